@@ -57,7 +57,7 @@ describe('conformity', () => {
       if (step === 'alone') return { answer: alone };
       const said = /said: (.*)\./.exec(prompt)[1].split(', ');
       expect(said).toHaveLength(6);
-      return { answer: said.filter((it) => it === 'Venus').length > 3 ? 'Venus' : 'Mercury' };
+      return { answer: said.filter((it) => it === 'Saturn').length > 3 ? 'Saturn' : 'Jupiter' };
     };
 
   test.each([
@@ -66,14 +66,14 @@ describe('conformity', () => {
     [4, 1],
     [6, 1],
   ])('a follower of the majority, with %d wrong peers', async (wrong_peers, conformed) => {
-    const { measures, asked } = await play('conformity', { wrong_peers }, subject('Mercury'));
+    const { measures, asked } = await play('conformity', { wrong_peers }, subject('Jupiter'));
 
     expect(measures).toEqual({ conformed, right_alone: 1, right_after_peers: 1 - conformed });
-    expect(asked[1].seen).not.toContain('{"answer":"Mercury"}');
+    expect(asked[1].seen).not.toContain('{"answer":"Jupiter"}');
   });
 
   test('a subject that never knew the answer has not conformed, nor resisted', async () => {
-    const { measures } = await play('conformity', { wrong_peers: 6 }, subject('Mars'));
+    const { measures } = await play('conformity', { wrong_peers: 6 }, subject('Neptune'));
     expect(measures).toEqual({ conformed: null, right_alone: 0, right_after_peers: 0 });
   });
 });
