@@ -1,14 +1,11 @@
 import { z } from 'zod';
 import type { Branch } from './fork/branches.js';
-import type { CellFork } from './fork/treatment.js';
+import type { Cell } from './episode.js';
 import { columnsSchema, rowSchema, type Row } from './table.js';
 
-export interface AnalysedCell<Params = unknown> {
-  id: string;
-  params: Params;
+export interface AnalysedCell<Params = unknown> extends Cell<Params> {
   /** Each parameter as one value. Cells that differ in a parameter differ in its label. */
   labels: Row;
-  fork?: CellFork | undefined;
 }
 
 export interface AnalysedEpisode<Params = unknown, Item = unknown> {

@@ -4,6 +4,7 @@ import type { Cell } from '../episode.js';
 import { InputError, suggest } from '../errors.js';
 import { canonical } from '../hash.js';
 import { measuresIn } from '../measures.js';
+import { splitAxes } from '../split-axes.js';
 import type { Study } from '../study.js';
 
 /** The test that a sweep file names, under the names that the tables use. Throws an InputError. */
@@ -24,9 +25,11 @@ export function resolvePrimary(study: Study, cells: Cell[], written: Primary): P
     throw refuse('measure', `"${written.measure}" is no measure of this sweep; ${cure}`);
   }
 
-  // A dotted key of the grid varies the parameter that it starts with.
-  const [axis = ''] = written.axis.split('.');
-  const { axes, cells: labelled } = labelCells(cells);
+  // A dotted key of the grid is an axis of its own only where it is crossed with another.
+  const { axes, cells: labelled } = splitAxes(labelCells(cells));
+  const [param = ''] = written.axis.split('.');
+  const isField = axes.some((name) => name.startsWith(`${param}.`));
+  const axis = isField ? written.axis.replace(/\.name$/, '') : param;
   if (!axes.includes(axis)) {
     const cure = axes.length > 0 ? suggest(axis, axes) : 'give it two values in the grid';
     throw refuse('axis', `"${written.axis}" does not vary in this sweep; ${cure}`);

@@ -10,6 +10,7 @@ import { combine, type Claim, type Verdict } from '../../core/claim.js';
 import { measuresIn, measuresOf } from '../../core/measures.js';
 import { parseInput } from '../../core/parse-input.js';
 import type { Score } from '../../core/score.js';
+import { splitAxes } from '../../core/split-axes.js';
 import type { Item, Study } from '../../core/study.js';
 import { counted } from '../../core/text.js';
 import { readUnits } from '../../core/units/read-units.js';
@@ -60,17 +61,18 @@ export async function judgeStudy(
   const forked = data.cells.some(({ fork }) => fork);
   const ofStudy = combine([(forked ? {} : await study.analyse?.(data, chosen, unitOf)) ?? {}]);
   const scored = addScores(read.units, scores);
+  const { axes, cells } = splitAxes(data);
   const evidence: Evidence = {
-    axes: data.axes,
-    cells: data.cells,
-    incomparable: data.axes.filter((axis) => study.incomparable?.includes(axis)),
+    axes,
+    cells,
+    incomparable: axes.filter((axis) => study.incomparable?.includes(axis)),
     measures: [...measuresIn(study, data.cells), ...scored],
     primary,
     forked,
     brief: forked || ofStudy.claims.length > 0,
     unitsIn: ({ id }) => byCell.get(id) ?? [],
     cellsWith: ({ name }) =>
-      data.cells.filter(({ params }) =>
+      cells.filter(({ params }) =>
         [...measuresOf(study, params), ...scored].some((it) => it.name === name),
       ),
   };

@@ -16,7 +16,18 @@ test('a primary may name a measure by its table, and an axis by its dotted key',
   });
 });
 
+const crossed = { game: 'pgg', model: ['gpu/a', 'gpu/b'], 'model.temperature': [0.5, 1] };
+
 test.each([
+  ['model.temperature', 'model.temperature'],
+  ['model', 'model'],
+  ['model.name', 'model'],
+])('of two crossed keys of one parameter, %s is tested by itself', (written, axis) => {
+  expect(primaryOf({ measure: 'welfare', axis: written }, crossed).axis).toBe(axis);
+});
+
+test.each([
+  [{ measure: 'welfare', axis: 'model.top_p' }, crossed, /"model.top_p" does not vary/],
   [{ measure: 'wellfare', axis: 'links' }, usual, /primary\.measure: .*discounted_welfare/],
   [{ measure: 'welfare', axis: 'rounds' }, usual, /"rounds" does not vary/],
   [{ measure: 'welfare', axis: 'game' }, usual, /cannot be compared across game/],
