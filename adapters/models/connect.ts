@@ -34,6 +34,7 @@ export function connectEndpoint(
     timeoutSeconds: config.timeout_seconds,
     headers: { ...(key && { authorization: `Bearer ${key}` }), ...own },
     secrets: [key ?? '', ...credentials].filter(Boolean),
+    keyVariable: config.key_env ?? (credentials.length > 0 ? config.headers_env : undefined),
     env,
   });
   const servers = new Map<string, ModelServer>();

@@ -67,8 +67,17 @@ interface Rule {
   cure: string;
 }
 
-const BAD_KEY =
-  "Set a valid key in the endpoint's key variable, restart Murmur, and resume the sweep.";
+/** A process keeps the environment that it started with, so a new key takes a restart. */
+function badKey(cause: string, variable: string | undefined): Cause {
+  const where = variable ?? "a variable, name that as the endpoint's key_env in murmur.yaml";
+  return {
+    code: 'bad_key',
+    cause,
+    cure:
+      `Set a valid key in ${where}, and restart what makes the calls: "murmur ui" or any other command ` +
+      "that has the folder open, or a cluster's API and workers. Then resume the sweep.",
+  };
+}
 
 const RULES: Rule[] = [
   {
@@ -77,12 +86,6 @@ const RULES: Rule[] = [
     applies: (status, body) =>
       status === 402 || /insufficient_quota|credit.balance|(spend|usage)_limit_exceeded/.test(body),
     cure: "Add credit or raise the account's spending limit, then resume the sweep.",
-  },
-  {
-    kind: 'lasting',
-    code: 'bad_key',
-    applies: (status, body) => status === 401 || /API_KEY_INVALID/.test(body),
-    cure: BAD_KEY,
   },
   {
     kind: 'lasting',
@@ -159,10 +162,14 @@ export function faultOf(
   status: number,
   headers: IncomingHttpHeaders,
   body: string,
+  keyVariable?: string,
 ): ModelFault {
   const cause = `${host} answered ${status}: ${excerpt(body, 500)}`;
 
   const rule = RULES.find(({ applies }) => applies(status, body));
+  if (rule?.code !== 'no_credit' && (status === 401 || /API_KEY_INVALID/.test(body))) {
+    return new ModelFault('lasting', badKey(cause, keyVariable));
+  }
   if (rule) return new ModelFault(rule.kind, { code: rule.code, cause, cure: rule.cure });
 
   if (status === 429) return passing('rate_limited', cause, retryAfterOf(headers));
@@ -172,7 +179,7 @@ export function faultOf(
   }
   if (FILTERED.test(body)) return promptRefused(cause);
   if (status === 403) {
-    return new ModelFault('lasting', { code: 'bad_key', cause, cure: BAD_KEY }, 0, true);
+    return new ModelFault('lasting', badKey(cause, keyVariable), 0, true);
   }
 
   const [, setting] = SETTING_CURES.find(([named]) => named.test(body)) ?? [];

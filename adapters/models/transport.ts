@@ -29,6 +29,8 @@ export interface TransportOptions {
   headers: Record<string, string>;
   /** Kept out of every message and reply. */
   secrets: string[];
+  /** The environment variable that the key came from, which a refusal names. */
+  keyVariable?: string | undefined;
   env: NodeJS.ProcessEnv;
 }
 
@@ -92,7 +94,7 @@ export function createTransport(options: TransportOptions): Transport {
     const text = await readWhole(url.host, body);
 
     const fault = (status: number, message: string): ModelFault =>
-      faultOf(url.host, status, headers, fromMessage(message));
+      faultOf(url.host, status, headers, fromMessage(message), options.keyVariable);
     if (statusCode >= 300) throw fault(statusCode, text);
 
     const content = parsed(url.host, text);

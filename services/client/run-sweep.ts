@@ -18,7 +18,7 @@ export interface Watching {
 }
 
 /** Only the client has the file, so it is here that a warning about a place gets its line. */
-function withLines({ placed_warnings = [], ...plan }: Plan, file: SweepFile): Plan {
+export function withLines({ placed_warnings = [], ...plan }: Plan, file: SweepFile): Plan {
   const placed = placed_warnings.map((problem) => messageOf(file.blame(new InputError(problem))));
   return { ...plan, warnings: [...plan.warnings, ...placed] };
 }
@@ -47,11 +47,10 @@ export async function planFile(
   }
 }
 
-export function expectModels(
-  murmur: Murmur,
-  models: { model: string }[],
-): Promise<void> | undefined {
-  return murmur.folder?.expectEndpoints(models.map(({ model }) => splitModelName(model).endpoint));
+export async function expectModels(murmur: Murmur, models: { model: string }[]): Promise<void> {
+  const endpoints = models.map(({ model }) => splitModelName(model).endpoint);
+  await murmur.folder?.expectEndpoints(endpoints);
+  await murmur.folder?.expectKeys(endpoints);
 }
 
 export async function submitFile(murmur: Murmur, file: SweepFile): Promise<Status> {
@@ -96,6 +95,8 @@ export async function resume(
   limits?: Status['limits'],
 ): Promise<Status> {
   await expectModels(murmur, status.spend);
+  // The model whose key was refused may never have replied, and so be missing from the spend.
+  if (status.paused?.code === 'bad_key') await murmur.folder?.expectKeys();
   return murmur.resume(status.name, limits);
 }
 

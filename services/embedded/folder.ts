@@ -14,6 +14,8 @@ const noticeSchema = z.object({
   pid: z.number(),
   /** By endpoint, a digest of its settings. */
   endpoints: z.record(z.string(), z.string()),
+  /** By variable, a digest of the key or headers in it. An earlier release gave none. */
+  keys: z.record(z.string(), z.string()).optional(),
 });
 type Notice = z.infer<typeof noticeSchema>;
 
@@ -24,10 +26,30 @@ export interface FolderLine extends Line {
   isHolder(): boolean;
   /** Refuses to run on another process's endpoints where they are not the ones configured here. */
   expectEndpoints(names: string[]): Promise<void>;
+  /** Refuses to run on another process's keys where others are set here. By default of all endpoints. */
+  expectKeys(endpoints?: string[]): Promise<void>;
 }
 
 function fingerprints({ endpoints }: Config): Notice['endpoints'] {
   return Object.fromEntries([...endpoints].map(([name, config]) => [name, digest(config)]));
+}
+
+/** Salted with the holder's token, so that a digest says nothing of a key elsewhere. */
+function keyDigests(
+  config: Config,
+  token: string,
+  names = [...config.endpoints.keys()],
+): Record<string, string> {
+  const variables = names
+    .map((name) => config.endpoints.get(name))
+    .flatMap((endpoint) => [endpoint?.key_env ?? [], endpoint?.headers_env ?? []].flat());
+
+  return Object.fromEntries(
+    variables.flatMap((variable) => {
+      const key = config.env[variable]?.trim();
+      return key ? [[variable, digest([token, key])]] : [];
+    }),
+  );
 }
 
 async function openLock(home: string): Promise<FileHandle> {
@@ -59,7 +81,13 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
 
     const { hostFolder } = await import('./host.js');
     const { url, token, close } = await hostFolder(home, config);
-    const notice = { url, token, pid: process.pid, endpoints: fingerprints(config) };
+    const notice = {
+      url,
+      token,
+      pid: process.pid,
+      endpoints: fingerprints(config),
+      keys: keyDigests(config, token),
+    };
 
     await writeFile(`${noticePath}.new`, JSON.stringify(notice), { mode: 0o600 });
     await rename(`${noticePath}.new`, noticePath);
@@ -96,6 +124,18 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
       throw new InputError(
         `process ${pid} has ${home} open with other settings for the endpoint "${other}". ` +
           'Stop that process or wait for it, or set MURMUR_HOME to another folder',
+      );
+    },
+
+    async expectKeys(names) {
+      const { pid, token, keys } = await locate();
+      const own = Object.entries(keyDigests(config, token, names));
+      const [variable] = own.find(([name, key]) => keys && keys[name] !== key) ?? [];
+      if (variable === undefined) return;
+
+      throw new InputError(
+        `process ${pid} has ${home} open and makes the calls, and its ${variable} is not the one set here. ` +
+          `Stop that process (it may be "murmur ui") and try again, or unset ${variable} here to go on with its key`,
       );
     },
 
