@@ -19,6 +19,7 @@ FROM node:24-bookworm-slim
 WORKDIR /app
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
+COPY --from=build /app/examples examples
 COPY --from=build /app/package.json ./
 COPY --from=build /app/ca-certificates.crt /etc/ssl/certs/
 ENV NODE_ENV=production

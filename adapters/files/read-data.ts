@@ -1,8 +1,8 @@
-import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import type { DataFile } from '../../core/data-file.js';
 import { codeOf, InputError, messageOf } from '../../core/errors.js';
 import { decodeText } from './decode-text.js';
+import { localDisk, type Disk } from './disk.js';
 import { checkBytes, checkRecords } from './read-data/limits.js';
 
 type Reader = (bytes: Buffer, path: string) => Promise<DataFile[]>;
@@ -59,8 +59,8 @@ interface Found {
 }
 
 /** A data file, or every data file under a folder, decoded into plain JSON. */
-export async function readData(path: string): Promise<DataFile[]> {
-  const found = await orRefuse(path, () => filesAt(path, null, new Set()));
+export async function readData(path: string, disk = localDisk): Promise<DataFile[]> {
+  const found = await orRefuse(path, () => filesAt(disk, path, null, new Set()));
   if (found.length === 0) {
     throw new InputError({ file: path, message: `the folder holds no ${extensions()} file` });
   }
@@ -74,7 +74,7 @@ export async function readData(path: string): Promise<DataFile[]> {
   let records = 0;
 
   for (const entry of found) {
-    for (const file of await readOne(entry)) {
+    for (const file of await readOne(disk, entry)) {
       records += file.rows.length - (file.kind === 'grid' ? 1 : 0);
       checkRecords(records, path);
 
@@ -93,31 +93,38 @@ function extensions(): string {
   return new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(Object.keys(READERS));
 }
 
-async function filesAt(path: string, group: string | null, seen: Set<string>): Promise<Found[]> {
-  const entry = await stat(path);
+async function filesAt(
+  disk: Disk,
+  path: string,
+  group: string | null,
+  seen: Set<string>,
+): Promise<Found[]> {
+  const entry = await disk.stat(path);
   if (entry.isFile()) return [{ path, group, size: entry.size }];
 
-  const real = await realpath(path);
+  const real = await disk.realpath(path);
   if (seen.has(real)) return [];
   seen.add(real);
 
   const found: Found[] = [];
-  for (const name of (await readdir(path)).filter((name) => !CLUTTER.test(name)).sort()) {
+  for (const name of (await disk.readdir(path)).filter((name) => !CLUTTER.test(name)).sort()) {
     const child = join(path, name);
-    const isFolder = (await orRefuse(child, () => stat(child))).isDirectory();
+    const isFolder = (await orRefuse(child, () => disk.stat(child))).isDirectory();
     if (!isFolder && !DATA_IN_FOLDER.test(name)) continue;
 
-    found.push(...(await filesAt(child, group ?? (isFolder ? name : parse(name).name), seen)));
+    found.push(
+      ...(await filesAt(disk, child, group ?? (isFolder ? name : parse(name).name), seen)),
+    );
   }
   return found;
 }
 
-async function readOne({ path }: Found): Promise<DataFile[]> {
+async function readOne(disk: Disk, { path }: Found): Promise<DataFile[]> {
   const extension = parse(path).ext.toLowerCase();
   const reader = READERS[extension];
   if (!reader) throw new InputError({ file: path, message: `save the data as ${extensions()}` });
 
-  const bytes = await orRefuse(path, () => readFile(path));
+  const bytes = await orRefuse(path, () => disk.readFile(path));
   const format = SIGNATURES.find(({ hex }) => bytes.toString('hex', 0, 8).startsWith(hex));
   if (format && format.extension !== extension) {
     throw new InputError({ file: path, message: `despite its name, this is ${format.is}` });

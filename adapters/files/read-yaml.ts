@@ -1,8 +1,8 @@
-import { readFile, stat } from 'node:fs/promises';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
 import { isRecord } from '../../core/cell-labels.js';
 import { codeOf, InputError, messageOf, type Problem } from '../../core/errors.js';
 import { decodeText } from './decode-text.js';
+import { localDisk } from './disk.js';
 import { HARD_SPACE_MESSAGE, refuseHardSpaces, refusePasted } from './pasted-text.js';
 
 const MAX_BYTES = 2 * 2 ** 20;
@@ -18,10 +18,10 @@ export interface YamlFile {
 }
 
 /** A settings file or a prompt. */
-export async function readText(file: string): Promise<string> {
+export async function readText(file: string, disk = localDisk): Promise<string> {
   try {
-    if ((await stat(file)).size > MAX_BYTES) throw new Error('it is larger than 2 MiB');
-    return decodeText(await readFile(file));
+    if ((await disk.stat(file)).size > MAX_BYTES) throw new Error('it is larger than 2 MiB');
+    return decodeText(await disk.readFile(file));
   } catch (error) {
     const reasons: Record<string, string> = {
       ENOENT: 'there is no such file',
@@ -62,9 +62,9 @@ function placeOf(
 }
 
 /** Reads a YAML or JSON file that holds one mapping. */
-export async function readYaml(file: string): Promise<YamlFile> {
+export async function readYaml(file: string, disk = localDisk): Promise<YamlFile> {
   const lineCounter = new LineCounter();
-  const text = await readText(file);
+  const text = await readText(file, disk);
   const document = parseDocument(text, {
     lineCounter,
     merge: true,

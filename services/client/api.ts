@@ -5,7 +5,7 @@ import type { ForkRequest } from '../../core/fork/request.js';
 import { reportSchema, type Report } from '../../core/report.js';
 import type { WrittenScore } from '../../core/score.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
-import type { Row, RowStream } from '../../core/table.js';
+import type { RowStream } from '../../core/table.js';
 import {
   cellsSchema,
   tablePageSchema,
@@ -33,7 +33,7 @@ import { planSchema, type Plan, type PlanOptions } from '../../core/views/plan.j
 import { statusPageSchema, statusSchema, type Status } from '../../core/views/status.js';
 import { followEvents } from './follow.js';
 import type { Http } from './http.js';
-import { pagesOf } from './pages.js';
+import { pagesOf, tableFrom } from './pages.js';
 
 export interface EventSelection {
   /** The `position` of the last event that you have. */
@@ -142,17 +142,7 @@ export function createApiClient(http: Http): Api {
         http.json(tablePageSchema, at(sweep, 'tables', table), {
           query: { after, options: JSON.stringify(options) },
         });
-      const first = await read();
-
-      async function* pages(): AsyncGenerator<Row[]> {
-        for await (const page of pagesOf(read, first)) {
-          if (JSON.stringify(page.columns) !== JSON.stringify(first.columns)) {
-            throw new Error(`sweep "${sweep}" was extended while it was read; read it again`);
-          }
-          yield page.rows;
-        }
-      }
-      return { columns: first.columns, pages: pages() };
+      return tableFrom(sweep, read);
     },
 
     async *events(sweep, { after = 0, types = [], follow, signal } = {}) {

@@ -1,3 +1,4 @@
+import type { Disk } from '../../adapters/files/disk.js';
 import { readData } from '../../adapters/files/read-data.js';
 import { readText } from '../../adapters/files/read-yaml.js';
 import { isRecord } from '../../core/cell-labels.js';
@@ -10,16 +11,16 @@ type Alternatives = NonNullable<Submission['alternatives']>;
 const BINARY = /\.(xlsx|parquet)$/i;
 const TABLE = /\.(csv|tsv|jsonl?|ndjson|ya?ml)$/i;
 
-async function readRows(file: string): Promise<unknown> {
-  return (await readData(file)).flatMap((data) => recordsOf(data));
+async function readRows(file: string, disk: Disk): Promise<unknown> {
+  return (await readData(file, disk)).flatMap((data) => recordsOf(data));
 }
 
 /** What a file can be read as, the likelier first. If nothing, throws the likelier one's error. */
-async function readingsOf(file: string): Promise<unknown[]> {
-  if (BINARY.test(file)) return [await readRows(file)];
+async function readingsOf(file: string, disk: Disk): Promise<unknown[]> {
+  if (BINARY.test(file)) return [await readRows(file, disk)];
 
   const readers = TABLE.test(file) ? [readRows, readText] : [readText, readRows];
-  const results = await Promise.allSettled(readers.map((read) => read(file)));
+  const results = await Promise.allSettled(readers.map((read) => read(file, disk)));
   const readings = results.flatMap((result) =>
     result.status === 'fulfilled' ? [result.value] : [],
   );
@@ -34,6 +35,7 @@ async function readingsOf(file: string): Promise<unknown[]> {
 export async function withFiles(
   sections: Record<string, unknown>,
   beside: (path: string) => string,
+  disk: Disk,
 ): Promise<{ values: Record<string, unknown>; alternatives: Alternatives }> {
   const alternatives: Alternatives = [];
 
@@ -54,7 +56,7 @@ export async function withFiles(
     if (typeof value.file !== 'string' || Object.keys(value).length > 1)
       return inRecord(value, path);
 
-    const [likelier, ...others] = await readingsOf(beside(value.file));
+    const [likelier, ...others] = await readingsOf(beside(value.file), disk);
     alternatives.push(...others.map((other) => ({ path, value: other })));
     return likelier;
   }

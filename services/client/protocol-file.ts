@@ -1,4 +1,5 @@
 import { dirname, isAbsolute, join } from 'node:path';
+import type { Disk } from '../../adapters/files/disk.js';
 import { readYaml } from '../../adapters/files/read-yaml.js';
 import { isRecord } from '../../core/cell-labels.js';
 import { InputError, type Problem } from '../../core/errors.js';
@@ -21,16 +22,17 @@ function valueAt(whole: unknown, path: Path): unknown {
 export async function readProtocol(
   written: unknown,
   besideSweep: (path: string) => string,
+  disk: Disk,
 ): Promise<ProtocolFile> {
   const path = typeof written === 'string' ? besideSweep(written) : undefined;
-  const file = path === undefined ? undefined : await readYaml(path);
+  const file = path === undefined ? undefined : await readYaml(path, disk);
   const beside = (relative: string): string =>
     path === undefined || isAbsolute(relative)
       ? besideSweep(relative)
       : join(dirname(path), relative);
 
   const given = file?.value ?? written;
-  const { values } = await withFiles({ protocol: given }, beside);
+  const { values } = await withFiles({ protocol: given }, beside, disk);
 
   function locate(problem: Problem): Problem {
     const [section, ...inner] = problem.path ?? [];

@@ -1,4 +1,5 @@
 import { basename, dirname, extname, isAbsolute, join } from 'node:path';
+import { localDisk } from '../../adapters/files/disk.js';
 import { readData } from '../../adapters/files/read-data.js';
 import { readYaml } from '../../adapters/files/read-yaml.js';
 import { isRecord } from '../../core/cell-labels.js';
@@ -72,8 +73,9 @@ function overridden(
 export async function readSweepFile(
   path: string,
   { name, seeds, set = {} }: Overrides = {},
+  disk = localDisk,
 ): Promise<SweepFile> {
-  const file = await readYaml(path);
+  const file = await readYaml(path, disk);
   const beside = (relative: string): string =>
     isAbsolute(relative) ? relative : join(dirname(path), relative);
 
@@ -82,8 +84,8 @@ export async function readSweepFile(
   const derives = Object.keys(set).length > 0 && typeof base === 'string';
 
   const { params, grid } = written;
-  const { values, alternatives } = await withFiles({ params, grid }, beside);
-  const { protocol, locate } = await readProtocol(written.protocol, beside);
+  const { values, alternatives } = await withFiles({ params, grid }, beside, disk);
+  const { protocol, locate } = await readProtocol(written.protocol, beside, disk);
   const sweep = {
     ...written,
     name: name ?? (derives ? derivedName(base, set) : base),
@@ -92,7 +94,7 @@ export async function readSweepFile(
     ...(protocol !== undefined && { protocol }),
   };
   const data =
-    typeof written.items === 'string' ? await readData(beside(written.items)) : undefined;
+    typeof written.items === 'string' ? await readData(beside(written.items), disk) : undefined;
   const submission = { sweep, data, ...(alternatives.length > 0 && { alternatives }) };
   if (Buffer.byteLength(JSON.stringify(submission)) > MAX_SUBMISSION_BYTES) {
     throw new InputError({

@@ -26,16 +26,20 @@ async function listenOn(app: FastifyInstance, { port, orAny }: Port): Promise<st
   }
 }
 
-/** The server of `murmur ui`. Its address stays the same, whichever process has the API. */
+/**
+ * The server of `murmur ui`. Its address stays the same, whichever process has the API. With a token
+ * it answers whoever has that, and without one its own pages and every program of this machine.
+ */
 export async function startLocalServer(
   line: Line,
   port: Port,
+  token?: string,
 ): Promise<{ url: string; close(): Promise<void> }> {
   const app = fastify({ forceCloseConnections: true });
 
-  guard(app, {});
+  guard(app, { operator: token });
   answerErrors(app, pino(destination({ fd: 2, sync: true })));
-  forward(app, line);
+  await app.register(async (scope) => forward(scope, line));
   await serveDashboard(app);
 
   return { url: await listenOn(app, port), close: () => app.close() };

@@ -1,7 +1,8 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import type { FastifyInstance } from 'fastify';
-import { resultsRoute } from './results-route.js';
+import { draftRoutes } from './draft-routes.js';
+import { resultRoutes } from './result-routes.js';
 
 /** Where `npm run build` puts the web app, beside this file in dist/. */
 const BUILT = new URL('public/', import.meta.url);
@@ -50,5 +51,6 @@ export async function serveDashboard(app: FastifyInstance): Promise<void> {
       (_request, reply) => reply.headers(headers).send(content),
     );
   }
-  resultsRoute(app);
+  resultRoutes(app);
+  draftRoutes(app);
 }

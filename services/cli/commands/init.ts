@@ -1,12 +1,9 @@
-import { readdir, readFile, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { codeOf, InputError, messageOf, suggest } from '../../../core/errors.js';
+import { codeOf, InputError, messageOf } from '../../../core/errors.js';
+import { listStarters, readStarter, type Starter } from '../../setup/starters.js';
 import { jsonFlag, type JsonFlag } from '../flags.js';
 import { MURMUR, print } from '../output.js';
-
-const EXAMPLES = fileURLToPath(new URL('../../../../examples', import.meta.url));
 
 const FOLDERS = {
   starters: 'Studies',
@@ -15,16 +12,6 @@ const FOLDERS = {
 
 /** Programs rely on getting this one when they give no name. */
 const DEFAULT = 'network-games';
-
-/** A starter's data and schema lie above it in the package, and beside it in the user's folder. */
-const COMPANION = /\.\.\/\S+/g;
-
-interface Starter {
-  name: string;
-  folder: string;
-  /** The first question in the file's opening comment. */
-  asks: string;
-}
 
 interface Started {
   written: string[];
@@ -43,40 +30,17 @@ async function create(file: string, content: string | Buffer): Promise<boolean> 
   }
 }
 
-const pathOf = (folder: string, name: string): string => join(EXAMPLES, folder, `${name}.yaml`);
-
-async function starters(): Promise<Starter[]> {
-  const found: Starter[] = [];
-
-  for (const folder of Object.keys(FOLDERS)) {
-    const files = (await readdir(join(EXAMPLES, folder))).filter((file) => file.endsWith('.yaml'));
-    for (const name of files.map((file) => basename(file, '.yaml')).sort()) {
-      const text = (await readFile(pathOf(folder, name), 'utf8')).replace(/\s*\n#\s*/g, ' ');
-      found.push({ name, folder, asks: /[A-Z][^.?]*\?/.exec(text)?.[0] ?? '' });
-    }
-  }
-  return found;
-}
-
-async function init(name: string, known: Starter[]): Promise<Started> {
-  const folder = known.find((starter) => starter.name === name)?.folder;
-  if (!folder) {
-    const names = known.map((starter) => starter.name);
-    throw new InputError(`there is no study or experiment "${name}"; ${suggest(name, names)}`);
-  }
-
+async function init(name: string): Promise<Started> {
   const file = `${name}.yaml`;
-  const source = pathOf(folder, name);
-  const starter = await readFile(source, 'utf8');
-  const sweep = starter.replace(COMPANION, (path) => basename(path));
-  if (!(await create(file, sweep))) {
+  const { text, companions } = await readStarter(name);
+  if (!(await create(file, text))) {
     throw new InputError({ file, message: 'is already there; rename it, or use another folder' });
   }
 
   const started: Started = { written: [file], kept: [] };
-  for (const path of starter.match(COMPANION) ?? []) {
-    const isNew = await create(basename(path), await readFile(join(dirname(source), path)));
-    started[isNew ? 'written' : 'kept'].push(basename(path));
+  for (const companion of companions) {
+    const isNew = await create(companion.name, companion.content);
+    started[isNew ? 'written' : 'kept'].push(companion.name);
   }
   return started;
 }
@@ -111,11 +75,11 @@ export function initCommand(program: Command): void {
     .option('--list', 'list them, and write nothing')
     .addOption(jsonFlag())
     .action(async (name: string | undefined, flags: JsonFlag & { list?: boolean }) => {
-      const known = await starters();
+      const known = await listStarters();
       if (flags.list) return print(flags, known, listText);
 
       try {
-        print(flags, await init(name ?? DEFAULT, known), startedText);
+        print(flags, await init(name ?? DEFAULT), startedText);
       } finally {
         if (name === undefined && !flags.json) print(flags, known, (all) => `\n${listText(all)}`);
       }

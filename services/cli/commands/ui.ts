@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { InvalidArgumentError, type Command } from 'commander';
 import { UnavailableError } from '../../../core/errors.js';
@@ -17,8 +18,9 @@ export function uiCommand(program: Command): void {
     .command('ui')
     .description('serve the dashboard on this machine, until Ctrl-C')
     .option('--port <port>', `default: ${USUAL_PORT}, or a free one if that is taken`, portNumber)
+    .option('--token', 'answer only whoever has the link that is printed; for a shared machine')
     .addOption(jsonFlag())
-    .action(({ port, ...flags }: { port?: number } & JsonFlag) =>
+    .action(({ port, ...flags }: { port?: number; token?: boolean } & JsonFlag) =>
       withMurmur(async (murmur) => {
         const interrupted = once(interruption(), 'abort');
 
@@ -29,12 +31,18 @@ export function uiCommand(program: Command): void {
         });
 
         const { startLocalServer } = await import('../../dashboard/local-server.js');
-        const { url, close } = await startLocalServer(murmur.line, {
-          port: port ?? USUAL_PORT,
-          orAny: port === undefined,
-        });
-        print(flags, { url }, () => url);
+        const token = flags.token ? randomBytes(24).toString('hex') : undefined;
+        const where = { port: port ?? USUAL_PORT, orAny: port === undefined };
+        const { url, close } = await startLocalServer(murmur.line, where, token);
+
+        const link = token ? `${url}/?token=${token}` : url;
+        print(flags, { url: link, token }, () => link);
         tell('The dashboard is at that address until you press Ctrl-C.');
+        tell(
+          token
+            ? 'Whoever has that link can use it with your rights, and nobody else.'
+            : 'Any user of this machine can use it with your rights; --token limits it to you.',
+        );
 
         await interrupted;
         await close();

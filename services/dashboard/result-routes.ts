@@ -1,0 +1,58 @@
+import { PassThrough } from 'node:stream';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { writeTable } from '../../adapters/files/write-table.js';
+import { NotFoundError, suggest } from '../../core/errors.js';
+import { reportSchema, type Report } from '../../core/report.js';
+import { tablePageSchema, type TablePage } from '../../core/views/cells.js';
+import { baselineNote } from '../../report/caveats.js';
+import { latexTable } from '../../report/latex-table.js';
+import { tableFrom } from '../client/pages.js';
+import { askApi } from './own-api.js';
+
+type OfSweep = { Params: { sweep: string } };
+type OfTable = { Params: { sweep: string; table: string } };
+
+const hidden = { schema: { hide: true } };
+
+function reportOf(request: FastifyRequest<OfSweep>): Promise<Report> {
+  return askApi(request, reportSchema, `sweeps/${encodeURIComponent(request.params.sweep)}/report`);
+}
+
+/** A sweep's results in the forms that a browser cannot make of /v1 by itself. */
+export function resultRoutes(app: FastifyInstance): void {
+  app.get<OfSweep>('/dashboard/sweeps/:sweep/results', hidden, async (request) => {
+    const report = await reportOf(request);
+    // Vega is slow to load, and many servers never draw a figure.
+    const { resultsOf } = await import('./results.js');
+    return resultsOf(report);
+  });
+
+  app.get<OfTable>('/dashboard/sweeps/:sweep/tables/:table/csv', hidden, async (request, reply) => {
+    const { sweep, table } = request.params;
+    const path = `sweeps/${encodeURIComponent(sweep)}/tables/${encodeURIComponent(table)}`;
+    const read = (after?: string): Promise<TablePage> =>
+      askApi(request, tablePageSchema, after ? `${path}?after=${after}` : path);
+    const rows = await tableFrom(sweep, read);
+
+    const out = new PassThrough();
+    // A failure breaks the connection, so that a part is never saved as the whole.
+    writeTable(rows, 'csv', out).then(
+      () => out.end(),
+      (error: Error) => out.destroy(error),
+    );
+    return reply.type('text/csv; charset=utf-8').send(out);
+  });
+
+  app.get<OfTable>('/dashboard/sweeps/:sweep/tables/:table/tex', hidden, async (request, reply) => {
+    const report = await reportOf(request);
+    const { table: name } = request.params;
+    const table = report.tables.find((other) => other.name === name);
+    if (!table) {
+      const names = report.tables.map((other) => other.name);
+      throw new NotFoundError(`the report has no table "${name}"; ${suggest(name, names)}`);
+    }
+
+    const note = baselineNote(report);
+    return reply.type('text/plain; charset=utf-8').send(latexTable(table, note ? [note] : []));
+  });
+}
