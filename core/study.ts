@@ -124,6 +124,14 @@ export interface Selection {
   where?: Row;
 }
 
+/** Picks the episodes that have a row of its selection. */
+export interface Filter extends Selection {
+  /** Rows with one of these values do not count. */
+  unless?: Row;
+  /** Whom such a row is about, in a list of episodes. */
+  who?(row: Row): string;
+}
+
 /** A number per episode: the mean of a number or boolean column. Missing if no such row has a value. */
 export interface Measure extends Selection {
   column: string;
@@ -198,9 +206,11 @@ export interface Study<
   /** Parameters that change what the measures mean, such as the game. Nothing is claimed across them. */
   incomparable?: string[];
   /** Named ways to pick episodes: those that have such a row. */
-  filters?: Record<string, Selection>;
+  filters?: Record<string, Filter>;
   /** The parameters that turn a treated episode into its control; null for a control. */
   control?(params: Params): Partial<Params> | null;
+  /** Parameters that have no effect under these, so that a control may have any value of them. */
+  inert?(params: Params): string[];
   labelling?: Labelling<Params, I, F>;
   /** What a fork may change from this round on. By default nothing. */
   changeable?(params: Params, round: number): Changeable;

@@ -1,4 +1,4 @@
-import type { Selection, Study } from '../../core/study.js';
+import type { Filter, Study } from '../../core/study.js';
 import type { Row, Value } from '../../core/table.js';
 import { quoted, type Sql } from './database.js';
 import { shapesOf, SQL_TYPES, tableName, type TableShape } from './metric-schema.js';
@@ -64,12 +64,17 @@ export function rowsOfEpisodes(sql: Sql, ref: TableRef, episodes: string[]): Pro
 /** The `from` and `where` of a selection's rows for episode `e` of sweep `s`. Adds to `params`. */
 export function selected(
   study: Study,
-  { table, where = {} }: Selection,
+  { table, where = {}, unless = {} }: Filter,
   params: unknown[],
 ): string {
-  const tests = Object.entries(where).map(
-    ([column, value]) => `and t.${quoted(column)} is not distinct from $${params.push(value)}`,
-  );
+  const compared = (values: Row, operator: string): string[] =>
+    Object.entries(values).map(
+      ([column, value]) => `and t.${quoted(column)} ${operator} $${params.push(value)}`,
+    );
+  const tests = [
+    ...compared(where, 'is not distinct from'),
+    ...compared(unless, 'is distinct from'),
+  ];
   return `from ${tableName(study, table)} t
     where t.sweep = s.name and t.episode = e.episode ${tests.join(' ')}`;
 }

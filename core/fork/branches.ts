@@ -34,7 +34,7 @@ export interface Branch {
   number: number;
 }
 
-export function parentKey({ episode }: Parent): string {
+export function parentKey({ episode }: Pick<Parent, 'episode'>): string {
   return digest(episode, 12);
 }
 

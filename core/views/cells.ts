@@ -4,6 +4,10 @@ import { columnsSchema, rowSchema } from '../table.js';
 /** A sweep at a glance: its cells, and what can be asked of it. */
 export const cellsSchema = z.object({
   axes: z.array(z.string()),
+  compared: z
+    .array(z.string())
+    .optional()
+    .describe('The axes that the sweep is meant to compare along: its primary one, if it has one.'),
   headline: z.string().describe('What `mean` is the mean of.'),
   cells: z.array(
     z.object({

@@ -23,3 +23,15 @@ export type Diagnosis = z.infer<typeof diagnosisSchema>;
 export type Check = Diagnosis['checks'][number];
 
 export const sweepNamesSchema = z.object({ sweeps: z.array(z.string()) });
+
+export const servedModelsSchema = z.object({
+  endpoints: z.array(
+    z.object({
+      name: z.string(),
+      configured: z.boolean().describe('False for a built-in endpoint that nothing mentions.'),
+      models: z.array(z.string()).describe('As a sweep file names them: `endpoint/name`.'),
+      problem: z.string().nullable().describe('Why none of its addresses lists any, and the cure.'),
+    }),
+  ),
+});
+export type ServedModels = z.infer<typeof servedModelsSchema>;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { replySchema, requestSchema } from '../call.js';
 import { modelReplied } from '../episode-facts.js';
+import { ARMS } from '../fork/treatment.js';
 import { sceneSchema } from '../scene.js';
 import { causeSchema } from '../sweep/facts.js';
 import { rowSchema } from '../table.js';
@@ -17,16 +18,41 @@ const summary = z.object({
 });
 
 export const episodePageSchema = z.object({
-  episodes: z.array(summary.extend({ calls: z.number(), invalid: z.number() })),
+  episodes: z.array(
+    summary.extend({
+      calls: z.number(),
+      invalid: z.number(),
+      who: z.array(z.string()).optional().describe('Whom the filter found, where the study says.'),
+    }),
+  ),
   next: z.string().nullable().describe('Pass it as `after` for the next page.'),
 });
 export type EpisodePage = z.infer<typeof episodePageSchema>;
+
+/** The branches that one fork made of one parent. */
+const familySchema = z.object({
+  sweep: z.string().describe('The fork.'),
+  parent: z.object({ sweep: z.string(), episode: z.string() }),
+  treatment: z.string().nullable().describe('In words. Null in a fork from every round.'),
+  branches: z.number().describe('In each arm.'),
+  arms: z.array(
+    z.object({
+      arm: z.enum(ARMS).nullable(),
+      round: z.number(),
+      episodes: z.array(z.string()).describe('Its first branches.'),
+    }),
+  ),
+});
+export type Family = z.infer<typeof familySchema>;
 
 export const episodeViewSchema = summary.extend({
   control: z
     .string()
     .nullable()
     .describe('The paired episode without the treatment, if there is one.'),
+  origin: familySchema.optional().describe('For a branch, the fork that it is part of.'),
+  forks: z.array(familySchema).optional().describe('The forks of this episode, if there are any.'),
+  changeable: z.array(z.string()).optional().describe('What a fork may set in round 1.'),
   scenes: z.array(sceneSchema),
   calls: z.array(modelReplied.omit({ type: true })),
 });

@@ -10,6 +10,10 @@ export const statusSchema = z.object({
   name: z.string(),
   study: z.string(),
   created: z.string(),
+  parent: z
+    .object({ sweep: z.string(), kind: z.enum(['fork', 'score']) })
+    .optional()
+    .describe('The sweep that this one forks or scores. It may have been removed since.'),
   state: z
     .enum(['running', 'paused', 'stopped', 'complete', 'failed'])
     .describe(
@@ -41,6 +45,7 @@ export const statusSchema = z.object({
     calls: z.number(),
     oldest: z.object({ model: z.string(), replica: z.string(), seconds: z.number() }).nullable(),
   }),
+  events: z.number().optional().describe('How many its log holds.'),
   lag: z
     .object({ relay: z.number().nullable(), projector: z.number() })
     .describe('Events in the log that are not yet on Kafka (null when embedded) or in the tables.'),

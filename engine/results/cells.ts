@@ -3,12 +3,14 @@ import { shapesOf } from '../../adapters/postgres/metric-schema.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { labelCells } from '../../core/cell-labels.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
+import { ARM, FROM_ROUND } from '../../core/fork/treatment.js';
 import { measuresIn } from '../../core/measures.js';
 import { isBaseline } from '../../core/model.js';
 import type { Study } from '../../core/study.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import type { Cells } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';
+import { originOf } from '../sweeps/origin.js';
 
 type Labelled = ReturnType<typeof labelCells<unknown>>;
 const labelled = new WeakMap<Definition, Labelled>();
@@ -32,6 +34,17 @@ export function filtersOf(study: Study): string[] {
   return ['failed', 'invalid', ...Object.keys(study.filters ?? {})];
 }
 
+/** The primary axis, a fork's own, or else those across which the measures keep their meaning. */
+export async function comparedAxes(context: Context, sweep: SweepRow): Promise<string[]> {
+  const { axes } = await labelledCells(context, sweep);
+  const { primary, parent } = await originOf(context.db, sweep);
+  const { incomparable = [] } = studyOf(context, sweep);
+
+  const designed = parent?.kind === 'fork' ? [ARM, FROM_ROUND] : [primary?.axis];
+  const chosen = axes.filter((axis) => designed.includes(axis));
+  return chosen.length > 0 ? chosen : axes.filter((axis) => !incomparable.includes(axis));
+}
+
 export async function summariseCells(context: Context, sweep: SweepRow): Promise<Cells> {
   const study = studyOf(context, sweep);
   const { axes, cells } = await labelledCells(context, sweep);
@@ -45,6 +58,7 @@ export async function summariseCells(context: Context, sweep: SweepRow): Promise
 
   return {
     axes,
+    compared: await comparedAxes(context, sweep),
     headline: headline?.label ?? 'value',
     cells: cells.flatMap(({ id, labels }) => {
       const tally = tallies.get(id);

@@ -1,3 +1,4 @@
+import { rollup } from 'd3-array';
 import { streamAfter } from '../../adapters/postgres/commits.js';
 import {
   listEpisodes,
@@ -5,22 +6,19 @@ import {
   type ListedEpisode,
 } from '../../adapters/postgres/episode-lists.js';
 import { episodesByName, type EpisodeRow } from '../../adapters/postgres/episodes.js';
+import { rowsOfEpisodes } from '../../adapters/postgres/metric-rows.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { requestSchema } from '../../core/call.js';
-import { isRecord } from '../../core/cell-labels.js';
-import { episodeOf } from '../../core/episode.js';
 import { isModelReplied } from '../../core/episode-facts.js';
 import { InputError, NotFoundError, suggest } from '../../core/errors.js';
-import { branchId, branchOf } from '../../core/fork/branches.js';
 import { withForkMarks } from '../../core/fork/mark-scenes.js';
-import { treatmentOf } from '../../core/fork/treatment.js';
-import { canonical } from '../../core/hash.js';
 import { scenesOf } from '../../core/scenes-of.js';
-import type { Episode, Fact } from '../../core/study.js';
+import type { Fact, Filter, Study } from '../../core/study.js';
 import type { CallView, EpisodePage, EpisodeView } from '../../core/views/episode.js';
 import { settingOf, studyOf, type Context } from '../context.js';
 import { filtersOf, labelledCells } from './cells.js';
+import { relativesOf } from './relatives.js';
 
 type Summary = Omit<EpisodeView, 'control' | 'scenes' | 'calls'>;
 
@@ -75,6 +73,32 @@ async function summariser(
   });
 }
 
+/** By episode, whom the filter's rows are about. */
+async function foundBy(
+  { db }: Context,
+  { study, sweep }: { study: Study; sweep: SweepRow },
+  { table, where = {}, unless = {}, who }: Filter,
+  page: ListedEpisode[],
+): Promise<Map<unknown, string[]> | undefined> {
+  if (!who) return undefined;
+
+  const rows = await rowsOfEpisodes(
+    db,
+    { study, sweep: sweep.name, table },
+    page.map(({ episode }) => episode),
+  );
+  const matching = rows.filter(
+    (row) =>
+      Object.entries(where).every(([column, value]) => row[column] === value) &&
+      Object.entries(unless).every(([column, value]) => row[column] !== value),
+  );
+  return rollup(
+    matching,
+    (own) => [...new Set(own.map(who))],
+    ({ episode }) => episode,
+  );
+}
+
 export async function findEpisodes(
   context: Context,
   sweep: SweepRow,
@@ -95,40 +119,17 @@ export async function findEpisodes(
     having: selection && { study, selection },
   });
 
+  const found = selection && (await foundBy(context, { study, sweep }, selection, page));
   const summarise = await summariser(context, sweep);
   return {
     episodes: page.map((head) => ({
       ...summarise(head),
       calls: head.calls,
       invalid: head.invalid,
+      ...(found && { who: found.get(head.episode) ?? [] }),
     })),
     next: page.length === query.limit ? (page.at(-1)?.episode ?? null) : null,
   };
-}
-
-async function controlOf(
-  context: Context,
-  sweep: SweepRow,
-  episode: Episode,
-): Promise<string | null> {
-  const definition = await context.definitionOf(sweep);
-  const cells = [...definition.cells.values()];
-
-  const branch = branchOf(definition, episode.id);
-  if (branch) {
-    const control = cells.find(
-      (cell) => cell.fork?.cell === branch.parent.cell && treatmentOf(cell)?.arm === 'control',
-    );
-    const id = control && branchId(control, branch);
-    return id && id !== episode.id ? id : null;
-  }
-
-  const changes = studyOf(context, sweep).control?.(episode.params);
-  if (!changes || !isRecord(episode.params)) return null;
-
-  const wanted = canonical({ ...episode.params, ...changes });
-  const cell = cells.find(({ params }) => canonical(params) === wanted);
-  return cell ? episodeOf(cell, episode.item, episode.seed).id : null;
 }
 
 export async function viewEpisode(
@@ -136,13 +137,17 @@ export async function viewEpisode(
   sweep: SweepRow,
   head: EpisodeRow,
 ): Promise<EpisodeView> {
-  const { episode } = await settingOf(context, sweep, head);
+  const setting = await settingOf(context, sweep, head);
+  const { episode } = setting;
+  const study = studyOf(context, sweep);
+  const { params = [], variables = [] } = study.changeable?.(episode.params, 1) ?? {};
   const facts = await factsOf(context, head);
 
   return {
     ...(await summariser(context, sweep))(head),
-    control: await controlOf(context, sweep, episode),
-    scenes: withForkMarks(scenesOf(studyOf(context, sweep), facts, episode), episode),
+    ...(await relativesOf(context, sweep, setting)),
+    changeable: [...params, ...variables],
+    scenes: withForkMarks(scenesOf(study, facts, episode), episode),
     calls: facts.filter(isModelReplied).map(({ type, ...call }) => call),
   };
 }

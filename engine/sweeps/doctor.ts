@@ -1,7 +1,7 @@
 import { ModelFault } from '../../adapters/models/fault.js';
 import { messageOf } from '../../core/errors.js';
 import { excerpt } from '../../core/text.js';
-import type { Check } from '../../core/views/checks.js';
+import type { Check, ServedModels } from '../../core/views/checks.js';
 import type { Setup } from '../context.js';
 import { cureFor, listModels } from './preflight.js';
 
@@ -37,4 +37,24 @@ export async function checkEndpoints({ endpoints, env }: Setup, unset: string[])
     }),
   );
   return (await Promise.all(checks)).flat();
+}
+
+/** The models that each endpoint lists, at any of its addresses. */
+export async function servedModels(
+  { endpoints, env }: Setup,
+  unset: string[],
+): Promise<ServedModels> {
+  const listings = [...endpoints].map(async ([name, config]) => {
+    const answers = (await listModels(config, env)).map(({ answer }) => answer);
+    const names = answers.flatMap((answer) => (answer instanceof ModelFault ? [] : answer.names));
+    const fault = answers.find((answer) => answer instanceof ModelFault);
+
+    return {
+      name,
+      configured: !unset.includes(name),
+      models: [...new Set(names)].sort().map((model) => `${name}/${model}`),
+      problem: fault && names.length === 0 ? `${fault.message}. ${cureFor(fault, config)}` : null,
+    };
+  });
+  return { endpoints: await Promise.all(listings) };
 }

@@ -11,6 +11,7 @@ import { changedModels, priced, totalsOf, type Usage } from '../../core/spend.js
 import { counted } from '../../core/text.js';
 import type { Status } from '../../core/views/status.js';
 import type { Context, Runner } from '../context.js';
+import { originOf } from './origin.js';
 
 /** Events that may be on their way to Kafka or the tables before `status` remarks on it. */
 const USUAL_LAG = 20_000;
@@ -83,10 +84,12 @@ export async function statusOf(context: Context, runner: Runner, sweep: SweepRow
     waiting.push(`the tables are waiting for ${stage}`);
   }
 
+  const { parent } = await originOf(db, sweep);
   return {
     name: sweep.name,
     study: sweep.study,
     created: sweep.created.toISOString(),
+    ...(parent && { parent }),
     state,
     episodes: { total, completed, pending, failed, abandoned },
     pace: state === 'running' ? paceOf(sweep, totals.calls) : null,
@@ -107,6 +110,7 @@ export async function statusOf(context: Context, runner: Runner, sweep: SweepRow
           }
         : null,
     },
+    events: sweep.position,
     lag,
     waiting,
     warnings: warningsOf(sweep, usage, replies),

@@ -45,6 +45,7 @@ export function networkGames(extraGames: Game[] = []): Study<unknown, null, unkn
       params: ['links', 'topology', 'schedule', 'manager', 'model', 'kappa', 'eta', 'noise'],
     }),
     control,
+    inert: ({ links }) => (links === 0 ? ['topology', 'schedule'] : []),
 
     options,
     analyse: (data, chosen, unitOf) => analyse(data, chosen, unitOf, rulebookOf),

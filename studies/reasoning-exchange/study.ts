@@ -1,4 +1,4 @@
-import { defineStudy } from '../../core/study.js';
+import { defineStudy, type Filter } from '../../core/study.js';
 import { analyse } from './analysis/analyse.js';
 import { optionsSchema } from './analysis/options.js';
 import { factsSchema } from './facts.js';
@@ -17,6 +17,16 @@ import { transcript } from './transcript.js';
 function control({ gate, exchange }: Params): Partial<Params> | null {
   if (gate !== 'always') return { gate: 'always' };
   return exchange === 'self' ? null : { exchange: 'self' };
+}
+
+/** A judge's row compares its answer with an agent's first one. */
+function changed(transition: 'broken' | 'fixed'): Filter {
+  return {
+    table: 'transitions',
+    where: { transition },
+    who: ({ stage, agent, model }) =>
+      stage === 'judge' ? `the judge, against agent ${agent}` : `agent ${agent} (${model})`,
+  };
 }
 
 export const reasoningExchange = defineStudy({
@@ -45,8 +55,10 @@ export const reasoningExchange = defineStudy({
   tables,
   headline: { table: 'decisions', column: 'correct', label: 'accuracy after review' },
   filters: {
-    broken: { table: 'transitions', where: { transition: 'broken' } },
-    fixed: { table: 'transitions', where: { transition: 'fixed' } },
+    broken: changed('broken'),
+    broken_agent: { ...changed('broken'), unless: { stage: 'judge' } },
+    fixed: changed('fixed'),
+    fixed_agent: { ...changed('fixed'), unless: { stage: 'judge' } },
   },
   control,
   changeable: (_, at) => ({

@@ -8,6 +8,7 @@ import { sweepName } from '../../../core/sweep/file.js';
 import { VERSION } from '../../../core/version.js';
 import {
   diagnosisSchema,
+  servedModelsSchema,
   sweepNamesSchema,
   verificationSchema,
 } from '../../../core/views/checks.js';
@@ -17,7 +18,7 @@ import { archiveOf } from '../../../engine/archive/write.js';
 import { sweepNamed } from '../../../engine/context.js';
 import { scoresOf } from '../../../engine/scores/stored.js';
 import { verifyWithScores } from '../../../engine/scores/verify.js';
-import { checkEndpoints } from '../../../engine/sweeps/doctor.js';
+import { checkEndpoints, servedModels } from '../../../engine/sweeps/doctor.js';
 import { statusOf } from '../../../engine/sweeps/status.js';
 import { rebuild } from '../../../engine/tables/rebuild.js';
 import { roleOf } from '../access.js';
@@ -67,6 +68,14 @@ export function operationRoutes(
     handler: async () => ({
       checks: (await Promise.all([checkServices(), checkEndpoints(context, unset)])).flat(),
     }),
+  });
+
+  app.get('/models', {
+    schema: {
+      summary: 'The models that each endpoint lists',
+      response: { 200: servedModelsSchema },
+    },
+    handler: () => servedModels(context, unset),
   });
 
   app.get('/sweeps/:sweep/verification', {

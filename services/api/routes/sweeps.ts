@@ -14,6 +14,7 @@ import {
   pauseSweep,
   removeSweep,
 } from '../../../engine/sweeps/control.js';
+import { childrenOf } from '../../../engine/sweeps/origin.js';
 import { planSweep } from '../../../engine/sweeps/plan.js';
 import { estimateReuse } from '../../../engine/sweeps/reuse-estimate.js';
 import { statusOf } from '../../../engine/sweeps/status.js';
@@ -56,11 +57,16 @@ export function sweepRoutes(app: Routes, { context, runner }: ApiParts): void {
   app.get('/sweeps', {
     schema: {
       summary: 'List sweeps by name',
-      querystring: z.strictObject({ after: storedName.optional(), limit: pageSize(100, 500) }),
+      querystring: z.strictObject({
+        after: storedName.optional(),
+        limit: pageSize(100, 500),
+        parent: storedName.optional().describe('Only the forks and scores of this sweep.'),
+      }),
       response: { 200: statusPageSchema },
     },
-    async handler({ query: { after = '', limit } }) {
-      const rest = (await listSweeps(context.db)).filter(({ name }) => name > after);
+    async handler({ query: { after = '', limit, parent } }) {
+      const all = await (parent ? childrenOf(context.db, parent) : listSweeps(context.db));
+      const rest = all.filter(({ name }) => name > after);
       const sweeps = await Promise.all(
         rest.slice(0, limit).map((sweep) => statusOf(context, runner, sweep)),
       );

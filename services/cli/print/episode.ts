@@ -100,14 +100,25 @@ export function episodesText({ episodes, next }: EpisodePage): string {
 
   const axes = Object.keys(first.labels);
   const table = columns(
-    ['episode', ...axes, 'seed', 'status', 'rounds', 'invalid'],
+    [
+      'episode',
+      ...axes,
+      ...(first.item === null ? [] : ['item']),
+      'seed',
+      'status',
+      'rounds',
+      'invalid',
+      ...(first.who ? ['who'] : []),
+    ],
     episodes.map((row) => [
       row.episode,
       ...axes.map((axis) => row.labels[axis]),
+      ...(row.item === null ? [] : [row.item]),
       String(row.seed),
       row.status,
       row.rounds,
       row.invalid,
+      ...(row.who ? [row.who.join('; ')] : []),
     ]),
   );
   return joined([table, next && `… for more, add --after ${next}`]);
