@@ -3,6 +3,7 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { build } from 'rolldown';
+import { licencesOf } from './licences.js';
 
 const DIST = resolve('dist');
 const BUNDLE = join(DIST, 'bundle');
@@ -10,24 +11,22 @@ const ENTRIES = {
   index: 'index.js',
   main: 'services/cli/main.js',
   analysis: 'services/api/analysis-thread.js',
+  database: 'adapters/postgres/pglite-thread.js',
+  hooks: 'services/setup/plugin-hooks.js',
 };
 
-/** Of the product's own dependencies, those that most commands load and that are known to bundle whole. */
-const BUNDLED = (
-  '. zod undici yaml commander lru-cache safe-stable-stringify iconv-lite csv- hyparquet-writer @stdlib d3- ' +
-  'ml-matrix graphology pure-rand mustache openai fastify @fastify pino pg prom-client'
-).split(' ');
+/** These read files of their own, or hold native code. Only a cluster needs the last two. */
+const UNBUNDLED = /^(@electric-sql\/pglite|fs-native-extensions|@temporalio\/|kafkajs)/;
+
+const IN_DASHBOARD = resolve('node_modules/preact/package.json');
 
 await rm(BUNDLE, { recursive: true, force: true });
-await build({
+const { output } = await build({
   input: Object.fromEntries(
     Object.entries(ENTRIES).map(([name, path]) => [name, join(DIST, path)]),
   ),
   platform: 'node',
-  external: (name, importer, isResolved) =>
-    !isResolved &&
-    Boolean(importer?.startsWith(DIST)) &&
-    !BUNDLED.some((start) => name.startsWith(start)),
+  external: UNBUNDLED,
   logLevel: 'silent',
   output: { dir: BUNDLE, keepNames: true },
   plugins: [
@@ -46,5 +45,11 @@ for (const [name, entry] of Object.entries(ENTRIES)) {
   const target = JSON.stringify(`./${relative(dirname(path), BUNDLE)}/${name}.js`);
   await writeFile(path, `#!/usr/bin/env node\nexport * from ${target};\n`);
 }
+
+// The wheel takes the bundle, these entry points and the licences, and no other compiled module.
+const modules = output.flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []));
+await writeFile(join(BUNDLE, 'entries.json'), JSON.stringify(Object.values(ENTRIES)));
+await writeFile(join(BUNDLE, 'LICENSES.txt'), await licencesOf([...modules, IN_DASHBOARD]));
+
 // The compiler would otherwise take the entry points for its own, and never write them again.
 await rm(join(DIST, 'build.tsbuildinfo'), { force: true });
