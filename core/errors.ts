@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
+import { pluginPlaceOf } from './plugin-place.js';
 
 export const problemSchema = z.object({
   /** What is wrong and how to cure it. */
@@ -58,9 +59,13 @@ export function suggest(unknown: string, known: readonly string[]): string {
   return `choose from ${known.slice(0, 30).join(', ')}${known.length > 30 ? ', …' : ''}`;
 }
 
+/** An error from a plugin's code gets its file and line, at the end of the first line. */
 export function messageOf(error: unknown): string {
   if (typeof error !== 'object' || error === null || !('message' in error)) return String(error);
-  return String(error.message) || (codeOf(error) ?? 'unknown error');
+
+  const message = String(error.message) || (codeOf(error) ?? 'unknown error');
+  const place = error instanceof InputError ? undefined : pluginPlaceOf(error);
+  return place ? message.replace(/$/m, () => ` (${place})`) : message;
 }
 
 /** Node's and Postgres's `code`, looked for through `cause`, where fetch keeps it. */

@@ -1,7 +1,10 @@
-import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { createRequire, register } from 'node:module';
+import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { InputError, messageOf } from '../../core/errors.js';
+import { addPluginFolder } from '../../core/plugin-place.js';
 import { studyFlaws } from '../../core/study-flaws.js';
 import type { Study } from '../../core/study.js';
 import { builtInStudies } from '../../studies/index.js';
@@ -12,12 +15,43 @@ export interface Plugin {
   studies?: Study[];
 }
 
+let isHooked = false;
+
+function hookImports(): void {
+  if (isHooked) return;
+  isHooked = true;
+
+  const data = pathToFileURL(createRequire(import.meta.url).resolve('murmur-sim')).href;
+  try {
+    register(new URL('plugin-hooks.js', import.meta.url), { data });
+  } catch {
+    // A host that loads modules itself, as Jest does, refuses hooks and resolves by its own rules.
+  }
+}
+
+/** Node tells a program nothing of where a module's syntax is wrong, but `--check` prints it. */
+function withSyntaxPlace(error: unknown, path: string): unknown {
+  if (!(error instanceof SyntaxError)) return error;
+
+  const { stderr } = spawnSync(process.execPath, ['--input-type=module', '--check'], {
+    input: readFileSync(path),
+    encoding: 'utf8',
+  });
+  const line = /^\[stdin\]:(\d+)/m.exec(stderr)?.[1];
+  return line ? `${error.message} (${path}:${line})` : error;
+}
+
 async function loadPlugin(specifier: string, folder: string): Promise<Plugin> {
   const isFile = /^[./]|\.[cm]?js$/.test(specifier);
   const from = resolve(folder, 'murmur.yaml');
   const path = isFile ? resolve(folder, specifier) : createRequire(from).resolve(specifier);
+  if (!existsSync(path)) throw new Error(`there is no file ${path}`);
 
-  const { default: plugin }: { default?: Plugin } = await import(pathToFileURL(path).href);
+  hookImports();
+  addPluginFolder(dirname(realpathSync(path)));
+  const { default: plugin }: { default?: Plugin } = await import(pathToFileURL(path).href).catch(
+    (error: unknown) => Promise.reject(withSyntaxPlace(error, path)),
+  );
   const lists = [plugin?.games, plugin?.studies].filter((list) => list !== undefined);
   if (!plugin || lists.length === 0 || !lists.every(Array.isArray)) {
     throw new Error('its default export must be { games: [...] }, { studies: [...] } or both');
