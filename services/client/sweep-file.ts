@@ -1,7 +1,7 @@
 import { basename, dirname, extname, isAbsolute, join } from 'node:path';
 import { localDisk } from '../../adapters/files/disk.js';
 import { readData } from '../../adapters/files/read-data.js';
-import { readYaml } from '../../adapters/files/read-yaml.js';
+import { readYaml, type YamlFile } from '../../adapters/files/read-yaml.js';
 import { isRecord } from '../../core/cell-labels.js';
 import { InputError, type Problem } from '../../core/errors.js';
 import { canonical, digest } from '../../core/hash.js';
@@ -13,7 +13,7 @@ import { readProtocol } from './protocol-file.js';
 /** What the flags of `run` and `plan` change in a sweep file. */
 export interface Overrides {
   name?: string | undefined;
-  seeds?: number | undefined;
+  seeds?: number | number[] | undefined;
   /** Parameters, which then are no axis. A key may be dotted. */
   set?: Record<string, unknown> | undefined;
 }
@@ -72,10 +72,19 @@ function overridden(
 
 export async function readSweepFile(
   path: string,
-  { name, seeds, set = {} }: Overrides = {},
+  overrides: Overrides = {},
   disk = localDisk,
 ): Promise<SweepFile> {
-  const file = await readYaml(path, disk);
+  return sweepFileOf(await readYaml(path, disk), path, overrides, disk);
+}
+
+/** Reads what a sweep at `path` names. A fault in an override is said to be in `from`. */
+export async function sweepFileOf(
+  file: YamlFile,
+  path: string,
+  { name, seeds, set = {}, from = 'command line' }: Overrides & { from?: string } = {},
+  disk = localDisk,
+): Promise<SweepFile> {
   const beside = (relative: string): string =>
     isAbsolute(relative) ? relative : join(dirname(path), relative);
 
@@ -108,10 +117,10 @@ export async function readSweepFile(
     const fromSet =
       section === 'params' && Object.keys(set).some((given) => given.split('.')[0] === key);
 
-    if (fromSet) return { ...problem, file: 'command line', path: [key ?? '', ...rest] };
+    if (fromSet) return { ...problem, file: from, path: [key ?? '', ...rest] };
     const fromFlag =
       (section === 'name' && name !== undefined) || (section === 'seeds' && seeds !== undefined);
-    return fromFlag ? { ...problem, file: 'command line' } : problem;
+    return fromFlag ? { ...problem, file: from } : problem;
   }
 
   return {
