@@ -37,7 +37,7 @@ export interface Runner {
   publishes: boolean;
 }
 
-function findStudy({ studies }: Setup, sweep: Pick<SweepRow, 'study'>): Study | undefined {
+export function findStudy({ studies }: Setup, sweep: Pick<SweepRow, 'study'>): Study | undefined {
   return [...studies, scoreStudy].find(({ name }) => name === sweep.study);
 }
 

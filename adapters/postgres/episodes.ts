@@ -30,12 +30,18 @@ export function episodesByName(sql: Sql, sweep: number, names: string[]): Promis
   ]);
 }
 
-/** The first unfinished episodes, in the order in which they were added. */
-export async function pendingEpisodes(sql: Sql, sweep: number, limit: number): Promise<number[]> {
+/** The first unfinished episodes, in the order in which they were added: of any cell, or of these. */
+export async function pendingEpisodes(
+  sql: Sql,
+  sweep: number,
+  limit: number,
+  { cells = null, from = 0 }: { cells?: string[] | null; from?: number } = {},
+): Promise<number[]> {
   const rows = await sql.query<{ id: number }>(
-    `select id from murmur.episodes where sweep = $1 and status = 'pending'
+    `select id from murmur.episodes where sweep = $1 and status = 'pending' and id >= $3
+       and ($4::text[] is null or cell = any($4))
      order by sweep, id limit $2`,
-    [sweep, limit],
+    [sweep, limit, from, cells],
   );
   return rows.map(({ id }) => id);
 }

@@ -1,46 +1,84 @@
-import { max, rollup, sum } from 'd3-array';
+import { groups, max, rollup, sum } from 'd3-array';
 import { pendingEpisodes } from '../../adapters/postgres/episodes.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
+import type { Cell } from '../../core/episode.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
 import { splitModelName } from '../../core/model.js';
+import type { ModelUse } from '../../core/study.js';
 import type { Definition } from '../../core/sweep/definition.js';
-import type { Context } from '../context.js';
+import { findStudy, type Context } from '../context.js';
 
 /** A round ends with its slowest call, so it takes this many calls on hand per slot to fill them all. */
 const CALLS_PER_SLOT = 3;
 const FEWEST = 4;
-/** Temporal lets a workflow have 2,000 children. */
+/** The ids of the running episodes travel in one Temporal payload. */
 const MOST = 1500;
 /** For rule-based agents, only enough to batch the writes. */
 const WITHOUT_CALLS = 32;
 
-const windows = new WeakMap<Definition, number>();
+/** Cells that call the same endpoints. Each queue has its own window, so no endpoint waits for another. */
+interface Queue {
+  /** Null when these are all of the sweep's cells. */
+  cells: string[] | null;
+  /** How many of its episodes run at once. */
+  window: number;
+  /** No earlier episode is pending. */
+  from: number;
+}
 
-/** How many episodes have to run at once to keep every endpoint full. */
-function windowOf(
-  { studies, endpoints }: Context,
-  sweep: SweepRow,
-  definition: Definition,
-): number {
-  const study = studies.find(({ name }) => name === sweep.study);
-  const [item = null] = definition.items.values();
-  const uses = withLaterParams([...definition.cells.values()])
-    .flatMap(({ params }) => (study?.version === sweep.version ? study.models(params, item) : []))
-    .filter(({ calls }) => calls > 0);
+const endpointOf = ({ model }: ModelUse): string => splitModelName(model).endpoint;
 
+/** A resume or an extension gives a new definition, and so queues that start from the top. */
+const queuesByDefinition = new WeakMap<Definition, Queue[]>();
+
+/** How many episodes that use models in these ways have to run at once to keep their endpoints full. */
+function windowFor({ endpoints }: Context, uses: ModelUse[]): number {
   // Per endpoint, the calls that a running episode has on hand, on average.
   const onHand = rollup(
     uses,
     (group) => sum(group, (use) => use.atOnce * use.calls) / sum(uses, (use) => use.calls),
-    (use) => splitModelName(use.model).endpoint,
+    endpointOf,
   );
-  const needed = [...onHand].map(
-    ([name, calls]) => (endpoints.get(name)?.concurrency ?? 1) / calls,
+  const episodes = max(onHand, ([name, calls]) => (endpoints.get(name)?.concurrency ?? 1) / calls);
+
+  return episodes === undefined ? WITHOUT_CALLS : FEWEST + Math.ceil(CALLS_PER_SLOT * episodes);
+}
+
+function queuesOf(context: Context, sweep: SweepRow, definition: Definition): Queue[] {
+  const study = findStudy(context, sweep);
+  const [item = null] = definition.items.values();
+  const usesOf = (cell: Cell): ModelUse[] =>
+    withLaterParams([cell])
+      .flatMap(({ params }) => (study?.version === sweep.version ? study.models(params, item) : []))
+      .filter(({ calls }) => calls > 0);
+
+  const byEndpoints = groups(
+    [...definition.cells.values()].map((cell) => ({ id: cell.id, uses: usesOf(cell) })),
+    ({ uses }) => [...new Set(uses.map(endpointOf))].sort().join(),
   );
 
-  const episodes = max(needed);
-  if (episodes === undefined) return WITHOUT_CALLS;
-  return Math.min(MOST, FEWEST + Math.ceil(CALLS_PER_SLOT * episodes));
+  return byEndpoints.map(([, cells]) => {
+    const uses = cells.flatMap((cell) => cell.uses);
+    return {
+      cells: byEndpoints.length > 1 ? cells.map(({ id }) => id) : null,
+      window: Math.min(windowFor(context, uses), Math.ceil(MOST / byEndpoints.length)),
+      from: 0,
+    };
+  });
+}
+
+/** The first pending episodes of each of the sweep's queues. */
+async function windowOf(context: Context, sweep: SweepRow): Promise<number[]> {
+  const definition = await context.definitionOf(sweep);
+  const queues = queuesByDefinition.get(definition) ?? queuesOf(context, sweep, definition);
+  queuesByDefinition.set(definition, queues);
+
+  const windows = queues.map(async (queue) => {
+    const episodes = await pendingEpisodes(context.db, sweep.id, queue.window, queue);
+    queue.from = episodes[0] ?? Number.MAX_SAFE_INTEGER;
+    return episodes;
+  });
+  return (await Promise.all(windows)).flat();
 }
 
 /** The episodes that should be running now. None when the sweep has ended, is paused or is gone. */
@@ -48,9 +86,5 @@ export async function nextEpisodes(context: Context, creation: string): Promise<
   const sweep = await findSweep(context.db, 'creation', creation);
   if (!sweep || sweep.paused) return [];
 
-  const definition = await context.definitionOf(sweep);
-  const window = windows.get(definition) ?? windowOf(context, sweep, definition);
-  windows.set(definition, window);
-
-  return pendingEpisodes(context.db, sweep.id, window);
+  return windowOf(context, sweep);
 }
