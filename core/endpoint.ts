@@ -20,6 +20,8 @@ export const endpointSchema = z.strictObject({
   key_env: variable.optional(),
   /** The environment variable that holds further headers, one `Name: value` a line. */
   headers_env: variable.optional(),
+  /** A PEM file of the authorities to trust for these addresses, in place of the public ones. */
+  ca_file: z.string().min(1).optional(),
   /** Calls in flight, over all addresses and all workers. */
   concurrency: z.int().min(1).max(65_536).default(16),
   requests_per_minute: z.number().positive().optional(),

@@ -35,6 +35,7 @@ export function connectEndpoint(
     headers: { ...(key && { authorization: `Bearer ${key}` }), ...own },
     secrets: [key ?? '', ...credentials].filter(Boolean),
     keyVariable: config.key_env ?? (credentials.length > 0 ? config.headers_env : undefined),
+    caFile: config.ca_file,
     env,
   });
   const servers = new Map<string, ModelServer>();

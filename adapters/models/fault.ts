@@ -35,7 +35,7 @@ export function unreachable(host: string, code: string | undefined, message: str
     return new ModelFault('lasting', {
       code: 'untrusted_certificate',
       cause: `${host} has a certificate that is not trusted here (${code})`,
-      cure: "Set NODE_EXTRA_CA_CERTS to the file of its CA's certificate, and start Murmur again.",
+      cure: "Set the endpoint's ca_file, or NODE_EXTRA_CA_CERTS, to its CA's certificate, and start Murmur again.",
     });
   }
   const why = /proxy/i.test(message) ? message : (code ?? message);

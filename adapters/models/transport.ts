@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { EnvHttpProxyAgent, type Dispatcher } from 'undici';
 import { z } from 'zod';
 import { codeOf, messageOf } from '../../core/errors.js';
@@ -31,6 +32,7 @@ export interface TransportOptions {
   secrets: string[];
   /** The environment variable that the key came from, which a refusal names. */
   keyVariable?: string | undefined;
+  caFile?: string | undefined;
   env: NodeJS.ProcessEnv;
 }
 
@@ -41,8 +43,11 @@ export interface Transport {
   close(): Promise<void>;
 }
 
-function agentFor(env: NodeJS.ProcessEnv): Dispatcher {
+function agentFor(env: NodeJS.ProcessEnv, caFile?: string): Dispatcher {
+  const tls = caFile === undefined ? undefined : { ca: readFileSync(caFile) };
+
   return new EnvHttpProxyAgent({
+    ...(tls && { connect: tls, requestTls: tls }),
     httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? '',
     httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',
     noProxy: env.no_proxy ?? env.NO_PROXY ?? '',
@@ -56,7 +61,7 @@ function agentFor(env: NodeJS.ProcessEnv): Dispatcher {
 
 /** The HTTP under both client libraries, which have no deadline or size limit that can be relied on. */
 export function createTransport(options: TransportOptions): Transport {
-  const { timeoutSeconds, secrets, env } = options;
+  const { timeoutSeconds, secrets, caFile, env } = options;
   const sent = {
     'content-type': 'application/json',
     accept: 'application/json',
@@ -82,7 +87,7 @@ export function createTransport(options: TransportOptions): Transport {
   }
 
   async function exchange(url: URL, init: RequestInit, signal: AbortSignal): Promise<Response> {
-    const agent = PLAIN_LOOPBACK.test(url.origin) ? direct : (proxied ??= agentFor(env));
+    const agent = PLAIN_LOOPBACK.test(url.origin) ? direct : (proxied ??= agentFor(env, caFile));
     const { statusCode, headers, body } = await agent.request({
       origin: url.origin,
       path: url.pathname + url.search,

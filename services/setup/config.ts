@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { readYaml } from '../../adapters/files/read-yaml.js';
 import { endpointSchema, type EndpointConfig } from '../../core/endpoint.js';
@@ -23,6 +23,8 @@ const configSchema = z.strictObject({
 export interface Config extends Setup {
   /** Built-in endpoints that neither the environment nor the file mentions. */
   unset: string[];
+  /** As murmur.yaml lists them. */
+  plugins: string[];
 }
 
 /** `OLLAMA_HOST` as Ollama itself reads it: the scheme, the host and the port are each optional. */
@@ -61,6 +63,7 @@ const VARIABLES: Record<string, string[]> = {
 function endpointsOf(
   written: Record<string, Record<string, unknown>>,
   env: NodeJS.ProcessEnv,
+  folder: string,
 ): Map<string, EndpointConfig> {
   const defaults = new Map(Object.entries(builtIn(env)));
 
@@ -75,7 +78,9 @@ function endpointsOf(
         path[0] === 'urls' && !own.urls && defaults.has(name)
           ? [VARIABLES[name]?.[0] ?? name]
           : ['endpoints', name, ...path];
-      return [name, parseInput(endpointSchema, merged, locate)];
+      const config = parseInput(endpointSchema, merged, locate);
+      if (config.ca_file) config.ca_file = resolve(folder, config.ca_file);
+      return [name, config];
     }),
   );
 }
@@ -96,7 +101,8 @@ export async function loadConfig(env: NodeJS.ProcessEnv): Promise<Config> {
     return {
       env,
       unset,
-      endpoints: endpointsOf(endpoints ?? {}, env),
+      plugins: plugins ?? [],
+      endpoints: endpointsOf(endpoints ?? {}, env, dirname(path ?? '.')),
       studies: await loadStudies(plugins ?? [], dirname(path ?? '.')),
     };
   } catch (error) {

@@ -72,7 +72,9 @@ test('a model key goes only to the services that call models', async () => {
 
 test('the values take every setting of an endpoint that murmur.yaml takes', () => {
   const { definitions } = JSON.parse(readFileSync(`${chart}/values.schema.json`, 'utf8'));
-  const settings = Object.keys(endpointSchema.shape).map((name) => name.replace('key_env', 'key'));
+  const settings = Object.keys(endpointSchema.shape).map((name) =>
+    name.replace('key_env', 'key').replace('ca_file', 'ca'),
+  );
 
   expect(Object.keys(definitions.endpoint.properties).sort()).toEqual(settings.sort());
 });

@@ -55,6 +55,10 @@ secrets:
   {{- range $name, $endpoint := .Values.endpoints }}
   {{ include "murmur.keyVariable" $name }}: {{ toJson $endpoint.key }}
   {{- end }}
+files:
+  {{- range $name, $endpoint := .Values.endpoints }}
+  {{ include "murmur.keyVariable" $name }}_CA: {{ toJson $endpoint.ca }}
+  {{- end }}
 {{- end }}
 
 {{- define "murmur.connection.clients" -}}

@@ -1,8 +1,11 @@
 {{- $endpoints := dict }}
 
 {{- range $name, $given := .Values.endpoints }}
-  {{- $endpoint := omit $given "key" }}
+  {{- $endpoint := omit $given "key" "ca" }}
   {{- if $given.key }}{{ $_ := set $endpoint "key_env" (include "murmur.keyVariable" $name) }}{{ end }}
+  {{- if $given.ca }}
+    {{- $_ := set $endpoint "ca_file" (printf "/etc/murmur/%s_ca.pem" (include "murmur.keyVariable" $name | lower)) }}
+  {{- end }}
   {{- $_ := set $endpoints $name $endpoint }}
 {{- end }}
 

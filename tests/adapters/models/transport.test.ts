@@ -92,17 +92,20 @@ describe('a proxy', () => {
     seen.push(`${request.url}`);
     sendJson(response, 200, { choices: [{ message: { content: 'from afar' } }] });
   });
-  let [address, tlsPort] = ['', 0];
+  let [address, tlsPort, folder] = ['', 0, ''];
 
   beforeAll(async () => {
-    const folder = await mkdtemp(join(tmpdir(), 'murmur-tls-'));
+    folder = await mkdtemp(join(tmpdir(), 'murmur-tls-'));
     const pem = join(folder, 'self.pem');
     const request =
-      'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost';
+      'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1';
     await run('openssl', [...request.split(' '), '-keyout', pem, '-out', pem]);
     const pair = await readFile(pem);
-    await rm(folder, { recursive: true });
-    tlsPort = await portOf(createTlsServer({ key: pair, cert: pair }));
+    tlsPort = await portOf(
+      createTlsServer({ key: pair, cert: pair }, (_, response) =>
+        sendJson(response, 200, { choices: [{ message: { content: 'in private' } }] }),
+      ),
+    );
 
     proxy.on('connect', (request, socket) => {
       seen.push(`CONNECT ${request.url}`);
@@ -113,6 +116,7 @@ describe('a proxy', () => {
     address = `http://127.0.0.1:${await portOf(proxy)}`;
   });
   beforeEach(() => void (seen.length = 0));
+  afterAll(() => rm(folder, { recursive: true }));
 
   test('carries the calls to other machines, and not those to this one', async () => {
     const env = { HTTP_PROXY: address };
@@ -127,14 +131,23 @@ describe('a proxy', () => {
   test.each([
     [{}, true],
     [{ NO_PROXY: 'other.test,127.0.0.1' }, false],
-  ])('with %j tunnels https: %s; and an unknown CA names its variable', async (env, tunnels) => {
-    const urls = [`https://127.0.0.1:${tlsPort}/v1`];
-    await expect(
-      rig.client('openai', { urls }, { HTTPS_PROXY: address, ...env }).chat(),
-    ).rejects.toMatchObject({
-      kind: 'lasting',
-      reason: { cure: expect.stringContaining('NODE_EXTRA_CA_CERTS') },
-    });
-    expect(seen).toEqual(tunnels ? [`CONNECT 127.0.0.1:${tlsPort}`] : []);
-  });
+  ])(
+    'with %j tunnels https: %s; and a private CA is trusted only as ca_file',
+    async (env, tunnels) => {
+      const urls = [`https://127.0.0.1:${tlsPort}/v1`];
+      await expect(
+        rig.client('openai', { urls }, { HTTPS_PROXY: address, ...env }).chat(),
+      ).rejects.toMatchObject({
+        kind: 'lasting',
+        reason: { cure: expect.stringContaining('NODE_EXTRA_CA_CERTS') },
+      });
+      expect(seen).toEqual(tunnels ? [`CONNECT 127.0.0.1:${tlsPort}`] : []);
+
+      const trusting = { urls, ca_file: join(folder, 'self.pem') };
+      const { text } = await rig
+        .client('openai', trusting, { HTTPS_PROXY: address, ...env })
+        .chat();
+      expect(text).toBe('in private');
+    },
+  );
 });
