@@ -1,9 +1,17 @@
-import { Client, Connection, WorkflowNotFoundError, type TLSConfig } from '@temporalio/client';
+import {
+  Client,
+  Connection,
+  isGrpcServiceError,
+  WorkflowNotFoundError,
+  type TLSConfig,
+} from '@temporalio/client';
+import { NamespaceNotFoundError } from '@temporalio/common';
 import { messageOf, UnavailableError } from '../core/errors.js';
 import type { Runner } from '../engine/context.js';
 import type { sweepWorkflow } from './sweep.js';
 
 const DEADLINE_MS = 5000;
+const GRPC_NOT_FOUND = 5;
 
 export interface TemporalSettings {
   address: string;
@@ -40,6 +48,13 @@ export function temporalRunner({
     try {
       return await connection.withDeadline(Date.now() + DEADLINE_MS, request);
     } catch (error) {
+      const isUnknown = isGrpcServiceError(error) && error.code === GRPC_NOT_FOUND;
+      if (isUnknown || error instanceof NamespaceNotFoundError) {
+        throw new UnavailableError(
+          `Temporal at ${address} has no namespace "${namespace}"; set TEMPORAL_NAMESPACE, ` +
+            `or make it with "temporal operator namespace create --namespace ${namespace}"`,
+        );
+      }
       const cause = error instanceof Error && error.cause ? error.cause : error;
       throw new UnavailableError(`Temporal at ${address} does not answer: ${messageOf(cause)}`);
     }
