@@ -3,6 +3,7 @@ import { tablesOf } from '../../core/projection.js';
 import type { Study } from '../../core/study.js';
 import type { Columns, ColumnType } from '../../core/table.js';
 import { LOCKS, quoted, type Sql } from './database.js';
+import { ensureSchema } from './ensure-schema.js';
 
 export const SQL_TYPES: Record<ColumnType, string> = {
   // Byte order, so that every server sorts rows alike.
@@ -81,7 +82,7 @@ export async function lockSchema(sql: Sql): Promise<void> {
 
 /** Makes these tables afresh, and empty. */
 export async function createTables(sql: Sql, study: Study, names: string[]): Promise<void> {
-  await sql.script(`create schema if not exists ${quoted(schemaOf(study.name))}`);
+  await ensureSchema(sql, schemaOf(study.name));
 
   for (const [name, { columns, key }] of shapesOf(study)) {
     if (!names.includes(name)) continue;

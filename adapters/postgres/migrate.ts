@@ -1,5 +1,6 @@
 import { InputError } from '../../core/errors.js';
 import { LOCKS, type Database } from './database.js';
+import { ensureSchema } from './ensure-schema.js';
 import { createLog } from './migrations/001-log.js';
 import { countReplies } from './migrations/002-reply-counts.js';
 
@@ -10,8 +11,8 @@ const MIGRATIONS = [createLog, countReplies];
 export async function migrate(db: Database): Promise<void> {
   await db.transaction(async (sql) => {
     await sql.query('select pg_advisory_xact_lock($1, 0)', [LOCKS.schema]);
+    await ensureSchema(sql, 'murmur');
     await sql.script(`
-      create schema if not exists murmur;
       create table if not exists murmur.migrations (
         version integer primary key, time timestamptz not null default now())`);
 

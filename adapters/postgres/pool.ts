@@ -22,19 +22,36 @@ function nameOf(text: string): string {
   return name;
 }
 
-function sqlOn(client: pg.PoolClient): Sql {
+function sqlOn(client: pg.PoolClient, prepares: boolean): Sql {
   return {
-    query: async (text, values) => (await client.query({ name: nameOf(text), text, values })).rows,
+    query: async (text, values) =>
+      (await client.query({ name: prepares ? nameOf(text) : undefined, text, values })).rows,
     script: async (text) => void (await client.query(text)),
   };
 }
 
-/** `session` runs on each new connection. `onError` hears of those that broke. */
+/** A pooler such as PgBouncer greets a client with a process id of its own making. PGlite gives none. */
+async function isBehindPooler(client: pg.ClientBase): Promise<boolean> {
+  if (!('processID' in client) || client.processID === null) return false;
+
+  const { rows } = await client.query('select pg_backend_pid() as pid');
+  return client.processID !== rows[0].pid;
+}
+
+/**
+ * `session` runs on each new connection. `onError` hears of those that broke.
+ *
+ * A pooler may hand a session to another client after any transaction. Behind one, nothing is
+ * prepared, and every statement runs in a transaction whose settings end with it.
+ */
 export function databaseOn(
   config: pg.PoolConfig,
   session: string,
   onError: (error: Error) => void,
 ): Database {
+  const settings = PLANNER_SETTINGS + session;
+  const pooled = new WeakSet<pg.ClientBase>();
+
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
 
@@ -44,15 +61,22 @@ export function databaseOn(
     async onConnect(client) {
       // The pool listens to idle clients only, and an unheard error ends the process.
       client.on('error', onError);
-      await client.query(PLANNER_SETTINGS + session);
+      if (await isBehindPooler(client)) pooled.add(client);
+      else await client.query(settings);
     },
   });
   pool.on('error', () => {});
 
-  async function withClient<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+  async function withClient<T>(work: (sql: Sql) => Promise<T>, isTransaction = false): Promise<T> {
     const client = await pool.connect();
+    const isPooled = pooled.has(client);
+
     try {
-      const result = await work(sqlOn(client));
+      if (isPooled) await client.query(`begin; ${settings.replaceAll('set ', 'set local ')}`);
+      else if (isTransaction) await client.query('begin');
+
+      const result = await work(sqlOn(client, !isPooled));
+      if (isPooled || isTransaction) await client.query('commit');
       client.release();
       return result;
     } catch (error) {
@@ -68,22 +92,20 @@ export function databaseOn(
   return {
     query: (text, params) => withClient((sql) => sql.query(text, params)),
     script: (text) => withClient((sql) => sql.script(text)),
+    transaction: (work) => withClient(work, true),
     close: () => pool.end(),
-
-    transaction: (work) =>
-      withClient(async (sql) => {
-        await sql.script('begin');
-        const result = await work(sql);
-        await sql.script('commit');
-        return result;
-      }),
   };
 }
 
 /** A Postgres server. A connection that broke is replaced at the next query. */
-export function connectPostgres(url: string, onError: (error: Error) => void): Database {
+export function connectPostgres(
+  url: string,
+  onError: (error: Error) => void,
+  poolSize = 10,
+): Database {
   const config = {
     connectionString: url,
+    max: poolSize,
     application_name: 'murmur',
     connectionTimeoutMillis: 15_000,
     keepAlive: true,

@@ -10,6 +10,7 @@ import type { Probe } from '../../engine/sweeps/doctor.js';
 import {
   databaseUrl,
   logLevel,
+  poolSize,
   serviceSettings,
   type ServiceSettings,
 } from '../setup/environment.js';
@@ -53,8 +54,10 @@ export async function runService(
 ): Promise<void> {
   const settings = serviceSettings(env, service.port);
   const log = pino({ name, level: logLevel(env, 'info') }, destination({ fd: 2, sync: true }));
-  const db = connectPostgres(databaseUrl(env), (error) =>
-    log.warn({ error: messageOf(error) }, 'a Postgres connection broke'),
+  const db = connectPostgres(
+    databaseUrl(env),
+    (error) => log.warn({ error: messageOf(error) }, 'a Postgres connection broke'),
+    poolSize(env),
   );
 
   async function persist<T>(what: string, attempt: () => Promise<T>): Promise<T> {

@@ -37,6 +37,10 @@ export function databaseUrl(env: NodeJS.ProcessEnv): string {
   return read(env, { DATABASE_URL }).DATABASE_URL;
 }
 
+export function poolSize(env: NodeJS.ProcessEnv): number | undefined {
+  return read(env, { DATABASE_POOL_SIZE: whole(4, 1000).optional() }).DATABASE_POOL_SIZE;
+}
+
 export interface ServiceSettings {
   host: string;
   port: number;
