@@ -4,6 +4,7 @@ import { codeOf, InputError, messageOf, type Problem } from '../../core/errors.j
 import { decodeText } from './decode-text.js';
 import { localDisk } from './disk.js';
 import { HARD_SPACE_MESSAGE, refuseHardSpaces, refusePasted } from './pasted-text.js';
+import { repeatedKeys } from './repeated-keys.js';
 
 const MAX_BYTES = 2 * 2 ** 20;
 
@@ -70,10 +71,11 @@ export async function readYaml(file: string, disk = localDisk): Promise<YamlFile
     merge: true,
     prettyErrors: false,
     logLevel: 'error',
+    uniqueKeys: false,
   });
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
 
-  const [flaw] = [...document.errors, ...document.warnings];
+  const [flaw] = [...document.errors, ...document.warnings, ...repeatedKeys(document)];
   if (flaw) {
     refusePasted(text, file);
     const line = lineAt(flaw.pos[0]);

@@ -6,6 +6,7 @@ export const MAX_EPISODES = 500_000;
 export const MAX_CELLS = 5_000;
 export const MAX_ALTERNATIVES = 200;
 const MAX_SEEDS = 100_000;
+const MAX_KEYS = 1000;
 /** A sweep file with its data, as JSON. */
 export const MAX_SUBMISSION_BYTES = 96 * 2 ** 20;
 
@@ -28,7 +29,12 @@ export const limitsSchema = z.strictObject({
 });
 export type Limits = z.infer<typeof limitsSchema>;
 
-const mapping = z.record(z.string(), z.unknown());
+const mapping = z
+  .record(z.string(), z.unknown())
+  .refine(
+    (it) => Object.keys(it).length <= MAX_KEYS,
+    `has more than ${MAX_KEYS.toLocaleString('en-US')} keys`,
+  );
 
 export const sweepFileSchema = z.strictObject({
   $schema: z.string().optional(),

@@ -1,4 +1,8 @@
 import { isRecord } from '../cell-labels.js';
+import { InputError } from '../errors.js';
+import { excerpt } from '../text.js';
+
+const MAX_DEPTH = 32;
 
 /** A copy of `params` with one value set. A dotted key reaches inside: `model.temperature`. */
 export function withParam(
@@ -7,6 +11,8 @@ export function withParam(
   value: unknown,
 ): Record<string, unknown> {
   const [head = '', ...rest] = key.split('.');
+  if (rest.length >= MAX_DEPTH)
+    throw new InputError(`the key ${excerpt(key, 40)} has more than ${MAX_DEPTH} dotted parts`);
   if (rest.length === 0) return { ...params, [head]: value };
 
   const inside = (current: unknown): unknown => {

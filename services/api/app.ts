@@ -3,6 +3,7 @@ import { fastify, type FastifyInstance } from 'fastify';
 import { jsonSchemaTransform } from 'fastify-type-provider-zod';
 import type { ZodType } from 'zod';
 import { InputError } from '../../core/errors.js';
+import { jsonExcess } from '../../core/json-size.js';
 import { parseInput } from '../../core/parse-input.js';
 import { VERSION } from '../../core/version.js';
 import { guard } from './access.js';
@@ -33,6 +34,18 @@ export async function createApi(parts: ApiParts): Promise<FastifyInstance> {
   });
   // The schemas of responses are for the document and the type checker.
   app.setSerializerCompiler(() => (data) => JSON.stringify(data));
+
+  const parseJson = app.getDefaultJsonParser('error', 'error');
+  app.addContentTypeParser<string>(
+    'application/json',
+    { parseAs: 'string' },
+    (request, body, done) => {
+      const excess = jsonExcess(body);
+      return excess
+        ? done(new InputError(`the request has ${excess}`))
+        : parseJson(request, body, done);
+    },
+  );
 
   // Closing ends only the connections that are idle then. One that is still being answered would be
   // kept alive for 72 seconds afterwards, and an embedded folder stay locked for as long.

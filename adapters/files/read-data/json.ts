@@ -1,6 +1,7 @@
 import jsonc from 'jsonc-parser';
 import type { DataFile } from '../../../core/data-file.js';
 import { InputError } from '../../../core/errors.js';
+import { jsonExcess } from '../../../core/json-size.js';
 import { excerpt } from '../../../core/text.js';
 import { refusePasted } from '../pasted-text.js';
 import { asWritten, entriesOf, fileOf } from './document.js';
@@ -11,6 +12,9 @@ const BLANK_OR_COMMENT = /^\s*(\/\/.*)?$/;
 
 /** JSON or JSON Lines, whatever the extension says. Comments and trailing commas are allowed. */
 export function readJson(text: string, path: string): DataFile {
+  const excess = jsonExcess(text);
+  if (excess) throw new InputError({ file: path, message: `has ${excess}; use a sample` });
+
   try {
     return recordsIn(text, path);
   } catch (error) {

@@ -1,12 +1,12 @@
-import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import { unzipSync } from 'fflate';
 import ssf from 'ssf';
 import type { DataFile } from '../../../core/data-file.js';
 import { InputError } from '../../../core/errors.js';
 import { decodeText } from '../decode-text.js';
-import { checkBytes, checkColumns, checkRecords } from './limits.js';
+import { checkBytes, checkCells, checkColumns, checkRecords } from './limits.js';
+import { children, parseXml, type XmlElement } from './xml.js';
 
-type Part = (name: string) => XmlElement | undefined;
+type Part = (name: string, take?: Parameters<typeof parseXml>[1]) => XmlElement | undefined;
 
 /** A sheet this narrow, beside a wider one, is a cover or a page of notes. */
 const NOTES_WIDTH = 2;
@@ -28,7 +28,7 @@ export function readXlsx(bytes: Uint8Array, path: string): DataFile[] {
     .map(({ attributes }) => {
       const [, id] = Object.entries(attributes).find(([name]) => name.endsWith(':id')) ?? [];
       const target = links.find((link) => link.attributes.Id === id)?.attributes.Target ?? '';
-      const rows = rowsOf(part(target.replace(/^\/?xl\//, '')), textOf, path);
+      const rows = rowsOf(part, target.replace(/^\/?xl\//, ''), textOf, path);
       return { name: attributes.name ?? '', rows };
     })
     .filter(({ rows }) => rows.length > 0);
@@ -56,52 +56,60 @@ function unpack(bytes: Uint8Array, path: string): Part {
     },
   });
 
-  return (name) => {
+  return (name, take) => {
     const found = parts[`xl/${name}`];
-    return (found && parseXml(decodeText(found, path)).root) ?? undefined;
+    return found && parseXml(decodeText(found, path), take);
   };
 }
 
-/** The elements at a path of names, whatever their namespace prefix. */
-function children(parent: XmlElement | undefined, ...[name, ...rest]: string[]): XmlElement[] {
-  if (!parent) return [];
-  if (name === undefined) return [parent];
-
-  return parent.children
-    .filter((child) => child instanceof XmlElement)
-    .filter((child) => child.name === name || child.name.endsWith(`:${name}`))
-    .flatMap((child) => children(child, ...rest));
-}
-
 function rowsOf(
-  sheet: XmlElement | undefined,
+  part: Part,
+  sheet: string,
   textOf: (cell: XmlElement) => string,
   path: string,
 ): { line: number; cells: string[] }[] {
-  const rows = children(sheet, 'sheetData', 'row').map((row, at) => {
-    const cells: string[] = [];
-    let column = 0;
+  const rows: ReturnType<typeof rowsOf> = [];
+  let cells: string[] = [];
+  let [column, line, area, written] = [0, 0, 0, 0];
 
-    for (const cell of children(row, 'c')) {
-      const letters = [...(cell.attributes.r?.replace(/\d/g, '') ?? '')];
-      column =
-        letters.reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0) || column + 1;
+  function addCell(cell: XmlElement): void {
+    checkCells(++written, path);
+    const letters = [...(cell.attributes.r?.replace(/\d/g, '') ?? '')];
+    column = letters.reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0) || column + 1;
 
-      const text = textOf(cell);
-      if (text.trim() === '') continue;
-      checkColumns(column, path);
-      cells[column - 1] = text;
-    }
-    return { line: Number(row.attributes.r ?? at + 1), cells: Array.from(cells, (c = '') => c) };
+    const text = textOf(cell);
+    if (text.trim() === '') return;
+    checkColumns(column, path);
+    cells[column - 1] = text;
+  }
+
+  function endRow({ attributes }: XmlElement): void {
+    line++;
+    if (cells.length > 0)
+      rows.push({ line: Number(attributes.r ?? line), cells: Array.from(cells, (c = '') => c) });
+
+    checkRecords(rows.length - 1, path);
+    // The blanks before a row's last cell are sent too, each as three bytes.
+    checkBytes(3 * (area += cells.length), path);
+    [cells, column] = [[], 0];
+  }
+
+  part(sheet, (element, parent) => {
+    if (element.name === 'c' && parent.name === 'row') addCell(element);
+    else if (element.name === 'row' && parent.name === 'sheetData') endRow(element);
+    else return false;
+    return true;
   });
-
-  const filled = rows.filter(({ cells }) => cells.length > 0);
-  checkRecords(filled.length - 1, path);
-  return filled;
+  return rows;
 }
 
 function cellReader(part: Part, workbook: XmlElement): (cell: XmlElement) => string {
-  const shared = children(part('sharedStrings.xml'), 'si').map(richText);
+  const shared: string[] = [];
+  part(
+    'sharedStrings.xml',
+    (element) => element.name === 'si' && shared.push(richText(element)) > 0,
+  );
+
   const system = children(workbook, 'workbookPr')[0]?.attributes.date1904;
   const date1904 = system === '1' || system === 'true';
 

@@ -2,6 +2,7 @@ import { isNode, LineCounter, parseAllDocuments, visit } from 'yaml';
 import type { DataFile } from '../../../core/data-file.js';
 import { InputError } from '../../../core/errors.js';
 import { refuseHardSpaces, refusePasted } from '../pasted-text.js';
+import { repeatedKeys } from '../repeated-keys.js';
 import { asWritten, entriesOf, fileOf } from './document.js';
 import { MEGABYTE } from './limits.js';
 
@@ -16,11 +17,16 @@ export function readYaml(text: string, path: string): DataFile {
 
   const lineCounter = new LineCounter();
   const lineOf = (offset = 0): number => lineCounter.linePos(offset).line;
-  const documents = parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false });
+  const documents = parseAllDocuments(text, {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    uniqueKeys: false,
+  });
 
   const entries = documents.flatMap((document) => {
     // A warning is an unknown tag, which would drop the first word of an option such as "!x y".
-    const [fault] = [...document.errors, ...document.warnings];
+    const [fault] = [...document.errors, ...document.warnings, ...repeatedKeys(document)];
     if (fault) {
       refusePasted(text, path);
       const message = `not valid YAML: ${fault.message}`;
