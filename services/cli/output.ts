@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
 import { mkdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import type { Writable } from 'node:stream';
+import { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { InputError, messageOf } from '../../core/errors.js';
 
@@ -16,13 +16,22 @@ function inert(text: string): string {
     .replace(/(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, '\uFFFD');
 }
 
+/** Takes whole characters, as the writers of tables and events give them. */
+function terminal(): Writable {
+  return new Writable({
+    write: (chunk, _encoding, done) => void process.stdout.write(inert(String(chunk)), done),
+  });
+}
+
 /** A result, on stdout: as JSON if asked for, else as `readable` words it. */
 export function print<T>(
   { json }: { json?: boolean },
   result: T,
   readable: (result: T) => string,
 ): void {
-  process.stdout.write(`${json ? JSON.stringify(result, null, 2) : inert(readable(result))}\n`);
+  const text = json ? JSON.stringify(result, null, 2) : readable(result);
+  // JSON leaves the controls above U+007E as they are, and a program must get them so.
+  process.stdout.write(`${json && !process.stdout.isTTY ? text : inert(text)}\n`);
 }
 
 /** Progress, warnings and errors, on stderr. */
@@ -35,7 +44,7 @@ export async function writeOut(
   file: string | undefined,
   write: (out: Writable) => Promise<void>,
 ): Promise<void> {
-  if (file === undefined) return write(process.stdout);
+  if (file === undefined) return write(process.stdout.isTTY ? terminal() : process.stdout);
 
   // A device or a pipe is written in place.
   const inPlace = (await stat(file).catch(() => null))?.isFile() === false;
