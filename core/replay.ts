@@ -11,6 +11,12 @@ import { filledFrom, upcastFacts } from './upcast.js';
 
 export type StoredCalls = ReadonlyMap<string, { seed: number; body: string; reply: Reply }>;
 
+/** Consecutive rounds of an episode, with the calls that they made. */
+export interface LogPart {
+  rounds: Fact[][];
+  calls: StoredCalls;
+}
+
 /** A whole number, or a JSON object of whole numbers and single words: there is one way to read it. */
 const PLAIN = /^\s*(-?\d+|\{(\s*"\w+"\s*:\s*(-?\d+|"[a-z]+")\s*,?)+\})\s*$/i;
 
@@ -109,18 +115,20 @@ async function replayRound(
  */
 export async function replayEpisode(
   setting: Omit<RoundSetting, 'round'>,
-  rounds: Fact[][],
-  calls: StoredCalls,
+  log: Iterable<LogPart> | AsyncIterable<LogPart>,
 ): Promise<{ round: number; difference: string }[]> {
   const { study, episode } = setting;
   const reread = [];
   let state = study.initial(episode);
+  let round = 0;
 
-  for (const [at, stored] of rounds.entries()) {
-    const [round, logged] = [at + 1, upcastFacts(study, stored)];
-    const difference = await replayRound({ ...setting, round }, state, logged, calls);
-    if (difference) reread.push({ round, difference });
-    state = fold(study, state, logged);
+  for await (const { rounds, calls } of log) {
+    for (const stored of rounds) {
+      const logged = upcastFacts(study, stored);
+      const difference = await replayRound({ ...setting, round: ++round }, state, logged, calls);
+      if (difference) reread.push({ round, difference });
+      state = fold(study, state, logged);
+    }
   }
   return reread;
 }

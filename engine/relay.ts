@@ -19,10 +19,10 @@ export async function relayOnce(
 
   for (const sweep of await sweepsBehind(db, 'relay')) {
     await withRelayTurn(db, sweep.id, async (sql, position) => {
-      const commits = await commitsAfter(sql, sweep.id, position, COMMITS);
+      const { rows: commits, full } = await commitsAfter(sql, sweep.id, position, COMMITS);
       await publish(commits.flatMap((commit) => eventsOf(sweep, commit)));
 
-      more ||= commits.length === COMMITS;
+      more ||= full;
       return commits.at(-1)?.position ?? position;
     }).catch((error: unknown) => errors.push(error));
   }

@@ -1,11 +1,16 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Consumer, EachBatchPayload, Kafka } from 'kafkajs';
+import type { Consumer, EachBatchPayload, Kafka, KafkaMessage } from 'kafkajs';
+import { chunkedBy } from '../../core/chunked.js';
 import { eventSchema, type MurmurEvent } from '../../core/event.js';
 import { RETRY, type KafkaSettings } from './client.js';
 import { ensureTopic } from './topic.js';
 
 const HEARTBEAT_MS = 2000;
 const SESSION_MS = 10_000;
+/** Of one fetch, over all partitions, as compressed. A reply that repeats itself shrinks a thousandfold. */
+const FETCH_BYTES = 128 * 1024;
+/** Of the events that are parsed and handled together. */
+const HANDLED_BYTES = 2 * 2 ** 20;
 
 export interface Consumption {
   group: string;
@@ -33,24 +38,25 @@ export function consumeEvents(
   let heardAt = 0;
   let leave = (): void => {};
 
-  async function eachBatch({ batch, resolveOffset, heartbeat }: EachBatchPayload): Promise<void> {
-    const events = batch.messages.flatMap(({ value, offset }) => {
-      try {
-        return eventSchema.parse(JSON.parse(String(value)));
-      } catch {
-        onError(
-          new Error(
-            `skipped partition ${batch.partition}, offset ${offset}: it is no Murmur event`,
-          ),
-        );
-        return [];
-      }
-    });
+  function eventIn({ value, offset }: KafkaMessage, partition: number): MurmurEvent[] {
+    try {
+      return [eventSchema.parse(JSON.parse(String(value)))];
+    } catch {
+      onError(new Error(`skipped partition ${partition}, offset ${offset}: it is no Murmur event`));
+      return [];
+    }
+  }
 
+  async function eachBatch({ batch, resolveOffset, heartbeat }: EachBatchPayload): Promise<void> {
     // kafkajs has no heartbeat of its own while a handler runs; a rebalance shows at the next fetch.
     const beats = setInterval(() => void heartbeat().catch(() => {}), HEARTBEAT_MS);
     try {
-      await handle(events);
+      for (const part of chunkedBy(
+        batch.messages,
+        HANDLED_BYTES,
+        ({ value }) => value?.length ?? 0,
+      ))
+        await handle(part.flatMap((message) => eventIn(message, batch.partition)));
       resolveOffset(batch.lastOffset());
     } finally {
       clearInterval(beats);
@@ -84,9 +90,9 @@ export function consumeEvents(
         rebalanceTimeout: 15_000,
         heartbeatInterval: HEARTBEAT_MS,
         // Waiting a moment for more makes fewer and larger transactions.
-        minBytes: 256 * 1024,
+        minBytes: FETCH_BYTES,
         maxWaitTimeInMs: 300,
-        maxBytesPerPartition: 128 * 1024,
+        maxBytes: FETCH_BYTES,
         retry: { ...RETRY, restartOnFailure: async () => false },
       });
 

@@ -2,6 +2,7 @@ import type { Commit } from '../../core/event.js';
 import { countReplies } from '../../core/reply-counts.js';
 import type { Fact } from '../../core/study.js';
 import type { Sql } from './database.js';
+import { readPage, type Page } from './read-page.js';
 
 export interface StoredCommit extends Commit {
   stream: number;
@@ -22,22 +23,43 @@ export async function commitsAfter(
   sweep: number,
   position: number,
   limit: number,
-): Promise<StoredCommit[]> {
-  const rows = await sql.query<CommitRow>(
-    `select ${COLUMNS} from murmur.commits where sweep = $1 and position > $2
-     order by sweep, position limit $3`,
-    [sweep, position, limit],
-  );
-  return rows.map(decoded);
+): Promise<Page<StoredCommit>> {
+  const { rows, full } = await readPage<CommitRow>(sql, {
+    columns: COLUMNS,
+    from: 'murmur.commits where sweep = $1 and position > $2',
+    params: [sweep, position],
+    order: 'sweep, position',
+    limit,
+    texts: ['facts'],
+  });
+  return { rows: rows.map(decoded), full };
 }
 
-/** The commits of one stream that end after `seq`, in order. */
+/** The commits of one stream that end after `seq`, in order, a page at a time. */
+export async function* streamPages(
+  sql: Sql,
+  stream: number,
+  seq = 0,
+): AsyncGenerator<StoredCommit[]> {
+  for (let after: number | undefined = seq; after !== undefined;) {
+    const { rows, full }: Page<CommitRow> = await readPage(sql, {
+      columns: COLUMNS,
+      from: 'murmur.commits where stream = $1 and seq > $2',
+      params: [stream, after],
+      order: 'stream, seq',
+      limit: 1000,
+      texts: ['facts'],
+    });
+    if (rows.length > 0) yield rows.map(decoded);
+    after = full ? rows.at(-1)?.seq : undefined;
+  }
+}
+
+/** All of `streamPages` at once. */
 export async function streamAfter(sql: Sql, stream: number, seq = 0): Promise<StoredCommit[]> {
-  const rows = await sql.query<CommitRow>(
-    `select ${COLUMNS} from murmur.commits where stream = $1 and seq > $2 order by stream, seq`,
-    [stream, seq],
-  );
-  return rows.map(decoded);
+  const commits: StoredCommit[] = [];
+  for await (const page of streamPages(sql, stream, seq)) commits.push(...page);
+  return commits;
 }
 
 export interface EpisodeAppend {

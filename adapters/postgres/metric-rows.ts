@@ -1,7 +1,13 @@
+import { group } from 'd3-array';
 import type { Filter, Study } from '../../core/study.js';
 import type { Row, Value } from '../../core/table.js';
 import { quoted, type Sql } from './database.js';
 import { shapesOf, SQL_TYPES, tableName, type TableShape } from './metric-schema.js';
+import { readPage, type Page } from './read-page.js';
+
+/** How many episodes' rows are read at once, if they fit a page. */
+const EPISODES = 50;
+const ROWS = 100_000;
 
 /** One metric table of one sweep. */
 export interface TableRef {
@@ -40,25 +46,74 @@ export async function upsertRows(sql: Sql, ref: TableRef, rows: Row[]): Promise<
   );
 }
 
-/** The next rows in key order. `after` is a row's episode and key values, or empty to start. */
-export function rowsAfter(sql: Sql, ref: TableRef, after: Value[], limit: number): Promise<Row[]> {
-  const { from, list, order } = partsOf(ref);
-  const marks = after.map((_, at) => `$${at + 3}`).join(', ');
-  const start = after.length > 0 ? `and (${order}) > (${marks})` : '';
+/** The next rows in key order, of all episodes or of some. `after` is a row's `keyOf`, or empty to start. */
+export function rowsAfter(
+  sql: Sql,
+  ref: TableRef,
+  after: Value[],
+  limit: number,
+  episodes?: string[],
+): Promise<Page<Row>> {
+  const { from, list, order, columns } = partsOf(ref);
+  const params: unknown[] = [ref.sweep];
+  const mark = (value: unknown): string => `$${params.push(value)}`;
+  const tests = [
+    'sweep = $1',
+    episodes && `episode = any(${mark(episodes)})`,
+    after.length > 0 && `(${order}) > (${after.map(mark).join(', ')})`,
+  ];
 
-  return sql.query(
-    `select ${list} from ${from} where sweep = $1 ${start} order by ${order} limit $2`,
-    [ref.sweep, limit, ...after],
-  );
+  return readPage<Row>(sql, {
+    columns: list,
+    from: `${from} where ${tests.filter(Boolean).join(' and ')}`,
+    params,
+    order,
+    limit,
+    texts: Object.keys(columns).filter((name) => columns[name] === 'text'),
+  });
 }
 
-/** The rows of some episodes, in key order. */
-export function rowsOfEpisodes(sql: Sql, ref: TableRef, episodes: string[]): Promise<Row[]> {
-  const { from, list, order } = partsOf(ref);
-  return sql.query(
-    `select ${list} from ${from} where sweep = $1 and episode = any($2) order by ${order}`,
-    [ref.sweep, episodes],
-  );
+export function keyOf(row: Row, { key }: TableShape): Value[] {
+  return ['episode', ...key].map((column) => row[column] ?? null);
+}
+
+/** One episode's rows in key order, a page at a time. */
+export async function* rowPages(sql: Sql, ref: TableRef, episode: string): AsyncGenerator<Row[]> {
+  for (let after: Value[] = []; ;) {
+    const { rows, full } = await rowsAfter(sql, ref, after, ROWS, [episode]);
+    yield rows;
+
+    const last = rows.at(-1);
+    if (!full || !last) return;
+    after = keyOf(last, partsOf(ref));
+  }
+}
+
+/** The rows of each episode in turn. It holds a page of them, or one episode's if that is more. */
+export async function* rowsByEpisode(
+  sql: Sql,
+  ref: TableRef,
+  episodes: string[],
+): AsyncGenerator<Row[], undefined> {
+  let done = 0;
+
+  for (let size = EPISODES; size > 1 && done < episodes.length;) {
+    const batch = episodes.slice(done, done + size);
+    const { rows, full } = await rowsAfter(sql, ref, [], ROWS, batch);
+    if (full) {
+      size = Math.floor(size / 3);
+      continue;
+    }
+    const byEpisode = group(rows, ({ episode }) => episode);
+    yield* batch.map((episode) => byEpisode.get(episode) ?? []);
+    done += batch.length;
+  }
+
+  for (const episode of episodes.slice(done)) {
+    const pages: Row[][] = [];
+    for await (const page of rowPages(sql, ref, episode)) pages.push(page);
+    yield pages.flat();
+  }
 }
 
 /** The `from` and `where` of a selection's rows for episode `e` of sweep `s`. Adds to `params`. */

@@ -3,6 +3,7 @@ import { FORCED } from '../../core/fork/forced.js';
 import { expandPrompts, type PromptDelta } from '../../core/prompt-delta.js';
 import type { Usage } from '../../core/spend.js';
 import type { Sql } from './database.js';
+import { readPage } from './read-page.js';
 
 export interface StoredReply extends PromptDelta {
   hash: string;
@@ -88,13 +89,16 @@ export async function readCalls(
   sweep: number,
   hashes: string[],
 ): Promise<Map<string, StoredReply & { body: string }>> {
+  // Of the calls that a prompt builds on, only the prompts are needed.
   const rows = await sql.query<Omit<StoredReply, 'reply'> & { reply: string }>(
     `with recursive chain as (
-       select ${COLUMNS} from murmur.replies where sweep = $1 and hash = any($2)
+       select hash, base from murmur.replies where sweep = $1 and hash = any($2)
        union
        select r.* from chain, lateral (
-         select ${COLUMNS} from murmur.replies where sweep = $1 and hash = chain.base offset 0) r)
-     select * from chain`,
+         select hash, base from murmur.replies where sweep = $1 and hash = chain.base offset 0) r)
+     select r.* from chain, lateral (
+       select ${COLUMNS.replace('reply', 'case when hash = any($2) then reply end as reply')}
+       from murmur.replies where sweep = $1 and hash = chain.hash offset 0) r`,
     [sweep, hashes],
   );
 
@@ -112,11 +116,14 @@ export async function* allReplies(sql: Sql, sweep: number): AsyncGenerator<Store
   const [start] = await sql.query<{ now: string }>('select clock_timestamp()::text as now');
 
   for (let after = ''; ;) {
-    const rows = await sql.query<Omit<StoredReply, 'reply'> & { reply: string }>(
-      `select ${COLUMNS} from murmur.replies
-       where sweep = $1 and hash > $2 and time <= $3::text::timestamptz order by sweep, hash limit 500`,
-      [sweep, after, start?.now],
-    );
+    const { rows } = await readPage<Omit<StoredReply, 'reply'> & { reply: string }>(sql, {
+      columns: COLUMNS,
+      from: 'murmur.replies where sweep = $1 and hash > $2 and time <= $3::text::timestamptz',
+      params: [sweep, after, start?.now],
+      order: 'sweep, hash',
+      limit: 500,
+      texts: ['suffix', 'reply'],
+    });
     const last = rows.at(-1);
     if (!last) return;
 

@@ -1,5 +1,6 @@
 import { appendToEpisodes } from '../../adapters/postgres/commits.js';
 import { episodesByName } from '../../adapters/postgres/episodes.js';
+import { PAGE_BYTES } from '../../adapters/postgres/read-page.js';
 import { insertReplies, type StoredReply } from '../../adapters/postgres/replies.js';
 import { appendToSweep } from '../../adapters/postgres/sweep-stream.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
@@ -12,9 +13,7 @@ import { createWhole } from '../sweeps/create-whole.js';
 import { catchUp } from '../tables/catch-up.js';
 import { ensureTables } from '../tables/rebuild.js';
 import type { ArchivedCommit } from './format.js';
-import { damaged, linesOf, openArchive } from './read.js';
-
-const BATCH = 500;
+import { damaged, linesOf, openArchive, parsed } from './read.js';
 
 /** Appends commits of different episodes, as the rounds that made them once did. */
 async function appendRounds(
@@ -49,28 +48,31 @@ async function load(
   const { db } = context;
   const replies: StoredReply[] = [];
   const rounds = new Map<string, ArchivedCommit>();
+  let held = 0;
 
-  for await (const record of records) {
+  async function store(): Promise<void> {
+    if (replies.length > 0) await insertReplies(db, sweep, replies.splice(0));
+    await appendRounds(context, sweep, rounds);
+    held = 0;
+  }
+
+  for await (const { record, size } of records) {
+    if (held >= PAGE_BYTES) await store();
+    held += size;
+
     if (record.record === 'reply') {
-      if (replies.push(record) === BATCH) await insertReplies(db, sweep, replies.splice(0));
-      continue;
-    }
-
-    const own = record.subject === SWEEP_SUBJECT;
-    if (own || rounds.has(record.subject) || rounds.size === BATCH)
-      await appendRounds(context, sweep, rounds);
-
-    if (own) {
-      const facts = sweepFacts.array().safeParse(record.facts).data;
+      replies.push(record);
+    } else if (record.subject === SWEEP_SUBJECT) {
+      await store();
+      const facts = parsed(sweepFacts.array(), record.facts);
       if (!facts) throw damaged("it holds an unknown event of the sweep's own");
       await db.transaction((sql) => appendToSweep(sql, sweep, facts, record.time));
     } else {
+      if (rounds.has(record.subject)) await appendRounds(context, sweep, rounds);
       rounds.set(record.subject, record);
     }
   }
-
-  await insertReplies(db, sweep, replies);
-  await appendRounds(context, sweep, rounds);
+  await store();
 }
 
 /** Takes in an archive, whole or not at all. It does not start it. */

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { sum } from 'd3-array';
 import { commitsAfter } from '../../adapters/postgres/commits.js';
 import { allReplies } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
@@ -31,10 +32,11 @@ async function* linesOf(
   }
 
   for (let position = 0; position < sweep.position;) {
-    const next = await commitsAfter(db, sweep.id, position, 100);
+    const { rows: next } = await commitsAfter(db, sweep.id, position, 100);
     const commits = next.filter((commit) => commit.position <= sweep.position);
-    const last = commits.at(-1);
-    if (!last) throw new Error(`sweep "${name}" was removed while it was archived`);
+    const end = position + sum(commits, ({ facts }) => facts.length);
+    if (commits.at(-1)?.position !== end)
+      throw new Error(`its log lacks events after position ${position}`);
 
     yield lines(
       commits.map(({ subject, seq, time, facts }) => ({
@@ -45,7 +47,7 @@ async function* linesOf(
         facts,
       })),
     );
-    position = last.position;
+    position = end;
   }
 
   yield `${JSON.stringify({ record: 'end', sha256: checksum.digest('hex') })}\n`;

@@ -1,6 +1,7 @@
 import { max, range } from 'd3-array';
 import { appendToEpisodes } from '../../adapters/postgres/commits.js';
 import { episodesByName } from '../../adapters/postgres/episodes.js';
+import { PAGE_BYTES } from '../../adapters/postgres/read-page.js';
 import { insertReplies, type StoredReply } from '../../adapters/postgres/replies.js';
 import { chunked } from '../../core/chunked.js';
 import { isModelReplied } from '../../core/episode-facts.js';
@@ -11,18 +12,19 @@ import { deltaOf, type Prompt } from '../../core/prompt-delta.js';
 import { speakerOf, started } from '../../core/round.js';
 import type { Fact } from '../../core/study.js';
 import type { Context } from '../context.js';
-import { callsIn, roundsOf } from './parent-log.js';
+import { logOf, type callsIn } from './parent-log.js';
 import type { ResolvedFork } from './resolve.js';
-
-const BATCH = 500;
 
 const gone = (): InputError =>
   new InputError('the sweep was removed or damaged while it was forked; nothing was stored');
 
-/** The replies of these rounds, with prompts that build on no reply but each other. */
-function repliesOf(rounds: Fact[][], calls: Awaited<ReturnType<typeof callsIn>>): StoredReply[] {
+/** The replies of these rounds, with prompts that build only on each other and on each speaker's `latest`. */
+function repliesOf(
+  rounds: Fact[][],
+  calls: Awaited<ReturnType<typeof callsIn>>,
+  latest: Map<string, Prompt>,
+): StoredReply[] {
   const replies = new Map<string, StoredReply>();
-  const latest = new Map<string, Prompt>();
 
   for (const { call: hash, purpose, agent } of rounds.flat().filter(isModelReplied)) {
     const stored = calls.get(hash);
@@ -58,32 +60,34 @@ export async function inherit(context: Context, sweep: number, fork: ResolvedFor
       }));
     });
 
-    const all = await roundsOf(context, head);
-    if (all.length < parent.rounds) throw gone();
-    const rounds = all.slice(0, max(branches, ({ inherited }) => inherited) ?? 0);
-    for (const batch of chunked(repliesOf(rounds, await callsIn(context, head, rounds)), BATCH))
-      await insertReplies(db, sweep, batch);
+    const names = branches.map(({ episode }) => episode.id);
+    const streams = new Map(
+      (await episodesByName(db, sweep, names)).map(({ episode, id }) => [episode, id]),
+    );
+    const needed = max(branches, ({ inherited }) => inherited) ?? 0;
+    const latest = new Map<string, Prompt>();
+    let [round, after] = [0, 0];
 
-    for (const batch of chunked(branches, BATCH)) {
-      const names = batch.map(({ episode }) => episode.id);
-      const streams = new Map(
-        (await episodesByName(db, sweep, names)).map(({ episode, id }) => [episode, id]),
-      );
-      let after = 0;
+    for await (const { rounds, calls } of logOf(context, head, needed)) {
+      await insertReplies(db, sweep, repliesOf(rounds, calls, latest));
 
-      for (const [at, facts] of rounds.entries()) {
-        const appends = batch
-          .filter(({ inherited }) => inherited > at)
-          .map((branch) => ({
+      for (const facts of rounds) {
+        const heirs = branches.filter(({ inherited }) => inherited > round);
+        round++;
+
+        for (const batch of chunked(heirs, PAGE_BYTES / JSON.stringify(facts).length)) {
+          const appends = batch.map((branch) => ({
             stream: streams.get(branch.episode.id) ?? 0,
             after,
             facts: facts.map((fact) => (fact.type === 'episode.started' ? started(branch) : fact)),
-            round: at + 1,
-            done: at + 1 === parent.rounds,
+            round,
+            done: round === parent.rounds,
           }));
-        if ((await appendToEpisodes(db, sweep, appends)).includes(false)) throw gone();
+          if ((await appendToEpisodes(db, sweep, appends)).includes(false)) throw gone();
+        }
         after += facts.length;
       }
     }
+    if (round < needed) throw gone();
   }
 }

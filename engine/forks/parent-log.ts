@@ -1,4 +1,4 @@
-import { streamAfter } from '../../adapters/postgres/commits.js';
+import { streamAfter, streamPages } from '../../adapters/postgres/commits.js';
 import type { EpisodeRow } from '../../adapters/postgres/episodes.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import { isModelReplied } from '../../core/episode-facts.js';
@@ -17,4 +17,21 @@ export function callsIn(
 ): ReturnType<typeof readCalls> {
   const hashes = rounds.flatMap((facts) => facts.filter(isModelReplied).map(({ call }) => call));
   return readCalls(db, head.sweep, hashes);
+}
+
+/** An episode's first rounds with their calls, a page of the log at a time. */
+export async function* logOf(
+  context: Context,
+  head: EpisodeRow,
+  count: number,
+): AsyncGenerator<{ rounds: Fact[][]; calls: Awaited<ReturnType<typeof readCalls>> }> {
+  let left = count;
+
+  for await (const commits of streamPages(context.db, head.id)) {
+    const rounds = commits.slice(0, left).map(({ facts }) => facts);
+    yield { rounds, calls: await callsIn(context, head, rounds) };
+
+    left -= rounds.length;
+    if (left === 0) return;
+  }
 }

@@ -1,4 +1,3 @@
-import { rollup } from 'd3-array';
 import { streamAfter } from '../../adapters/postgres/commits.js';
 import {
   listEpisodes,
@@ -6,7 +5,7 @@ import {
   type ListedEpisode,
 } from '../../adapters/postgres/episode-lists.js';
 import { episodesByName, type EpisodeRow } from '../../adapters/postgres/episodes.js';
-import { rowsOfEpisodes } from '../../adapters/postgres/metric-rows.js';
+import { rowsByEpisode } from '../../adapters/postgres/metric-rows.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { requestSchema } from '../../core/call.js';
@@ -82,21 +81,18 @@ async function foundBy(
 ): Promise<Map<unknown, string[]> | undefined> {
   if (!who) return undefined;
 
-  const rows = await rowsOfEpisodes(
-    db,
-    { study, sweep: sweep.name, table },
-    page.map(({ episode }) => episode),
-  );
-  const matching = rows.filter(
-    (row) =>
-      Object.entries(where).every(([column, value]) => row[column] === value) &&
-      Object.entries(unless).every(([column, value]) => row[column] !== value),
-  );
-  return rollup(
-    matching,
-    (own) => [...new Set(own.map(who))],
-    ({ episode }) => episode,
-  );
+  const ids = page.map(({ episode }) => episode);
+  const found = new Map<unknown, string[]>();
+
+  for await (const rows of rowsByEpisode(db, { study, sweep: sweep.name, table }, ids)) {
+    const matching = rows.filter(
+      (row) =>
+        Object.entries(where).every(([column, value]) => row[column] === value) &&
+        Object.entries(unless).every(([column, value]) => row[column] !== value),
+    );
+    if (matching[0]) found.set(matching[0].episode, [...new Set(matching.map(who))]);
+  }
+  return found;
 }
 
 export async function findEpisodes(

@@ -25,7 +25,7 @@ export async function eventsAfter(
   sweep: SweepRow,
   { after, limit, types }: { after: number; limit: number; types: string[] },
 ): Promise<EventPage> {
-  const commits = await commitsAfter(db, sweep.id, after, Math.min(COMMITS, limit));
+  const { rows: commits } = await commitsAfter(db, sweep.id, after, Math.min(COMMITS, limit));
   const read = commits
     .flatMap((commit) => eventsOf(sweep, commit))
     .filter(({ position }) => position > after)

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { episodesByName } from '../../adapters/postgres/episodes.js';
-import { rowsAfter } from '../../adapters/postgres/metric-rows.js';
+import { keyOf, rowsAfter } from '../../adapters/postgres/metric-rows.js';
 import { shapesOf, type TableShape } from '../../adapters/postgres/metric-schema.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { AnalysedCell, Analysis } from '../../core/analysis.js';
@@ -64,14 +64,14 @@ async function metricPage(
   const study = studyOf(context, sweep);
   if (after === undefined) await ensureTables(context, study);
 
-  const rows = await rowsAfter(
+  const { rows, full } = await rowsAfter(
     context.db,
     { study, sweep: sweep.name, table },
     cursorFrom(after, shape),
     limit,
   );
-  const last = rows.length === limit ? rows.at(-1) : undefined;
-  const cursor = last && JSON.stringify(['episode', ...shape.key].map((column) => last[column]));
+  const last = full ? rows.at(-1) : undefined;
+  const cursor = last && JSON.stringify(keyOf(last, shape));
   const next = cursor ? Buffer.from(cursor).toString('base64url') : null;
 
   return withSettings(context, sweep, { columns: shape.columns, rows, next });

@@ -1,4 +1,5 @@
 import { greatest, group } from 'd3-array';
+import { streamPages } from '../../adapters/postgres/commits.js';
 import { listEpisodes } from '../../adapters/postgres/episode-lists.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
@@ -9,7 +10,6 @@ import type { Report } from '../../core/report.js';
 import { nameOf, pick } from '../../studies/kit/groups.js';
 import type { Context } from '../context.js';
 import { labelledCells } from './cells.js';
-import { factsOf } from './episodes.js';
 
 const MOST = { cells: 40, calls: 300, perPurpose: 3, prompts: 60 };
 
@@ -35,6 +35,13 @@ function wordingOf(text: string, replies: string): string[] {
     .map((line) => line.replace(/[^\p{L}]+/gu, ' ').trim());
 }
 
+/** Those in the first page of an episode's log. */
+async function firstReplies({ db }: Context, stream: number): Promise<ModelReplied[]> {
+  for await (const commits of streamPages(db, stream))
+    return commits.flatMap(({ facts }) => facts.filter(isModelReplied));
+  return [];
+}
+
 /** Real prompts, from one episode of each kind of cell: those with wording that no earlier one has. */
 export async function samplePrompts(context: Context, sweep: SweepRow): Promise<Sample[]> {
   const { axes, cells } = await labelledCells(context, sweep);
@@ -43,7 +50,7 @@ export async function samplePrompts(context: Context, sweep: SweepRow): Promise<
 
   for (const { id, labels } of covering(axes, cells)) {
     const [head] = await listEpisodes(context.db, sweep.id, { cell: id, only: 'tabled', limit: 1 });
-    const replies = head ? (await factsOf(context, head)).filter(isModelReplied) : [];
+    const replies = head ? await firstReplies(context, head.id) : [];
     const asked = replies
       .filter(({ attempt, finish }) => attempt === 1 && finish !== 'embed')
       .slice(0, MOST.calls);

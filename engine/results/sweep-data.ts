@@ -1,9 +1,7 @@
-import { group } from 'd3-array';
 import type { ListedEpisode } from '../../adapters/postgres/episode-lists.js';
-import { rowsOfEpisodes } from '../../adapters/postgres/metric-rows.js';
+import { rowsByEpisode } from '../../adapters/postgres/metric-rows.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { SweepData } from '../../core/analysis.js';
-import { chunked } from '../../core/chunked.js';
 import { branchOf } from '../../core/fork/branches.js';
 import type { Item } from '../../core/study.js';
 import type { Row } from '../../core/table.js';
@@ -51,21 +49,19 @@ export async function dataOf(
     axes,
     cells,
     async *episodes(...tables) {
-      for (const batch of chunked(finished, 50)) {
-        const ids = batch.map(({ episode }) => episode);
-        const read: [string, Map<unknown, Row[]>][] = [];
-        for (const table of tables) {
-          const rows = await rowsOfEpisodes(context.db, { study, sweep: sweep.name, table }, ids);
-          read.push([table, group(rows, (row) => row.episode)]);
-        }
+      const ids = finished.map(({ episode }) => episode);
+      const readers = tables.map((table) => ({
+        table,
+        reader: rowsByEpisode(context.db, { study, sweep: sweep.name, table }, ids),
+      }));
 
-        for (const { episode: id, cell: cellId, item, ...counts } of batch) {
-          const cell = cellsById.get(cellId);
-          const rows = Object.fromEntries(read.map(([table, rows]) => [table, rows.get(id) ?? []]));
-          const branch = branchOf(definition, id);
-          if (cell)
-            yield { id, cell, item: items.get(item ?? '') ?? null, branch, ...counts, rows };
-        }
+      for (const { episode: id, cell: cellId, item, ...counts } of finished) {
+        const rows: Record<string, Row[]> = {};
+        for (const { table, reader } of readers) rows[table] = (await reader.next()).value ?? [];
+
+        const cell = cellsById.get(cellId);
+        const branch = branchOf(definition, id);
+        if (cell) yield { id, cell, item: items.get(item ?? '') ?? null, branch, ...counts, rows };
       }
     },
   };

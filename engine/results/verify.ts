@@ -1,17 +1,17 @@
-import { streamAfter, type StoredCommit } from '../../adapters/postgres/commits.js';
+import { streamPages } from '../../adapters/postgres/commits.js';
 import { listEpisodes, type ListedEpisode } from '../../adapters/postgres/episode-lists.js';
-import { rowsOfEpisodes } from '../../adapters/postgres/metric-rows.js';
-import { readCalls } from '../../adapters/postgres/replies.js';
+import { rowPages } from '../../adapters/postgres/metric-rows.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { isModelReplied } from '../../core/episode-facts.js';
 import { codeOf, InputError, messageOf } from '../../core/errors.js';
-import { canonical } from '../../core/hash.js';
+import { canonical, digest } from '../../core/hash.js';
 import { project } from '../../core/projection.js';
 import { replayEpisode } from '../../core/replay.js';
+import type { Fact } from '../../core/study.js';
 import { excerpt } from '../../core/text.js';
 import { upcastFacts } from '../../core/upcast.js';
 import type { Verification } from '../../core/views/checks.js';
 import { sameStudy, settingOf, type Context } from '../context.js';
+import { logOf } from '../forks/parent-log.js';
 import { ensureTables } from '../tables/rebuild.js';
 import { labelledCells } from './cells.js';
 
@@ -22,51 +22,59 @@ const SAMPLED_CELLS = 24;
 
 type Reread = Awaited<ReturnType<typeof replayEpisode>>;
 
-async function replay(
-  context: Context,
-  sweep: SweepRow,
-  head: ListedEpisode,
-  commits: StoredCommit[],
-): Promise<Reread> {
-  const setting = { study: sameStudy(context, sweep), ...(await settingOf(context, sweep, head)) };
-  const rounds = commits.slice(0, head.round).map(({ facts }) => facts);
-  const hashes = rounds.flatMap((facts) => facts.filter(isModelReplied).map(({ call }) => call));
+/** What is kept of a row that the log gives, whose text may be long. */
+interface Expected {
+  digest: string;
+  start: string;
+}
 
-  return replayEpisode(setting, rounds, await readCalls(context.db, sweep.id, hashes));
+async function replay(context: Context, sweep: SweepRow, head: ListedEpisode): Promise<Reread> {
+  const setting = { study: sameStudy(context, sweep), ...(await settingOf(context, sweep, head)) };
+  return replayEpisode(setting, logOf(context, head, head.round));
+}
+
+/** An episode's facts up to its head, a page at a time. */
+async function* factPages({ db }: Context, head: ListedEpisode): AsyncGenerator<Fact[]> {
+  for await (const commits of streamPages(db, head.id))
+    yield commits.filter(({ seq }) => seq <= head.seq).flatMap(({ facts }) => facts);
 }
 
 /** Throws where an episode's rows are not what its events give. */
-async function checkRows(
-  context: Context,
-  sweep: SweepRow,
-  head: ListedEpisode,
-  commits: StoredCommit[],
-): Promise<void> {
+async function checkRows(context: Context, sweep: SweepRow, head: ListedEpisode): Promise<void> {
   const study = sameStudy(context, sweep);
   const { episode } = await settingOf(context, sweep, head);
-  const { rows, ...counts } = project(
-    study,
-    episode,
-    upcastFacts(
-      study,
-      commits.flatMap(({ facts }) => facts),
-    ),
-  );
+  const tables = new Map<string, Map<string, Expected>>();
+  let { calls, questions, invalid } = head;
 
-  const { calls, questions, invalid } = head;
-  if (canonical(counts) !== canonical({ calls, questions, invalid })) {
+  for await (const facts of factPages(context, head)) {
+    const part = project(study, episode, upcastFacts(study, facts));
+    calls -= part.calls;
+    questions -= part.questions;
+    invalid -= part.invalid;
+
+    for (const [table, keyed] of part.rows) {
+      const expected = tables.get(table) ?? new Map<string, Expected>();
+      tables.set(table, expected);
+      for (const [key, row] of keyed) {
+        // A slice would keep the whole text alive.
+        const start = structuredClone(excerpt(canonical(row), 120));
+        expected.set(key, { digest: digest(row), start });
+      }
+    }
+  }
+  if (calls !== 0 || questions !== 0 || invalid !== 0) {
     throw new Error('its counts in table episodes differ from the log; rebuild mends that');
   }
 
-  for (const [table, keyed] of rows) {
-    const found = await rowsOfEpisodes(context.db, { study, sweep: sweep.name, table }, [
-      head.episode,
-    ]);
-    const tabled = new Set(found.map(({ episode, ...row }) => canonical(row)));
-    const missing = [...keyed.values()].map(canonical).find((row) => !tabled.has(row));
+  for (const [table, expected] of tables) {
+    const tabled = new Set<string>();
+    const ref = { study, sweep: sweep.name, table };
+    for await (const rows of rowPages(context.db, ref, head.episode))
+      for (const { episode, ...row } of rows) tabled.add(digest(row));
 
-    if (missing !== undefined || found.length !== keyed.size) {
-      const how = missing === undefined ? 'has rows too many' : `lacks ${excerpt(missing, 120)}`;
+    const missing = [...expected.values()].find((row) => !tabled.has(row.digest));
+    if (missing || tabled.size !== expected.size) {
+      const how = missing ? `lacks ${missing.start}` : 'has rows too many';
       throw new Error(`table ${table} ${how}; rebuild mends that`);
     }
   }
@@ -77,14 +85,14 @@ async function verifyEpisode(
   sweep: SweepRow,
   head: ListedEpisode,
 ): Promise<Reread> {
-  const commits = (await streamAfter(context.db, head.id)).filter(({ seq }) => seq <= head.seq);
-  const events = commits.flatMap(({ facts }) => facts).length;
+  let events = 0;
+  for await (const facts of factPages(context, head)) events += facts.length;
   if (events !== head.seq) throw new Error(`the log has ${events} of its ${head.seq} events`);
 
-  const reread = await replay(context, sweep, head, commits);
+  const reread = await replay(context, sweep, head);
   if (head.parked) throw new Error(`it is parked: ${head.parked}`);
   // The rows of an episode that is under way change while they are read.
-  if (head.tabled && head.applied === head.seq) await checkRows(context, sweep, head, commits);
+  if (head.tabled && head.applied === head.seq) await checkRows(context, sweep, head);
   return reread;
 }
 
@@ -119,8 +127,7 @@ export async function refuseChangedPrompts(context: Context, sweep: SweepRow): P
     const [head] = await listEpisodes(context.db, sweep.id, { cell, only: 'started', limit: 1 });
     if (!head) continue;
 
-    const commits = await streamAfter(context.db, head.id);
-    await replay(context, sweep, head, commits).catch((error: unknown) => {
+    await replay(context, sweep, head).catch((error: unknown) => {
       if (codeOf(error)) throw error;
       throw new InputError(
         `the prompts or rules of ${sweep.study} are not those that sweep "${sweep.name}" began with ` +

@@ -1,7 +1,8 @@
-import { group, groups, mean, sum } from 'd3-array';
+import { groups, mean, sum } from 'd3-array';
 import { z } from 'zod';
 import { listEpisodes } from '../../adapters/postgres/episode-lists.js';
-import { rowsOfEpisodes } from '../../adapters/postgres/metric-rows.js';
+import { rowsByEpisode } from '../../adapters/postgres/metric-rows.js';
+import { PAGE_BYTES } from '../../adapters/postgres/read-page.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { episodeOf } from '../../core/episode.js';
 import { InputError } from '../../core/errors.js';
@@ -112,26 +113,30 @@ export async function scoreRows(
     after: last || undefined,
     limit: EPISODES_PER_PAGE,
   });
-  const found: Row[] = [];
-
+  const readers = [];
   for (const { name, sweep } of scores) {
     const cell = await cellOfScore(context, sweep);
     const ids = page.map(({ episode: id }) => episodeOf(cell, { id }, SCORE_SEED).id);
     const table = { study: scoreStudy, sweep: sweep.name, table: 'verdicts' };
-
-    for (const { scored: episode = null, call, ...row } of await rowsOfEpisodes(
-      context.db,
-      table,
-      ids,
-    ))
-      found.push({ ...row, episode, score: name, turn: row.turn || null });
+    readers.push({ name, reader: rowsByEpisode(context.db, table, ids) });
   }
 
-  const byEpisode = group(found, ({ episode }) => episode);
-  const all = page.flatMap(({ episode }) => byEpisode.get(episode) ?? []);
-  const end = Number(given) + limit;
-  const rows = all.slice(Number(given), end);
+  const rows: Row[] = [];
+  let [skipped, previous, size] = [Number(given), last, 0];
 
-  if (end < all.length) return { rows, next: `${end}_${last}` };
-  return { rows, next: page.length === EPISODES_PER_PAGE ? `0_${page.at(-1)?.episode}` : null };
+  for (const { episode } of page) {
+    const own: Row[] = [];
+    for (const { name, reader } of readers) {
+      for (const { scored, call, ...row } of (await reader.next()).value ?? [])
+        own.push({ ...row, episode, score: name, turn: row.turn || null });
+    }
+
+    for (const [at, row] of [...own.entries()].slice(skipped)) {
+      if (rows.length === limit || size >= PAGE_BYTES) return { rows, next: `${at}_${previous}` };
+      rows.push(row);
+      size += String(row.reason).length;
+    }
+    [skipped, previous] = [Math.max(0, skipped - own.length), episode];
+  }
+  return { rows, next: page.length === EPISODES_PER_PAGE ? `0_${previous}` : null };
 }

@@ -23,7 +23,7 @@ export async function originOf(sql: Sql, sweep: SweepRow): Promise<Origin> {
   if (cached) return cached;
 
   const origin: Origin = {};
-  const [first] = await commitsAfter(sql, sweep.id, 0, 1);
+  const [first] = (await commitsAfter(sql, sweep.id, 0, 1)).rows;
   for (const fact of (first?.facts ?? []).map((stored) => sweepFacts.parse(stored))) {
     if (fact.type === 'sweep.defined') origin.primary = fact.primary;
     if (fact.type === 'sweep.forked') origin.parent = { sweep: fact.parent, kind: 'fork' };

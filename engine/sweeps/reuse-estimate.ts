@@ -1,6 +1,7 @@
 import { range, sum } from 'd3-array';
 import { findReplies } from '../../adapters/postgres/replies.js';
 import { findSweep } from '../../adapters/postgres/sweeps.js';
+import { chunked } from '../../core/chunked.js';
 import { episodeOf, type Cell } from '../../core/episode.js';
 import { isModelReplied } from '../../core/episode-facts.js';
 import { madeUpReply } from '../../core/made-up-reply.js';
@@ -15,6 +16,8 @@ import type { Context } from '../context.js';
 
 /** A larger sweep is judged by so much of it, in episodes drawn by seed. */
 const MOST = { episodes: 200, calls: 20_000 };
+/** Episodes that are played together share their queries, and hold all their replies. */
+const TOGETHER = 5;
 
 export interface ReuseEstimate {
   episodes: number;
@@ -83,7 +86,7 @@ export async function estimateReuse(
   }
 
   const sample = ids.length > 0 ? sampleOf(sweep) : [];
-  await Promise.all(sample.map(play));
+  for (const episodes of chunked(sample, TOGETHER)) await Promise.all(episodes.map(play));
 
   const shares = [...saved].map(
     ([model, calls]) => [model, Math.min(1, calls / (planned.get(model) || 1))] as const,

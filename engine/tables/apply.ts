@@ -5,8 +5,7 @@ import {
   saveApplied,
   type Applied,
 } from '../../adapters/postgres/applied.js';
-import { streamAfter } from '../../adapters/postgres/commits.js';
-import type { Sql } from '../../adapters/postgres/database.js';
+import { streamPages } from '../../adapters/postgres/commits.js';
 import { episodesByName } from '../../adapters/postgres/episodes.js';
 import { upsertRows } from '../../adapters/postgres/metric-rows.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
@@ -34,21 +33,25 @@ interface Stream {
 /** Postgres error classes that blame the rows or the table, so that trying again cannot help. */
 const REFUSAL = /^(22|23|3F|42|54|P0)/;
 
-/** The facts that follow `seq`, each once. On a gap they come from the log. */
-async function factsAfter(sql: Sql, { id, deliveries }: Stream, seq: number): Promise<Fact[]> {
-  const join = (parts: Delivery[]): Fact[] | undefined => {
-    const facts: Fact[] = [];
-    for (const part of parts) {
-      const seen = seq + facts.length - (part.seq - part.facts.length);
-      if (seen < 0) return undefined;
-      facts.push(...part.facts.slice(seen));
-    }
-    return facts;
-  };
-  return join(deliveries) ?? join(await streamAfter(sql, id, seq)) ?? [];
+/** The facts that follow `seq`, each once, or undefined if the deliveries leave a gap. */
+function factsAfter(deliveries: Delivery[], seq: number): Fact[] | undefined {
+  const facts: Fact[] = [];
+
+  for (const part of deliveries) {
+    const seen = seq + facts.length - (part.seq - part.facts.length);
+    if (seen < 0) return undefined;
+    facts.push(...part.facts.slice(seen));
+  }
+  return facts;
 }
 
-function applyTo(context: Context, sweep: SweepRow, streams: Stream[]): Promise<void> {
+/** A stream of which nothing was applied, since its deliveries do not follow `seq`. */
+interface Gap {
+  stream: Stream;
+  seq: number;
+}
+
+function applyTo(context: Context, sweep: SweepRow, streams: Stream[]): Promise<Gap[]> {
   const byId = new Map(streams.map((stream) => [stream.id, stream]));
   const tables = new Map<string, Row[]>();
 
@@ -69,16 +72,21 @@ function applyTo(context: Context, sweep: SweepRow, streams: Stream[]): Promise<
   }
 
   return context.db.transaction(async (sql) => {
-    if (!(await lockProjection(sql, sweep.id, 'shared')).exists) return;
+    if (!(await lockProjection(sql, sweep.id, 'shared')).exists) return [];
 
     const checkpoints = await claimStreams(sql, sweep.id, [...byId.keys()]);
+    const gaps: Gap[] = [];
     let events = 0;
 
     for (const checkpoint of checkpoints) {
       const stream = byId.get(checkpoint.stream);
       if (!stream) continue;
 
-      const facts = await factsAfter(sql, stream, checkpoint.seq);
+      const facts = factsAfter(stream.deliveries, checkpoint.seq);
+      if (!facts) {
+        gaps.push({ stream, seq: checkpoint.seq });
+        continue;
+      }
       checkpoint.seq += facts.length;
       events += facts.length;
       checkpoint.parked ??= stream.refused ?? null;
@@ -94,27 +102,29 @@ function applyTo(context: Context, sweep: SweepRow, streams: Stream[]): Promise<
       await upsertRows(sql, { study: studyOf(context, sweep), sweep: sweep.name, table }, rows);
     }
     await saveApplied(sql, sweep.id, checkpoints, events);
+    return gaps;
   });
 }
 
 /** Postgres does not say whose rows it refused, so the batch is halved until it has to. */
-async function applyOrPark(context: Context, sweep: SweepRow, streams: Stream[]): Promise<void> {
+async function applyOrPark(context: Context, sweep: SweepRow, streams: Stream[]): Promise<Gap[]> {
   try {
-    await applyTo(context, sweep, streams);
+    return await applyTo(context, sweep, streams);
   } catch (error) {
     if (!REFUSAL.test(codeOf(error) ?? '')) throw error;
 
     if (streams.length > 1) {
-      await applyOrPark(context, sweep, streams.slice(0, streams.length / 2));
-      await applyOrPark(context, sweep, streams.slice(streams.length / 2));
-    } else {
-      const refused = excerpt(messageOf(error), 300);
-      await applyTo(
-        context,
-        sweep,
-        streams.map((stream) => ({ ...stream, refused })),
-      );
+      return [
+        ...(await applyOrPark(context, sweep, streams.slice(0, streams.length / 2))),
+        ...(await applyOrPark(context, sweep, streams.slice(streams.length / 2))),
+      ];
     }
+    const refused = excerpt(messageOf(error), 300);
+    return applyTo(
+      context,
+      sweep,
+      streams.map((stream) => ({ ...stream, refused })),
+    );
   }
 }
 
@@ -138,5 +148,9 @@ export async function applyEvents(
     streams.push({ id: head.id, episode, deliveries: logged });
   }
 
-  await applyOrPark(context, sweep, streams);
+  // What a gap lacks comes from the log.
+  for (const { stream, seq } of await applyOrPark(context, sweep, streams)) {
+    for await (const commits of streamPages(context.db, stream.id, seq))
+      await applyOrPark(context, sweep, [{ ...stream, deliveries: commits }]);
+  }
 }

@@ -8,12 +8,13 @@ const COMMITS = 200;
 
 /** Projects the next stretch of a sweep straight from the log. Says whether a full one was waiting. */
 export async function projectFromLog(context: Context, sweep: SweepRow): Promise<boolean> {
-  const commits = await commitsAfter(context.db, sweep.id, sweep.projected_position, COMMITS);
+  const { id, projected_position } = sweep;
+  const { rows: commits, full } = await commitsAfter(context.db, id, projected_position, COMMITS);
   await applyEvents(context, sweep, commits);
 
   // Behind, yet at the end: a rebuild reset the tables under this cursor, so it starts over.
   await moveProjected(context.db, sweep.id, commits.at(-1)?.position ?? 0);
-  return commits.length === COMMITS;
+  return full;
 }
 
 /** Projects from the log until the tables hold all that the sweep had when this began. */

@@ -34,6 +34,7 @@ import { statusPageSchema, statusSchema, type Status } from '../../core/views/st
 import { followEvents } from './follow.js';
 import type { Http } from './http.js';
 import { pagesOf, tableFrom } from './pages.js';
+import { wholeArchive } from './whole-archive.js';
 
 export interface EventSelection {
   /** The `position` of the last event that you have. */
@@ -124,7 +125,8 @@ export function createApiClient(http: Http): Api {
       http.json(verificationSchema, at(sweep, 'verification'), { query: { after } }),
     rebuild: (sweep) => post(sweepNamesSchema, '/rebuild', { sweep }),
     republish: (sweep) => post(sweepNamesSchema, '/republish', { sweep }),
-    archive: (sweep) => http.stream(at(sweep, 'archive')),
+    archive: async (sweep) =>
+      wholeArchive(sweep, await http.stream(at(sweep, 'archive'), { query: { failure: 'line' } })),
     import: (upload, name) =>
       http.json(statusSchema, '/imports', { method: 'POST', upload, query: { name } }),
 

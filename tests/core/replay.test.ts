@@ -39,7 +39,9 @@ async function stored(reply = '3, no, 4') {
   function replay(study) {
     const definition = upcastDefinition(study, definitionFrom([{ type: 'cell.added', ...cell }]));
     const now = definition.cells.get(cell.id);
-    return replayEpisode({ study, cell: now, episode: episodeOf(now, null, 1) }, rounds, replies);
+    return replayEpisode({ study, cell: now, episode: episodeOf(now, null, 1) }, [
+      { rounds, calls: replies },
+    ]);
   }
   return { cell, rounds, replay };
 }

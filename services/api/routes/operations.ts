@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { setRelayed } from '../../../adapters/postgres/relayed.js';
 import { listSweeps, type SweepRow } from '../../../adapters/postgres/sweeps.js';
-import { InputError } from '../../../core/errors.js';
+import { InputError, messageOf } from '../../../core/errors.js';
 import { storedName } from '../../../core/score.js';
 import { sweepName } from '../../../core/sweep/file.js';
 import { VERSION } from '../../../core/version.js';
@@ -107,10 +107,30 @@ export function operationRoutes(
   });
 
   app.get('/sweeps/:sweep/archive', {
-    schema: { summary: 'A whole sweep, as JSON Lines', params },
-    async handler({ params }, reply) {
-      const lines = archiveOf(context, await sweepNamed(context, params.sweep));
-      return reply.type(JSON_LINES).send(Readable.from(lines, { objectMode: false }));
+    schema: {
+      summary: 'A whole sweep, as JSON Lines',
+      params,
+      querystring: z.object({
+        failure: z
+          .enum(['cut', 'line'])
+          .default('cut')
+          .describe(
+            'Whether a failure midway cuts the connection, or ends it with a line `{ error }`.',
+          ),
+      }),
+    },
+    async handler({ params, query }, reply) {
+      const archive = archiveOf(context, await sweepNamed(context, params.sweep));
+
+      async function* lines(): AsyncGenerator<string> {
+        try {
+          yield* archive;
+        } catch (error) {
+          if (query.failure === 'cut') throw error;
+          yield `${JSON.stringify({ error: messageOf(error) })}\n`;
+        }
+      }
+      return reply.type(JSON_LINES).send(Readable.from(lines(), { objectMode: false }));
     },
   });
 
