@@ -12,7 +12,7 @@ afterAll(() => space.close());
 
 // The means are those that docs/gallery.md gives, as counts of the model's stored answers.
 test.each([
-  ['conformity-smollm2', 'conformed', [1 / 14, 6 / 14, 4 / 14]],
+  ['conformity-smollm2', 'conformed', [4 / 55, 14 / 55, 14 / 55]],
   ['prisoners-dilemma-smollm2', 'cooperation', [7 / 24, 10 / 24, 6 / 24]],
 ])('%s imports, replays and reports with no model', async (sweep, headline, means) => {
   await space.ok('import', join(GALLERY, 'results', `${sweep}.gz`));
