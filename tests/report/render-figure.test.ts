@@ -100,6 +100,13 @@ test.each([[[]], [[{ x: 1, value: null }]], [[{ x: 1, value: 2, low: null, high:
   },
 );
 
+test('an axis over a single value has plain labels around it', async () => {
+  const spec = pointsWithIntervals([{ category: 'a', value: 4 }], { category: '', value: 'y' });
+  const svg = await renderFigure(figureOf(spec));
+
+  expect(svg).toMatch(/>3\.0<.*>4\.0<.*>5\.0</s);
+});
+
 test("a note is printed beside the figure's own titles", async () => {
   const spec = { ...bars({ values: [{ a: 1 }] }), title: { text: 'Top', subtitle: 'Under' } };
   const { texts } = read(await renderFigure(figureOf(spec), 'Rule-based.'));

@@ -1,4 +1,4 @@
-import { max } from 'd3-array';
+import { extent, max } from 'd3-array';
 import type { Figure } from '../../../core/analysis.js';
 import type { Estimate } from './estimate.js';
 
@@ -38,7 +38,19 @@ export function inOrder(field: string): Spec {
   return { field: `${field}_place`, op: 'min' };
 }
 
-export function valueChannel(field: string, { value, format, domain }: ChartOptions): Spec {
+/** An axis over a single value has no width, and Vega would label it with six decimals. */
+function aroundConstant(rows: readonly Estimate[], reference?: number): number[] | undefined {
+  const drawn = [reference, ...rows.flatMap(({ value, low, high }) => [value, low, high])];
+  const [least, most] = extent(drawn, (it) => it);
+  return least !== undefined && least === most ? [least - 1, least + 1] : undefined;
+}
+
+export function valueChannel(
+  field: string,
+  rows: readonly Estimate[],
+  options: ChartOptions,
+): Spec {
+  const { value, format, reference, domain = aroundConstant(rows, reference) } = options;
   const scale = domain ? { domain } : { zero: false, padding: 8 };
   return { field, type: 'quantitative', title: value, scale, axis: format ? { format } : {} };
 }

@@ -20,7 +20,7 @@ export function linesWithBands(
   const scale = { zero: false, nice: false, padding: 8 };
   const x = { field: 'x', type: 'quantitative', title: options.x, scale, axis: ticks };
   const { color, shape } = seriesChannels(rows, options);
-  const y = (field: string): Spec => valueChannel(field, options);
+  const y = (field: string): Spec => valueChannel(field, rows, options);
 
   const layer = [
     ...referenceLine('y', options),

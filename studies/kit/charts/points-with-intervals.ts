@@ -27,7 +27,7 @@ export function pointsWithIntervals(
     sort: inOrder('category'),
     scale,
   };
-  const x = (field: string): Spec => valueChannel(field, options);
+  const x = (field: string): Spec => valueChannel(field, rows, options);
 
   const layer = [
     ...referenceLine('x', options),

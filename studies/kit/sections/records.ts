@@ -3,7 +3,12 @@ import type { Analysis, Figure, SweepData } from '../../../core/analysis.js';
 import { named, valueOf, type NamedMeasure } from '../../../core/measures.js';
 import type { Study } from '../../../core/study.js';
 import type { UnitOf } from '../../../core/units/unit.js';
-import { clusteredMean, meanInterval, type Total } from '../../../stats/mean-interval.js';
+import {
+  clusteredMean,
+  meanInterval,
+  shareInterval,
+  type Total,
+} from '../../../stats/mean-interval.js';
 import { endsOf } from '../charts/estimate.js';
 import { linesWithBands } from '../charts/lines-with-bands.js';
 import { figureName, type Evidence } from './evidence.js';
@@ -28,6 +33,7 @@ export async function records(
   if (all.size === 0) return {};
 
   const totals: Totals = new Map();
+  const yesOrNo = new Set(all.keys());
   for await (const episode of data.episodes(
     ...new Set([...all.values()].map(({ table }) => table)),
   )) {
@@ -43,6 +49,7 @@ export async function records(
       )) {
         const value = valueOf(record, rows);
         if (value === null) continue;
+        if (value !== 0 && value !== 1) yesOrNo.delete(record.name);
 
         const clusters = rounds.get(round) ?? new Map<string, Total>();
         const { sum = 0, count = 0 } = clusters.get(cluster) ?? {};
@@ -50,11 +57,21 @@ export async function records(
       }
     }
   }
-  return { figures: [...all.values()].flatMap((record) => figure(record, totals, evidence)) };
+  return {
+    figures: [...all.values()].flatMap((record) =>
+      figure(record, totals, evidence, yesOrNo.has(record.name)),
+    ),
+  };
 }
 
-function figure(record: NamedMeasure, totals: Totals, evidence: Evidence): Figure[] {
+function figure(
+  record: NamedMeasure,
+  totals: Totals,
+  evidence: Evidence,
+  binary: boolean,
+): Figure[] {
   const { axes, cells, incomparable } = evidence;
+  const intervalOf = binary ? shareInterval : meanInterval;
   const series = axesByInterest(evidence)
     .filter((axis) => valuesOf(cells, axis).size <= MOST_SERIES)
     .slice(0, 1);
@@ -67,7 +84,7 @@ function figure(record: NamedMeasure, totals: Totals, evidence: Evidence): Figur
       ...channel('panel', cell, panel),
       ...channel('scale', cell, incomparable),
       value: clusteredMean([...clusters.values()]).mean,
-      ...endsOf(meanInterval([...clusters.values()])),
+      ...endsOf(intervalOf([...clusters.values()])),
     })),
   );
   const panels = [...new Set(rows.map((row) => row.panel))];
@@ -89,6 +106,7 @@ function figure(record: NamedMeasure, totals: Totals, evidence: Evidence): Figur
           x: 'Round',
           value: `Mean ${record.label}`,
           independent: incomparable.length > 0,
+          ...(binary && { format: '.0%', domain: [0, 1] }),
         },
       ),
     },

@@ -220,6 +220,23 @@ test('a record is drawn by round, in panels that share a scale', async () => {
   expect(spec.resolve.scale).toEqual({});
 });
 
+test('a record of yes or no gets Wilson’s band, which stays within 0 and 1', async () => {
+  const { figures } = await analysed({
+    cells: [{}],
+    seeds: 4,
+    study: { records: () => [{ table: 'records', column: 'agreed' }] },
+    episode: ({ seed }) => ({
+      y: seed,
+      tables: { records: [{ round: 1, agreed: +(seed === 1) }] },
+    }),
+  });
+
+  // SciPy: binomtest(1, 4).proportion_ci(method="wilson")
+  expect(figures.find(({ name }) => name === 'rounds_agreed').spec.data.values).toMatchObject([
+    { value: 0.25, low: expect.closeTo(0.04559, 4), high: expect.closeTo(0.69936, 4) },
+  ]);
+});
+
 test('nothing is claimed across an axis that changes what is measured', async () => {
   const { rows, stated, findings } = await analysed({
     cells: [{ game: 'pgg' }, { game: 'bandit' }],
