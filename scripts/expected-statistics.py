@@ -15,11 +15,12 @@ import scipy
 import sklearn
 import statsmodels
 import statsmodels.api as sm
-from scipy import stats
+from scipy import optimize, stats
 from sklearn import metrics
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.inter_rater import cohens_kappa
 from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.power import TTestPower
 from statsmodels.stats.weightstats import ttost_paired
 
 OUTPUT = Path(__file__).parent.parent / "tests" / "stats" / "expected.json"
@@ -277,7 +278,46 @@ def contrasts():
     case("holm", [p], multipletests(p, method="holm")[1])
 
 
-for add in [distributions, correlations, rank_tests, paired_tests, classification, regressions, permutations, bootstraps, contrasts]:
+def power():
+    paired = TTestPower()
+    for n, level, effect in [(6, 0.05, 1.5), (12, 0.05, 0.889), (34, 0.05, 0.5), (20, 0.002, 1), (900, 0.01, 0.1)]:
+        case("tPower", [n, level, effect], paired.power(effect, n, level))
+    for effect, wanted in [(0.5, 0.8), (0.2, 0.8), (0.8, 0.9)]:
+        case("seedsNeeded", [effect, wanted], np.ceil(paired.solve_power(effect, alpha=0.05, power=wanted)))
+
+    for pairs, changing, effect, level in [(30, 0.5, 0.3, 0.05), (78, 0.1, 0.1, 0.05), (120, 0.4, 0.2, 0.01)]:
+        gaining = (1 + effect / changing) / 2
+        found = sum(
+            stats.binom.pmf(changed, pairs, changing) * stats.binom.pmf(gained, changed, gaining)
+            for changed in range(1, pairs + 1)
+            for gained in range(changed // 2 + 1, changed + 1)
+            if stats.binomtest(gained, changed).pvalue <= level
+        )
+        case("mcnemarPower", [pairs, changing, effect, level], found)
+
+
+def any_crossing(fractions, edges):
+    """The chance, with no effect, that a look's |z| is beyond its edge."""
+    t, edges = np.array(fractions[: len(edges)]), np.array(edges)
+    cov = np.sqrt(np.minimum.outer(t, t) / np.maximum.outer(t, t))
+    normal = stats.multivariate_normal(cov=cov, seed=1, maxpts=10**6, abseps=1e-8, releps=1e-8)
+    return 1 - normal.cdf(edges, lower_limit=-edges)
+
+
+def looks():
+    for fractions in [[0.5, 1], [0.4, 0.7, 1]]:
+        edges = []
+        for fraction in fractions:
+            spent = 2 * stats.norm.sf(stats.norm.isf(0.025) / np.sqrt(fraction))
+            edges.append(optimize.brentq(lambda z: any_crossing(fractions, [*edges, z]) - spent, 1, 6, xtol=1e-6))
+        case("spendingLevels", [fractions], 2 * stats.norm.sf(edges))
+
+    for p in [0.03, 0.001]:
+        stagewise = any_crossing(fractions, [*edges[:2], stats.norm.isf(p / 2)])
+        case("stagewiseP", [fractions, 2 * stats.norm.sf(edges), p], stagewise)
+
+
+for add in [distributions, correlations, rank_tests, paired_tests, classification, regressions, permutations, bootstraps, contrasts, power, looks]:
     add()
 
 versions = {library.__name__: library.__version__ for library in [scipy, statsmodels, sklearn]}
