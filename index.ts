@@ -34,6 +34,7 @@ export type { WrittenScore } from './core/score.js';
 export type { Episode, Fact, Item, Measure, RoundContext, Study } from './core/study.js';
 export type { Row } from './core/table.js';
 export type { Turn } from './core/transcript.js';
+export type { Power } from './core/views/power.js';
 export type { Status } from './core/views/status.js';
 export type { Murmur } from './services/client/connect.js';
 export type { BuiltInEvent, EventOf, Subscription } from './services/client/subscribe.js';

@@ -2,12 +2,14 @@ import { z } from 'zod';
 import { analysisSchema, primarySchema } from './analysis.js';
 import { fileNoteSchema } from './data-file.js';
 import { spendSchema } from './spend.js';
+import { stoppingSchema } from './sweep/stop.js';
 
 /** How a sweep came about. Times are ISO 8601, in UTC. */
 const historySchema = z.object({
   sweep: z.string(),
   dates: z.object({ first: z.string(), last: z.string() }).nullable(),
   primary: primarySchema.nullable(),
+  stop: stoppingSchema.optional(),
   reuse: z.array(z.string()),
   /** Empty for a sweep that was stored before these were noted. */
   files: z.array(fileNoteSchema),
@@ -25,6 +27,8 @@ export type History = z.infer<typeof historySchema>;
 
 /** All that a report shows: a study's analysis, and what a methods section needs. */
 export const reportSchema = analysisSchema.extend({
+  /** Sentences on what size of effect the report could have found. */
+  sensitivity: z.array(z.string()).optional(),
   sweep: z.string(),
   study: z.object({
     name: z.string(),

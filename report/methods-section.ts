@@ -2,6 +2,8 @@ import { stringify } from 'yaml';
 import { isRecord } from '../core/cell-labels.js';
 import type { History, Report } from '../core/report.js';
 import { totalsOf } from '../core/spend.js';
+import { looksText, roundedP, stopText } from '../core/sweep/looks.js';
+import type { Look } from '../core/sweep/stop.js';
 import { counted } from '../core/text.js';
 import { htmlTable } from './html-table.js';
 import { html, type Html } from './html.js';
@@ -12,6 +14,15 @@ type Definition = [term: string, meaning: string | Html];
 
 /** A value longer than this, such as a network or a list of personas, is folded away. */
 const LONG_VALUE = 160;
+
+const STOPPING = html`<p>
+  The looks share a two-sided 5% by Lan and DeMets’s O’Brien–Fleming spending over the planned
+  seeds, with no early look held to a level below the least p of its sign flips. The sweep ends at
+  the first look that every primary contrast passes on healthy data, and never for futility. The p
+  of each look taken, above, is the largest among those contrasts, before allowing for the looks. A
+  primary contrast’s p, and every adjusted p, is stagewise if it passes the last look taken, and a
+  repeated p if not. A primary contrast’s interval is the repeated confidence interval at that look.
+</p>`;
 
 /** What a paper's methods section needs. */
 export function methodsSection({ study, methods }: Report): Html {
@@ -36,6 +47,7 @@ export function methodsSection({ study, methods }: Report): Html {
       ['Software', software.join(', ')],
     ])}
     ${tests !== undefined && statistics(tests)}
+    ${history.length === 1 && history[0]?.stop && STOPPING}
     <h3>Parameters</h3>
     ${definitions(Object.entries(params).map(([name, values]) => [name, parameter(values, names[name])]))}
     <h3>Models, tokens and cost</h3>
@@ -45,8 +57,13 @@ export function methodsSection({ study, methods }: Report): Html {
   `;
 }
 
+function lookText({ seeds, p, decision }: Look): string {
+  const outcome = { continue: 'went on', settled: 'settled', unsettled: 'not settled' }[decision];
+  return `${counted(seeds, 'seed')}: ${p === null ? 'no test' : `p = ${roundedP(p)}`}, ${outcome}`;
+}
+
 function historyOf(
-  { sweep, dates, primary, reuse, files, additions }: History,
+  { sweep, dates, primary, stop, reuse, files, additions }: History,
   joined: boolean,
 ): Definition[] {
   const minute = (time: string): string => time.slice(0, 16).replace('T', ' ');
@@ -66,11 +83,15 @@ function historyOf(
     Run: dates ? `${minute(dates.first)} to ${minute(dates.last)} UTC` : 'not yet',
     'Item file': files.map(({ name, digest }) => `${name} (digest ${digest})`).join(', '),
     'Primary test': joined ? '' : (named ?? 'none was named in advance'),
+    'Planned looks': stop
+      ? `${looksText(stop)}, stored with the primary test. ${stopText(stop)}`
+      : '',
+    'Looks taken': stop?.looks.map(lookText).join('; ') ?? '',
     'Copied replies':
       reuse.length > 0 ? `from ${reuse.join(', ')}, whose results may have been known already` : '',
     'Added after a first run':
       added.length > 0
-        ? `${added.join('; ')}. If earlier results led to this, the p-values are too small.`
+        ? `${added.join('; ')}. If earlier results led to this, the p-values are too small. “murmur report ${sweep} --extensions 0” reports the sweep as it was first run.`
         : '',
   };
   return Object.entries(entries)

@@ -85,6 +85,7 @@ function findings(report: Report, results: Result[]): Html {
   const links = results
     .filter(({ warnings }) => warnings.length > 0)
     .map(({ id, label }, index) => html`${index > 0 && ', '}<a href="#${id}">${label}</a>`);
+  const { sensitivity = [] } = report;
   const pointer = links.length > 0 ? [html`Read these with the warnings beside ${links}.`] : [];
 
   return html`
@@ -93,6 +94,7 @@ function findings(report: Report, results: Result[]): Html {
     <ul class="findings">
       ${report.findings.map((finding) => html`<li>${finding}</li>`)}
     </ul>
+    ${sensitivity.length > 0 && html`<p><strong>What it could have found.</strong> ${sensitivity.join(' ')}</p>`}
     ${warningBox(pointer)}
   `;
 }

@@ -3,6 +3,7 @@ import { parentKey, type ForkDesign } from '../fork/branches.js';
 import type { Item } from '../study.js';
 import type { Design } from './design.js';
 import type { SweepFact } from './facts.js';
+import type { Stopping } from './stop.js';
 
 /** What a sweep is made of: a fold of its own events. */
 export interface Definition {
@@ -13,13 +14,21 @@ export interface Definition {
   murmur: string;
   /** A fork's episodes are its parents' branches, not every item and seed. */
   fork?: ForkDesign;
+  stop?: Stopping | undefined;
 }
 
 export function definitionFrom(facts: Iterable<SweepFact>): Definition {
   const definition: Definition = { cells: new Map(), items: new Map(), seeds: [], murmur: '' };
 
   for (const fact of facts) {
-    if (fact.type === 'sweep.defined') definition.murmur = fact.murmur;
+    if (fact.type === 'sweep.defined') {
+      definition.murmur = fact.murmur;
+      if (fact.stop) definition.stop = { ...fact.stop, looks: [] };
+    }
+    if (fact.type === 'sweep.looked') {
+      const { type, ...look } = fact;
+      definition.stop?.looks.push(look);
+    }
     if (fact.type === 'sweep.forked') {
       const { parent: sweep, order, branches } = fact;
       definition.fork = { sweep, order, branches, parents: new Map() };

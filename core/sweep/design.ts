@@ -1,4 +1,4 @@
-import { cross } from 'd3-array';
+import { cross, range } from 'd3-array';
 import type { Primary } from '../analysis.js';
 import { chunked } from '../chunked.js';
 import { noteOf, type FileNote } from '../data-file.js';
@@ -41,6 +41,8 @@ export interface ResolvedSweep extends Design {
   reuse: string[];
   limits: Limits;
   primary?: Primary | undefined;
+  /** From `stop`. The seeds are then all that it may play. */
+  looks?: number[] | undefined;
   files?: FileNote[] | undefined;
 }
 
@@ -119,15 +121,36 @@ function studyOf(studies: Study[], { study: written, protocol }: SweepFile): Stu
   throw refuse(`"${name}" is unknown; ${suggest(name, names)}`);
 }
 
+function looksOf({ stop, primary }: SweepFile, { sweep }: Submission): number[] | undefined {
+  if (!stop) return undefined;
+
+  if (sweep.seeds !== undefined) {
+    const message =
+      'cannot go with stop, whose looks say how many seeds are played; remove one of the two';
+    throw new InputError({ path: ['seeds'], message });
+  }
+  if (!primary) {
+    const message = 'needs a test to look at; add "primary: { measure: …, axis: … }"';
+    throw new InputError({ path: ['stop'], message });
+  }
+  const fall = stop.at.findIndex((seeds, look) => seeds <= (stop.at[look - 1] ?? 0));
+  if (fall > 0) {
+    const message = `looks must rise, and ${stop.at[fall]} follows ${stop.at[fall - 1]}; give the seeds played in all by each, such as [10, 20, 40]`;
+    throw new InputError({ path: ['stop', 'at', fall], message });
+  }
+  return stop.at;
+}
+
 /** Checks a submitted sweep file and works out its episodes. Throws an InputError. */
 export function resolveSweep(studies: Study[], submission: Submission): ResolvedSweep {
   const file = parseInput(sweepFileSchema, submission.sweep);
 
   const study = studyOf(studies, file);
 
+  const looks = looksOf(file, submission);
   const seeds = Array.isArray(file.seeds)
     ? file.seeds
-    : Array.from({ length: file.seeds }, (_, at) => at + 1);
+    : range(1, (looks?.at(-1) ?? file.seeds) + 1);
   if (new Set(seeds).size < seeds.length) {
     throw new InputError({ path: ['seeds'], message: 'lists a seed twice; give each once' });
   }
@@ -143,7 +166,7 @@ export function resolveSweep(studies: Study[], submission: Submission): Resolved
     const size = counted(episodeCount(design), 'episode');
     const limit = counted(MAX_EPISODES, 'episode');
     const message = `makes ${size}, and a sweep may have ${limit}; use fewer seeds, or split it`;
-    throw new InputError({ path: ['seeds'], message });
+    throw new InputError({ path: [looks ? 'stop' : 'seeds'], message });
   }
   refuseUnstorable('params', design.cells);
   refuseUnstorable('items', design.items);
@@ -155,6 +178,7 @@ export function resolveSweep(studies: Study[], submission: Submission): Resolved
     reuse: file.reuse,
     limits: file.limits ?? {},
     primary: file.primary ? resolvePrimary(study, design.cells, file.primary) : undefined,
+    looks,
     files: submission.data?.slice(0, MOST_NOTED_FILES).map(noteOf),
   };
 }

@@ -73,8 +73,7 @@ function namingFacts(stored: Cell[], cells: Cell[]): SweepFact[] {
   });
 }
 
-/** The facts that take a stored sweep to a file that only adds episodes. Refuses any other file. */
-export function extensionFacts(stored: Definition, sweep: ResolvedSweep): SweepFact[] {
+function growthFacts(stored: Definition, sweep: ResolvedSweep): SweepFact[] {
   // Parsed again, so that a parameter added by a later release, with a default, is no change.
   const cells = [...stored.cells.values()].map(({ params, ...cell }) => ({
     ...cell,
@@ -109,4 +108,26 @@ export function extensionFacts(stored: Definition, sweep: ResolvedSweep): SweepF
     ...named,
     { type: 'sweep.extended', seeds, episodes: episodeCount(sweep), files: sweep.files },
   ];
+}
+
+/**
+ * The facts that take a stored sweep to a file that only adds episodes. Refuses any other file. A
+ * plan of looks keeps to its 5% only if it, and what it looks at, stay as they were fixed.
+ */
+export function extensionFacts(stored: Definition, sweep: ResolvedSweep): SweepFact[] {
+  const { stop, seeds } = stored;
+  const refuse = (problem: string): InputError =>
+    new InputError({
+      path: ['stop'],
+      message: `is fixed before the first call, and sweep "${sweep.name}" ${problem}; restore the file, or use a new name with "reuse: [${sweep.name}]"`,
+    });
+
+  if (seeds.length > 0 && canonical(stop?.at ?? null) !== canonical(sweep.looks ?? null))
+    throw refuse(`began with ${stop ? `looks at ${stop.at.join(', ')}` : 'none'}`);
+  if (!stop) return growthFacts(stored, sweep);
+
+  const facts = growthFacts(stored, { ...sweep, seeds });
+  if (facts.some(({ type }) => type === 'sweep.extended'))
+    throw refuse('can therefore gain no cells or items');
+  return facts;
 }

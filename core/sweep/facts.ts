@@ -5,6 +5,7 @@ import { parentSchema } from '../fork/branches.js';
 import { forkOrderSchema } from '../fork/request.js';
 import { cellForkSchema } from '../fork/treatment.js';
 import { limitsSchema } from './file.js';
+import { lookSchema, stopPlanSchema } from './stop.js';
 
 /** Why a sweep paused or an episode failed. */
 export const causeSchema = z.object({
@@ -23,6 +24,7 @@ export const sweepFacts = z.discriminatedUnion('type', [
     murmur: z.string().describe("Murmur's version."),
     reuse: z.array(z.string()),
     primary: primarySchema.optional().describe('The confirmatory test.'),
+    stop: stopPlanSchema.optional().describe('When the primary test is looked at.'),
   }),
   z.object({
     type: z.literal('sweep.forked'),
@@ -51,6 +53,9 @@ export const sweepFacts = z.discriminatedUnion('type', [
     episodes: z.int().describe('How many episodes the sweep now has in all.'),
     files: z.array(fileNoteSchema).optional().describe('The data files that the items are from.'),
   }),
+  z
+    .object({ type: z.literal('sweep.looked'), ...lookSchema.shape })
+    .describe('A planned look at the primary test. `sweep.extended` follows if the sweep goes on.'),
   z.object({ type: z.literal('sweep.limited'), limits: limitsSchema }),
   z.object({ type: z.literal('sweep.warned'), warning: z.string() }),
   z.object({ type: z.literal('sweep.paused'), ...causeSchema.shape }),

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { primarySchema } from '../analysis.js';
 import { dataFileSchema } from '../data-file.js';
+import { stopSchema } from './stop.js';
 
 export const MAX_EPISODES = 500_000;
 export const MAX_CELLS = 5_000;
 export const MAX_ALTERNATIVES = 200;
-const MAX_SEEDS = 100_000;
 const MAX_KEYS = 1000;
+export const MAX_SEEDS = 100_000;
 /** A sweep file with its data, as JSON. */
 export const MAX_SUBMISSION_BYTES = 96 * 2 ** 20;
 
@@ -60,6 +61,9 @@ export const sweepFileSchema = z.strictObject({
   primary: primarySchema
     .nullish()
     .describe('The one test that the sweep is designed for. All others are then exploratory.'),
+  stop: stopSchema
+    .nullish()
+    .describe('In place of seeds: play up to each look, and end once the primary test is settled.'),
   reuse: z
     .array(sweepName)
     .max(20)

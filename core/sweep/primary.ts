@@ -3,9 +3,33 @@ import { labelCells } from '../cell-labels.js';
 import type { Cell } from '../episode.js';
 import { InputError, suggest } from '../errors.js';
 import { canonical } from '../hash.js';
-import { measuresIn } from '../measures.js';
+import { measuresIn, type NamedMeasure } from '../measures.js';
 import { splitAxes } from '../split-axes.js';
 import type { Study } from '../study.js';
+
+/** By its name, or by that of a table that holds no other. */
+export function namedMeasure(measures: NamedMeasure[], written: string): NamedMeasure | undefined {
+  const ofTable = measures.filter(({ table, where }) => table === written && !where);
+  return (
+    measures.find(({ name }) => name === written) ?? (ofTable.length === 1 ? ofTable[0] : undefined)
+  );
+}
+
+/** A dotted key of the grid is an axis of its own only where it is crossed with another. */
+export function namedAxis(axes: string[], written: string): string {
+  const [param = ''] = written.split('.');
+  const isField = axes.some((name) => name.startsWith(`${param}.`));
+  return isField ? written.replace(/\.name$/, '') : param;
+}
+
+/** How many cells have a control that differs from them in this axis alone. */
+export function contrastCount(cells: Cell[], axis: string): number {
+  const { cells: labelled } = splitAxes(labelCells(cells));
+  return (
+    cells.length -
+    new Set(labelled.map(({ labels }) => canonical({ ...labels, [axis]: null }))).size
+  );
+}
 
 /** The test that a sweep file names, under the names that the tables use. Throws an InputError. */
 export function resolvePrimary(study: Study, cells: Cell[], written: Primary): Primary {
@@ -13,10 +37,7 @@ export function resolvePrimary(study: Study, cells: Cell[], written: Primary): P
     new InputError({ path: ['primary', key], message });
 
   const measures = measuresIn(study, cells);
-  const ofTable = measures.filter(({ table, where }) => table === written.measure && !where);
-  const measure =
-    measures.find(({ name }) => name === written.measure) ??
-    (ofTable.length === 1 ? ofTable[0] : undefined);
+  const measure = namedMeasure(measures, written.measure);
   if (!measure) {
     const cure = suggest(
       written.measure,
@@ -25,11 +46,8 @@ export function resolvePrimary(study: Study, cells: Cell[], written: Primary): P
     throw refuse('measure', `"${written.measure}" is no measure of this sweep; ${cure}`);
   }
 
-  // A dotted key of the grid is an axis of its own only where it is crossed with another.
-  const { axes, cells: labelled } = splitAxes(labelCells(cells));
-  const [param = ''] = written.axis.split('.');
-  const isField = axes.some((name) => name.startsWith(`${param}.`));
-  const axis = isField ? written.axis.replace(/\.name$/, '') : param;
+  const { axes } = splitAxes(labelCells(cells));
+  const axis = namedAxis(axes, written.axis);
   if (!axes.includes(axis)) {
     const cure = axes.length > 0 ? suggest(axis, axes) : 'give it two values in the grid';
     throw refuse('axis', `"${written.axis}" does not vary in this sweep; ${cure}`);
@@ -38,8 +56,7 @@ export function resolvePrimary(study: Study, cells: Cell[], written: Primary): P
     throw refuse('axis', `${measure.label} cannot be compared across ${axis}; name another axis`);
   }
 
-  const others = labelled.map(({ labels }) => canonical({ ...labels, [axis]: null }));
-  if (new Set(others).size === cells.length) {
+  if (contrastCount(cells, axis) === 0) {
     throw refuse(
       'axis',
       `no two cells differ in ${axis} alone, so it cannot be tested; add such cells to the grid`,

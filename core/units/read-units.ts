@@ -20,8 +20,6 @@ type Data = SweepData<unknown, Item | null>;
 
 interface Read {
   unit: Unit;
-  seed: number;
-  item: string | null;
   /** Equal for duplicate items. */
   subject: string;
   /** Equal for episodes with the same replies and measures. */
@@ -90,6 +88,8 @@ function readOf(study: Study, episode: AnalysedEpisode<unknown, Item | null>): R
     unit: {
       id,
       cell,
+      seed,
+      item: item?.id ?? null,
       pair,
       cluster: `${seed}`,
       clusteredBy: 'seed',
@@ -97,8 +97,6 @@ function readOf(study: Study, episode: AnalysedEpisode<unknown, Item | null>): R
       measures,
       ...healthOf(callsFrom(round)),
     },
-    seed,
-    item: item?.id ?? null,
     subject: item ? clusterOf(study, item) : '',
     content: digest([replies, [...measures.values()]]),
     characters: sum(sampled, ({ reply }) => String(reply).length),
@@ -122,9 +120,9 @@ export async function readUnits(study: Study, data: Data): Promise<Units> {
   for await (const episode of data.episodes(...new Set(['calls', ...tables]))) {
     reads.push(readOf(study, episode));
   }
-  reads.sort((a, b) => a.seed - b.seed || a.subject.localeCompare(b.subject, 'en'));
+  reads.sort((a, b) => a.unit.seed - b.unit.seed || a.subject.localeCompare(b.subject, 'en'));
 
-  const repeats = [...group(reads, ({ unit, item }) => `${unit.cell.id} ${item}`).values()];
+  const repeats = [...group(reads, ({ unit }) => `${unit.cell.id} ${unit.item}`).values()];
   const suspect = repeats.filter(
     (all) => all.length > 1 && all.every((it) => it.content === all[0]?.content),
   );

@@ -23,6 +23,9 @@ export interface Health extends Tally {
 export interface Unit {
   id: string;
   cell: AnalysedCell;
+  seed: number;
+  /** Its id. */
+  item: string | null;
   /** Shared with its counterparts in other cells: the item and the seed. */
   pair: string;
   /** Episodes of different clusters are independent. Duplicate items are one cluster. */

@@ -3,6 +3,7 @@ import { problemSchema } from '../errors.js';
 import { primarySchema } from '../analysis.js';
 import { requestSchema } from '../call.js';
 import { totalsSchema } from '../spend.js';
+import { stopPlanSchema } from '../sweep/stop.js';
 import { rowSchema } from '../table.js';
 
 const previewSchema = z.object({
@@ -28,6 +29,7 @@ export const planSchema = z.object({
   study: z.string(),
   axes: z.array(z.string()),
   primary: primarySchema.optional(),
+  stop: stopPlanSchema.optional().describe('With it, the counts are those up to the last look.'),
   cells: z.number(),
   items: z.number(),
   seeds: z.number(),

@@ -3,6 +3,7 @@ import { replyCountSchema } from '../reply-counts.js';
 import { spendSchema, totalsSchema } from '../spend.js';
 import { causeSchema } from '../sweep/facts.js';
 import { limitsSchema } from '../sweep/file.js';
+import { stoppingSchema } from '../sweep/stop.js';
 
 const group = { count: z.number(), episodes: z.array(z.string()).describe('The first few.') };
 
@@ -26,6 +27,9 @@ export const statusSchema = z.object({
     failed: z.number(),
     abandoned: z.number(),
   }),
+  stop: stoppingSchema
+    .optional()
+    .describe('The planned looks, and those taken. `episodes` and `pace` reach to the next one.'),
   pace: z
     .object({
       episodes_per_second: z.number(),

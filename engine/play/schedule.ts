@@ -7,6 +7,7 @@ import { splitModelName } from '../../core/model.js';
 import type { ModelUse } from '../../core/study.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import { findStudy, type Context } from '../context.js';
+import { takeDueLook } from '../stopping/look.js';
 
 /** A round ends with its slowest call, so it takes this many calls on hand per slot to fill them all. */
 const CALLS_PER_SLOT = 3;
@@ -86,5 +87,9 @@ export async function nextEpisodes(context: Context, creation: string): Promise<
   const sweep = await findSweep(context.db, 'creation', creation);
   if (!sweep || sweep.paused) return [];
 
-  return windowOf(context, sweep);
+  const window = await windowOf(context, sweep);
+  if (window.length > 0) return window;
+
+  const looked = await takeDueLook(context, creation);
+  return looked && !looked.paused ? windowOf(context, looked) : [];
 }

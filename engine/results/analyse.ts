@@ -13,6 +13,7 @@ import type { Score } from '../../core/score.js';
 import { priced, type Usage } from '../../core/spend.js';
 import type { Item } from '../../core/study.js';
 import type { Definition } from '../../core/sweep/definition.js';
+import type { EarlierSize } from '../../core/sweep/earlier-size.js';
 import { counted } from '../../core/text.js';
 import { VERSION } from '../../core/version.js';
 import { analyseStudy } from '../../studies/kit/analyse-study.js';
@@ -22,19 +23,24 @@ import { scoresOf } from '../scores/stored.js';
 import { warningsOf } from '../sweeps/status.js';
 import { ensureTables } from '../tables/rebuild.js';
 import { baselinesOf } from './cells.js';
-import { historyOf } from './history.js';
+import { atSize, type Sized } from './earlier-size.js';
 import { joinSweeps, joiningWarnings, refuseUnjoinable } from './join-sweeps.js';
 import { samplePrompts } from './sample-prompts.js';
-import { dataOf, finishedEpisodes, type Finished } from './sweep-data.js';
+import { dataOf, type Finished } from './sweep-data.js';
 
 /** One sweep, or several of one study that are reported together. */
 export type Sweeps = [SweepRow, ...SweepRow[]];
 
-export type Analyser = (sweeps: Sweeps, options: Record<string, unknown>) => Promise<Report>;
+export type Analyser = (
+  sweeps: Sweeps,
+  options: Record<string, unknown>,
+  size?: EarlierSize,
+) => Promise<Report>;
 
 /** All that a report needs of one sweep. */
 interface Part {
   name: string;
+  sweep: SweepRow;
   definition: Definition;
   cells: Cell[];
   finished: Finished[];
@@ -75,22 +81,23 @@ async function withScores(context: Context, scored: SweepRow, part: Part): Promi
   return part;
 }
 
-async function partOf(context: Context, sweep: SweepRow): Promise<Part> {
+async function partOf({ context, sweep, history, finished, warnings }: Sized): Promise<Part> {
   const definition = await context.definitionOf(sweep);
-  const finished = await finishedEpisodes(context, sweep);
   const usage = await usageOf(context.db, sweep.id);
 
   return {
     name: sweep.name,
+    sweep,
     definition,
     cells: [...definition.cells.values()],
     finished,
     data: await dataOf(context, sweep, finished),
     usage,
-    history: await historyOf(context, sweep),
+    history,
     prompts: await samplePrompts(context, sweep),
     scores: [],
     warnings: [
+      ...warnings,
       ...gapsOf(sweep, finished.length),
       // A sweep stores the warnings about its data, unless it is older than they are.
       ...new Set([
@@ -106,6 +113,7 @@ export async function analyseSweeps(
   context: Context,
   sweeps: Sweeps,
   options: Record<string, unknown>,
+  size: EarlierSize = {},
 ): Promise<Report> {
   refuseUnjoinable(sweeps);
   const study = studyOf(context, sweeps[0]);
@@ -113,7 +121,7 @@ export async function analyseSweeps(
 
   const parts: Part[] = [];
   for (const sweep of sweeps)
-    parts.push(await withScores(context, sweep, await partOf(context, sweep)));
+    parts.push(await withScores(context, sweep, await partOf(await atSize(context, sweep, size))));
   const alone = parts.length === 1;
   const distinct = <T>(of: (part: Part) => Iterable<T>): T[] => [
     ...new Set(parts.flatMap((part) => [...of(part)])),
@@ -127,6 +135,7 @@ export async function analyseSweeps(
   const { verdicts, ...analysis } = await analyseStudy(study, joinSweeps(parts), {
     options,
     primary,
+    stop: alone ? parts[0]?.history.stop : undefined,
     scores,
   });
   const prompts = parts.flatMap(({ name, prompts }) =>
@@ -153,9 +162,9 @@ export async function analyseSweeps(
       cells: cells.length,
       items: distinct(({ definition }) => definition.items.keys()).length,
       episodes: {
-        total: sum(sweeps, ({ total }) => total),
+        total: sum(parts, ({ sweep }) => sweep.total),
         analysed: finished.length,
-        failed: sum(sweeps, ({ failed, abandoned }) => failed + abandoned),
+        failed: sum(parts, ({ sweep }) => sweep.failed + sweep.abandoned),
       },
       questions: sum(finished, ({ questions }) => questions),
       invalid: sum(finished, ({ invalid }) => invalid),

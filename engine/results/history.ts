@@ -4,6 +4,7 @@ import { runDatesOf } from '../../adapters/postgres/run-dates.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { History } from '../../core/report.js';
 import { sweepFacts } from '../../core/sweep/facts.js';
+import { lookSchema } from '../../core/sweep/stop.js';
 
 /** What a sweep's own events say of how it came about. */
 export async function historyOf({ db }: { db: Sql }, sweep: SweepRow): Promise<History> {
@@ -19,14 +20,20 @@ export async function historyOf({ db }: { db: Sql }, sweep: SweepRow): Promise<H
 
   for (const { facts, time, seq, position } of await streamAfter(db, -sweep.id)) {
     for (const fact of facts.map((stored) => sweepFacts.parse(stored))) {
-      if (fact.type === 'sweep.defined') history.primary = fact.primary ?? null;
+      if (fact.type === 'sweep.defined') {
+        history.primary = fact.primary ?? null;
+        if (fact.stop) history.stop = { ...fact.stop, looks: [] };
+      }
+      if (fact.type === 'sweep.looked') history.stop?.looks.push(lookSchema.parse(fact));
       if (fact.type === 'cell.added') added.cells++;
       if (fact.type === 'item.added') added.items++;
       if (fact.type !== 'sweep.extended') continue;
 
       history.files = fact.files ?? history.files;
       // Positions count the episodes' events too, so they run ahead once anything has been played.
-      if (position > seq) history.additions.push({ time, seeds: fact.seeds, ...added });
+      // With `stop`, only the planned looks add anything.
+      if (position > seq && !history.stop)
+        history.additions.push({ time, seeds: fact.seeds, ...added });
       added = { cells: 0, items: 0 };
     }
   }

@@ -10,6 +10,9 @@ import type { Item } from '../../core/study.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import { counted } from '../../core/text.js';
 
+const LOOKED =
+  'A sweep here has stop, so its size depends on its results. Nothing in this report allows for that; its own report does.';
+
 type Data = SweepData<unknown, Item | null>;
 
 /** Sweeps as one, with `sweep` as its last axis. Ids start with the sweep's name, as two may share a cell. */
@@ -67,6 +70,7 @@ export function refuseUnjoinable([first, ...others]: SweepRow[]): void {
 export function joiningWarnings(definitions: Definition[]): string[] {
   if (definitions.length < 2) return [];
 
+  const looked = definitions.some(({ stop }) => stop) ? [LOOKED] : [];
   const seeds = group(
     definitions.flatMap((it) => it.seeds),
     (seed) => seed,
@@ -87,8 +91,9 @@ export function joiningWarnings(definitions: Definition[]): string[] {
   const changed = [...items.values()].filter(
     (same) => new Set(same.map((item) => canonical(contentOf(item)))).size > 1,
   );
-  if (changed.length === 0) return unshared;
+  if (changed.length === 0) return [...looked, ...unshared];
   return [
+    ...looked,
     ...unshared,
     `${counted(changed.length, 'item differs', 'items differ')} between the sweeps, which are paired by id all the same.`,
   ];

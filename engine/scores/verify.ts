@@ -2,9 +2,10 @@ import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { Verification } from '../../core/views/checks.js';
 import type { Context } from '../context.js';
 import { verifySweep } from '../results/verify.js';
+import { verifyLooks } from '../stopping/look.js';
 import { scoresOf } from './stored.js';
 
-/** A sweep's episodes, and then those of each of its scores, where a cursor is score_NAME_EPISODE. */
+/** A sweep's episodes and looks, and then those of each of its scores, where a cursor is score_NAME_EPISODE. */
 export async function verifyWithScores(
   context: Context,
   sweep: SweepRow,
@@ -16,7 +17,8 @@ export async function verifyWithScores(
 
   if (name === undefined) {
     const page = await verifySweep(context, sweep, after);
-    return { ...page, next: page.next ?? startOf(0) };
+    const looks = page.next === null ? await verifyLooks(context, sweep) : [];
+    return { ...page, problems: [...page.problems, ...looks], next: page.next ?? startOf(0) };
   }
 
   const [score] = scores;

@@ -12,8 +12,10 @@ import {
 } from '../../adapters/postgres/sweeps.js';
 import { InputError } from '../../core/errors.js';
 import type { Cause, SweepFact } from '../../core/sweep/facts.js';
+import { hasStopped } from '../../core/sweep/looks.js';
 import type { Context } from '../context.js';
 import { scoresOf } from '../scores/stored.js';
+import { stoppingOf } from '../stopping/state.js';
 
 /** Appends what `decide` makes of the sweep as it is now, with nobody else appending meanwhile. */
 export function changeSweep(
@@ -39,8 +41,12 @@ export const BY_OPERATOR: Cause = {
 
 /** The first cause stands. */
 export async function pauseSweep(context: Context, sweep: SweepRow, cause: Cause): Promise<void> {
+  const stop = await stoppingOf(context, sweep);
+  const mayGoOn = stop !== undefined && !hasStopped(stop);
   const paused = await changeSweep(context, sweep, (current) =>
-    current.paused || pendingOf(current) === 0 ? [] : [{ type: 'sweep.paused', ...cause }],
+    current.paused || (pendingOf(current) === 0 && !mayGoOn)
+      ? []
+      : [{ type: 'sweep.paused', ...cause }],
   );
   if (paused) context.log.info({ sweep: sweep.name, ...cause }, 'the sweep is paused');
 }

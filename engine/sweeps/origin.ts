@@ -11,6 +11,8 @@ import type { Status } from '../../core/views/status.js';
 export interface Origin {
   parent?: Status['parent'];
   primary?: Primary | undefined;
+  /** It has planned looks. */
+  stops?: boolean;
 }
 
 const known = new LRUCache<string, Origin>({ max: 10_000 });
@@ -25,7 +27,10 @@ export async function originOf(sql: Sql, sweep: SweepRow): Promise<Origin> {
   const origin: Origin = {};
   const [first] = (await commitsAfter(sql, sweep.id, 0, 1)).rows;
   for (const fact of (first?.facts ?? []).map((stored) => sweepFacts.parse(stored))) {
-    if (fact.type === 'sweep.defined') origin.primary = fact.primary;
+    if (fact.type === 'sweep.defined') {
+      origin.primary = fact.primary;
+      origin.stops = fact.stop !== undefined;
+    }
     if (fact.type === 'sweep.forked') origin.parent = { sweep: fact.parent, kind: 'fork' };
   }
   known.set(sweep.creation, origin);

@@ -14,7 +14,9 @@ import {
 import type { Limits, Submission } from '../../core/sweep/file.js';
 import type { PlacedCell } from '../../core/sweep/grid.js';
 import { previewPrompts } from '../../core/sweep/preview.js';
+import type { StopPlan } from '../../core/sweep/stop.js';
 import type { Plan, PlanOptions } from '../../core/views/plan.js';
+import { planLooks } from '../../studies/kit/stopping.js';
 import type { Setup } from '../context.js';
 import type { ReuseEstimate } from './reuse-estimate.js';
 import { modelSettings, unsendable, type ModelSetting } from './unsendable.js';
@@ -99,15 +101,17 @@ export interface CheckedSweep {
   sweep: ResolvedSweep;
   needs: ModelNeed[];
   doubts: Problem[];
+  stop?: StopPlan | undefined;
 }
 
 /** Checks a sweep file as far as that needs no database and no model. */
 export async function checkSweep(setup: Setup, submission: Submission): Promise<CheckedSweep> {
   const sweep = resolveSweep(setup.studies, submission);
+  const stop = planLooks(sweep);
   const doubts = (await sweep.study.check?.(sweep)) ?? [];
   const needs = needsOf(sweep.study, sweep);
   checkNeeds(setup, needs, sweep.limits);
-  return { sweep, needs, doubts };
+  return { sweep, needs, doubts, stop };
 }
 
 /** `lookUp` needs the log, so without it `reuse` is not counted. */
@@ -121,7 +125,7 @@ export async function planSweep(
 
 export async function planChecked(
   setup: Setup,
-  { sweep, needs, doubts }: CheckedSweep,
+  { sweep, needs, doubts, stop }: CheckedSweep,
   options: PlanOptions,
   lookUp?: (sweep: ResolvedSweep) => Promise<ReuseEstimate>,
 ): Promise<Plan> {
@@ -146,6 +150,7 @@ export async function planChecked(
     study: sweep.study.name,
     axes: labelCells(sweep.cells).axes,
     primary: sweep.primary,
+    stop,
     cells: sweep.cells.length,
     items: sweep.items.length,
     seeds: sweep.seeds.length,

@@ -11,13 +11,17 @@ import { changedModels, priced, totalsOf, type Usage } from '../../core/spend.js
 import { counted } from '../../core/text.js';
 import type { Status } from '../../core/views/status.js';
 import type { Context, Runner } from '../context.js';
+import { isLookDue, stoppingOf } from '../stopping/state.js';
 import { originOf } from './origin.js';
 
 /** Events that may be on their way to Kafka or the tables before `status` remarks on it. */
 const USUAL_LAG = 20_000;
 
-function stateOf(sweep: SweepRow, running: boolean, parked: boolean): Status['state'] {
-  if (pendingOf(sweep) > 0) {
+function stateOf(
+  sweep: SweepRow,
+  { hasWork, running, parked }: Record<'hasWork' | 'running' | 'parked', boolean>,
+): Status['state'] {
+  if (hasWork) {
     if (sweep.paused) return 'paused';
     return running ? 'running' : 'stopped';
   }
@@ -55,11 +59,11 @@ export async function statusOf(context: Context, runner: Runner, sweep: SweepRow
   const waiting: string[] = [];
 
   const unreachable = (error: unknown): boolean => waiting.push(messageOf(error)) > 0;
-  const running =
-    pending > 0 && !sweep.paused && (await runner.isRunning(sweep).catch(unreachable));
-
   const parked = await parkedOf(db, sweep.id);
-  const state = stateOf(sweep, running, parked.length > 0);
+  const hasWork = pending > 0 || (parked.length === 0 && (await isLookDue(context, sweep)));
+  const running = hasWork && !sweep.paused && (await runner.isRunning(sweep).catch(unreachable));
+
+  const state = stateOf(sweep, { hasWork, running, parked: parked.length > 0 });
   const usage = await usageOf(db, sweep.id);
   const replies = await replyCountsOf(db, sweep.id);
   const spend = priced(context.endpoints, usage);
@@ -92,6 +96,7 @@ export async function statusOf(context: Context, runner: Runner, sweep: SweepRow
     ...(parent && { parent }),
     state,
     episodes: { total, completed, pending, failed, abandoned },
+    stop: await stoppingOf(context, sweep),
     pace: state === 'running' ? paceOf(sweep, totals.calls) : null,
     spend,
     replies,

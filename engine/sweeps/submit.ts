@@ -5,7 +5,6 @@ import {
   findSweep,
   listSweeps,
   lockName,
-  pendingOf,
   restartPace,
   type SweepRow,
 } from '../../adapters/postgres/sweeps.js';
@@ -18,10 +17,12 @@ import type { ResolvedSweep } from '../../core/sweep/design.js';
 import { extensionFacts } from '../../core/sweep/extension.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
+import type { StopPlan } from '../../core/sweep/stop.js';
 import { VERSION } from '../../core/version.js';
 import { sameStudy, sweepNamed, type Context, type Runner } from '../context.js';
 import { historyOf } from '../results/history.js';
 import { refuseChangedPrompts } from '../results/verify.js';
+import { hasWorkLeft } from '../stopping/state.js';
 import { ensureTables } from '../tables/rebuild.js';
 import { changeSweep } from './control.js';
 import { checkNeeds, checkSweep, needsOf, type CheckedSweep } from './plan.js';
@@ -39,7 +40,11 @@ function resumption(stored: SweepRow | undefined, limits: Limits, warnings: stri
   return facts;
 }
 
-async function definition(sql: Sql, sweep: ResolvedSweep): Promise<SweepFact[]> {
+async function definition(
+  sql: Sql,
+  sweep: ResolvedSweep,
+  stop: StopPlan | undefined,
+): Promise<SweepFact[]> {
   const names = (await listSweeps(sql)).map(({ name }) => name);
   const absent = sweep.reuse.find((name) => !names.includes(name));
   if (absent) {
@@ -56,8 +61,9 @@ async function definition(sql: Sql, sweep: ResolvedSweep): Promise<SweepFact[]> 
       murmur: VERSION,
       reuse: sweep.reuse,
       primary: sweep.primary,
+      stop,
     },
-    ...extensionFacts(definitionFrom([]), sweep),
+    ...extensionFacts(definitionFrom([]), { ...sweep, seeds: sweep.seeds.slice(0, stop?.at[0]) }),
   ];
 }
 
@@ -97,14 +103,16 @@ export async function startSweep(
   name: string,
 ): Promise<SweepRow> {
   const sweep = await sweepNamed(context, name);
-  if (pendingOf(sweep) === 0) return sweep;
+  if (!(await hasWorkLeft(context, sweep))) return sweep;
 
   if (!(await runner.isRunning(sweep))) await restartPace(context.db, sweep.id);
   await runner.start(sweep);
   return sweepNamed(context, name);
 }
 
-const isUnfinished = (sweep: SweepRow): boolean => pendingOf(sweep) + sweep.failed > 0;
+async function isUnfinished(context: Context, sweep: SweepRow): Promise<boolean> {
+  return sweep.failed > 0 || hasWorkLeft(context, sweep);
+}
 
 /** Defines, extends or resumes the sweep of a file, and starts it. */
 export async function submitSweep(
@@ -118,16 +126,16 @@ export async function submitSweep(
 export async function submitChecked(
   context: Context,
   runner: Runner,
-  { sweep, needs, doubts }: CheckedSweep,
+  { sweep, needs, doubts, stop }: CheckedSweep,
 ): Promise<SweepRow> {
   const { db } = context;
   const changes = (sql: Sql, stored: SweepRow | undefined): Promise<SweepFact[]> =>
-    stored ? extension(context, sql, stored, sweep) : definition(sql, sweep);
+    stored ? extension(context, sql, stored, sweep) : definition(sql, sweep, stop);
 
   // Everything that can refuse the file comes before anything is stored.
   const before = await findSweep(db, 'name', sweep.name);
   const grows = (await changes(db, before)).some(({ type }) => type === 'sweep.extended');
-  const hasWork = grows || (before && isUnfinished(before));
+  const hasWork = grows || (before && (await isUnfinished(context, before)));
   const kept = before && (await context.definitionOf(before)).items;
   const items = sweep.items.map((item) => kept?.get(item.id) ?? item);
   const warnings = [
@@ -158,7 +166,7 @@ export async function resumeSweep(
   sweep: SweepRow,
   raised: Limits,
 ): Promise<SweepRow> {
-  if (!isUnfinished(sweep)) return sweep;
+  if (!(await isUnfinished(context, sweep))) return sweep;
 
   const design = designOf(await context.definitionOf(sweep));
   const cells = withLaterParams(design.cells);

@@ -3,12 +3,13 @@ import { pino } from 'pino';
 import type { Database } from '../../adapters/postgres/database.js';
 import { InputError, messageOf } from '../../core/errors.js';
 import { createContext } from '../../engine/context.js';
+import { planPower } from '../../engine/power/plan-power.js';
 import { analyseSweeps } from '../../engine/results/analyse.js';
 import { loadConfig } from '../setup/config.js';
 import type { AnalysisJob, FromThread, ToThread } from './analyser.js';
 
-const { sweeps, options }: AnalysisJob = workerData;
-const send = (message: FromThread): void => parentPort?.postMessage(message);
+const job: AnalysisJob = workerData;
+const send = (message: FromThread<unknown>): void => parentPort?.postMessage(message);
 
 const waiting = new Map<number, (rows: never[]) => void>();
 let queries = 0;
@@ -32,7 +33,10 @@ const db: Database = {
 
 try {
   const context = createContext(await loadConfig(process.env), db, pino({ level: 'silent' }));
-  send({ report: await analyseSweeps(context, sweeps, options) });
+  const result = await ('power' in job
+    ? planPower(context, job.sweeps[0], job.power)
+    : analyseSweeps(context, job.sweeps, job.options, job.size));
+  send({ result });
 } catch (error) {
   send({
     error: messageOf(error),

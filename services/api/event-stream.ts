@@ -1,8 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
-import { findSweep, pendingOf, type SweepRow } from '../../adapters/postgres/sweeps.js';
+import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { MurmurEvent } from '../../core/event.js';
 import type { Context } from '../../engine/context.js';
 import { eventsAfter } from '../../engine/results/events.js';
+import { hasWorkLeft } from '../../engine/stopping/state.js';
 
 const POLL_MS = 250;
 const PAGE_EVENTS = 500;
@@ -39,7 +40,7 @@ export function eventStream(context: Context): EventStream {
     let sweep: SweepRow | undefined = first;
     let wroteAt = 0;
 
-    while (sweep && (after < sweep.position || pendingOf(sweep) > 0)) {
+    while (sweep && (after < sweep.position || (await hasWorkLeft(context, sweep)))) {
       if (gone.aborted) return;
 
       const page =

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { splitStoredName } from '../../core/score.js';
+import { stopText } from '../../core/sweep/looks.js';
 import type { Status } from '../../core/views/status.js';
 import type { Murmur } from '../client/connect.js';
 import { watchSweep } from '../client/run-sweep.js';
@@ -62,6 +63,7 @@ export async function attend(murmur: Murmur, started: Status, flags: AttendFlags
     joined(
       [
         `${name} ${state === 'failed' ? 'ended with failures' : `is ${state}`}: ${progressText(status)}`,
+        status.stop && stopText(status.stop),
         status.episodes.completed > 0 && cellsText(cells),
         troubleText(status),
         report

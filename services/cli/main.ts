@@ -9,6 +9,7 @@ import { forkCommand } from './commands/fork.js';
 import { initCommand } from './commands/init.js';
 import { inspectCommands } from './commands/inspect.js';
 import { labelCommands } from './commands/labels.js';
+import { powerCommand } from './commands/power.js';
 import { repairCommands } from './commands/repair.js';
 import { runCommands } from './commands/run.js';
 import { scoreCommand } from './commands/score.js';
@@ -27,6 +28,7 @@ const program = new Command('murmur')
 for (const add of [
   initCommand,
   runCommands,
+  powerCommand,
   forkCommand,
   inspectCommands,
   uiCommand,

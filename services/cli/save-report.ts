@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { EarlierSize } from '../../core/sweep/earlier-size.js';
 import type { Murmur } from '../client/connect.js';
 
 /** Returns the path of the page. */
@@ -6,14 +7,20 @@ export async function saveReport(
   murmur: Murmur,
   sweep: string | string[],
   {
-    out = join('reports', [sweep].flat().join('+').slice(0, 200)),
+    out,
     options,
-  }: { out?: string | undefined; options?: Record<string, unknown> },
+    ...size
+  }: { out?: string | undefined; options?: Record<string, unknown> } & EarlierSize,
 ): Promise<string> {
   const [report, { writeReport }] = await Promise.all([
-    murmur.report(sweep, options),
+    murmur.report(sweep, options, size),
     import('../../report/write-report.js'),
   ]);
 
-  return writeReport(report, out);
+  // An earlier size's report stands beside the whole one.
+  const suffixes = Object.entries(size).flatMap(([key, count]) =>
+    count === undefined ? [] : `@${count}-${key}`,
+  );
+  const name = [sweep].flat().join('+').slice(0, 200) + suffixes.join('');
+  return writeReport(report, out ?? join('reports', name));
 }

@@ -4,6 +4,7 @@ import { eventPageSchema, type MurmurEvent } from '../../core/event.js';
 import type { ForkRequest } from '../../core/fork/request.js';
 import { reportSchema, type Report } from '../../core/report.js';
 import type { WrittenScore } from '../../core/score.js';
+import type { EarlierSize } from '../../core/sweep/earlier-size.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
 import type { RowStream } from '../../core/table.js';
 import {
@@ -30,6 +31,7 @@ import {
 import { forkPlanSchema, type ForkPlan } from '../../core/views/fork-plan.js';
 import { labelsAddedSchema, sheetSchema, type FilledSheet } from '../../core/views/labels.js';
 import { planSchema, type Plan, type PlanOptions } from '../../core/views/plan.js';
+import { powerSchema, type Power, type PowerQuery } from '../../core/views/power.js';
 import { statusPageSchema, statusSchema, type Status } from '../../core/views/status.js';
 import { followEvents } from './follow.js';
 import type { Http } from './http.js';
@@ -73,7 +75,9 @@ export interface Api {
   call(sweep: string, call: string): Promise<CallView>;
   table(sweep: string, table: string, options?: Options): Promise<RowStream>;
   /** Several sweeps of one study are reported together, with `sweep` as an axis. */
-  report(sweep: string | string[], options?: Options): Promise<Report>;
+  report(sweep: string | string[], options?: Options, size?: EarlierSize): Promise<Report>;
+  /** How large a sweep has to be, with this one as the pilot. */
+  power(sweep: string, query?: Partial<PowerQuery>): Promise<Power>;
   events(sweep: string, selection?: EventSelection): AsyncIterable<MurmurEvent>;
   labelSheet(
     sweep: string,
@@ -112,11 +116,16 @@ export function createApiClient(http: Http): Api {
     episodes: (sweep, query) => http.json(episodePageSchema, at(sweep, 'episodes'), { query }),
     episode: (sweep, episode) => http.json(episodeViewSchema, at(sweep, 'episodes', episode)),
     call: (sweep, call) => http.json(callViewSchema, at(sweep, 'calls', call)),
-    report(sweeps, options) {
+    report(sweeps, options, size) {
       const [first = '', ...others] = [sweeps].flat();
-      const query = { options: JSON.stringify(options), with: others.join(',') || undefined };
+      const query = {
+        options: JSON.stringify(options),
+        with: others.join(',') || undefined,
+        ...size,
+      };
       return http.json(reportSchema, at(first, 'report'), { query });
     },
+    power: (sweep, query = {}) => http.json(powerSchema, at(sweep, 'power'), { query }),
     labelSheet: (sweep, query) => http.json(sheetSchema, at(sweep, 'labels', 'sheet'), { query }),
     addLabels: (sweep, sheet) => post(labelsAddedSchema, at(sweep, 'labels'), sheet),
 

@@ -7,6 +7,7 @@ import { InputError, type Problem } from '../../core/errors.js';
 import { canonical, digest } from '../../core/hash.js';
 import { MAX_SUBMISSION_BYTES, type Submission } from '../../core/sweep/file.js';
 import { withParam } from '../../core/sweep/set-param.js';
+import { stopSchema } from '../../core/sweep/stop.js';
 import { withFiles } from './file-values.js';
 import { readProtocol } from './protocol-file.js';
 
@@ -34,6 +35,12 @@ function derivedName(base: string, set: Record<string, unknown>): string {
       key.startsWith('model') && typeof value === 'string' ? value : `${key}-${canonical(value)}`,
     );
   return `${slug([base, ...words.map(slug)].join('-').slice(0, 70))}-${digest(set, 6)}`;
+}
+
+/** An axis that is held still can no longer be tested, so a sweep with looks plays up to its last. */
+function untested({ stop }: Record<string, unknown>): Record<string, unknown> {
+  const seeds = stopSchema.safeParse(stop).data?.at.at(-1);
+  return { primary: null, ...(seeds !== undefined && { stop: null, seeds }) };
 }
 
 function overridden(
@@ -64,9 +71,9 @@ function overridden(
     ...written,
     params: { ...params, ...Object.fromEntries(merged) },
     grid: without(written.grid),
-    // An axis that is held still can no longer be tested.
     ...(isRecord(written.primary) &&
-      keys.includes(String(written.primary.axis)) && { primary: null }),
+      keys.includes(String(written.primary.axis)) &&
+      untested(written)),
   };
 }
 

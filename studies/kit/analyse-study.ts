@@ -1,4 +1,3 @@
-import { group } from 'd3-array';
 import { z } from 'zod';
 import {
   analysisSchema,
@@ -7,16 +6,17 @@ import {
   type SweepData,
 } from '../../core/analysis.js';
 import { combine, type Claim, type Verdict } from '../../core/claim.js';
-import { measuresIn, measuresOf } from '../../core/measures.js';
 import { parseInput } from '../../core/parse-input.js';
 import type { Score } from '../../core/score.js';
-import { splitAxes } from '../../core/split-axes.js';
 import type { Item, Study } from '../../core/study.js';
+import { hasStoppedEarly } from '../../core/sweep/looks.js';
+import type { Stopping } from '../../core/sweep/stop.js';
 import { counted } from '../../core/text.js';
 import { readUnits } from '../../core/units/read-units.js';
 import type { Unit } from '../../core/units/unit.js';
 import { contrastFindings, contrasts, contrastsIn } from './sections/contrasts.js';
-import type { Evidence } from './sections/evidence.js';
+import { detectable } from './sections/detectable.js';
+import { evidenceOf, type Evidence } from './sections/evidence.js';
 import { forkSection } from './sections/fork.js';
 import { health } from './sections/health.js';
 import { interactions } from './sections/interactions.js';
@@ -29,8 +29,13 @@ export interface AnalysisSettings {
   /** The study's own options, unparsed. */
   options?: Record<string, unknown>;
   primary?: Primary | undefined;
+  stop?: Stopping | undefined;
   scores?: Score[];
 }
+
+const STOPPED_EARLY =
+  'This sweep stopped early because its primary effect looked large, so that estimate tends to be too large. ' +
+  'Its p and interval allow for the stopping, and so does every adjusted p; other intervals do not.';
 
 type Data = SweepData<unknown, Item | null>;
 
@@ -47,35 +52,21 @@ interface Judged {
 export async function judgeStudy(
   study: Study,
   data: Data,
-  { options = {}, primary, scores = [] }: AnalysisSettings,
+  { options = {}, primary, stop, scores = [] }: AnalysisSettings,
 ): Promise<Judged> {
   const chosen = parseInput(study.options ?? z.strictObject({}), options, (path) => [
     '--set',
     ...path,
   ]);
   const read = await readUnits(study, data);
-  const byCell = group(read.units, ({ cell }) => cell.id);
   const { unitOf } = read;
 
   // A study's own analysis takes a cell's parameters to hold throughout, and its episodes to be free.
   const forked = data.cells.some(({ fork }) => fork);
   const ofStudy = combine([(forked ? {} : await study.analyse?.(data, chosen, unitOf)) ?? {}]);
   const scored = addScores(read.units, scores);
-  const { axes, cells } = splitAxes(data);
-  const evidence: Evidence = {
-    axes,
-    cells,
-    incomparable: axes.filter((axis) => study.incomparable?.includes(axis)),
-    measures: [...measuresIn(study, data.cells), ...scored],
-    primary,
-    forked,
-    brief: forked || ofStudy.claims.length > 0,
-    unitsIn: ({ id }) => byCell.get(id) ?? [],
-    cellsWith: ({ name }) =>
-      cells.filter(({ params }) =>
-        [...measuresOf(study, params), ...scored].some((it) => it.name === name),
-      ),
-  };
+  const brief = forked || ofStudy.claims.length > 0;
+  const evidence = evidenceOf(study, data, read.units, { primary, stop, brief, scored });
   const own = combine([ofStudy, forkSection(evidence)]);
   const compared = contrastsIn(evidence);
   const common = combine([
@@ -90,7 +81,7 @@ export async function judgeStudy(
     scoreSection(read.units, scores),
   ]);
 
-  const verdicts = judge([...own.claims, ...common.claims]);
+  const verdicts = judge([...own.claims, ...common.claims], stop);
   return { read, evidence, compared, own, common, verdicts };
 }
 
@@ -99,13 +90,13 @@ export async function analyseStudy(
   study: Study,
   data: Data,
   settings: AnalysisSettings = {},
-): Promise<Analysis & { verdicts: Verdict[] }> {
+): Promise<Analysis & { verdicts: Verdict[]; sensitivity: string[] }> {
   const { read, evidence, compared, own, common, verdicts } = await judgeStudy(
     study,
     data,
     settings,
   );
-  const { primary } = settings;
+  const { primary, stop } = settings;
   const verdictOf = (claim: Claim): Verdict =>
     verdicts.get(claim) ??
     fail(`${study.name} states ${claim.name}, but left it out of its claims`);
@@ -120,6 +111,7 @@ export async function analyseStudy(
   );
   const labelled = <T extends { caption: string }>(results: T[]): T[] =>
     primary ? results.map((it) => ({ ...it, caption: `${it.caption} Exploratory.` })) : results;
+  const reach = detectable(evidence, compared, { own: own.claims, all: [...verdicts.keys()] });
   const metricTables = Object.keys(study.tables);
 
   return {
@@ -129,8 +121,14 @@ export async function analyseStudy(
           ...findings.map((it) => `Exploratory: ${it}`),
         ]
       : findings,
-    warnings: [...copyWarnings(read.units), ...second.warnings, ...first.warnings],
-    tables: joined(labelled(first.tables), second.tables, metricTables),
+    sensitivity: read.units.length > 0 ? reach.sentences : [],
+    warnings: [
+      ...(stop && hasStoppedEarly(stop) ? [STOPPED_EARLY] : []),
+      ...copyWarnings(read.units),
+      ...second.warnings,
+      ...first.warnings,
+    ],
+    tables: joined(labelled(first.tables), [...second.tables, ...reach.tables], metricTables),
     figures: joined(labelled(first.figures), second.figures, metricTables),
     verdicts: [...verdicts.values()],
   };

@@ -3,7 +3,7 @@ import type { Claim } from '../../core/claim.js';
 import type { Columns, Row } from '../../core/table.js';
 import { counted } from '../../core/text.js';
 import { FEWEST_CLUSTERS, type Interval } from '../../stats/bootstrap.js';
-import { meanInterval, shareInterval } from '../../stats/mean-interval.js';
+import { meanInterval, shareInterval, type Total } from '../../stats/mean-interval.js';
 import { pairedInterval, pairedTest } from '../../stats/paired-test.js';
 import { difference } from '../../stats/ties.js';
 import { isBinary, isWhole, matchesOf, totalsOf, withoutCopies } from './arms.js';
@@ -24,6 +24,9 @@ export interface Comparison extends Claim {
   /** Pairs left out, as an arm has no value or no finished episode. */
   dropped: number;
   clusters: number;
+  /** Of the pairs' differences, by cluster. */
+  totals: ReadonlyMap<string, Total>;
+  differenceIn(pair: WholeMatch): number;
   /** Each arm's mean over the pairs. */
   means: (number | null)[];
   difference: number | null;
@@ -34,7 +37,14 @@ export interface Comparison extends Claim {
   format(value: number | null): string;
 }
 
-type Effect = Pick<Comparison, 'difference' | 'p' | 'scores' | 'interval'>;
+export function isComparison(claim: Claim): claim is Comparison {
+  return 'differenceIn' in claim;
+}
+
+type Effect = Pick<
+  Comparison,
+  'difference' | 'differenceIn' | 'totals' | 'p' | 'scores' | 'interval'
+>;
 
 function weighted(values: readonly number[], weights: readonly number[]): number {
   const terms = weights.map((weight, arm) => weight * (values[arm] ?? 0));
@@ -42,7 +52,8 @@ function weighted(values: readonly number[], weights: readonly number[]): number
 }
 
 function effectOf(pairs: WholeMatch[], weights: readonly number[], binary: boolean): Effect {
-  const totals = totalsOf(pairs, ({ values }) => weighted(values, weights));
+  const differenceIn = ({ values }: WholeMatch): number => weighted(values, weights);
+  const totals = totalsOf(pairs, differenceIn);
   const sums = [...totals.values()].map((total) => total.sum);
   const intervals = new Map<number, Interval | null>();
   const widest = binary ? sum(weights, Math.abs) / 2 : Infinity;
@@ -51,6 +62,8 @@ function effectOf(pairs: WholeMatch[], weights: readonly number[], binary: boole
 
   return {
     difference: pairs.length === 0 ? null : fsum(sums) / pairs.length,
+    differenceIn,
+    totals,
     p: pairedTest(sums),
     scores: new Map([...totals].map(([cluster, total]) => [cluster, total.sum])),
     interval(level = 0.95) {

@@ -1,6 +1,8 @@
 import type { Claim, Verdict } from '../../core/claim.js';
+import type { Stopping } from '../../core/sweep/stop.js';
 import { counted } from '../../core/text.js';
 import { westfallYoung } from '../../stats/westfall-young.js';
+import { allowingFor } from './after-looks.js';
 import { listed, pValue } from './wording.js';
 
 export const ALPHA = 0.05;
@@ -8,10 +10,12 @@ export const ALPHA = 0.05;
 /**
  * Judges all that one report could claim. The primary claims are corrected only for each other.
  * They use up the report's 5%, and pass it on to the others only if one of them holds.
+ * In a sweep that `stop` ended, every claim must also pass the look that ended it.
  */
-export function judge(claims: readonly Claim[]): Map<Claim, Verdict> {
+export function judge(claims: readonly Claim[], stop?: Stopping): Map<Claim, Verdict> {
   const judged = (family: readonly Claim[]): Verdict[] =>
-    westfallYoung(family).map((adjusted, at) => {
+    westfallYoung(family).map((corrected, at) => {
+      const adjusted = allowingFor(stop, corrected);
       const claim = family[at] ?? { name: '', p: null };
       const holds = adjusted !== null && adjusted < ALPHA && !claim.obstacle && !claim.unhealthy;
       return { claim, adjusted, holds, lead: false };

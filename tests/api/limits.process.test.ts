@@ -142,6 +142,10 @@ describe('paging', () => {
     'events/stream?type=answer.given',
     'tables/actions?after=abc',
     'tables/actions?page=2',
+    'power?effect=0',
+    'power?effect=much',
+    'power?power=80',
+    'report?seeds=8',
   ])('%s is refused with a reason', async (query) => {
     const { status, body } = await ask(`${url}/v1/sweeps/b/${query}`, { token });
     expect([status, JSON.parse(body).problems.length]).toEqual([400, 1]);

@@ -3,6 +3,7 @@ import { unusableReplyTests } from './models.js';
 import { operatorTests } from './operators.js';
 import { reportTests } from './reports.js';
 import { scoreTests } from './scores.js';
+import { stoppingTests } from './stopping.js';
 import { storedArchiveTests } from './stored-archives.js';
 import type { Site } from './site.js';
 import { studyTests } from './studies.js';
@@ -15,6 +16,7 @@ export function bothModes(site: Site) {
   describe('replies of no use', () => unusableReplyTests(site));
   describe('studies', () => studyTests(site));
   describe('reports', () => reportTests(site));
+  describe('power and stopping', () => stoppingTests(site));
   describe('scores', () => scoreTests(site));
   describe('forks', () => forkTests(site));
   describe('archives of earlier releases', () => storedArchiveTests(site));

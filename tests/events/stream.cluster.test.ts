@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { transformFile } from '@swc/core';
+import { TWO_MODELS } from '../e2e/stopping.js';
 import { cluster, type Cluster } from '../support/cluster.js';
 import { sendJson, startModelServer, type ModelServer } from '../support/model-server.js';
 import { ROOT, startNode, until } from '../support/murmur.js';
@@ -11,7 +12,7 @@ import { configFor, STUDIES, writeSweep } from '../support/sweeps.js';
 import { publishedTypes, violations } from './published.js';
 
 const PYTHON = process.env.MURMUR_TEST_PYTHON ?? 'python3';
-const SWEEPS = [...STUDIES, 'protocol', 'troubled', 'forked', 'managed', 'managed.fair'];
+const SWEEPS = [...STUDIES, 'protocol', 'troubled', 'forked', 'managed', 'managed.fair', 'looked'];
 
 const linesOf = (text: string) => text.split('\n').slice(0, -1);
 const byId = (a, b) => (a.id < b.id ? -1 : 1);
@@ -60,6 +61,10 @@ beforeAll(async () => {
     ),
   );
   await runTroubled();
+  await lab.ok(
+    'run',
+    await writeSweep(lab, 'looked', 'network-games', { ...TWO_MODELS, stop: { at: [7, 8] } }),
+  );
   const forcing = ['--round', '4', '--agent', '0', '--reply', 'It is odd.', '--branches', '1'];
   await lab.ok('fork', 'false-premise', ...forcing, '--name', 'forked');
 

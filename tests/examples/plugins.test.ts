@@ -51,7 +51,7 @@ test('a study with no analyse and no show has a whole report and a replay', asyn
   const played = await rehearse(bare, rehearsal);
   const { findings, tables } = await analyseStudy(bare, rehearsedData(bare, played));
 
-  expect(tables.map(({ name }) => name)).toEqual(['summary', 'contrasts', 'health']);
+  expect(tables.map(({ name }) => name)).toEqual(['summary', 'contrasts', 'health', 'detectable']);
   expect(tables[1].rows[0].difference).toBeCloseTo(-50, 9);
   expect(findings).toEqual([expect.stringMatching(/^Mean guess was lower at percent=50/)]);
 

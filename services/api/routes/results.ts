@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { reportSchema } from '../../../core/report.js';
+import { earlierSizeSchema } from '../../../core/sweep/earlier-size.js';
 import { sweepName } from '../../../core/sweep/file.js';
 import { cellsSchema, tablePageSchema } from '../../../core/views/cells.js';
 import {
@@ -13,6 +14,7 @@ import {
   MAX_SHEET_ROWS,
   sheetSchema,
 } from '../../../core/views/labels.js';
+import { powerQuerySchema, powerSchema } from '../../../core/views/power.js';
 import { sweepNamed } from '../../../engine/context.js';
 import { summariseCells } from '../../../engine/results/cells.js';
 import {
@@ -55,7 +57,7 @@ const others = z
   .describe('Further sweeps of the same study, separated by commas. `sweep` is then an axis.');
 
 export function resultRoutes(app: Routes, { context }: ApiParts): void {
-  const analyse = createAnalyser(context);
+  const { analyse, power } = createAnalyser(context);
   const named = (name: string): ReturnType<typeof sweepNamed> => sweepNamed(context, name);
 
   app.get('/sweeps/:sweep/cells', {
@@ -127,13 +129,23 @@ export function resultRoutes(app: Routes, { context }: ApiParts): void {
     schema: {
       summary: 'Findings, tables, figures and methods, over the finished episodes',
       params,
-      querystring: z.strictObject({ options, with: others }),
+      querystring: z.strictObject({ options, with: others, ...earlierSizeSchema.shape }),
       response: { 200: reportSchema },
     },
-    async handler({ params, query }) {
+    async handler({ params, query: { with: names, options, ...size } }) {
       const first = await named(params.sweep);
-      return analyse([first, ...(await Promise.all(query.with.map(named)))], query.options);
+      return analyse([first, ...(await Promise.all(names.map(named)))], options, size);
     },
+  });
+
+  app.get('/sweeps/:sweep/power', {
+    schema: {
+      summary: 'How many seeds an effect needs, with this sweep as the pilot',
+      params,
+      querystring: powerQuerySchema,
+      response: { 200: powerSchema },
+    },
+    handler: async ({ params, query }) => power(await named(params.sweep), query),
   });
 
   app.get('/sweeps/:sweep/labels/sheet', {

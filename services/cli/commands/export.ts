@@ -8,6 +8,7 @@ import {
 } from '../../../adapters/files/write-table.js';
 import { InputError } from '../../../core/errors.js';
 import type { Murmur } from '../../client/connect.js';
+import type { EarlierSize } from '../../../core/sweep/earlier-size.js';
 import { jsonFlag, nested, pairsFlag, wholeNumber, type JsonFlag } from '../flags.js';
 import { print, tell, writeOut } from '../output.js';
 import { progressText } from '../print/status.js';
@@ -66,14 +67,22 @@ export function exportCommands(program: Command): void {
     .description('write report.html, with its figures and tables beside it')
     .argument('<sweep...>', 'several of one study are compared, with sweep as an axis')
     .option('--out <folder>', 'by default reports/SWEEP')
+    .option(
+      '--extensions <count>',
+      'as it was after so many extensions; 0 is its first run',
+      wholeNumber,
+    )
+    .option('--seeds <count>', 'only so many of its first seeds', wholeNumber)
     .addOption(analysisFlag())
     .addOption(jsonFlag())
-    .action((sweeps: string[], flags: ResultFlags) =>
+    .action((sweeps: string[], flags: ResultFlags & EarlierSize) =>
       withSweeps(async (murmur) => {
         for (const sweep of sweeps) await warnOfGaps(murmur, sweep);
         const report = await saveReport(murmur, sweeps, {
           out: flags.out,
           options: nested(flags.set),
+          extensions: flags.extensions,
+          seeds: flags.seeds,
         });
         print(flags, { report }, () => report);
       }),

@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import { promptText } from '../../../core/call.js';
+import { looksText } from '../../../core/sweep/looks.js';
 import { counted } from '../../../core/text.js';
 import type { Plan, Preview } from '../../../core/views/plan.js';
 import { amount, cellText, columns, indented, joined } from './text.js';
@@ -57,6 +58,8 @@ export function planText(plan: Plan): string {
         costText(plan),
         plan.primary &&
           `Primary test: the effect of ${plan.primary.axis} on ${plan.primary.measure}.`,
+        plan.stop &&
+          `These counts are the most. It stops at the first look that settles that test: ${looksText(plan.stop)}.`,
       ]),
       columns(
         ['model', 'calls', 'tokens in (rough)', 'tokens out (rough)', 'cost'],

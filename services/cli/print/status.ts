@@ -1,13 +1,15 @@
 import { groups, sum } from 'd3-array';
 import { hasUnusable, sharesText } from '../../../core/reply-shares.js';
+import { currentLook, hasStopped, stopText } from '../../../core/sweep/looks.js';
 import { counted } from '../../../core/text.js';
 import type { Status } from '../../../core/views/status.js';
 import { amount, columns, duration, joined } from './text.js';
 
-export function progressText({ episodes, pace, totals, replies }: Status): string {
+export function progressText({ episodes, stop, pace, totals, replies }: Status): string {
   return joined(
     [
       `${amount(episodes.completed)} of ${counted(episodes.total, 'episode')}`,
+      stop && `look ${currentLook(stop).index + 1} of ${stop.at.length}`,
       episodes.failed > 0 && `${amount(episodes.failed)} failed`,
       episodes.abandoned > 0 && `${amount(episodes.abandoned)} given up`,
       totals.calls > 0 && counted(totals.calls, 'call'),
@@ -31,6 +33,7 @@ export function troubleText({
   paused,
   failures,
   parked,
+  stop,
   waiting,
   warnings,
 }: Status): string {
@@ -51,6 +54,7 @@ export function troubleText({
         examples(group),
       ]),
     ),
+    state === 'failed' && stop && !hasStopped(stop) && 'The next look waits for these episodes.',
     ...waiting.map((reason) => `Waiting: ${reason}`),
     ...warnings.map((warning) => `Warning: ${warning}`),
   ]);
@@ -79,6 +83,7 @@ export function statusText(status: Status): string {
   const summary = joined([
     `${name} (${study}): ${state}`,
     progressText(status),
+    status.stop && stopText(status.stop),
     limited.length > 0 && `Limits: ${limited.join(', ')}`,
     oldest &&
       `In flight: ${counted(in_flight.calls, 'call')}; the oldest for ${duration(oldest.seconds)}, ` +

@@ -5,6 +5,7 @@ import { ARM } from '../../../core/fork/treatment.js';
 import type { NamedMeasure } from '../../../core/measures.js';
 import type { Row, Value } from '../../../core/table.js';
 import { counted } from '../../../core/text.js';
+import { allowingFor, underLooks } from '../after-looks.js';
 import type { Arm } from '../arms.js';
 import { endsOf } from '../charts/estimate.js';
 import { pointsWithIntervals } from '../charts/points-with-intervals.js';
@@ -54,7 +55,7 @@ function comparedAxes({ axes, forked }: Evidence): string[] {
 
 /** Each value of each axis against the first listed, with every other axis held still. */
 export function contrastsIn(evidence: Evidence): Contrast[] {
-  const { axes, measures, primary } = evidence;
+  const { axes, measures, primary, stop } = evidence;
 
   return measures.flatMap((measure) =>
     comparedAxes(evidence).flatMap((axis) => {
@@ -79,6 +80,7 @@ export function contrastsIn(evidence: Evidence): Contrast[] {
           const arms: Contrast['arms'] = [armOf(cell), armOf(base)];
           const name = `${measure.label} at ${arms[0].name} against ${arms[1].name}${held}`;
           const isPrimary = primary?.measure === measure.name && primary.axis === axis;
+          const comparison = { ...compare(name, ...arms), primary: isPrimary };
           return {
             measure,
             axis,
@@ -88,7 +90,7 @@ export function contrastsIn(evidence: Evidence): Contrast[] {
             cells: [cell, base],
             arms,
             where: held && `With ${others}, `,
-            comparison: { ...compare(name, ...arms), primary: isPrimary },
+            comparison: isPrimary ? underLooks(comparison, stop) : comparison,
           };
         });
       });
@@ -140,7 +142,7 @@ export function contrastFindings(
 }
 
 export function contrasts(evidence: Evidence, all: Contrast[]): Draft {
-  const { incomparable, primary, forked } = evidence;
+  const { incomparable, primary, forked, stop } = evidence;
   const tested = all.filter(({ axis }) => !incomparable.includes(axis));
   const reached = new Set(all.flatMap(({ axis }) => changingWith(axis, evidence)));
   const tangled = comparedAxes(evidence).filter((axis) => !reached.has(axis));
@@ -168,6 +170,7 @@ export function contrasts(evidence: Evidence, all: Contrast[]): Draft {
             (primary
               ? ` The rows for ${primary.axis} and ${primary.measure} are confirmatory, and adjusted only for each other; the rest are exploratory.`
               : '') +
+            (stop ? ' The confirmatory rows’ p and interval allow for the planned looks.' : '') +
             (incomparable.length > 0
               ? ` Nothing is claimed across ${listed(incomparable)}, which changes what is measured.`
               : ''),
@@ -201,6 +204,7 @@ export function contrasts(evidence: Evidence, all: Contrast[]): Draft {
                   comparison,
                   incomparable.includes(axis) ? null : verdictOf(comparison).adjusted,
                 ),
+                ...(comparison.primary && { p: allowingFor(stop, comparison.p) }),
               },
             })),
             4,

@@ -1,5 +1,9 @@
-import type { AnalysedCell, Primary } from '../../../core/analysis.js';
-import type { NamedMeasure } from '../../../core/measures.js';
+import { group } from 'd3-array';
+import type { AnalysedCell, Primary, SweepData } from '../../../core/analysis.js';
+import { measuresIn, measuresOf, type NamedMeasure } from '../../../core/measures.js';
+import { splitAxes } from '../../../core/split-axes.js';
+import type { Study } from '../../../core/study.js';
+import type { Stopping } from '../../../core/sweep/stop.js';
 import type { Columns, Row } from '../../../core/table.js';
 import type { Unit } from '../../../core/units/unit.js';
 import type { Observation } from '../arms.js';
@@ -12,6 +16,7 @@ export interface Evidence {
   incomparable: string[];
   measures: NamedMeasure[];
   primary: Primary | undefined;
+  stop: Stopping | undefined;
   /** The sweep is a fork, whose episodes are paired by parent and branch. */
   forked: boolean;
   /** The study states findings of its own, so the common ones keep short. */
@@ -19,6 +24,37 @@ export interface Evidence {
   unitsIn(cell: AnalysedCell): Unit[];
   /** The cells that have this measure. */
   cellsWith(measure: NamedMeasure): AnalysedCell[];
+}
+
+export function evidenceOf(
+  study: Study,
+  data: SweepData,
+  units: Unit[],
+  {
+    primary,
+    stop,
+    brief = false,
+    scored = [],
+  }: Partial<Pick<Evidence, 'primary' | 'stop' | 'brief'> & { scored: NamedMeasure[] }>,
+): Evidence {
+  const { axes, cells } = splitAxes(data);
+  const byCell = group(units, ({ cell }) => cell.id);
+
+  return {
+    axes,
+    cells,
+    incomparable: axes.filter((axis) => study.incomparable?.includes(axis)),
+    measures: [...measuresIn(study, cells), ...scored],
+    primary,
+    stop,
+    forked: cells.some(({ fork }) => fork),
+    brief,
+    unitsIn: ({ id }) => byCell.get(id) ?? [],
+    cellsWith: ({ name }) =>
+      cells.filter(({ params }) =>
+        [...measuresOf(study, params), ...scored].some((it) => it.name === name),
+      ),
+  };
 }
 
 export function observed(
