@@ -1,0 +1,88 @@
+import { mean, range } from 'd3-array';
+import type { SweepData } from '../../core/analysis.js';
+import type { Verdict } from '../../core/claim.js';
+import { randomFrom } from '../../core/random.js';
+import type { Item } from '../../core/study.js';
+import { currentLook, hasStopped } from '../../core/sweep/looks.js';
+import type { StopPlan, Stopping } from '../../core/sweep/stop.js';
+import { judgeStudy } from '../../studies/kit/analyse-study.js';
+import { sizeFromPilot, type Sizing } from '../../studies/kit/power/from-pilot.js';
+import { decideLook } from '../../studies/kit/stopping.js';
+import type { Size, Trial } from './trials.js';
+
+type Data = SweepData<unknown, Item | null>;
+
+const isStated = ({ holds, lead }: Verdict): boolean => holds && !lead;
+const share = (outcomes: boolean[]): number => mean(outcomes, Number) ?? NaN;
+
+/** What `murmur power` says of each of so many pilots. They have no effect, which must not matter. */
+export async function sizings(trial: Trial, runs: number): Promise<Sizing[]> {
+  const all: Sizing[] = [];
+  for (const run of range(runs)) {
+    const pilot = trial.data(randomFrom(trial.name, 'pilot', run), trial.pilot, 0);
+    const query = { effect: trial.effect, power: 0.8, axis: 'talk' };
+    all.push(await sizeFromPilot(trial.study, pilot, trial, query));
+  }
+  return all;
+}
+
+/** More seeds, unless more items get there with under a third of the episodes. */
+export function recommended({ seeds, items, pilot }: Sizing): Size {
+  const byItems = items !== null && (seeds ?? Infinity) * pilot.items > 3 * items * pilot.seeds;
+  return byItems ? { seeds: pilot.seeds, items } : { seeds: seeds ?? 0, items: pilot.items };
+}
+
+/** The share of new sweeps, each of the size that its pilot gave, whose report states the effect. */
+export async function powerAt(trial: Trial, sizes: Size[]): Promise<number> {
+  const found: boolean[] = [];
+  for (const [run, size] of sizes.entries()) {
+    const data = trial.data(randomFrom(trial.name, 'fixed', run), size, trial.effect);
+    const { compared, verdicts } = await judgeStudy(trial.study, data, trial);
+    const first = compared.find(({ axis }) => axis === 'talk');
+    const verdict = first && verdicts.get(first.comparison);
+    found.push(verdict !== undefined && isStated(verdict));
+  }
+  return share(found);
+}
+
+function upTo(data: Data, seeds: number): Data {
+  return {
+    ...data,
+    async *episodes(...tables) {
+      for await (const episode of data.episodes(...tables))
+        if (episode.seed <= seeds) yield episode;
+    },
+  };
+}
+
+/** Sweeps that are played to the end of a plan and reported: how many state an effect, and more. */
+export async function stopped(
+  trial: Trial,
+  plan: StopPlan,
+  effect: number,
+  runs: number,
+): Promise<{ stating: number; covering: number; seeds: number }> {
+  const { study, primary = { measure: 'y', axis: 'talk' } } = trial;
+  const size = { seeds: plan.at.at(-1) ?? 0, items: trial.pilot.items };
+  const outcomes: { states: boolean; covers: boolean; seeds: number }[] = [];
+
+  for (const run of range(runs)) {
+    const data = trial.data(randomFrom(trial.name, 'stopped', effect, run), size, effect);
+    const stop: Stopping = { ...plan, looks: [] };
+    const played = (): Data => upTo(data, currentLook(stop).seeds);
+    while (!hasStopped(stop)) stop.looks.push(await decideLook(study, played(), { primary, stop }));
+
+    const { compared, verdicts } = await judgeStudy(study, played(), { primary, stop });
+    const { low = Infinity, high = -Infinity } = compared[0]?.comparison.interval() ?? {};
+    outcomes.push({
+      states: [...verdicts.values()].some(isStated),
+      covers: low <= effect && effect <= high,
+      seeds: currentLook(stop).seeds,
+    });
+  }
+  return {
+    stating: share(outcomes.map(({ states }) => states)),
+    covering: share(outcomes.map(({ covers }) => covers)),
+    seeds: mean(outcomes, ({ seeds }) => seeds) ?? NaN,
+  };
+}
