@@ -8,9 +8,12 @@ x-murmur: &murmur
   cap_drop: [ALL]
   tmpfs: [/tmp]
   stop_grace_period: 80s
+  # The folder of murmur.yaml and its plugins. It is inside the package, so that they can import it.
+  volumes: ['${MURMUR_CONFIG_DIR:-./config}:/app/config:ro']
   environment: &environment
     MURMUR_HOST: 0.0.0.0
     MURMUR_PORT: 7410
+    MURMUR_CONFIG: /app/config/murmur.yaml
     DATABASE_URL: postgres://murmur:${POSTGRES_PASSWORD:?choose a password of letters and digits}@postgres/murmur
     KAFKA_BROKERS: kafka:19092
     TEMPORAL_ADDRESS: temporal:7233
@@ -37,6 +40,8 @@ services:
     <<: *murmur
     command: [serve, api]
     ports: ['127.0.0.1:7410:7410']
+    # The variables that murmur.yaml names in key_env.
+    env_file: &keys [{ path: '${MURMUR_CONFIG_DIR:-./config}/keys.env', required: false }]
     environment:
       <<: *environment
       MURMUR_TOKEN: ${MURMUR_TOKEN:?choose a token for the API}
@@ -45,6 +50,7 @@ services:
   worker:
     <<: *murmur
     command: [serve, worker]
+    env_file: *keys
 
   relay:
     <<: *murmur

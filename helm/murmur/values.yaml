@@ -17,6 +17,8 @@ postgres:
   url: { name: murmur, key: database-url }
   # With a CA the chart appends ?sslmode=verify-full and its path, so the URL must have no query.
   ca: {}
+  # What this release may open in all, at its most pods. Postgres allows 100 unless it is told otherwise.
+  connections: 90
 
 kafka:
   brokers: [kafka-kafka-bootstrap:9092]
@@ -38,6 +40,7 @@ temporal:
 
 # Model servers outside the chart, as in murmur.yaml, but with a secret in place of key_env:
 #   hosted: { api: openai, urls: [https://llm.example.org/v1], key: { name: llm, key: key } }
+# A private CA is a secret too: ca: { name: llm, key: ca.crt }
 # An entry with the name of a pool adds to that pool's endpoint: qwen: { timeout_seconds: 600 }
 endpoints: {}
 
@@ -100,7 +103,11 @@ ingress:
   host: ''
   className: ''
   tlsSecretName: ''
-  annotations: {}
+  annotations: # ingress-nginx's; give another controller the same in its own terms
+    nginx.ingress.kubernetes.io/proxy-body-size: '0' # the API has its own limits, and an archive none
+    nginx.ingress.kubernetes.io/proxy-request-buffering: 'off'
+    nginx.ingress.kubernetes.io/proxy-read-timeout: '3600' # a large analysis or rebuild is silent for long
+    nginx.ingress.kubernetes.io/proxy-send-timeout: '3600'
 
 networkPolicy:
   enabled: false

@@ -70,6 +70,39 @@ test('a model key goes only to the services that call models', async () => {
   expect(holders.map(({ name }) => name)).toEqual(['api', 'worker']);
 });
 
+test("an endpoint's CA is mounted where murmur.yaml looks for it", async () => {
+  const ca = { name: 'llm', key: 'ca.crt' };
+  const objects = await render({
+    'endpoints.hosted': { api: 'openai', urls: ['https://llm.test/v1'], ca },
+  });
+  const worker = objects('Deployment').find(({ metadata }) => metadata.name.endsWith('worker'));
+  const { sources } = worker.spec.template.spec.volumes.at(-1).projected;
+
+  const path = endpointSchema.parse(configOf(objects).endpoints.hosted).ca_file;
+  expect(sources).toEqual([
+    { secret: { name: 'llm', items: [{ key: 'ca.crt', path: path.replace('/etc/murmur/', '') }] } },
+  ]);
+});
+
+test('the ingress lets a large body through', async () => {
+  const objects = await render({ 'ingress.enabled': true, 'ingress.host': 'murmur.test' });
+  const [{ metadata }] = objects('Ingress');
+
+  expect(metadata.annotations['nginx.ingress.kubernetes.io/proxy-body-size']).toBe('0');
+});
+
+// With a quarter more of each service, rounded up, there are 3 + 3 + 2 + 3 pods, or 13 workers for 3.
+test.each([
+  [{}, Math.floor(90 / 11)],
+  [{ 'autoscaling.enabled': true }, Math.floor(90 / 21)],
+  [{ 'autoscaling.enabled': true, 'postgres.connections': 500 }, 10],
+])('with %j, a pod opens %i connections at most', async (values, size) => {
+  for (const { spec } of (await render(values))('Deployment')) {
+    const pool = { name: 'DATABASE_POOL_SIZE', value: String(size) };
+    expect(spec.template.spec.containers[0].env).toContainEqual(pool);
+  }
+});
+
 test('the values take every setting of an endpoint that murmur.yaml takes', () => {
   const { definitions } = JSON.parse(readFileSync(`${chart}/values.schema.json`, 'utf8'));
   const settings = Object.keys(endpointSchema.shape).map((name) =>

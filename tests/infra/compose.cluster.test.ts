@@ -1,4 +1,5 @@
 import { run } from '../../scripts/stack/run.js';
+import { loadConfig } from '../../services/setup/config.js';
 
 describe('the compose file', () => {
   const config = (env) =>
@@ -14,6 +15,15 @@ describe('the compose file', () => {
       'api kafka ollama postgres projector relay temporal worker',
     );
     expect(ports.map((port) => port.host_ip)).toEqual(['127.0.0.1', '127.0.0.1']);
+  });
+
+  test('gives each of its services murmur.yaml', async () => {
+    const { services } = JSON.parse(await config({ MURMUR_TOKEN: 't', POSTGRES_PASSWORD: 'p' }));
+
+    for (const { volumes, environment } of [services.api, services.worker, services.projector]) {
+      const onHost = environment.MURMUR_CONFIG.replace(volumes[0].target, volumes[0].source);
+      expect((await loadConfig({ MURMUR_CONFIG: onHost })).plugins).toEqual([]);
+    }
   });
 
   test('has no default token', async () => {

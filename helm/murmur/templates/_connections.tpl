@@ -15,6 +15,21 @@ secrets: { DATABASE_URL: {{ toJson .url }} }
 {{- end }}
 {{- end }}
 
+{{/* The most pods that connect to Postgres at once: in an upgrade, a quarter more of each service. */}}
+{{- define "murmur.mostPods" -}}
+{{- $workers := ternary .Values.autoscaling.maxReplicas .Values.worker.replicas .Values.autoscaling.enabled -}}
+{{- $pods := 0 -}}
+{{- range list .Values.api.replicas $workers .Values.relay.replicas .Values.projector.replicas }}
+  {{- $pods = add $pods . (div (add . 3) 4) }}
+{{- end }}
+{{- max 1 $pods -}}
+{{- end }}
+
+{{/* Each pod's share of the connections. A service needs 4, and has no use for more than 10. */}}
+{{- define "murmur.poolSize" -}}
+{{- div (default 90 .Values.postgres.connections) (include "murmur.mostPods" .) | min 10 | max 4 -}}
+{{- end }}
+
 {{- define "murmur.connection.kafka" -}}
 {{- with .Values.kafka }}
 values:

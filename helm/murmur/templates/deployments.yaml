@@ -73,6 +73,7 @@ spec:
             - { name: MURMUR_PORT, value: "7410" }
             - { name: MURMUR_CONFIG, value: /app/config/murmur.yaml }
             - { name: MURMUR_GRACE_SECONDS, value: {{ quote $.Values.graceSeconds }} }
+            - { name: DATABASE_POOL_SIZE, value: {{ include "murmur.poolSize" $ | quote }} }
             - { name: LOG_LEVEL, value: {{ $.Values.logLevel }} }
             {{- include "murmur.env" $connections | indent 12 }}
             {{- with $settings.env }}{{ toYaml . | nindent 12 }}{{ end }}
