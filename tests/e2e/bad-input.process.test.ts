@@ -66,6 +66,17 @@ test.each([
   });
 });
 
+test.each([
+  ['has more than 1,000 keys', Array.from({ length: 150_000 }, (_, at) => `k${at}: 1\n`).join('')],
+  ['has more than 32 dotted parts', `params:\n  ? ${'a.'.repeat(100_000)}a\n  : 1`],
+])('a sweep file that %s is refused within a heap of 1 GB', async (complaint, text) => {
+  await space.write('vast.yaml', GAMES + text);
+  const small = { NODE_OPTIONS: '--max-old-space-size=1024' };
+  const { code, stderr } = await space.start(['plan', 'vast.yaml'], small).ended;
+
+  expect([code, stderr]).toEqual([2, expect.stringContaining(complaint)]);
+});
+
 test('a bad flag is blamed on the command line', async () => {
   await expect(plan(GAMES, { set: { agent: 3 } })).rejects.toThrow(
     'command line: agent: unknown key; did you mean "agents"?',

@@ -146,6 +146,11 @@ describe('workbooks', () => {
 
     expect(files.map(({ group }) => group)).toEqual(['Law', 'Art']);
   });
+
+  test('millions of empty cells are refused', async () => {
+    const book = workbook([{ name: 'Data', row: '<c/>'.repeat(2_500_001) }]);
+    await expect(rowsOf('vast.xlsx', book)).rejects.toThrow('2,500,000 cells, empty ones included');
+  });
 });
 
 test('in a folder, the subfolder or else the file names the group', async () => {
