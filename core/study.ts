@@ -221,6 +221,8 @@ export interface Study<
   options?: ZodType<Options>;
   /** What the study adds to the common analysis. */
   analyse?(data: SweepData<Params, I>, options: Options, unitOf: UnitOf): Promise<Section>;
+  /** Every table that `analyse` may give. With it, a mistyped name is refused without an analysis. */
+  analysisTables?: string[];
   /** An episode so far, readable. By default each round's replies and facts. */
   show?(facts: F[], episode: Episode<Params, I>): Scene[];
   /** What `murmur score` quotes to a judge, with no prompt and no sign of the cell. By default the replies. */

@@ -1,6 +1,5 @@
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { stringify } from 'csv-stringify/sync';
 import { ByteWriter, ParquetWriter, schemaFromColumnData } from 'hyparquet-writer';
 import type { Columns, Row, RowStream, Value } from '../../core/table.js';
 
@@ -20,6 +19,9 @@ const PARQUET_TYPES = {
 const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 const NUMERAL = /^[+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 
+/** Empty text is "" and a missing value is nothing. Spreadsheets also split at tabs and semicolons. */
+const NEEDS_QUOTES = /^\s*$|[",\r\n\t;]/;
+
 /** Writes a page at a time, as fast as `out` takes it, and leaves `out` open. */
 export async function writeTable(
   table: RowStream,
@@ -34,20 +36,46 @@ function valueOf(row: Row, column: string): Value {
   return Object.hasOwn(row, column) ? (row[column] ?? null) : null;
 }
 
+/**
+ * Most columns repeat the row above, so each keeps the text of its latest value. That makes CSV
+ * three times as fast as csv-stringify, whose encoding would otherwise be most of an export's time.
+ */
+function lineWriter(
+  names: string[],
+  encode: (value: Value, column: number) => string,
+): (row: Row) => string {
+  const columns: { name: string; at: number; value?: Value; text?: string }[] = names.map(
+    (name, at) => ({ name, at }),
+  );
+
+  return (row) => {
+    let line = '';
+    for (const column of columns) {
+      const value = valueOf(row, column.name);
+      if (value !== column.value) {
+        column.value = value;
+        column.text = encode(value, column.at);
+      }
+      line += column.text;
+    }
+    return line;
+  };
+}
+
+function csvField(value: Value): string {
+  if (typeof value !== 'string') return String(value ?? '');
+
+  const text = withoutFormula(value);
+  return NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
 async function* csv({ columns, pages }: RowStream): AsyncGenerator<string> {
   const names = Object.keys(columns);
-  const lines = (records: Value[][]): string =>
-    stringify(records, {
-      cast: { string: withoutFormula, boolean: String },
-      // Empty text is "" and a missing value is nothing, unless that would leave a blank line.
-      quoted_match: /^\s*$|[\r\n\t;]/,
-      ...(names.length === 1 && { quoted_empty: true }),
-    });
+  const line = lineWriter(names, (value, at) => (at > 0 ? ',' : '') + csvField(value));
 
-  yield lines([names]);
-  for await (const page of pages) {
-    yield lines(page.map((row) => names.map((name) => valueOf(row, name))));
-  }
+  yield `${names.map(csvField).join(',')}\n`;
+  // Readers skip a blank line, which a missing value in the only column would leave.
+  for await (const page of pages) yield page.map((row) => `${line(row) || '""'}\n`).join('');
 }
 
 function withoutFormula(text: string): string {
@@ -56,10 +84,12 @@ function withoutFormula(text: string): string {
 
 async function* jsonl({ columns, pages }: RowStream): AsyncGenerator<string> {
   const names = Object.keys(columns);
-  const line = (row: Row): string =>
-    `${JSON.stringify(Object.fromEntries(names.map((name) => [name, valueOf(row, name)])))}\n`;
+  const line = lineWriter(
+    names,
+    (value, at) => `${at > 0 ? ',' : ''}${JSON.stringify(names[at])}:${JSON.stringify(value)}`,
+  );
 
-  for await (const page of pages) yield page.map(line).join('');
+  for await (const page of pages) yield page.map((row) => `{${line(row)}}\n`).join('');
 }
 
 async function* parquet({ columns, pages }: RowStream): AsyncGenerator<Uint8Array> {

@@ -12,7 +12,8 @@ import {
   type Row,
   type Value,
 } from '../../core/table.js';
-import type { TablePage } from '../../core/views/cells.js';
+import { wholeRows, type TablePage } from '../../core/views/cells.js';
+import { possibleTables } from '../../studies/kit/analyse-study.js';
 import { studyOf, type Context } from '../context.js';
 import { SCORE_COLUMNS, scoreRows } from '../scores/results.js';
 import { scoresOf } from '../scores/stored.js';
@@ -22,6 +23,8 @@ import { labelledCells } from './cells.js';
 export interface TableQuery {
   after?: string | undefined;
   limit: number;
+  /** Whether an episode's item, seed and parameters come once, and not in each of its rows. */
+  compact?: boolean | undefined;
   /** Called only for a table that is no metric table. */
   analyse(): Promise<Analysis>;
 }
@@ -59,7 +62,7 @@ async function metricPage(
   context: Context,
   sweep: SweepRow,
   [table, shape]: [string, TableShape],
-  { after, limit }: TableQuery,
+  { after, limit, compact }: TableQuery,
 ): Promise<TablePage> {
   const study = studyOf(context, sweep);
   if (after === undefined) await ensureTables(context, study);
@@ -74,7 +77,7 @@ async function metricPage(
   const cursor = last && JSON.stringify(keyOf(last, shape));
   const next = cursor ? Buffer.from(cursor).toString('base64url') : null;
 
-  return withSettings(context, sweep, { columns: shape.columns, rows, next });
+  return withSettings(context, sweep, { columns: shape.columns, rows, next }, compact);
 }
 
 /** Adds to each row its episode's item, seed and parameters. */
@@ -82,6 +85,7 @@ async function withSettings(
   context: Context,
   sweep: SweepRow,
   { columns, rows, next }: TablePage,
+  compact = false,
 ): Promise<TablePage> {
   const names = [...new Set(rows.map((row) => String(row.episode)))];
   const heads = await episodesByName(context.db, sweep.id, names);
@@ -101,7 +105,7 @@ async function withSettings(
   }));
 
   const labels = new Map(cells.map((cell) => [cell.id, cell.labels]));
-  const settings = new Map<unknown, Row>(
+  const settings = Object.fromEntries<Row>(
     heads.map(({ episode, item, seed, cell }) => [
       episode,
       {
@@ -116,7 +120,7 @@ async function withSettings(
 
   return {
     columns: { ...own, ...Object.fromEntries(params.map(({ column, type }) => [column, type])) },
-    rows: rows.map((row) => ({ ...settings.get(row.episode), ...row })),
+    ...(compact ? { rows, settings } : { rows: wholeRows({ rows, settings }) }),
     next,
   };
 }
@@ -137,17 +141,21 @@ export async function readTablePage(
   const scoreTables = scores.length > 0 ? [shapes.has('scores') ? 'common_scores' : 'scores'] : [];
   if (scoreTables.includes(table)) {
     const page = await scoreRows(context, sweep, scores, query);
-    return withSettings(context, sweep, { columns: SCORE_COLUMNS, ...page });
+    return withSettings(context, sweep, { columns: SCORE_COLUMNS, ...page }, query.compact);
   }
+
+  const absent = (analysed: string[]): NotFoundError => {
+    const names = [...shapes.keys(), ...scoreTables, ...analysed];
+    return new NotFoundError(
+      `sweep "${sweep.name}" has no table "${table}"; ${suggest(table, names)}`,
+    );
+  };
+  const possible = possibleTables(studyOf(context, sweep));
+  if (possible && !possible.includes(table)) throw absent(possible);
 
   const { tables } = await query.analyse();
   const found = tables.find(({ name }) => name === table);
-  if (!found) {
-    const names = [...shapes.keys(), ...scoreTables, ...tables.map(({ name }) => name)];
-    throw new NotFoundError(
-      `sweep "${sweep.name}" has no table "${table}"; ${suggest(table, names)}`,
-    );
-  }
+  if (!found) throw absent(tables.map(({ name }) => name));
 
   // What every cell has in common, so that the tables of several sweeps can be stacked.
   const { axes, cells } = await labelledCells(context, sweep);

@@ -6,7 +6,7 @@ import { reportSchema, type Report } from '../../core/report.js';
 import type { WrittenScore } from '../../core/score.js';
 import type { EarlierSize } from '../../core/sweep/earlier-size.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
-import type { RowStream } from '../../core/table.js';
+import type { Row, RowStream } from '../../core/table.js';
 import {
   cellsSchema,
   tablePageSchema,
@@ -46,6 +46,9 @@ export interface EventSelection {
   follow?: boolean | undefined;
   signal?: AbortSignal | undefined;
 }
+
+/** To check each value would take longer than all the rest of an export. */
+const largePageSchema = tablePageSchema.extend({ rows: z.custom<Row[]>(Array.isArray) });
 
 type Options = Record<string, unknown>;
 
@@ -150,8 +153,8 @@ export function createApiClient(http: Http): Api {
 
     async table(sweep, table, options) {
       const read = (after?: string): Promise<TablePage> =>
-        http.json(tablePageSchema, at(sweep, 'tables', table), {
-          query: { after, options: JSON.stringify(options) },
+        http.json(largePageSchema, at(sweep, 'tables', table), {
+          query: { after, options: JSON.stringify(options), limit: 10_000, compact: 'true' },
         });
       return tableFrom(sweep, read);
     },

@@ -1,15 +1,24 @@
 import type { Row, RowStream } from '../../core/table.js';
-import type { TablePage } from '../../core/views/cells.js';
+import { wholeRows, type TablePage } from '../../core/views/cells.js';
 
-/** Every page of a route, each read from the `next` of the one before. */
+/** A page is handed on in pieces of this many rows, so that the request for the next gets a turn between them. */
+const PIECE = 500;
+
+/** Every page of a route, each read from the `next` of the one before while that one is in use. */
 export async function* pagesOf<Page extends { next: string | null }>(
   read: (after?: string) => Promise<Page>,
   first?: Page,
 ): AsyncGenerator<Page> {
-  for (let page = first ?? (await read()); ; page = await read(page.next)) {
+  let page = first ?? (await read());
+
+  while (page.next !== null) {
+    const next = read(page.next);
+    // It fails where it is awaited, and not at all if the reader stops early.
+    next.catch(() => {});
     yield page;
-    if (page.next === null) return;
+    page = await next;
   }
+  yield page;
 }
 
 /** A sweep's table from its pages, of which the first is read at once. */
@@ -24,7 +33,8 @@ export async function tableFrom(
       if (JSON.stringify(page.columns) !== JSON.stringify(first.columns)) {
         throw new Error(`sweep "${sweep}" was extended while it was read; read it again`);
       }
-      yield page.rows;
+      for (let at = 0; at < page.rows.length; at += PIECE)
+        yield wholeRows({ ...page, rows: page.rows.slice(at, at + PIECE) });
     }
   }
   return { columns: first.columns, pages: pages() };

@@ -1,5 +1,5 @@
 import { defineStudy } from '../../core/study.js';
-import { analyse } from './analysis/analyse.js';
+import { analyse, analysisTables } from './analysis/analyse.js';
 import { optionsSchema } from './analysis/options.js';
 import { factsSchema } from './facts.js';
 import { labelling } from './labelling.js';
@@ -46,6 +46,7 @@ export const falsePremise = defineStudy({
 
   options: optionsSchema,
   analyse,
+  analysisTables,
   show,
   transcript,
 });

@@ -25,6 +25,26 @@ import { addScores, scoreSection } from './sections/scores.js';
 import { summary } from './sections/summary.js';
 import { judge } from './verdicts.js';
 
+const COMMON_TABLES = [
+  'summary',
+  'contrasts',
+  'interactions',
+  'health',
+  'score_questions',
+  'score_agreement',
+  'turning_points',
+  'detectable',
+];
+
+/** Every table that an analysis may give, or undefined if only running it can tell. */
+export function possibleTables({ analyse, analysisTables, tables }: Study): string[] | undefined {
+  if (analyse && !analysisTables) return undefined;
+
+  const named = (names: string[]): { name: string }[] => names.map((name) => ({ name }));
+  const all = joined(named(analysisTables ?? []), named(COMMON_TABLES), Object.keys(tables));
+  return [...new Set([...all.map(({ name }) => name), ...COMMON_TABLES])];
+}
+
 export interface AnalysisSettings {
   /** The study's own options, unparsed. */
   options?: Record<string, unknown>;
@@ -113,6 +133,13 @@ export async function analyseStudy(
     primary ? results.map((it) => ({ ...it, caption: `${it.caption} Exploratory.` })) : results;
   const reach = detectable(evidence, compared, { own: own.claims, all: [...verdicts.keys()] });
   const metricTables = Object.keys(study.tables);
+  const tables = joined(labelled(first.tables), [...second.tables, ...reach.tables], metricTables);
+
+  const possible = possibleTables(study);
+  for (const { name } of tables) {
+    if (possible?.includes(name) === false)
+      fail(`${study.name} gives the table ${name}, but left it out of its analysisTables`);
+  }
 
   return {
     findings: primary
@@ -128,7 +155,7 @@ export async function analyseStudy(
       ...second.warnings,
       ...first.warnings,
     ],
-    tables: joined(labelled(first.tables), [...second.tables, ...reach.tables], metricTables),
+    tables,
     figures: joined(labelled(first.figures), second.figures, metricTables),
     verdicts: [...verdicts.values()],
   };

@@ -1,5 +1,5 @@
 import { defineStudy, type Study } from '../../core/study.js';
-import { analyse, options } from './analysis/analyse.js';
+import { analyse, analysisTables, options } from './analysis/analyse.js';
 import { facts, type GameFact } from './facts.js';
 import type { Game } from './game.js';
 import { gamesWith } from './games/index.js';
@@ -49,6 +49,7 @@ export function networkGames(extraGames: Game[] = []): Study<unknown, null, unkn
 
     options,
     analyse: (data, chosen, unitOf) => analyse(data, chosen, unitOf, rulebookOf),
+    analysisTables,
     show: (played, episode) => show(played, episode, rulebookOf(episode.params)),
     transcript,
   });

@@ -1,5 +1,6 @@
 import { defineStudy, type Filter } from '../../core/study.js';
 import { analyse } from './analysis/analyse.js';
+import { TABLES } from './analysis/tables.js';
 import { optionsSchema } from './analysis/options.js';
 import { factsSchema } from './facts.js';
 import { letterAt } from './lettering.js';
@@ -68,6 +69,7 @@ export const reasoningExchange = defineStudy({
 
   options: optionsSchema,
   analyse,
+  analysisTables: Object.keys(TABLES),
   show,
   transcript,
 });

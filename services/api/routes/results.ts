@@ -112,6 +112,10 @@ export function resultRoutes(app: Routes, { context }: ApiParts): void {
       querystring: z.strictObject({
         after: token.optional(),
         limit: pageSize(2000, 10_000),
+        compact: z
+          .stringbool()
+          .optional()
+          .describe("Gives an episode's item, seed and parameters once, in `settings`."),
         options,
       }),
       response: { 200: tablePageSchema },

@@ -19,6 +19,23 @@ import { recoveryIn } from './recovery.js';
 import { byDomain, effectsWhereHeld } from './subgroups.js';
 import { summaryOf, type Summary } from './summary.js';
 
+export const analysisTables = [
+  'effects',
+  'timing',
+  'effects_held',
+  'effects_by_domain',
+  'by_round',
+  'coupling',
+  'mechanisms',
+  'interventions',
+  'interventions_by_correction',
+  'monitor',
+  'agreement',
+  'confusion',
+  'model_contrasts',
+  'preservation_contrasts',
+];
+
 export async function analyse(
   data: SweepData<Params, Premise>,
   options: Options,

@@ -18,6 +18,20 @@ import { topology } from './topology.js';
 import { trend, trendsIn } from './trend.js';
 import { welfareByLinks, welfareByRound } from './welfare-curves.js';
 
+export const analysisTables = [
+  'cells',
+  'trend',
+  'sign_separation',
+  'topology',
+  'structure',
+  'schedules',
+  'coupling',
+  'coupling_controlled',
+  'managers',
+  'model_welfare',
+  'model_gains',
+];
+
 export const options = z.strictObject({
   margin: z
     .number()

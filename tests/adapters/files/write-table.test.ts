@@ -2,6 +2,7 @@ import { PassThrough, Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { setImmediate } from 'node:timers/promises';
 import { parse } from 'csv-parse/sync';
+import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { parquetMetadata, parquetReadObjects } from 'hyparquet';
 import { TABLE_FORMATS, writeTable } from '../../../adapters/files/write-table.js';
@@ -56,6 +57,26 @@ test('any text comes back from CSV in its own cell, and never as a formula', asy
     expect([rest, more]).toEqual([['-7'], []]);
     expect([value, `'${value}`]).toContain(cell);
     if (/^\s*[=+\-@]/.test(cell)) expect(Number(cell)).not.toBeNaN();
+  });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('any rows are written as csv-stringify and JSON.stringify write them', async () => {
+  // Few values make rows repeat the one above. No text starts a formula, which has its own test.
+  const unit = fc.constantFrom(...'a1é𝄞 ,;"\'\\\t\r\n\0\u2028');
+  const value = fc.oneof(
+    fc.constantFrom(null, '', '1', 1, 'true', true, false),
+    fc.double({ noNaN: true, noDefaultInfinity: true }),
+    fc.string({ unit, maxLength: 4 }).filter((it) => !/^[\t\r\n]/.test(it)),
+  );
+  const property = fc.asyncProperty(fc.array(fc.record({ a: value, b: value })), async (made) => {
+    const table = { columns: { a: 'text', b: 'text' }, pages: [made.slice(0, 2), made.slice(2)] };
+    const settings = { header: true, columns: ['a', 'b'], cast: { boolean: String } };
+
+    expect(await text(table, 'csv')).toBe(
+      stringify(made, { ...settings, quoted_match: /^\s*$|[\r\t;]/ }),
+    );
+    expect(await text(table, 'jsonl')).toBe(made.map((row) => `${JSON.stringify(row)}\n`).join(''));
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -131,6 +131,13 @@ test.each(
   expect(largest).toBeLessThan(MOST);
 });
 
+test("the client's rows, from compact pages, are those of the plain route", async () => {
+  const { rows } = (await app.inject('/v1/sweeps/fork/tables/actions')).json();
+
+  expect(new Set(rows.map(({ arm }) => arm)).size).toBe(2);
+  expect(await collect(readTable(api, 'fork', 'actions'))).toEqual(rows);
+});
+
 test.each([
   [`update murmur.commits set facts = 'x' where position = $1`, /not valid JSON/],
   ['delete from murmur.commits where position = $1', /its log lacks events after position/],
