@@ -16,6 +16,8 @@ export interface ServerSettings {
   cacheTokens?: number;
   /** Whether replies differ, as a real model's do. */
   varied?: boolean;
+  /** How many characters of thought, which do not compress well, come before each answer. */
+  thinking?: number;
   /** Whether to remember requests, to find repeats. */
   watch?: boolean;
 }

@@ -13,8 +13,10 @@ import {
   type Contender,
   type Entrant,
 } from './contenders.js';
+import { longRepliesEmbedded, longRepliesOnCluster, manyCells } from './memory.js';
 import { finish, play, type Figures } from './play.js';
 import { longGame, publicGoods } from './protocols.js';
+import { reading } from './reading.js';
 import { realCache } from './real-cache.js';
 import { CALLS_PER_EPISODE, oneCell } from './workload.js';
 
@@ -141,6 +143,9 @@ export const MEASURES: Record<string, Measure> = {
     '300 rounds': stored(longGame(300)),
     '3,000 rounds': stored(longGame(3000)),
   },
+  reading: { '10,800 episodes': reading(() => design(120)) },
+  'long-replies': { embedded: longRepliesEmbedded, cluster: longRepliesOnCluster },
+  'many-cells': { '5,000 cells': manyCells },
   'scale-cluster': {
     '30 episodes': sized(clusterOn, sixGames(5)),
     '300 episodes': sized(clusterOn, sixGames(50)),

@@ -69,6 +69,15 @@ function ticksByService(): Map<string | undefined, number> {
   );
 }
 
+/** The most that the running service has ever had resident, by the kernel's own record. */
+export function peakMegabytesOf(service: string): number {
+  const pids = measured(process.pid).filter((pid) =>
+    procFile(pid, 'cmdline').includes(`serve\0${service}`),
+  );
+  if (pids.length === 0) throw new Error(`the ${service} has ended`);
+  return sum(pids, (pid) => Number(/^VmHWM:\s+(\d+)/m.exec(procFile(pid, 'status'))?.[1])) / 1024;
+}
+
 /** Measures from now until the function returned is called. */
 export function startMeter(): () => Usage {
   const [before, servicesBefore] = [ticks(), ticksByService()];

@@ -1,10 +1,10 @@
 // The benchmark's model server: OpenAI's chat API on one port per replica, and GET /stats.
 // Usage: node server.js '{"ports":[…],"slots":64,"latency":200,"cacheTokens":0,"varied":false,"watch":true}'
-import { hash } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
 import { createPrefixCache } from './prefix-cache.js';
 
-const { ports, slots, latency, cacheTokens, varied, watch } = JSON.parse(process.argv[2]);
+const { ports, slots, latency, cacheTokens, varied, watch, thinking } = JSON.parse(process.argv[2]);
 
 const seen = new Set();
 const prompts = new Set();
@@ -83,7 +83,9 @@ function replica() {
     request.on('end', () => {
       const body = JSON.parse(Buffer.concat(chunks));
       const prompt_tokens = observe(body, cache);
-      const message = { role: 'assistant', content: JSON.stringify({ action: actionFor(body) }) };
+      const thought = thinking ? `<think>${randomBytes(thinking / 2).toString('hex')}</think>` : '';
+      const content = thought + JSON.stringify({ action: actionFor(body) });
+      const message = { role: 'assistant', content };
 
       const answer = () =>
         send({
