@@ -1,20 +1,22 @@
 import type { VNode } from 'preact';
-import { useAbout, type About } from './data/hooks.js';
+import { useAbout } from './data/hooks.js';
 import { storedToken, switchToken } from './data/request.js';
+import { MayControl } from './data/role.js';
 import { useRoute, type Route } from './data/route.js';
+import { NewSweep } from './new/new-sweep.js';
 import { Loaded } from './parts/loaded.js';
 import { NoSuchPage } from './parts/no-such-page.js';
 import { SignIn } from './sign-in.js';
 import { SweepPage } from './sweep/sweep-page.js';
 import { SweepList } from './sweep-list.js';
 
-function Page({ route, role }: { route: Route; role: About['role'] }): VNode {
-  const [section, sweep, ...path] = route.path;
-  const mayControl = role === 'operator';
+function Page({ route }: { route: Route }): VNode {
+  const [section, name, ...path] = route.path;
 
-  if (section === undefined) return <SweepList mayControl={mayControl} />;
-  if (section !== 'sweeps' || sweep === undefined) return <NoSuchPage />;
-  return <SweepPage key={sweep} name={sweep} route={{ ...route, path }} mayControl={mayControl} />;
+  if (section === undefined) return <SweepList />;
+  if (section === 'new') return <NewSweep source={name} />;
+  if (section !== 'sweeps' || name === undefined) return <NoSuchPage />;
+  return <SweepPage key={name} name={name} route={{ ...route, path }} />;
 }
 
 export function App(): VNode {
@@ -36,7 +38,13 @@ export function App(): VNode {
         {about.error?.status === 401 ? (
           <SignIn />
         ) : (
-          <Loaded feed={about}>{({ role }) => <Page route={route} role={role} />}</Loaded>
+          <Loaded feed={about}>
+            {({ role }) => (
+              <MayControl.Provider value={role === 'operator'}>
+                <Page route={route} />
+              </MayControl.Provider>
+            )}
+          </Loaded>
         )}
       </main>
     </>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { asApiError, request, switchToken } from './data/request.js';
+import { asApiError, isToken, request, switchToken } from './data/request.js';
 import { Notice } from './parts/notice.js';
 import { Title } from './parts/title.js';
 
@@ -13,8 +13,7 @@ export function SignIn(): VNode {
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
     const token = typed.trim();
-    // A header cannot carry anything else.
-    if (!/^[\x20-\x7e]+$/.test(token)) return setProblem(REFUSED);
+    if (!isToken(token)) return setProblem(REFUSED);
 
     try {
       await request('v1/about', { token });
@@ -27,10 +26,11 @@ export function SignIn(): VNode {
 
   return (
     <form class="card sign-in" onSubmit={submit}>
-      <Title text="This cluster needs a token" />
+      <Title text="This dashboard needs a token" />
       <p class="muted">
-        Give its <code>MURMUR_TOKEN</code>, or <code>MURMUR_READ_TOKEN</code> to look without
-        changing anything. It is kept until you close this tab.
+        Open the link that <code>murmur ui --token</code> printed, or give the token in it. On a
+        cluster, give its <code>MURMUR_TOKEN</code>, or <code>MURMUR_READ_TOKEN</code> to look
+        without changing anything. The token is kept until you close this tab.
       </p>
       <label>
         Token

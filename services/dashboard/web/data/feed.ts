@@ -1,10 +1,12 @@
-import { asApiError, type ApiError } from './request.js';
+import { ApiError, asApiError } from './request.js';
 
 /** The bounds of the rest between two requests, in milliseconds. */
 export type Rest = [shortest: number, longest: number];
 
 /** A quick request that had to wait behind a slow one must not freeze its view for long. */
 const USUAL_REST: Rest = [1000, 10_000];
+/** What is shown as live is marked as out of date when its next answer takes this long. */
+const OVERDUE_SECONDS = 8;
 const HIDDEN_REST_MS = 1000;
 /** Resting this many times as long as an answer took holds a feed to a sixth of the server's time. */
 const REST_FACTOR = 5;
@@ -47,12 +49,22 @@ export function createFeed<T>(load: () => Promise<T>, [shortest, longest] = USUA
     asked = wanted;
     update({ ...feed.state, loading: true });
 
+    const overdue = setTimeout(() => {
+      if (asked !== 'live') return;
+      const error = new ApiError(
+        0,
+        `the server has not answered for over ${OVERDUE_SECONDS} seconds`,
+      );
+      update({ ...feed.state, error });
+    }, OVERDUE_SECONDS * 1000);
+
     try {
       update({ data: await load(), loading: false });
     } catch (cause) {
       const error = asApiError(cause);
       update({ data: error.isPassing ? feed.state.data : undefined, error, loading: false });
     }
+    clearTimeout(overdue);
     const rest = REST_FACTOR * (Date.now() - started);
     restUntil = Date.now() + Math.min(longest, Math.max(shortest, rest));
   }

@@ -19,6 +19,11 @@ export function sweepHref(sweep: string, parts: string[] = [], query: Query = {}
   return `#/${['sweeps', sweep, ...parts].join('/')}${searchOf(query)}`;
 }
 
+/** The place in a list of episodes, which a replay keeps for the way back. */
+export function listing({ filter, cell, after }: Route['query']): Query {
+  return { filter, cell, after };
+}
+
 function currentRoute(): Route {
   const [path = '', ...search] = location.hash.slice(1).split('?');
   return {

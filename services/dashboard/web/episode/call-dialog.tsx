@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ChatRequest } from '../../../../core/call.js';
 import { partThinking } from '../../../../core/replies/thinking.js';
 import type { Row } from '../../../../core/table.js';
@@ -7,23 +6,20 @@ import { counted } from '../../../../core/text.js';
 import type { CallView } from '../../../../core/views/episode.js';
 import type { Status } from '../../../../core/views/status.js';
 import { useCall } from '../data/hooks.js';
-
+import { Dialog } from '../parts/dialog.js';
 import { Loaded } from '../parts/loaded.js';
+import { Passage, Prompt } from '../parts/passage.js';
 import { Values } from '../parts/values.js';
+import { callNamer } from './call-names.js';
+import { ReplyFork, useMayFork, type Shown } from './fork-forms.js';
 
 interface Props {
   status: Status;
+  shown: Shown;
   call: string;
+  /** The round on the page. An episode may make the same call in several. */
+  round: number | undefined;
   onClose(): void;
-}
-
-function Passage({ label, text }: { label: string; text: string }): VNode {
-  return (
-    <section class="passage" aria-label={label}>
-      <h3>{label}</h3>
-      {text === '' ? <p class="muted">Empty.</p> : <pre>{text}</pre>}
-    </section>
-  );
 }
 
 function settingsOf({ kind, model, schema, messages, ...settings }: ChatRequest): Row {
@@ -36,9 +32,6 @@ function settingsOf({ kind, model, schema, messages, ...settings }: ChatRequest)
 
 function Exchange({ request, reply, seed, reused, replica, milliseconds }: CallView): VNode {
   const isChat = request.kind === 'chat';
-  const sent = isChat
-    ? request.messages
-    : request.texts.map((content, at) => ({ role: `text ${at + 1}`, content }));
   const vectors = reply.vectors ?? [];
   const inline = partThinking(reply.text);
   const thinking = [reply.thinking, inline.thinking].filter(Boolean).join('\n\n');
@@ -61,18 +54,17 @@ function Exchange({ request, reply, seed, reused, replica, milliseconds }: CallV
           ...(reused && { reused }),
         }}
       />
-      {sent.map(({ role, content }) => (
-        <Passage label={`Sent: ${role}`} text={content} />
-      ))}
-      {isChat && request.schema && (
-        <details>
-          <summary>The schema that was asked for</summary>
-          <pre>{JSON.stringify(request.schema, null, 2)}</pre>
-        </details>
+      {isChat ? (
+        <Prompt {...request} />
+      ) : (
+        request.texts.map((text, at) => <Passage label={`Sent: text ${at + 1}`} text={text} />)
       )}
-      {thinking && <Passage label="Reasoning trace, which no agent saw" text={thinking} />}
+      {thinking && (
+        <Passage kind="trace" label="Reasoning trace, which no agent saw" text={thinking} />
+      )}
       {isChat ? (
         <Passage
+          kind={reply.finish === 'forced' ? 'forced' : 'reply'}
           label={reply.finish === 'forced' ? 'Forced reply, which no model wrote' : 'Reply'}
           text={inline.thinking ? inline.text : reply.text}
         />
@@ -86,31 +78,36 @@ function Exchange({ request, reply, seed, reused, replica, milliseconds }: CallV
   );
 }
 
-/** One call, exactly as it was sent and answered. */
-export function CallDialog({ status, call, onClose }: Props): VNode {
-  const feed = useCall(status, call);
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => {
-    const element = dialog.current;
-    element?.showModal();
-    // Closing, unlike removing, gives the focus back to the link that opened it.
-    return () => element?.close();
-  }, []);
+/** One call, exactly as it was sent and answered, and the way to fork from its reply. */
+export function CallDialog({ status, shown, call, round, onClose }: Props): VNode {
+  const { sweep, episode } = shown;
+  const feed = useCall(status, sweep, call);
+  const mayFork = useMayFork(status, episode);
+
+  const asks = episode.calls.filter((other) => other.call === call);
+  const ask = asks.find((other) => other.round === round) ?? asks[0];
+  const title = ask ? `Round ${ask.round} · ${callNamer(episode)(ask)}` : 'Prompt and reply';
 
   return (
-    <dialog
-      ref={dialog}
-      aria-label="Prompt and reply"
-      closedby="any"
-      onClose={({ currentTarget }) => currentTarget.isConnected && onClose()}
+    <Dialog
+      title={title}
+      about={`Episode ${episode.episode}, call ${call.slice(0, 12)}`}
+      onClose={onClose}
     >
-      <div class="heading">
-        <h2>Prompt and reply</h2>
-        <span class="muted id">{call}</span>
-        <span class="spacer" />
-        <button onClick={() => dialog.current?.close()}>Close</button>
-      </div>
-      <Loaded feed={feed}>{(view) => <Exchange {...view} />}</Loaded>
-    </dialog>
+      <Loaded feed={feed}>
+        {(view) => (
+          <>
+            <Exchange {...view} />
+            {mayFork && ask && ask.agent !== null && view.request.kind === 'chat' && (
+              <ReplyFork
+                shown={shown}
+                ask={{ ...ask, agent: ask.agent }}
+                reply={partThinking(view.reply.text).text}
+              />
+            )}
+          </>
+        )}
+      </Loaded>
+    </Dialog>
   );
 }

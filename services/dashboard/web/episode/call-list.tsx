@@ -1,23 +1,9 @@
 import type { VNode } from 'preact';
 import { counted } from '../../../../core/text.js';
 import type { EpisodeView } from '../../../../core/views/episode.js';
-import { joined } from '../../../cli/print/text.js';
 import { Table } from '../parts/table.js';
 import { CallLink } from './call-link.js';
-
-type Call = EpisodeView['calls'][number];
-
-/** What the scenes call each agent. They may count from 1, where calls count from 0. */
-function speakersOf({ scenes, calls }: EpisodeView): Map<number | null, string> {
-  const speeches = scenes.flatMap(({ blocks }) =>
-    blocks.filter((block) => block.kind === 'speech'),
-  );
-  const agents = new Map<unknown, number | null>(calls.map(({ call, agent }) => [call, agent]));
-  // Reversed, so that an agent's first speech names it.
-  return new Map(
-    speeches.toReversed().map(({ call, speaker }) => [agents.get(call) ?? null, speaker]),
-  );
-}
+import { callNamer, type Call } from './call-names.js';
 
 /** Every call of a round: also the judge's, the embeddings and the replies that could not be read. */
 export function CallList({
@@ -29,12 +15,7 @@ export function CallList({
 }): VNode | null {
   if (calls.length === 0) return null;
   const unreadable = calls.filter(({ valid }) => !valid).length;
-  const speakers = speakersOf(episode);
-
-  function nameOf({ purpose, agent, attempt }: Call): string {
-    const speaker = agent !== null && (speakers.get(agent) ?? `Agent ${agent}`);
-    return joined([purpose, speaker, attempt > 1 && 'asked again'], ' · ');
-  }
+  const nameOf = callNamer(episode);
 
   return (
     <details>

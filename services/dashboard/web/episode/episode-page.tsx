@@ -1,89 +1,78 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useRef } from 'preact/hooks';
-import type { EpisodeView } from '../../../../core/views/episode.js';
-import type { Status } from '../../../../core/views/status.js';
-import { useEpisode } from '../data/hooks.js';
-import { adjust, hrefWith, sweepHref, type Route } from '../data/route.js';
+import type { EpisodeView, Family } from '../../../../core/views/episode.js';
+import { useEpisode, useParent, type Sweep } from '../data/hooks.js';
+import { hrefWith, listing, sweepHref, type Route } from '../data/route.js';
 import { Loaded } from '../parts/loaded.js';
 import { Title } from '../parts/title.js';
-import { CallDialog } from './call-dialog.js';
-import { Pane } from './pane.js';
-import { Stepper } from './stepper.js';
+import { words } from '../parts/wording.js';
+import { Branches } from './branches.js';
+import { Replay, type ReplayProps } from './replay.js';
 
-interface Props extends Pick<Route, 'query'> {
-  status: Status;
+interface Props extends Pick<Route, 'query'>, Omit<Sweep, 'cells'> {
   id: string;
+  children: ComponentChildren;
 }
 
-interface Pair {
-  episode: EpisodeView;
-  control?: EpisodeView;
-}
-
-function Replay({ episode, control, query }: Pick<Route, 'query'> & Pair): VNode {
-  // Two episodes may differ in their scenes, so they are matched by title and not by place.
-  const scenes = [...episode.scenes, ...(control?.scenes ?? [])];
-  const titles = [
-    ...new Set(scenes.toSorted((a, b) => a.round - b.round).map(({ title }) => title)),
-  ];
-  const at = Math.max(1, Math.min(titles.length, Math.trunc(Number(query.scene)) || 1)) - 1;
-  const pair = control ? [episode, control] : [episode];
-
+function BesideBaseline({ id, ...replay }: ReplayProps & { id: string }): VNode {
+  const { status } = replay;
   return (
-    <>
-      {titles.length > 0 && <Stepper titles={titles} at={at} held={Boolean(query.call)} />}
-      <div class={control ? 'panes paired' : 'panes'}>
-        {pair.map((shown) => (
-          <Pane key={shown.episode} episode={shown} pair={pair} titles={titles} at={at} />
-        ))}
-      </div>
-    </>
+    <Loaded feed={useEpisode(status, id)}>
+      {(episode) => (
+        <Replay {...replay} beside={{ name: 'Its baseline', sweep: status.name, episode }} />
+      )}
+    </Loaded>
   );
 }
 
-function Beside({ status, id, ...rest }: Props & Pair): VNode {
-  const feed = useEpisode(status, id);
-  return <Loaded feed={feed}>{(control) => <Replay {...rest} control={control} />}</Loaded>;
+function BesideParent({ parent, ...replay }: ReplayProps & Pick<Family, 'parent'>): VNode {
+  return (
+    <Loaded feed={useParent(replay.status, parent)}>
+      {(episode) => (
+        <Replay {...replay} beside={{ name: 'Its parent', sweep: parent.sweep, episode }} />
+      )}
+    </Loaded>
+  );
 }
 
-export function EpisodePage(props: Props & { children: ComponentChildren }): VNode {
-  const { status, id, query, children } = props;
-  const feed = useEpisode(status, id);
-  const beside = query.beside !== undefined;
+export function EpisodePage({ status, offspring, id, query, children }: Props): VNode {
+  const feed = useEpisode(status, id, offspring);
+  const { control, origin, forks = [] } = feed.data ?? {};
+  const { beside, filter } = query;
 
-  // A call opened from this page is a step in the history, which closing it takes back.
-  const wasShown = useRef(false);
-  wasShown.current ||= !query.call;
-  const closeCall = (): void => (wasShown.current ? history.back() : adjust({ call: null }));
+  const toggle = (other: string): VNode => (
+    <a class="button" href={hrefWith({ beside: beside === other ? null : other })}>
+      {beside === other ? `Hide its ${other}` : `Open beside its ${other}`}
+    </a>
+  );
+
+  function replayOf(episode: EpisodeView): VNode {
+    const replay = { status, query, own: { sweep: status.name, episode } };
+    if (beside === 'parent' && origin) return <BesideParent {...replay} parent={origin.parent} />;
+    if (beside !== undefined && control) return <BesideBaseline {...replay} id={control} />;
+    return <Replay {...replay} />;
+  }
 
   return (
     <>
       <nav class="crumbs" aria-label="Breadcrumb">
         <a href="#/">Sweeps</a>
+        {status.parent && <a href={sweepHref(status.parent.sweep)}>{status.parent.sweep}</a>}
         <a href={sweepHref(status.name)}>{status.name}</a>
-        <a href={sweepHref(status.name, ['episodes'])}>Episodes</a>
+        <a href={sweepHref(status.name, ['episodes'], listing(query))}>
+          Episodes{filter && ` (${words(filter)})`}
+        </a>
       </nav>
       <div class="heading">
         <Title text={`Episode ${id}`} within={status.name} />
         {children}
         <span class="spacer" />
-        {feed.data?.control && (
-          <a class="button" href={hrefWith({ beside: beside ? null : 'baseline' })}>
-            {beside ? 'Hide its baseline' : 'Open beside its baseline'}
-          </a>
-        )}
+        {origin && toggle('parent')}
+        {control && toggle('baseline')}
       </div>
-
-      <Loaded feed={feed}>
-        {(episode) =>
-          beside && episode.control ? (
-            <Beside status={status} id={episode.control} query={query} episode={episode} />
-          ) : (
-            <Replay episode={episode} query={query} />
-          )
-        }
-      </Loaded>
-      {query.call && <CallDialog status={status} call={query.call} onClose={closeCall} />}
+      {[...(origin ? [origin] : []), ...forks].map((family) => (
+        <Branches key={family.sweep} family={family} current={id} query={query} />
+      ))}
+      <Loaded feed={feed}>{replayOf}</Loaded>
     </>
   );
 }

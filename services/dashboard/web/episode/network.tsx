@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Block } from '../../../../core/scene.js';
-import { hrefWith } from '../data/route.js';
 import { shadeOf } from '../parts/shade.js';
 import { Table } from '../parts/table.js';
 import { valueText } from '../parts/wording.js';
-import { CallLink } from './call-link.js';
+import { CallLink, useCallHref } from './call-link.js';
 
 type Node = Extract<Block, { kind: 'network' }>['nodes'][number];
 
@@ -34,6 +33,7 @@ function pointAt(angle: number, distance = RING): [number, number] {
 
 function Drawing({ nodes }: { nodes: Node[] }): VNode {
   const [pointed, setPointed] = useState<number>();
+  const hrefOf = useCallHref();
   const radius = Math.min(LARGEST_NODE, (0.8 * Math.PI * RING) / nodes.length);
   const angles = new Map(nodes.map(({ agent }, at) => [agent, (2 * Math.PI * at) / nodes.length]));
   const angleOf = (agent: number): number => angles.get(agent) ?? 0;
@@ -54,7 +54,7 @@ function Drawing({ nodes }: { nodes: Node[] }): VNode {
         class={`node ${shadeOf(level)} ${valid ? '' : 'invalid'} ${forced ? 'forced' : ''} ${call ? 'opens' : ''}`}
         onPointerEnter={() => setPointed(agent)}
         onPointerLeave={() => setPointed(undefined)}
-        onClick={() => call && location.assign(hrefWith({ call }))}
+        onClick={() => call && location.assign(hrefOf(call))}
       >
         <title>{`Agent ${agent}: ${action}${forced ? ' (forced reply)' : ''}`}</title>
         <circle cx={x} cy={y} r={radius} />

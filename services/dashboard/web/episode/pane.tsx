@@ -10,11 +10,14 @@ import { CallList } from './call-list.js';
 import { Timeline } from './timeline.js';
 
 interface Props {
+  name: string;
   episode: EpisodeView;
-  /** The episodes on the page: this one alone, or a treated one and its control. */
+  /** The episodes on the page: this one alone, or beside its baseline or its parent. */
   pair: EpisodeView[];
   titles: string[];
   at: number;
+  /** The scene in which the pair parts. */
+  parting: string | undefined;
 }
 
 /** The notes that open an episode, such as its question or rules, kept at hand in later scenes. */
@@ -34,10 +37,9 @@ function Opening({ blocks }: { blocks: Block[] }): VNode | null {
 }
 
 /** One episode at one scene. */
-export function Pane({ episode, pair, titles, at }: Props): VNode {
+export function Pane({ name, episode, pair, titles, at, parting }: Props): VNode {
   const { labels, item, seed, status, failure, scenes, calls } = episode;
   const scene = scenes.find(({ title }) => title === titles[at]);
-  const name = episode === pair[0] ? 'This episode' : 'Its baseline';
   const setting = Object.entries({ ...labels, ...(item !== null && { item }), seed });
 
   // A round without a scene may have calls too; the scene before it takes them.
@@ -64,7 +66,7 @@ export function Pane({ episode, pair, titles, at }: Props): VNode {
         )}
       </div>
       <div>
-        <Timeline episode={episode} pair={pair} titles={titles} at={at} />
+        <Timeline episode={episode} pair={pair} titles={titles} at={at} parting={parting} />
       </div>
       <div class="blocks">
         {scene !== scenes[0] && <Opening blocks={scenes[0]?.blocks ?? []} />}

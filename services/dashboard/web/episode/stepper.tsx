@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { adjust } from '../data/route.js';
 
@@ -19,10 +19,11 @@ interface Props {
   at: number;
   /** Something else is being read, so the scene stays. */
   held: boolean;
+  children: ComponentChildren;
 }
 
 /** Moves through an episode's scenes. */
-export function Stepper({ titles, at, held }: Props): VNode {
+export function Stepper({ titles, at, held, children }: Props): VNode {
   const [playing, setPlaying] = useState(false);
   const last = titles.length - 1;
   const go = (to: number): void => adjust({ scene: Math.max(0, Math.min(last, to)) + 1 });
@@ -85,6 +86,7 @@ export function Stepper({ titles, at, held }: Props): VNode {
       <span class="muted">
         {at + 1} of {titles.length}
       </span>
+      {children}
     </div>
   );
 }

@@ -1,10 +1,11 @@
-import { extent, max } from 'd3-array';
+import { extent } from 'd3-array';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { EpisodeView } from '../../../../core/views/episode.js';
 import { adjust } from '../data/route.js';
 import { valueText, words } from '../parts/wording.js';
-import { agentTracks, noteTracks, numberTracks, type Mark } from './tracks.js';
+import { notationFor } from './notation.js';
+import { agentTracks, noteTracks, numberTracks, type Mark, type Tracks } from './tracks.js';
 
 const MOST_AGENTS = 16;
 /** Up to this many scenes have room for words. */
@@ -19,6 +20,7 @@ interface Props {
   pair: EpisodeView[];
   titles: string[];
   at: number;
+  parting: string | undefined;
 }
 
 /** `range` is shared by a pair, so that their lines can be compared. */
@@ -39,36 +41,62 @@ function Line({ values, range }: { values: (number | undefined)[]; range: number
   );
 }
 
-function tracksFor({ episode, pair, titles }: Omit<Props, 'at'>): { rows: VNode[]; more: number } {
+function marksOf({ scenes }: EpisodeView): { tracks: Tracks<Mark>; more: number } {
   const seatOf = (name: string): number => Number(/^Agent (\d+)/.exec(name)?.[1] ?? 0);
-  const agents = [...agentTracks(episode.scenes)].sort(([a], [b]) => seatOf(a) - seatOf(b));
-  const marked = [...agents.slice(0, MOST_AGENTS), ...noteTracks(episode.scenes)];
+  const agents = [...agentTracks(scenes)].sort(([a], [b]) => seatOf(a) - seatOf(b));
+  return {
+    tracks: new Map([...agents.slice(0, MOST_AGENTS), ...noteTracks(scenes)]),
+    more: agents.length - MOST_AGENTS,
+  };
+}
+
+/** The scenes from the first to the last that has anything to draw. */
+function columnsOf(titles: string[], tracks: Tracks<unknown>[]): string[] {
+  const drawn = new Set(
+    tracks.flatMap((own) => [...own.values()].flatMap((track) => [...track.keys()])),
+  );
+  const isDrawn = (title: string): boolean => drawn.has(title);
+  return titles.slice(titles.findIndex(isDrawn), titles.findLastIndex(isDrawn) + 1);
+}
+
+interface Drawn {
+  columns: string[];
+  rows: VNode[];
+  /** The letters that a column must hold. */
+  width: number;
+  legend: Mark[];
+  /** Agents that are left out. */
+  more: number;
+}
+
+function drawn({ episode, pair, titles }: Omit<Props, 'at' | 'parting'>): Drawn {
+  const { tracks, more } = marksOf(episode);
+  const everyTrack = pair.map((one) => marksOf(one).tracks);
   const everyNumber = pair.map(({ scenes }) => numberTracks(scenes));
+  const columns = columnsOf(titles, [...everyTrack, ...everyNumber]);
 
-  // Signs are whole or absent: the start of a number would read as another number.
-  const longest =
-    max(
-      marked.flatMap(([, byTitle]) => [...byTitle.values()]),
-      ({ sign }) => sign.length,
-    ) ?? 0;
-  const signsFit = titles.length <= DENSE && longest * titles.length * pair.length <= ROW_LETTERS;
-  const shown = ({ text, sign }: Mark): string | false =>
-    titles.length <= WORDY ? text : signsFit && sign;
+  const isWordy = columns.length <= WORDY;
+  const room = columns.length > DENSE ? 0 : Math.floor(ROW_LETTERS / columns.length / pair.length);
+  const everyMark = everyTrack.flatMap((own) =>
+    [...own.values()].flatMap((track) => [...track.values()]),
+  );
+  const { draw, width, legend } = notationFor(everyMark, room);
 
-  const marks = marked.map(([name, byTitle]) => (
+  const marks = [...tracks].map(([name, byTitle]) => (
     <tr>
       <th scope="row" title={name}>
         {name}
       </th>
-      {titles.map((title, at) => {
-        const mark = byTitle.get(title);
+      {columns.map((title) => {
+        const given = byTitle.get(title);
+        const mark = given && draw(given);
         return (
           <td
             class={mark?.style}
             title={mark && `${title}: ${mark.text}`}
-            onClick={() => adjust({ scene: at + 1 })}
+            onClick={() => adjust({ scene: titles.indexOf(title) + 1 })}
           >
-            {mark && shown(mark)}
+            {isWordy ? mark?.text : mark?.sign}
           </td>
         );
       })}
@@ -76,61 +104,92 @@ function tracksFor({ episode, pair, titles }: Omit<Props, 'at'>): { rows: VNode[
   ));
 
   const lines = [...numberTracks(episode.scenes)].map(([name, byTitle]) => {
-    const range = everyNumber.flatMap((tracks) => [...(tracks.get(name)?.values() ?? [])]);
+    const range = everyNumber.flatMap((own) => [...(own.get(name)?.values() ?? [])]);
     const ends = new Set(extent(byTitle.values()).map(valueText));
     return (
       <tr>
         <th scope="row" title={name}>
           {words(name)} <small>{[...ends].join(' to ')}</small>
         </th>
-        <td colSpan={titles.length}>
-          <Line values={titles.map((title) => byTitle.get(title))} range={range} />
+        <td colSpan={columns.length}>
+          <Line values={columns.map((title) => byTitle.get(title))} range={range} />
         </td>
       </tr>
     );
   });
-  return { rows: [...marks, ...lines], more: agents.length - MOST_AGENTS };
+
+  const rows = [...marks, ...lines];
+  if (isWordy) return { columns, rows, more, width: 0, legend: [] };
+  return {
+    columns,
+    rows,
+    more,
+    legend,
+    width: room && Math.max(width, `${columns.length}`.length),
+  };
 }
 
 /** The whole episode at a glance: a column for each scene. */
-export function Timeline({ at, ...props }: Props): VNode | null {
+export function Timeline({ at, parting, ...props }: Props): VNode | null {
   const { titles, pair } = props;
-  const { rows, more } = useMemo(() => tracksFor(props), [props.episode, pair[0], pair[1]]);
-  if (rows.length === 0 || titles.length < 2) return null;
+  const { columns, rows, width, legend, more } = useMemo(
+    () => drawn(props),
+    [props.episode, pair[0], pair[1]],
+  );
+  if (rows.length === 0 || columns.length < 2) return null;
 
-  const every = titles.length > DENSE ? Math.ceil(titles.length / 10) : 1;
+  const every = columns.length > DENSE ? Math.ceil(columns.length / 10) : 1;
   // A scene may come before the first round, so a round goes by its own number.
   const hasRounds = titles.includes('Round 1');
-  const brief = (title: string, index: number): string =>
-    hasRounds ? title.replace(/^Round /, '') : `${index + 1}`;
+  const brief = (title: string): string =>
+    hasRounds
+      ? (/^Round (\d+)$/.exec(title)?.[1] ?? title.charAt(0))
+      : `${titles.indexOf(title) + 1}`;
   const label = (title: string, index: number): string | false =>
-    titles.length <= WORDY ? title : index % every === 0 && brief(title, index);
+    columns.length <= WORDY ? title : index % every === 0 && brief(title);
+  const kind = (columns.length > DENSE && 'dense') || (columns.length <= WORDY && 'wordy') || '';
 
   return (
-    <div class="scroll" tabIndex={0}>
-      <table class={titles.length > DENSE ? 'timeline dense' : 'timeline'} aria-label="Timeline">
-        <thead>
-          <tr>
-            <td />
-            {titles.map((title, index) => (
-              <th
-                scope="col"
-                title={title}
-                aria-current={index === at ? 'step' : undefined}
-                onClick={() => adjust({ scene: index + 1 })}
-              >
-                {label(title, index)}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>{rows}</tbody>
-      </table>
+    <>
+      <div class="scroll timeline-frame" tabIndex={0}>
+        <table
+          class={`timeline ${kind}`}
+          style={{ '--columns': columns.length, '--letters': width }}
+          aria-label="Timeline"
+        >
+          <thead>
+            <tr>
+              <td />
+              {columns.map((title, index) => (
+                <th
+                  scope="col"
+                  class={title === parting ? 'parts' : undefined}
+                  title={title === parting ? `${title}, in which the two part` : title}
+                  aria-current={title === titles[at] ? 'step' : undefined}
+                  onClick={() => adjust({ scene: titles.indexOf(title) + 1 })}
+                >
+                  {label(title, index)}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>{rows}</tbody>
+        </table>
+      </div>
+      {legend.length > 0 && (
+        <ul class="legend" aria-label="Legend">
+          {legend.map(({ sign, style, text }) => (
+            <li>
+              <span class={style}>{sign}</span> {text}
+            </li>
+          ))}
+        </ul>
+      )}
       {more > 0 && (
         <p class="muted">
           The first {MOST_AGENTS} agents; the scene below has {more} more.
         </p>
       )}
-    </div>
+    </>
   );
 }

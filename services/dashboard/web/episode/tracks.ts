@@ -7,6 +7,8 @@ export interface Mark {
   /** Stands in for the text where there is no room. */
   sign: string;
   style: string;
+  /** The action or the answer, if the sign is that. */
+  isValue?: boolean;
 }
 
 /** By name, a value for each scene that has one. */
@@ -32,18 +34,34 @@ export function agentTracks(scenes: Scene[]): Tracks<Mark> {
       return block.nodes.map(({ agent, action, level, valid, forced }): [string, Mark] => {
         const name = `Agent ${agent}`;
         if (forced)
-          return [name, { text: `${action} (forced reply)`, sign: action, style: 'event' }];
+          return [
+            name,
+            { text: `${action} (forced reply)`, sign: action, style: 'event', isValue: true },
+          ];
         if (!valid)
           return [name, { text: `${action} (no readable reply)`, sign: '×', style: 'bad' }];
-        return [name, { text: action, sign: action, style: shadeOf(level) }];
+        return [name, { text: action, sign: action, style: shadeOf(level), isValue: true }];
       });
     }
 
     if (block.kind !== 'speech' || !block.tags[0]) return [];
-    const { text, tone } = block.tags[0];
-    // A signed score, such as a stance, or a short value after a name says more than its tone does.
-    const sign = /(?<=\s)([+−-]\d|0)(?=$|,)|(?<=^\S+: )\S{1,7}$/.exec(text)?.[0] ?? SIGNS[tone];
-    return [[block.speaker, { text, sign, style: tone }]];
+    const isForced = block.tags[0].text === 'forced reply';
+    const { text, tone } = (isForced && block.tags[1]) || block.tags[0];
+    // A signed score, such as a stance, or a value after a name says more than its tone does.
+    const score = /(?<=\s)([+−-]\d|0)(?=$|,)/.exec(text)?.[0];
+    const value = tone === 'neutral' ? /(?<=^\S+: ).+$/.exec(text)?.[0] : undefined;
+    const mark = {
+      text,
+      sign: value ?? score ?? SIGNS[tone],
+      style: tone,
+      isValue: value !== undefined,
+    };
+    return [
+      [
+        block.speaker,
+        isForced ? { ...mark, text: `${text} (forced reply)`, style: 'event' } : mark,
+      ],
+    ];
   });
 }
 

@@ -1,47 +1,128 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useContext } from 'preact/hooks';
+import type { Limits } from '../../../../core/sweep/file.js';
 import type { Status } from '../../../../core/views/status.js';
-import { asApiError, request, sweepPath } from '../data/request.js';
+import { useAction, type Action } from '../data/action.js';
+import { request, sweepPath } from '../data/request.js';
+import { MayControl } from '../data/role.js';
 import { Notice } from './notice.js';
 
-function actionFor({ state, episodes }: Status): { route: string; label: string } | null {
+export interface Controlled {
+  status: Status;
+  /** Reads the status again. */
+  onDone(): Promise<void>;
+}
+
+const KINDS = ['calls', 'tokens', 'cost'] as const;
+
+function useControl({
+  status,
+  onDone,
+}: Controlled): Omit<Action, 'run'> & { post(route: string, body?: object): Promise<void> } {
+  const { run, ...action } = useAction(status.state);
+  const post = (route: string, body: object = {}): Promise<void> =>
+    run(() => request(sweepPath(status.name, route), { body }).finally(onDone));
+  return { ...action, post };
+}
+
+/** The limits that would pause the sweep again at once, each with what has been used. */
+function reachedLimits({
+  paused,
+  limits,
+  totals,
+}: Status): { kind: (typeof KINDS)[number]; used: number }[] {
+  if (paused?.code !== 'limit_reached') return [];
+  return KINDS.map((kind) => ({ kind, used: totals[kind] ?? 0 })).filter(
+    ({ kind, used }) => used >= (limits[kind] ?? Infinity),
+  );
+}
+
+function actionFor(status: Status): { route: string; label: string } | null {
+  const { state, episodes } = status;
+  if (reachedLimits(status).length > 0) return null;
   if (state === 'running') return episodes.pending > 0 ? { route: 'pause', label: 'Pause' } : null;
   if (episodes.pending > 0) return { route: 'resume', label: 'Resume' };
   return episodes.failed > 0 ? { route: 'resume', label: 'Retry failed' } : null;
 }
 
 /** Pause or resume, whichever the sweep allows. */
-export function Control(props: { status: Status; onDone(): Promise<void> }): VNode | null {
-  const { status, onDone } = props;
-  const [busy, setBusy] = useState(false);
-  const [problem, setProblem] = useState<string>();
-  const action = actionFor(status);
-  if (!action) return null;
-
-  async function act(route: string): Promise<void> {
-    if (busy) return;
-    setBusy(true);
-    setProblem(undefined);
-
-    await request(sweepPath(status.name, route), { method: 'POST' }).catch((error: unknown) =>
-      setProblem(`Could not ${route}: ${asApiError(error).message}`),
-    );
-    await onDone();
-    setBusy(false);
-  }
+export function Control(props: Controlled): VNode | null {
+  const { busy, error, post } = useControl(props);
+  const action = actionFor(props.status);
+  if (!useContext(MayControl) || !action) return null;
 
   // A button that is `disabled` would lose the keyboard's focus.
   return (
     <div class="control">
       <button
         class={action.route === 'resume' ? 'primary' : undefined}
-        aria-label={`${action.label} ${status.name}`}
+        aria-label={`${action.label} ${props.status.name}`}
         aria-disabled={busy}
-        onClick={() => act(action.route)}
+        onClick={() => post(action.route)}
       >
         {action.label}
       </button>
-      {problem && <Notice tone="bad">{problem}</Notice>}
+      {error && (
+        <Notice tone="bad">
+          Could not {action.route}: {error.message}
+        </Notice>
+      )}
     </div>
+  );
+}
+
+/** Why a sweep is paused, with the means to go on where a limit is the cause. */
+export function Paused(props: Controlled): VNode | null {
+  const { name, paused } = props.status;
+  const { busy, error, post } = useControl(props);
+  const mayControl = useContext(MayControl);
+  if (!paused) return null;
+
+  const reached = reachedLimits(props.status);
+  const isUnusable = paused.code === 'unusable_replies';
+  const mayRaise = mayControl && (reached.length > 0 || isUnusable);
+
+  function raise(event: SubmitEvent & { currentTarget: HTMLFormElement }): void {
+    event.preventDefault();
+    const typed = [...new FormData(event.currentTarget)].map(([kind, value]) => [
+      kind,
+      Number(value),
+    ]);
+    const limits: Limits = isUnusable ? { unusable: 1 } : Object.fromEntries(typed);
+    void post('resume', { limits });
+  }
+
+  return (
+    <Notice tone="warning">
+      <strong>Paused: </strong>
+      {paused.cause}
+      {paused.code !== 'operator' && (isUnusable || !mayRaise) && <p>{paused.cure}</p>}
+      {mayRaise && (
+        <form class="raise" aria-label={`Limits of ${name}`} onSubmit={raise}>
+          {reached.map(({ kind, used }) => {
+            const step = kind === 'cost' ? 0.01 : 1;
+            const above = (amount: number): string =>
+              ((Math.floor(amount / step) + 1) * step).toFixed(kind === 'cost' ? 2 : 0);
+            return (
+              <label key={kind}>
+                New limit on {kind}
+                <input
+                  type="number"
+                  name={kind}
+                  required
+                  min={above(used)}
+                  step={step}
+                  defaultValue={above(2 * used)}
+                />
+              </label>
+            );
+          })}
+          <button class={isUnusable ? undefined : 'primary'} aria-disabled={busy}>
+            {isUnusable ? 'Go on, however many are unusable' : 'Raise and resume'}
+          </button>
+        </form>
+      )}
+      {error && <Notice tone="bad">Could not resume: {error.message}</Notice>}
+    </Notice>
   );
 }

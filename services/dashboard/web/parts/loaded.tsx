@@ -10,14 +10,17 @@ interface Props<T> {
 
 /** A feed's data, or that it is on its way, or why it is missing or out of date. */
 export function Loaded<T>({ feed, waiting = 'Loading…', children }: Props<T>): VNode {
-  const { data, error, refresh } = feed;
+  const { data, error, loading, refresh } = feed;
 
   return (
     <>
       {error && (
         <Notice tone="bad">
           <strong>{data === undefined ? 'This cannot be shown' : 'This is out of date'}: </strong>
-          {error.message}. <button onClick={refresh}>Try again</button>
+          {error.message}.{' '}
+          <button aria-disabled={loading} onClick={() => loading || refresh()}>
+            Try again
+          </button>
         </Notice>
       )}
       {data === undefined && !error && (

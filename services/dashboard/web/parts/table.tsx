@@ -1,4 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { joined } from '../../../cli/print/text.js';
+import { pinned, usePinnedLabels } from './pin-labels.js';
 
 export interface Column<Row> {
   name: string;
@@ -10,21 +12,28 @@ interface Props<Row> {
   label: string;
   columns: (Column<Row> | false)[];
   rows: Row[];
+  /** How many leading columns name a row, and so stay in view. */
+  labels?: number;
   /** For rows that may move while one of them has the focus. */
   keyOf?(row: Row): string;
 }
 
 /** A table that scrolls sideways, by keyboard too, when it is wider than the page. */
-export function Table<Row>({ label, columns, rows, keyOf }: Props<Row>): VNode {
+export function Table<Row>({ label, columns, rows, labels = 1, keyOf }: Props<Row>): VNode {
   const shown = columns.filter((column) => column !== false);
+  const scroller = usePinnedLabels();
+  const placed = (numeric: boolean | undefined, at: number): object => {
+    const pin = at < labels ? pinned(at) : undefined;
+    return { ...pin, class: joined([pin?.class, numeric && 'number'], ' ') };
+  };
 
   return (
-    <div class="scroll" role="region" aria-label={label} tabIndex={0}>
+    <div ref={scroller} class="scroll" role="region" aria-label={label} tabIndex={0}>
       <table>
         <thead>
           <tr>
-            {shown.map(({ name, numeric }) => (
-              <th scope="col" class={numeric ? 'number' : undefined}>
+            {shown.map(({ name, numeric }, at) => (
+              <th scope="col" {...placed(numeric, at)}>
                 {name}
               </th>
             ))}
@@ -33,8 +42,8 @@ export function Table<Row>({ label, columns, rows, keyOf }: Props<Row>): VNode {
         <tbody>
           {rows.map((row) => (
             <tr key={keyOf?.(row)}>
-              {shown.map(({ numeric, cell }) => (
-                <td class={numeric ? 'number' : undefined}>{cell(row)}</td>
+              {shown.map(({ numeric, cell }, at) => (
+                <td {...placed(numeric, at)}>{cell(row)}</td>
               ))}
             </tr>
           ))}

@@ -8,8 +8,9 @@ import { Warnings } from '../parts/notice.js';
 
 type Props = Sweep & { children(results: Results): ComponentChildren };
 
-function Latest({ status, cells, children }: Props): VNode {
-  const feed = useResults({ status, cells });
+function Latest({ children, ...sweep }: Props): VNode {
+  const { status, cells } = sweep;
+  const feed = useResults(sweep);
   const finished = analysable(cells);
 
   return (

@@ -1,4 +1,4 @@
-import { extent, groups, greatest } from 'd3-array';
+import { extent, groups, greatest, max, min } from 'd3-array';
 import type { Value } from '../../../../core/table.js';
 import type { Cells } from '../../../../core/views/cells.js';
 
@@ -27,15 +27,36 @@ function valuesOf(cells: Cell[], axis: string): Value[] {
   return areNumbers ? values.toSorted((a, b) => a - b) : values;
 }
 
+/** One number of decimals for a whole grid, which gives its smallest row three or four digits. */
+export function meanFormat({ rows }: Pick<Arrangement, 'rows'>): (mean: number | null) => string {
+  const means = rows.map(({ slots }) => slots.flatMap((slot) => slot?.cell.mean ?? []));
+  const smallest = min(means, (own) => max(own, Math.abs) || undefined) ?? 1;
+  const needed = Math.max(
+    0,
+    Math.min(6, (smallest < 1 ? 2 : 3) - Math.floor(Math.log10(smallest))),
+  );
+  const digits = means.flat().every(Number.isInteger) ? 0 : needed;
+
+  const format = new Intl.NumberFormat('en-US', {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+    signDisplay: 'negative',
+  });
+  return (mean) => (mean === null ? '–' : format.format(mean).replace('-', '−'));
+}
+
 /** Cells as a grid: one axis across, and a row for each combination of the others. */
 export function arrangeCells(
-  { axes, cells }: Pick<Cells, 'axes' | 'cells'>,
+  { axes, cells, compared = [] }: Pick<Cells, 'axes' | 'cells' | 'compared'>,
   chosen?: string,
 ): Arrangement {
   const sizeOf = (axis: string): number => valuesOf(cells, axis).length;
   const choices = axes.filter((axis) => sizeOf(axis) <= MOST_COLUMNS);
+  const telling = choices.filter((axis) => compared.includes(axis));
   // Of equals the last wins, which varies fastest in the sweep file.
-  const across = choices.find((axis) => axis === chosen) ?? greatest(choices.toReversed(), sizeOf);
+  const across =
+    choices.find((axis) => axis === chosen) ??
+    greatest((telling.length > 0 ? telling : choices).toReversed(), sizeOf);
 
   const columnOf = (cell: Cell): Value => (across ? (cell.labels[across] ?? null) : null);
   const columns = across ? valuesOf(cells, across) : [null];

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { counted } from '../../../../core/text.js';
-import { formatColumns } from '../../../../report/format-columns.js';
 import { amount, joined } from '../../../cli/print/text.js';
 import { adjust, hrefWith, sweepHref } from '../data/route.js';
+import { pinned, usePinnedLabels } from '../parts/pin-labels.js';
 import { shadeOf } from '../parts/shade.js';
 import { cellName, labelText, words } from '../parts/wording.js';
-import { arrangeCells, type Cell } from './arrange-cells.js';
+import { arrangeCells, meanFormat, type Cell } from './arrange-cells.js';
 import type { TabProps } from './sweep-page.js';
 
 const ROWS_A_PAGE = 50;
@@ -50,27 +50,26 @@ function Tile({ cell, level, mean, name, href }: TileProps): VNode {
 export function CellGrid({ status, cells, query }: TabProps): VNode {
   const grid = useMemo(() => arrangeCells(cells, query.across), [cells, query.across]);
   const { choices, across, columns, down, rows } = grid;
+  const meanText = meanFormat(grid);
+  const scroller = usePinnedLabels();
 
   const pages = Math.ceil(rows.length / ROWS_A_PAGE);
   const page = Math.max(1, Math.min(pages, Math.trunc(Number(query.page)) || 1));
 
   function line({ labels, slots }: (typeof rows)[number]): VNode {
-    const [means] = formatColumns({
-      columns: { mean: 'number' },
-      rows: slots.map((slot) => ({ mean: slot?.cell.mean ?? null })),
-    });
-
     return (
       <tr>
-        {labels.map((label) => (
-          <th scope="row">{labelText(label)}</th>
+        {labels.map((label, at) => (
+          <th scope="row" {...pinned(at)}>
+            {labelText(label)}
+          </th>
         ))}
-        {slots.map((slot, at) => (
+        {slots.map((slot) => (
           <td>
             {slot && (
               <Tile
                 {...slot}
-                mean={means?.cells[at]?.replace(/^-/, '−') ?? '–'}
+                mean={meanText(slot.cell.mean)}
                 name={cellName(slot.cell.labels, cells.axes)}
                 href={sweepHref(status.name, ['episodes'], { cell: slot.cell.id })}
               />
@@ -105,13 +104,13 @@ export function CellGrid({ status, cells, query }: TabProps): VNode {
         is higher, {grid.sharedScale ? 'from 0 to 1' : 'within its row'}. A cell opens its episodes.
       </p>
 
-      <div class="scroll">
+      <div ref={scroller} class="scroll">
         <table class="grid" aria-label="Cells">
           <thead>
             <tr>
-              {down.map((axis) => (
-                <th scope="col" class="axis">
-                  {words(axis)}
+              {down.map((axis, at) => (
+                <th scope="col" {...pinned(at)}>
+                  <span class="axis">{words(axis)}</span>
                 </th>
               ))}
               {columns.map((value) => (

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import type { EpisodePage } from '../../../../core/views/episode.js';
 import { useEpisodes } from '../data/hooks.js';
-import { hrefWith, sweepHref } from '../data/route.js';
+import { hrefWith, listing, sweepHref } from '../data/route.js';
 import { Loaded } from '../parts/loaded.js';
 import { StateBadge } from '../parts/state-badge.js';
 import { Table, type Column } from '../parts/table.js';
@@ -13,7 +13,7 @@ type Episode = EpisodePage['episodes'][number];
 
 const PAGE_SIZE = 50;
 
-function Rows({ status, cells, episodes }: TabProps & { episodes: Episode[] }): VNode {
+function Rows({ status, cells, query, episodes }: TabProps & { episodes: Episode[] }): VNode {
   if (episodes.length === 0) return <p class="empty">No episode matches.</p>;
 
   const axes = cells.axes.map((axis): Column<Episode> => ({
@@ -29,7 +29,7 @@ function Rows({ status, cells, episodes }: TabProps & { episodes: Episode[] }): 
         {
           name: 'episode',
           cell: ({ episode }) => (
-            <a class="id" href={sweepHref(status.name, ['episodes', episode])}>
+            <a class="id" href={sweepHref(status.name, ['episodes', episode], listing(query))}>
               {episode}
             </a>
           ),
@@ -37,6 +37,7 @@ function Rows({ status, cells, episodes }: TabProps & { episodes: Episode[] }): 
         ...axes,
         episodes.some(({ item }) => item !== null) && { name: 'item', cell: (row) => row.item },
         { name: 'seed', numeric: true, cell: (row) => row.seed },
+        episodes.some(({ who }) => who) && { name: 'who', cell: (row) => row.who?.join('; ') },
         { name: 'rounds', numeric: true, cell: (row) => row.rounds },
         { name: 'calls', numeric: true, cell: (row) => row.calls },
         { name: 'invalid replies', numeric: true, cell: (row) => row.invalid },

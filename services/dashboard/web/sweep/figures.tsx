@@ -77,12 +77,12 @@ export function Figures({ query, ...sweep }: TabProps): VNode {
 
         return (
           <>
+            <Findings {...results} sweep={sweep.status.name} />
             <div class="figures">
               {results.figures.map((figure) => (
                 <Figure key={figure.name} figure={figure} alone={false} />
               ))}
             </div>
-            <Findings {...results} sweep={sweep.status.name} />
           </>
         );
       }}

@@ -1,9 +1,12 @@
+import { sum } from 'd3-array';
 import type { VNode } from 'preact';
-import { sharesText } from '../../../../core/reply-shares.js';
+import { FLAWS, type Flaw } from '../../../../core/reply-shares.js';
 import type { Spend } from '../../../../core/spend.js';
 import type { Row } from '../../../../core/table.js';
 import type { Status } from '../../../../core/views/status.js';
 import { amount, duration } from '../../../cli/print/text.js';
+import { useSweeps } from '../data/hooks.js';
+import { SweepTree } from '../parts/sweep-tree.js';
 import { Table } from '../parts/table.js';
 import { Values } from '../parts/values.js';
 import { costName, costText, labelText } from '../parts/wording.js';
@@ -24,10 +27,34 @@ function spendFigures(status: Status): Row {
   };
 }
 
-function Spending({ status }: { status: Status }): VNode {
-  const repliesOf = ({ model }: Spend): Status['replies'] =>
-    status.replies.filter((count) => count.model === model && count.replies > 0);
+const SHARE = new Intl.NumberFormat('en-US', { style: 'percent', maximumSignificantDigits: 3 });
 
+/** The share of a model's replies with this flaw. An embedder has none to count. */
+function flawText({ replies }: Status, { model }: Spend, flaw: Flaw): VNode | string {
+  const own = replies.filter((count) => count.model === model);
+  const [flawed, all] = [sum(own, (count) => count[flaw]), sum(own, (count) => count.replies)];
+  if (flawed === 0) return all === 0 ? '–' : SHARE.format(0);
+
+  return (
+    <span class="tag bad" title={`${amount(flawed)} of ${amount(all)} replies`}>
+      {SHARE.format(flawed / all)}
+    </span>
+  );
+}
+
+function Offspring({ status }: { status: Status }): VNode | null {
+  const { data = [], refresh } = useSweeps(status.name);
+  if (data.length === 0) return null;
+
+  return (
+    <section class="card flat">
+      <h2>Forks and scores</h2>
+      <SweepTree sweeps={data} onDone={refresh} />
+    </section>
+  );
+}
+
+function Spending({ status }: { status: Status }): VNode {
   if (status.spend.length === 0) return <p class="muted">No language model has replied.</p>;
 
   return (
@@ -44,10 +71,11 @@ function Spending({ status }: { status: Status }): VNode {
           { name: 'tokens in', numeric: true, cell: (row) => amount(row.input_tokens) },
           { name: 'tokens out', numeric: true, cell: (row) => amount(row.output_tokens) },
           { name: 'cost', numeric: true, cell: (row) => costText(row.cost) },
-          {
-            name: 'replies',
-            cell: (row) => (repliesOf(row).length > 0 ? sharesText(repliesOf(row)) : ''),
-          },
+          ...FLAWS.map((flaw) => ({
+            name: flaw,
+            numeric: true,
+            cell: (row: Spend) => flawText(status, row, flaw),
+          })),
         ]}
       />
     </>
@@ -65,6 +93,7 @@ export function Overview(props: TabProps): VNode {
   return (
     <>
       <CellGrid {...props} />
+      <Offspring status={props.status} />
       <section class="card">
         <h2>Spend</h2>
         <Spending status={props.status} />

@@ -1,10 +1,9 @@
 import type { VNode } from 'preact';
-import type { Status } from '../../../../core/views/status.js';
-import { useCells, useStatus, type Sweep } from '../data/hooks.js';
+import { useCells, useStatus, useSweeps, type Sweep } from '../data/hooks.js';
 import { sweepHref, type Route } from '../data/route.js';
 import { EpisodePage } from '../episode/episode-page.js';
 import { BaselineNote } from '../parts/baseline-note.js';
-import { Control } from '../parts/control.js';
+import { Control, type Controlled } from '../parts/control.js';
 import { Loaded } from '../parts/loaded.js';
 import { NoSuchPage } from '../parts/no-such-page.js';
 import { Progress } from '../parts/progress.js';
@@ -20,21 +19,30 @@ export type TabProps = Sweep & Pick<Route, 'query'>;
 
 const TABS = [
   { path: [], label: 'Overview', View: Overview },
-  { path: ['figures'], label: 'Figures', View: Figures },
+  { path: ['figures'], label: 'Findings', View: Figures },
   { path: ['tables'], label: 'Tables', View: Tables },
   { path: ['episodes'], label: 'Episodes', View: EpisodeList },
 ];
 
-function Views(props: { status: Status; route: Route; control: VNode | false }): VNode {
-  const { status, route, control } = props;
-  const { name, study, state } = status;
+function Views(props: Controlled & { route: Route }): VNode {
+  const { route, ...controlled } = props;
+  const { status } = controlled;
+  const { name, study, parent, state } = status;
   const feed = useCells(status);
+  // The status is read as often, and says when the server is away.
+  const offspring = useSweeps(name).data;
   const baselines = feed.data && <BaselineNote cells={feed.data} />;
 
   const [section, episode] = route.path;
   if (section === 'episodes' && episode !== undefined) {
     return (
-      <EpisodePage key={episode} status={status} id={episode} query={route.query}>
+      <EpisodePage
+        key={episode}
+        status={status}
+        offspring={offspring ?? []}
+        id={episode}
+        query={route.query}
+      >
         {baselines}
       </EpisodePage>
     );
@@ -47,19 +55,20 @@ function Views(props: { status: Status; route: Route; control: VNode | false }):
     <>
       <nav class="crumbs" aria-label="Breadcrumb">
         <a href="#/">Sweeps</a>
+        {parent && <a href={sweepHref(parent.sweep)}>{parent.sweep}</a>}
       </nav>
       <div class="heading">
         <Title text={name} />
         <span role="status">
           <StateBadge state={state} />
         </span>
-        <span class="muted">{study}</span>
+        <span class="muted">{parent ? `a ${parent.kind} of ${parent.sweep}` : study}</span>
         {baselines}
         <span class="spacer" />
-        {control}
+        <Control {...controlled} />
       </div>
       <Progress status={status} />
-      <Troubles status={status} />
+      <Troubles {...controlled} />
 
       <nav class="tabs" aria-label="Views of the sweep">
         {TABS.map(({ path, label }) => (
@@ -69,26 +78,23 @@ function Views(props: { status: Status; route: Route; control: VNode | false }):
         ))}
       </nav>
       <Loaded feed={feed}>
-        {(cells) => <tab.View status={status} cells={cells} query={route.query} />}
+        {(cells) =>
+          offspring && (
+            <tab.View status={status} cells={cells} offspring={offspring} query={route.query} />
+          )
+        }
       </Loaded>
     </>
   );
 }
 
-export function SweepPage(props: { name: string; route: Route; mayControl: boolean }): VNode {
-  const { name, route, mayControl } = props;
+export function SweepPage({ name, route }: { name: string; route: Route }): VNode {
   const feed = useStatus(name);
   if (feed.error?.status === 404) return <NoSuchPage why={feed.error.message} />;
 
   return (
     <Loaded feed={feed}>
-      {(status) => (
-        <Views
-          status={status}
-          route={route}
-          control={mayControl && <Control status={status} onDone={feed.refresh} />}
-        />
-      )}
+      {(status) => <Views status={status} route={route} onDone={feed.refresh} />}
     </Loaded>
   );
 }

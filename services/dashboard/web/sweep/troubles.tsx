@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { counted } from '../../../../core/text.js';
-import type { Status } from '../../../../core/views/status.js';
 import { sweepHref } from '../data/route.js';
+import { Paused, type Controlled } from '../parts/control.js';
 import { Notice, Warnings } from '../parts/notice.js';
 
 /** What stands between the sweep and a sound result, each with its cure. */
-export function Troubles({ status }: { status: Status }): VNode {
-  const { name, state, paused, failures, parked, waiting, warnings } = status;
+export function Troubles({ status, onDone }: Controlled): VNode {
+  const { name, state, failures, parked, waiting, warnings } = status;
   const cure = `Mend the study or the table, then run: murmur rebuild ${name}`;
   const groups = [
     ...failures.map((group) => ({ ...group, fate: 'failed' })),
@@ -15,13 +15,7 @@ export function Troubles({ status }: { status: Status }): VNode {
 
   return (
     <>
-      {paused && (
-        <Notice tone="warning">
-          <strong>Paused: </strong>
-          {paused.cause}
-          <p>{paused.cure}</p>
-        </Notice>
-      )}
+      <Paused status={status} onDone={onDone} />
       {state === 'stopped' && (
         <Notice tone="warning">Nothing is running this sweep. Resuming it loses no reply.</Notice>
       )}

@@ -1,0 +1,82 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { counted } from '../../../../core/text.js';
+import type { Plan } from '../../../../core/views/plan.js';
+import type { Status } from '../../../../core/views/status.js';
+import type { Draft } from '../../draft-routes.js';
+import { useAction } from '../data/action.js';
+import { usePlan } from '../data/plan-hook.js';
+import { request } from '../data/request.js';
+import { sweepHref } from '../data/route.js';
+import { Notice } from '../parts/notice.js';
+import { drafts } from './drafts.js';
+import { Editor } from './editor.js';
+import { PlanView, Prompts } from './plan-view.js';
+import { SettingsForm } from './settings-form.js';
+
+interface Props {
+  source: string;
+  first: Draft;
+  sweeps: Status[];
+}
+
+/** A sweep file beside its plan, until it is run. */
+export function DraftView({ source, first, sweeps }: Props): VNode {
+  const [draft, setDraft] = useState(first);
+  const { plan, error, isCurrent } = usePlan<Plan>('dashboard/plans', draft);
+  const start = useAction(draft);
+  const problems = (start.error ?? error)?.problems ?? [];
+  const isReady = isCurrent && plan !== undefined && !start.busy;
+
+  function change(next: Draft): void {
+    drafts.set(source, next);
+    setDraft(next);
+  }
+
+  async function run(): Promise<void> {
+    const { name } = await request<Status>('dashboard/sweeps', { body: draft });
+    location.assign(sweepHref(name, ['figures']));
+  }
+
+  return (
+    <div class="draft">
+      <SettingsForm draft={draft} onChange={change} />
+      <section class="card plan" aria-label="Plan" aria-busy={!isCurrent}>
+        <div class="heading">
+          <h2>Plan</h2>
+          <span class="muted" role="status">
+            {!isCurrent && 'Checking…'}
+          </span>
+          <span class="spacer" />
+          <button
+            class="primary"
+            aria-disabled={!isReady}
+            onClick={() => isReady && start.run(run)}
+          >
+            {start.busy ? 'Starting…' : 'Run'}
+          </button>
+        </div>
+        {start.error && (
+          <Notice tone="bad">
+            <strong>It was not started: </strong>
+            {start.error.problems[0]?.message}
+          </Notice>
+        )}
+        {error && (
+          <p class="muted">
+            There is no plan while the file has {counted(problems.length, 'problem')}; see below.
+          </p>
+        )}
+        {plan && <PlanView plan={plan} />}
+        {plan && !start.busy && sweeps.some(({ name }) => name === plan.name) && (
+          <Notice tone="warning">
+            <a href={sweepHref(plan.name)}>{plan.name}</a> is there already. Run resumes it and adds
+            what is new; for a sweep of its own, change the name.
+          </Notice>
+        )}
+      </section>
+      <Editor draft={draft} problems={problems} onChange={change} />
+      {plan && <Prompts plan={plan} />}
+    </div>
+  );
+}
