@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { arrangeCells } from '../../services/dashboard/web/sweep/arrange-cells.js';
+import { arrangeCells, meanFormat } from '../../services/dashboard/web/sweep/arrange-cells.js';
 
 const cell = (labels, mean = null) => ({ id: JSON.stringify(labels), labels, mean });
 const levels = (...means) =>
@@ -51,4 +51,10 @@ test('rates are coloured from 0 to 1, and other means within their row', () => {
 
 test('a difference of 1% takes a tenth of the colours', () => {
   expect(levels(99, 100)).toEqual([expect.closeTo(0.45), expect.closeTo(0.55)]);
+});
+
+test('every row has the same decimals, also one whose means need few', () => {
+  const cells = [cell({ x: 0, y: 0 }, 157.895), cell({ x: 1, y: 0 }, 153.3333333)];
+  const format = meanFormat(arrangeCells({ axes: ['x', 'y'], cells }, 'y'));
+  expect(cells.map(({ mean }) => format(mean))).toEqual(['157.9', '153.3']);
 });

@@ -3,8 +3,8 @@ import { findProgram } from '../../scripts/stack/find-program.js';
 import { until, type Env, type Workspace } from '../support/murmur.js';
 
 /** Runs `murmur ui` on a free port. */
-export async function startUi(space: Workspace, more: Env = {}) {
-  const ui = space.start(['ui', '--port', '0'], more);
+export async function startUi(space: Workspace, more: Env = {}, flags: string[] = []) {
+  const ui = space.start(['ui', '--port', '0', ...flags], more);
   await until('it prints its address', () => ui.output.stdout || ui.child.exitCode !== null);
   if (ui.child.exitCode !== null) throw new Error(ui.output.stderr);
   return { ...ui, url: ui.output.stdout.trim() };

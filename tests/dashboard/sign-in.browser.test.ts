@@ -73,3 +73,10 @@ test('a token is asked for, kept for the tab alone, and decides what is offered'
   expect(requests.filter((request) => /reads|writes/.test(request))).toEqual([]);
   expect(faults).toEqual([]);
 });
+
+test('a link with a token signs in, and the address then loses the token', async () => {
+  const { page } = await browser.open(`${url}/?token=reads#/new`);
+
+  await page.getByText('This token is read-only, so it cannot start a sweep.').waitFor();
+  expect(page.url()).toBe(`${url}/#/new`);
+});

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { request } from 'undici';
 import { ROOT, workspace, type Workspace } from '../support/murmur.js';
-import { writeSweep } from '../support/sweeps.js';
+import { sendJson, startModelServer } from '../support/model-server.js';
+import { configFor, writeSweep } from '../support/sweeps.js';
 import { startUi } from './browser.js';
 
 let space: Workspace;
@@ -48,7 +49,7 @@ test('it keeps its address when the process that held the folder is killed', asy
 
 test("it forwards its own page's requests with the token, and no other origin's", async () => {
   const api = await startApi();
-  const { url } = await startUi(space, { ...api.env, MURMUR_TOKEN: 'secret' });
+  const { url, output } = await startUi(space, { ...api.env, MURMUR_TOKEN: 'secret' });
   const pause = (headers) => ask(`${url}/v1/sweeps/a/pause`, { method: 'POST', headers });
   api.reached.length = 0;
 
@@ -58,7 +59,17 @@ test("it forwards its own page's requests with the token, and no other origin's"
     const rebound = await ask(`${url}/${path}`, { headers: { host: 'elsewhere.example' } });
     expect(rebound.status).toBe(403);
   }
+  for (const headers of [{ origin: 'http://elsewhere.example' }, { host: 'elsewhere.example' }]) {
+    const body = JSON.stringify({ name: 'a.yaml', text: 'study: network-games', files: [] });
+    const options = {
+      method: 'POST',
+      headers: { ...headers, 'content-type': 'application/json' },
+      body,
+    };
+    expect((await ask(`${url}/dashboard/sweeps`, options)).status).toBe(403);
+  }
   expect(api.reached).toEqual([]);
+  expect(output.stderr).toContain('Any user of this machine');
 
   expect((await pause({ origin: url, 'sec-fetch-site': 'same-origin' })).status).toBe(200);
   expect(api.reached).toEqual([['POST', '/v1/sweeps/a/pause', 'Bearer secret']]);
@@ -66,6 +77,41 @@ test("it forwards its own page's requests with the token, and no other origin's"
   api.server.close();
   expect(await pause({})).toMatchObject({ status: 503, text: expect.stringContaining('answer') });
   expect((await ask(url)).headers['content-security-policy']).toContain("frame-ancestors 'none'");
+});
+
+test('with --token it answers only whoever has the link', async () => {
+  const api = await startApi();
+  const link = new URL((await startUi(space, api.env, ['--token'])).url);
+  const statusWith = async (token: string) =>
+    (await ask(`${link.origin}/v1/sweeps`, { headers: { authorization: `Bearer ${token}` } }))
+      .status;
+
+  expect((await ask(`${link.origin}/dashboard/starters`)).status).toBe(401);
+  expect([await statusWith('wrong'), await statusWith(link.searchParams.get('token'))]).toEqual([
+    401, 200,
+  ]);
+});
+
+test('a refused key is named, and a new one is not passed over while the dashboard runs', async () => {
+  const server = await startModelServer({
+    fault: ({ headers }, response) =>
+      headers.authorization !== 'Bearer new' && sendJson(response, 401, { error: 'no' }),
+  });
+  try {
+    await space.write('murmur.yaml', configFor(server, { key_env: 'GPU_KEY' }));
+    const ui = await startUi(space, { GPU_KEY: 'old' });
+    const file = await writeSweep(space, 'keyed', 'network-games', { seeds: 1, grid: {} });
+    expect((await space.cli('run', file)).stdout).toMatch(/valid key in GPU_KEY.*"murmur ui"/);
+
+    expect(await space.start(['resume', 'keyed'], { GPU_KEY: 'new' }).ended).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(new RegExp(`process ${ui.child.pid} .* its GPU_KEY`)),
+    });
+    await ui.signal('SIGINT');
+    expect((await space.start(['resume', 'keyed'], { GPU_KEY: 'new' }).ended).code).toBe(0);
+  } finally {
+    await server.stop();
+  }
 });
 
 test('a refused token, a taken port and an impossible one are bad input', async () => {

@@ -1,0 +1,115 @@
+import type { Site } from './dashboard.browser.test.js';
+
+export function readingTests(site: Site) {
+  beforeAll(() =>
+    site.run('wired', 'network-games', {
+      seeds: 1,
+      params: { model: 'baseline/random', agents: 10, rounds: 20 },
+      grid: { game: ['pgg', 'stag_hunt'], links: [0, 40], topology: ['hub', 'barbell'] },
+      primary: { measure: 'welfare', axis: 'links' },
+    }),
+  );
+
+  async function pairOf(game: string, width: number) {
+    const path = await site.episodeOf('wired', { game, links: 40, topology: 'barbell' });
+    const page = await site.open(path, { viewport: { width, height: 800 } });
+    await page.getByRole('link', { name: 'Open beside its baseline' }).click();
+    await page.locator('.paired').waitFor();
+    return page;
+  }
+
+  test('a baseline is found under another topology, and the pair cuts no number', async () => {
+    const page = await pairOf('pgg', 1024);
+    const baseline = page.getByRole('region', { name: 'Its baseline' });
+    expect(await baseline.locator('.values').first().textContent()).toMatch(
+      /links0.*topologybarbell/,
+    );
+
+    for (const width of [1024, 1180]) {
+      await page.setViewportSize({ width, height: 800 });
+      const cells = await page
+        .locator('.timeline td[class]')
+        .evaluateAll((all) =>
+          all.map((cell) => ({
+            text: cell.textContent,
+            isCut: cell.scrollWidth > cell.clientWidth,
+          })),
+        );
+      expect(cells.filter(({ text }) => /^\d\d$/.test(text)).length).toBeGreaterThan(100);
+      expect(cells.filter(({ isCut }) => isCut)).toEqual([]);
+    }
+  });
+
+  test('a timeline of choices has letters and a legend', async () => {
+    const page = await pairOf('stag_hunt', 1024);
+
+    expect(await page.locator('.legend').first().locator('li').allTextContents()).toEqual([
+      'H hare',
+      'S stag',
+    ]);
+    expect(new Set(await page.locator('.timeline td[class]').allTextContents())).toEqual(
+      new Set('HS'),
+    );
+  });
+
+  test('a round of rule-based agents is forked by a parameter', async () => {
+    const page = await pairOf('pgg', 1280);
+    await page.getByRole('columnheader', { name: '19', exact: true }).first().click();
+    await page.getByRole('link', { name: 'Fork here' }).click();
+    await page.getByLabel('new value').fill('0');
+    await page.getByLabel('branches').fill('1');
+    await page.getByRole('button', { name: 'Run the fork' }).click();
+
+    await page.getByText('In the treated arm, links is set to 0 from round 19 on.').waitFor();
+    await page.getByRole('region', { name: 'Its parent' }).waitFor();
+  });
+
+  test('the grid opens on the primary axis, with one precision, and keeps its labels in view', async () => {
+    const page = await site.open('sweeps/wired', { viewport: { width: 360, height: 800 } });
+    expect(await page.getByLabel('Across').inputValue()).toBe('links');
+    const means = await page.locator('.tile strong').allTextContents();
+    expect(new Set(means.map((mean) => mean.split('.')[1]?.length)).size).toBe(1);
+
+    await page.goto(page.url().replace('wired', 'games/tables?table=contrasts'));
+    const moved = await page.locator('.tables .scroll').evaluate(async (scroller) => {
+      await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+      scroller.scrollLeft = 300;
+      const left = (element: Element) => element.getBoundingClientRect().left;
+      return [scroller.scrollLeft, left(scroller.querySelector('tbody td')) - left(scroller)];
+    });
+    expect(moved).toEqual([300, 0]);
+  });
+
+  test('a trace is shown apart from its reply, and unreadable replies as a share', async () => {
+    const { script } = site.server;
+    const { chat } = script;
+    let asked = 0;
+    script.chat = () => (asked++ === 0 ? 'No idea.' : '<think>Give little.</think>{"action": 3}');
+    const params = { game: 'pgg', agents: 3, rounds: 1 };
+    await site
+      .run('thinker', 'network-games', { seeds: 1, params, grid: {} })
+      .finally(() => (script.chat = chat));
+
+    const page = await site.open('sweeps/thinker');
+    await page.getByRole('region', { name: 'Spend by model' }).getByText('25%').waitFor();
+
+    await page.goto(page.url().replace('sweeps/thinker', await site.episodeOf('thinker', {})));
+    await page.getByRole('link', { name: 'Prompt and reply: agent 2', exact: true }).click();
+    const passage = (name: string | RegExp) =>
+      page.getByRole('region', { name }).locator('pre').textContent();
+    expect([await passage(/^Reasoning trace/), await passage('Reply')]).toEqual([
+      'Give little.',
+      '{"action": 3}',
+    ]);
+  });
+
+  test('a server that has stopped answering is reported', async () => {
+    const page = await site.open('');
+    await page.clock.install();
+    await page.locator('.sweeps').waitFor();
+
+    await new Promise((resolve) => page.route('**/v1/sweeps?*', resolve));
+    await page.clock.fastForward(9000);
+    await page.getByRole('alert').getByText('has not answered for over 8 seconds').waitFor();
+  });
+}
