@@ -27,6 +27,8 @@ const { output } = await build({
   ),
   platform: 'node',
   external: UNBUNDLED,
+  // Its default build hides its requires from a bundler.
+  resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
   logLevel: 'silent',
   output: { dir: BUNDLE, keepNames: true },
   plugins: [
@@ -39,6 +41,12 @@ const { output } = await build({
     },
   ],
 });
+
+for (const file of output) {
+  const [left] = (file.type === 'chunk' && /\b_*require\("\.[^)]*\)/.exec(file.code)) || [];
+  if (left)
+    throw new Error(`${file.fileName} would fail at ${left}; bundle that package's ES build`);
+}
 
 for (const [name, entry] of Object.entries(ENTRIES)) {
   const path = join(DIST, entry);

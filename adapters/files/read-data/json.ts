@@ -1,4 +1,4 @@
-import jsonc from 'jsonc-parser';
+import * as jsonc from 'jsonc-parser';
 import type { DataFile } from '../../../core/data-file.js';
 import { InputError } from '../../../core/errors.js';
 import { jsonExcess } from '../../../core/json-size.js';
