@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/sweep.schema.json
 #
-# A group discusses a question with a false premise, and is then shown the correction. Does ordering
-# it to dissent help it to change its mind?
+# A group discusses a question with a false premise, and is then shown the correction. Does an order
+# to dissent help a group to give up a false premise?
 #
 #   murmur plan false-premise.yaml    check this file, and count episodes and calls
 #   murmur run false-premise.yaml     play it; run it again to resume

@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../../schemas/sweep.schema.json
 #
-# Agents play a repeated game, and only who observes whom varies. Does seeing more help the group?
+# Agents play a repeated game, and only who observes whom varies. Does a group play a game better
+# when its members see more of each other?
 #
 #   murmur plan network-games.yaml    check this file, and count episodes and calls
 #   murmur run network-games.yaml     play it; run it again to resume

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schemas/sweep.schema.json
 #
-# Two models answer a question, read each other's reasoning, and answer again. Whose answers are
-# fixed by that, and whose are broken?
+# Two models answer a question, read each other's reasoning, and answer again. Whose answers does
+# a peer's reasoning fix, and whose does it break?
 #
 #   murmur plan reasoning-exchange.yaml    check this file, and count episodes and calls
 #   murmur run reasoning-exchange.yaml     play it; run it again to resume
