@@ -1,5 +1,6 @@
-import { cp, mkdir, readFile } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { cp, mkdir, readdir, readFile } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
 import { run } from '../../scripts/stack/run.js';
 
 export interface Image {
@@ -11,9 +12,37 @@ export interface Image {
   entrypoint: string[];
 }
 
+/** Copies into a folder, by hard links where both are on one disk. No step writes into a file that it was given. */
+async function link(sources: string[], folder: string) {
+  await mkdir(folder, { recursive: true });
+  await run('cp', ['-Rl', '-P', ...sources, folder]).catch(() =>
+    run('cp', ['-Rf', '-P', ...sources, folder]),
+  );
+}
+
+/** The checkout has been through these two commands already, so a stage is given what they made. */
+const ALREADY_RUN = {
+  async 'npm ci --ignore-scripts'(stage: string) {
+    // npm does rewrite its own record there.
+    const packages = (await readdir('node_modules')).filter((name) => !/^\.(?!bin$)/.test(name));
+    await link(
+      packages.map((name) => join('node_modules', name)),
+      join(stage, 'node_modules'),
+    );
+  },
+
+  async 'npm run build'(stage: string) {
+    const compiled = (await readdir('dist')).filter((name) => existsSync(name));
+    const needed = [...compiled, 'tsconfig.json'];
+    expect(needed.filter((name) => !existsSync(join(stage, name)))).toEqual([]);
+    await cp('dist', join(stage, 'dist'), { recursive: true });
+  },
+};
+
 /**
  * Follows infra/Dockerfile with a folder for each stage. This machine's Node and shell stand in
- * for the base image, so a RUN may write only below its WORKDIR.
+ * for the base image, so a RUN may write only below its WORKDIR. IMAGE_FROM_SCRATCH=true installs
+ * and builds too, which takes much longer.
  */
 export async function buildImage(folder: string): Promise<Image> {
   const linesOf = async (file: string) =>
@@ -40,7 +69,8 @@ export async function buildImage(folder: string): Promise<Image> {
       const to = target.endsWith('/') ? join(destination, basename(source)) : destination;
       const filter = (path: string) => !ignored.has(path);
 
-      await cp(from, to, { recursive: true, verbatimSymlinks: true, filter });
+      if (stage && basename(from) === basename(to)) await link([from], dirname(to));
+      else await cp(from, to, { recursive: true, verbatimSymlinks: true, filter });
     }
   }
 
@@ -53,11 +83,19 @@ export async function buildImage(folder: string): Promise<Image> {
       await mkdir(join(image.root, path), { recursive: true });
     },
     COPY: copy,
-    RUN: (words) =>
-      run('sh', ['-c', words.join(' ')], {
-        cwd: join(image.root, image.workdir),
-        env: { ...outsideNpm(), ...image.env, npm_config_prefer_offline: 'true' },
-      }),
+    async RUN(words) {
+      const cwd = join(image.root, image.workdir);
+      let script = words.join(' ');
+
+      for (const [command, standIn] of Object.entries(ALREADY_RUN)) {
+        const isFirst = script.split(' && ')[0] === command;
+        if (!isFirst || process.env.IMAGE_FROM_SCRATCH === 'true') continue;
+        await standIn(cwd);
+        script = script.replace(command, 'true');
+      }
+      const env = { ...outsideNpm(), ...image.env, npm_config_prefer_offline: 'true' };
+      await run('sh', ['-c', script], { cwd, env });
+    },
     ENV: (pairs) => Object.assign(image.env, Object.fromEntries(pairs.map((p) => p.split('=')))),
     ENTRYPOINT: (words) => (image.entrypoint = JSON.parse(words.join(' '))),
     USER() {},

@@ -73,8 +73,9 @@ beforeAll(async () => {
   folder = await mkdtemp(join(tmpdir(), 'murmur-image-'));
   await chmod(folder, 0o755);
 
-  image = await buildImage(folder);
-  services = await privateServices({ secure: true });
+  // The services are waited for even if the image fails, so that they can be closed.
+  const starting = privateServices({ secure: true }).then((started) => (services = started));
+  image = await buildImage(folder).finally(() => starting);
   models = await startModelServer();
   await deploy();
   user = await workspace({}, { MURMUR_URL: pod('api').url, MURMUR_TOKEN: token });
