@@ -12,6 +12,7 @@ import type { Episode, Study } from '../core/study.js';
 import type { Definition } from '../core/sweep/definition.js';
 import { upcastDefinition } from '../core/upcast.js';
 import { scoreStudy } from '../studies/kit/score/study.js';
+import { timingOf, type Timing } from './timing.js';
 
 /** What the operator configured. */
 export interface Setup {
@@ -19,12 +20,14 @@ export interface Setup {
   endpoints: Endpoints;
   /** Where the endpoints' keys are. */
   env: NodeJS.ProcessEnv;
+  leaseMs?: number | undefined;
 }
 
 /** What every part of the engine is given. */
 export interface Context extends Setup {
   db: Database;
   log: Logger;
+  timing: Timing;
   definitionOf(sweep: SweepRow): Promise<Definition>;
 }
 
@@ -57,6 +60,7 @@ export function createContext(setup: Setup, db: Database, log: Logger): Context 
     ...setup,
     db,
     log,
+    timing: timingOf(setup.leaseMs),
     definitionOf: (sweep) =>
       definitions.forceFetch(`${sweep.creation}:${sweep.seq - sweep.failed}`, { context: sweep }),
   };

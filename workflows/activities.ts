@@ -1,34 +1,59 @@
-import { cancellationSignal, heartbeat } from '@temporalio/activity';
-import type { Context } from '../engine/context.js';
-import type { Player, RoundOutcome } from '../engine/play/player.js';
-import { nextEpisodes } from '../engine/play/schedule.js';
-import { watchStalls } from './stalls.js';
+import { Context } from '@temporalio/activity';
+import type { Player } from '../engine/play/player.js';
+import type { Outcome } from '../engine/play/window.js';
+import type { Timing } from '../engine/timing.js';
 
-/** Well inside the episode workflow's `heartbeatTimeout`. */
-const HEARTBEAT_MS = 3000;
+/** In leases, the most that a queue adds to the time in which a dead worker is noticed. */
+const LONGEST_ALLOWANCE = 8;
 
-/** `sweep` is a creation id and `episode` a stream: Temporal never holds a prompt, reply or key. */
-export interface Activities {
-  nextEpisodes(sweep: string): Promise<number[]>;
-  playRound(sweep: string, episode: number): Promise<RoundOutcome>;
+/** Workflows cannot read settings, so each result gives the next activity its timeout, in milliseconds. */
+interface Paced {
+  heartbeatTimeout: number;
 }
 
-export function createActivities(context: Context, player: Player): Activities {
-  const isInDoubt = watchStalls();
+/**
+ * `sweep` is a creation id and `episode` a stream: Temporal never holds a prompt, reply or key. The
+ * bare results are those of the first release, which its running workflows have in their histories.
+ */
+export interface Activities {
+  nextEpisodes(sweep: string): Promise<number[] | (Paced & { episodes: number[] })>;
+  playRound(sweep: string, episode: number): Promise<Outcome | (Paced & { outcome: Outcome })>;
+}
+
+/** An activity goes on to the episode's next round while it is younger than `activityMs`. */
+export function createActivities(player: Player, timing: Timing, activityMs: number): Activities {
+  /** Heartbeats as seldom as the activity's timeout allows. */
+  async function heartbeating<T>(work: Promise<T>): Promise<T> {
+    const activity = Context.current();
+    const timeout = activity.info.heartbeatTimeoutMs || timing.heartbeatTimeout;
+    const margin = timing.heartbeatTimeout - timing.heartbeat;
+    const beats = setInterval(() => activity.heartbeat(), Math.max(timeout - margin, timeout / 4));
+    return work.finally(() => clearInterval(beats));
+  }
+
+  /** The wait for a slot is allowed for, so that rounds which only queue need not heartbeat. */
+  function pace(sweep: string): Paced {
+    const allowance = Math.min(player.slotWait(sweep), LONGEST_ALLOWANCE * timing.lease);
+    return { heartbeatTimeout: Math.ceil(timing.heartbeatTimeout + allowance) };
+  }
 
   return {
-    nextEpisodes: (sweep) => nextEpisodes(context, sweep),
+    nextEpisodes: async (sweep) => ({
+      episodes: await heartbeating(player.next(sweep)),
+      ...pace(sweep),
+    }),
 
     async playRound(sweep, episode) {
-      const began = Date.now();
-      // A heartbeat cancels a round that has timed out, and so is being played elsewhere.
-      const cancelled = cancellationSignal();
-      const beats = setInterval(heartbeat, HEARTBEAT_MS);
-      try {
-        return await player.playRound(sweep, episode, () => cancelled.aborted || isInDoubt(began));
-      } finally {
-        clearInterval(beats);
+      const until = Date.now() + activityMs;
+      const activity = Context.current();
+
+      function goOn(): boolean {
+        // A heartbeat cancels an activity that has timed out, and so is being played elsewhere.
+        if (activity.cancellationSignal.aborted || Date.now() >= until) return false;
+        activity.heartbeat();
+        return true;
       }
+      return { outcome: await heartbeating(player.play(sweep, episode, goOn)), ...pace(sweep) };
     },
   };
 }

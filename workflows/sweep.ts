@@ -2,25 +2,17 @@ import {
   condition,
   continueAsNew,
   defineSignal,
-  proxyActivities,
+  patched,
   setHandler,
   startChild,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { Activities } from './activities.js';
+import { slidingWindow, type Runtime } from '../engine/play/window.js';
 import { episodeWorkflow } from './episode.js';
+import { activitiesWith } from './proxy.js';
 
-/** All commands of one workflow task share a message of 4 MiB. */
-const STARTS_AT_ONCE = 100;
-/** The ends of an earlier run's children are not reported to this run, which looks for them this often. */
-const INHERITED_POLL_MS = 1000;
-/** How long such a child is trusted to be running before it is started again, which is harmless. */
-const TRUST_MS = { least: 2000, most: 60_000 };
-
-const { nextEpisodes } = proxyActivities<Activities>({
-  startToCloseTimeout: '12 seconds',
-  retry: { initialInterval: '1 second', maximumInterval: '10 seconds' },
-});
+/** Temporal lets a run have 2,000 children. Those that it has handed over no longer count. */
+const MOST_CHILDREN = 1800;
 
 /** The sweep was resumed or extended. */
 export const wake = defineSignal('wake');
@@ -30,56 +22,43 @@ export const wake = defineSignal('wake');
  * continue-as-new, so the window never drains; `handedOver` are those that were running then.
  */
 export async function sweepWorkflow(sweep: string, handedOver: number[] = []): Promise<void> {
-  const own = new Set<number>();
-  const inherited = new Map(handedOver.map((episode) => [episode, Date.now() + TRUST_MS.most]));
-  let wokenAt = 0;
-  let changed = false;
+  let heartbeatTimeout: number | undefined;
 
-  setHandler(wake, () => {
-    inherited.clear();
-    wokenAt = Date.now();
-    changed = true;
-  });
+  const runtime: Runtime = {
+    async next() {
+      const next = await activitiesWith(heartbeatTimeout).nextEpisodes(sweep);
+      if (Array.isArray(next)) return next;
 
-  function ended(episode: number): void {
-    own.delete(episode);
-    changed = true;
-  }
+      heartbeatTimeout = next.heartbeatTimeout;
+      return next.episodes;
+    },
 
-  async function start(episode: number): Promise<void> {
-    try {
-      const child = await startChild(episodeWorkflow, {
-        workflowId: `${workflowInfo().workflowId}/${episode}`,
-        args: [sweep, episode],
-        parentClosePolicy: 'ABANDON',
-      });
-      own.add(episode);
-      const forget = (): void => ended(episode);
-      child.result().then(forget, forget);
-    } catch (error) {
-      if (!(error instanceof Error) || error.name !== 'WorkflowExecutionAlreadyStartedError')
+    async start(episode, ended) {
+      try {
+        const child = await startChild(episodeWorkflow, {
+          workflowId: `${workflowInfo().workflowId}/${episode}`,
+          args: [sweep, episode, heartbeatTimeout],
+          parentClosePolicy: 'ABANDON',
+        });
+        child.result().then(ended, ended);
+        return true;
+      } catch (error) {
+        if (error instanceof Error && error.name === 'WorkflowExecutionAlreadyStartedError') {
+          return false;
+        }
         throw error;
-      // Just after a resume it may be about to end on the lifted pause; later that is unlikely.
-      const trust = Math.min(TRUST_MS.most, Math.max(TRUST_MS.least, Date.now() - wokenAt));
-      inherited.set(episode, Date.now() + trust);
-    }
-  }
+      }
+    },
 
-  while (!workflowInfo().continueAsNewSuggested) {
-    changed = false;
-    const window = new Set(await nextEpisodes(sweep));
-    if (window.size === 0 && !changed) return;
+    until: (holds, timeout) => (timeout ? condition(holds, timeout) : condition(holds)),
 
-    for (const [episode, trustedUntil] of inherited) {
-      if (!window.has(episode) || trustedUntil <= Date.now()) inherited.delete(episode);
-    }
+    isDue: (children) =>
+      workflowInfo().continueAsNewSuggested || (children > MOST_CHILDREN && patched('children')),
+  };
 
-    const idle = [...window].filter((episode) => !own.has(episode) && !inherited.has(episode));
-    await Promise.all(idle.slice(0, STARTS_AT_ONCE).map(start));
-    if (idle.length > STARTS_AT_ONCE) continue;
+  const window = slidingWindow(runtime, handedOver);
+  setHandler(wake, window.wake);
 
-    if (inherited.size > 0) await condition(() => changed, INHERITED_POLL_MS);
-    else await condition(() => changed);
-  }
-  await continueAsNew<typeof sweepWorkflow>(sweep, [...own, ...inherited.keys()]);
+  const running = await window.run();
+  if (running) await continueAsNew<typeof sweepWorkflow>(sweep, running);
 }

@@ -1,5 +1,5 @@
 import type { Commit } from '../../core/event.js';
-import { countReplies } from '../../core/reply-counts.js';
+import { countReplies, type ReplyCount } from '../../core/reply-counts.js';
 import type { Fact } from '../../core/study.js';
 import type { Sql } from './database.js';
 import { readPage, type Page } from './read-page.js';
@@ -67,6 +67,8 @@ export interface EpisodeAppend {
   /** The head that the facts follow. */
   after: number;
   facts: Fact[];
+  /** Of the replies among the facts, if the caller has counted them already. */
+  counts?: ReplyCount[];
   /** The round that they make; null for labels, which follow a completed episode. */
   round: number | null;
   done: boolean;
@@ -88,7 +90,7 @@ export async function appendToEpisodes(
     at,
     size: append.facts.length,
     facts: JSON.stringify(append.facts),
-    counts: countReplies(append.facts),
+    counts: append.counts ?? countReplies(append.facts),
   }));
 
   const won = await sql.query<{ at: number }>(

@@ -3,9 +3,10 @@ import { LOCKS, type Database } from './database.js';
 import { ensureSchema } from './ensure-schema.js';
 import { createLog } from './migrations/001-log.js';
 import { countReplies } from './migrations/002-reply-counts.js';
+import { claimCalls } from './migrations/003-claims.js';
 
 /** Only ever appended to. */
-const MIGRATIONS = [createLog, countReplies];
+const MIGRATIONS = [createLog, countReplies, claimCalls];
 
 /** Brings the database up to date. Any number of processes may do so at once. */
 export async function migrate(db: Database): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Reply } from '../../core/call.js';
 import { FORCED } from '../../core/fork/forced.js';
-import { expandPrompts, type PromptDelta } from '../../core/prompt-delta.js';
+import { deltaOf, expandPrompts, type Prompt, type PromptDelta } from '../../core/prompt-delta.js';
 import type { Usage } from '../../core/spend.js';
 import type { Sql } from './database.js';
 import { readPage } from './read-page.js';
@@ -36,7 +36,8 @@ export async function findReplies(
 
 /**
  * Stores the replies that are the first for their hash and adds the models' to the spend. Returns their
- * hashes, and the totals that changed. Rows go in by hash, so two writers cannot deadlock.
+ * hashes, and the totals that changed. Rows go in by hash, so two writers cannot deadlock. The
+ * sweep cannot be removed meanwhile, which would leave these rows behind.
  */
 export async function insertReplies(
   sql: Sql,
@@ -51,7 +52,7 @@ export async function insertReplies(
        select $1, * from jsonb_to_recordset($2::text::jsonb) as r(hash text collate "C", model text,
          seed integer, base text, kept integer, suffix text, reply text, reused boolean,
          replica text, milliseconds integer)
-       where exists (select from murmur.sweeps where id = $1)
+       where exists (select from murmur.sweeps where id = $1 for key share)
        order by hash
        on conflict do nothing
        returning hash, model, reused, reply::jsonb),
@@ -83,11 +84,12 @@ export function usageOf(sql: Sql, sweep: number): Promise<Usage[]> {
   );
 }
 
-/** Stored calls by hash, each with its request's whole text. */
+/** Stored calls by hash, each with its request's whole text. What `known` prompts hold is not read again. */
 export async function readCalls(
   sql: Sql,
   sweep: number,
   hashes: string[],
+  known: Prompt[] = [],
 ): Promise<Map<string, StoredReply & { body: string }>> {
   // Of the calls that a prompt builds on, only the prompts are needed.
   const rows = await sql.query<Omit<StoredReply, 'reply'> & { reply: string }>(
@@ -95,14 +97,16 @@ export async function readCalls(
        select hash, base from murmur.replies where sweep = $1 and hash = any($2)
        union
        select r.* from chain, lateral (
-         select hash, base from murmur.replies where sweep = $1 and hash = chain.base offset 0) r)
+         select hash, base from murmur.replies where sweep = $1 and hash = chain.base offset 0) r
+       where chain.base <> all($3))
      select r.* from chain, lateral (
        select ${COLUMNS.replace('reply', 'case when hash = any($2) then reply end as reply')}
        from murmur.replies where sweep = $1 and hash = chain.hash offset 0) r`,
-    [sweep, hashes],
+    [sweep, hashes, known.map(({ hash }) => hash)],
   );
 
-  const bodyOf = expandPrompts(new Map(rows.map((row) => [row.hash, row])));
+  const whole = known.map(({ hash, body }) => ({ hash, ...deltaOf(body, undefined) }));
+  const bodyOf = expandPrompts(new Map([...rows, ...whole].map((row) => [row.hash, row])));
   const wanted = new Set(hashes);
   return new Map(
     rows

@@ -105,6 +105,7 @@ export async function deleteSweep(sql: Sql, sweep: number): Promise<void> {
   for (const table of [
     'commits',
     'replies',
+    'claims',
     'episodes',
     'spend',
     'reply_counts',

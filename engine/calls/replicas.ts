@@ -1,15 +1,18 @@
 import { least } from 'd3-array';
 import { backoff } from '../repeat.js';
 
-/** Failures in a row after which an address is left alone for a while. */
-const STRIKES = 3;
+/** Failures in a row that trip a replica's circuit breaker. */
+const TRIP_AFTER = 3;
 
+/** One address of an endpoint, with its circuit breaker. */
 export interface Replica {
   url: string;
+  host: string;
   busy: number;
+  /** In a row. */
   failures: number;
-  /** Epoch milliseconds. */
-  downUntil: number;
+  /** The breaker is open, and the replica gets no call, until this time in epoch milliseconds. */
+  openUntil: number;
 }
 
 /** Where a call would like to go. */
@@ -20,10 +23,14 @@ export interface Route {
   avoid?: string | undefined;
 }
 
-/** The replica for a call, or undefined if it has to wait. `up` are those not being left alone. */
+export function replicaAt(url: string): Replica {
+  return { url, host: new URL(url).host, busy: 0, failures: 0, openUntil: 0 };
+}
+
+/** The replica for a call, or undefined if it has to wait. `up` are those whose breaker is not open. */
 export function chooseReplica(up: Replica[], limit: number, route: Route): Replica | undefined {
-  // A replica that is being tried again gets one call, since it may hang rather than refuse.
-  const sound = up.filter(({ failures }) => failures < STRIKES);
+  // A half-open breaker lets one call through, since the replica may hang rather than refuse.
+  const sound = up.filter(({ failures }) => failures < TRIP_AFTER);
   const share = Math.ceil(limit / Math.max(1, sound.length));
   const hasRoom = (replica: Replica): boolean =>
     replica.busy < (sound.includes(replica) ? share : 1);
@@ -41,12 +48,12 @@ export function chooseReplica(up: Replica[], limit: number, route: Route): Repli
 }
 
 /** `rest` is how long the replica asked to be left alone, in milliseconds. */
-export function strike(replica: Replica, rest: number): void {
+export function recordFailure(replica: Replica, rest: number): void {
   const now = Date.now();
 
-  // Calls that fail together count as one strike once it is down.
-  if (replica.downUntil <= now && ++replica.failures >= STRIKES) {
-    replica.downUntil = now + backoff(replica.failures - STRIKES);
+  // Calls that fail together count as one once the breaker is open.
+  if (replica.openUntil <= now && ++replica.failures >= TRIP_AFTER) {
+    replica.openUntil = now + backoff(replica.failures - TRIP_AFTER);
   }
-  replica.downUntil = Math.max(replica.downUntil, now + rest);
+  replica.openUntil = Math.max(replica.openUntil, now + rest);
 }

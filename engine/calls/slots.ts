@@ -1,24 +1,26 @@
 import type { ModelFault } from '../../adapters/models/fault.js';
 import type { EndpointConfig } from '../../core/endpoint.js';
-import { Halt } from './halt.js';
-import { chooseReplica, strike, type Replica, type Route } from './replicas.js';
-import { createThrottle } from './throttle.js';
+import { Halt } from './guard.js';
+import { createRateLimiter } from './rate-limiter.js';
+import { chooseReplica, recordFailure, replicaAt, type Replica, type Route } from './replicas.js';
 
-export interface Slot {
-  url: string;
+/** The right to one call in flight, at one replica. */
+export interface Slot extends Pick<Replica, 'url' | 'host'> {
+  /** How long the call queued for it, in milliseconds. */
+  waited: number;
   answered(): void;
   failed(fault: ModelFault): void;
   /** A slot that was neither answered nor failed does not count against the rate. */
   release(): void;
 }
 
-/** This worker's part of an endpoint. */
+/** This worker's part of an endpoint's slots. */
 export interface Share {
-  calls: number;
-  /** Epoch milliseconds. A worker that cannot renew its share has to assume that others took it. */
+  size: number;
+  /** When the lease can no longer be relied on, in epoch milliseconds. */
   until: number;
   /** False when this worker is not going to get a slot, so that its rounds should go elsewhere. */
-  open: boolean;
+  isOpen: boolean;
 }
 
 export interface Slots {
@@ -26,90 +28,92 @@ export interface Slots {
   share(): Share;
   setShare(share: Share): void;
   busy(): number;
+  /** The most slots that this worker could have used since it was last asked. */
+  peakDemand(): number;
 }
 
-interface Waiter extends Route {
+interface Waiter {
+  route: Route;
+  since: number;
   resolve(slot: Slot): void;
   reject(halt: Halt): void;
 }
 
 /** Decides which call goes to an endpoint next, and when. Sweeps take turns; within one, oldest first. */
 export function createSlots(config: EndpointConfig): Slots {
-  const replicas: Replica[] = config.urls.map((url) => ({
-    url,
-    busy: 0,
-    failures: 0,
-    downUntil: 0,
-  }));
-  const throttle = createThrottle(config);
+  const replicas = config.urls.map(replicaAt);
+  const limiter = createRateLimiter(config);
   const queues = new Map<number, Waiter[]>();
-  let share: Share = { calls: 0, until: 0, open: true };
-  let busy = 0;
+  let share: Share = { size: 0, until: 0, isOpen: true };
+  let [busy, waiting, peak] = [0, 0, 0];
   let alarm: NodeJS.Timeout | undefined;
 
-  function slotOn(replica: Replica): Slot {
-    const ticket = throttle.issue(share.calls);
+  function slotOn(replica: Replica, waited: number): Slot {
+    const permit = limiter.acquire();
     let isUsed = false;
     busy++;
     replica.busy++;
 
     return {
       url: replica.url,
+      host: replica.host,
+      waited,
       answered() {
         isUsed = true;
         replica.failures = 0;
-        throttle.answered();
+        permit.answered();
       },
       failed({ kind, reason, retryAfter }) {
         isUsed = true;
         const rest = Math.min(retryAfter, config.patience_seconds * 1000);
 
-        if (reason.code === 'rate_limited') throttle.refused(share.calls, ticket, rest);
-        else if (kind === 'passing') strike(replica, rest);
+        if (reason.code === 'rate_limited') permit.refused(rest);
+        else if (kind === 'passing') recordFailure(replica, rest);
       },
       release() {
-        if (!isUsed) throttle.refund(ticket);
+        if (!isUsed) permit.refund();
         busy--;
         replica.busy--;
-        pump();
+        grant();
       },
     };
   }
 
-  function grantOne(up: Replica[], limit: number): boolean {
+  function grantOne(up: Replica[], limit: number, now: number): boolean {
     for (const [sweep, queue] of queues) {
-      for (const [at, waiter] of queue.entries()) {
-        const replica = chooseReplica(up, limit, waiter);
+      for (const [at, { route, since, resolve }] of queue.entries()) {
+        const replica = chooseReplica(up, limit, route);
         if (!replica) continue;
 
+        waiting--;
         queue.splice(at, 1);
         queues.delete(sweep);
         if (queue.length > 0) queues.set(sweep, queue);
-        waiter.resolve(slotOn(replica));
+        resolve(slotOn(replica, now - since));
         return true;
       }
     }
     return false;
   }
 
-  function pump(): void {
-    if (!share.open) {
+  function grant(): void {
+    if (!share.isOpen) {
       for (const waiter of [...queues.values()].flat()) waiter.reject(new Halt('wait'));
       queues.clear();
+      waiting = 0;
     }
 
     const now = Date.now();
-    const limit = now < share.until ? throttle.limit(share.calls) : 0;
+    const limit = now < share.until ? Math.min(share.size, limiter.window()) : 0;
     if (busy >= limit) return;
 
-    const up = replicas.filter(({ downUntil }) => downUntil <= now);
-    while (busy < limit && throttle.notBefore() <= now && grantOne(up, limit));
+    const up = replicas.filter(({ openUntil }) => openUntil <= now);
+    while (busy < limit && limiter.notBefore() <= now && grantOne(up, limit, now));
 
     clearTimeout(alarm);
-    const due = Math.min(
-      ...[throttle.notBefore(), ...replicas.map((r) => r.downUntil)].filter((t) => t > now),
-    );
-    if (queues.size > 0 && due < Infinity) alarm = setTimeout(pump, due - now).unref();
+    const times = [limiter.notBefore(), ...replicas.map(({ openUntil }) => openUntil)];
+    const due = Math.min(...times.filter((time) => time > now));
+    if (waiting > 0 && due < Infinity) alarm = setTimeout(grant, due - now).unref();
   }
 
   return {
@@ -118,15 +122,24 @@ export function createSlots(config: EndpointConfig): Slots {
 
     setShare(next) {
       share = next;
-      pump();
+      limiter.setShare(next.size);
+      grant();
+    },
+
+    peakDemand() {
+      // Under a rate, even one call has use for more slots, which bring their part of the rate.
+      const demand = peak > 0 && config.requests_per_minute ? config.concurrency : peak;
+      peak = busy + waiting;
+      return demand;
     },
 
     take: (sweep, route) =>
       new Promise((resolve, reject) => {
         const queue = queues.get(sweep) ?? [];
-        queue.push({ ...route, resolve, reject });
+        queue.push({ route, since: Date.now(), resolve, reject });
         queues.set(sweep, queue);
-        pump();
+        peak = Math.max(peak, busy + ++waiting);
+        grant();
       }),
   };
 }

@@ -1,154 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import type { Registry } from 'prom-client';
-import { appendToEpisodes, type EpisodeAppend } from '../../adapters/postgres/commits.js';
-import { episodesById } from '../../adapters/postgres/episodes.js';
-import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { isModelReplied } from '../../core/episode-facts.js';
+import { connectEndpoint } from '../../adapters/models/connect.js';
+import { findSweep } from '../../adapters/postgres/sweeps.js';
 import { messageOf } from '../../core/errors.js';
-import type { Study } from '../../core/study.js';
 import { excerpt } from '../../core/text.js';
-import { batched } from '../batched.js';
-import { askOnce, type AskOnce } from '../calls/ask-once.js';
-import { createDispatcher } from '../calls/dispatcher.js';
-import { createGate, type Gate } from '../calls/gate.js';
-import { Halt } from '../calls/halt.js';
-import { callMetrics } from '../calls/metrics.js';
-import { holdShares } from '../calls/shares.js';
-import { sameStudy, settingOf, type Context } from '../context.js';
-import { sleep } from '../repeat.js';
-import { failEpisode } from '../sweeps/control.js';
-import { attemptRound } from './attempt.js';
-import { missedSince, type Progress } from './progress.js';
+import { askFor } from '../calls/ask.js';
+import { createEndpoint } from '../calls/endpoint.js';
+import { createGuard, Halt, type Guard } from '../calls/guard.js';
+import { holdLease, type Identity } from '../calls/lease.js';
+import { createTelemetry } from '../calls/telemetry.js';
+import type { Context } from '../context.js';
+import { persistOn, sleep } from '../repeat.js';
+import { roundsOf, type PlayRound, type Snapshot } from './round.js';
+import { nextEpisodes } from './schedule.js';
+import type { Outcome } from './window.js';
 
-/** `wait`: this worker cannot play the round now; ask again shortly. */
-export type RoundOutcome = 'more' | 'done' | 'wait' | 'paused' | 'failed';
-
+/** One worker. `sweep` is a creation id, and `episode` a stream. */
 export interface Player {
-  /**
-   * `sweep` is a creation id, and `episode` a stream. Safe to repeat, also at the same time. Once
-   * `isSuperseded`, the round sends no more calls; those in flight are still stored.
-   */
-  playRound(sweep: string, episode: number, isSuperseded?: () => boolean): Promise<RoundOutcome>;
+  /** The episodes that should be running now. Throws when this worker cannot say. */
+  next(sweep: string): Promise<number[]>;
+  /** Plays a round, and after each asks whether to `goOn`. Safe to repeat, also at the same time. */
+  play(sweep: string, episode: number, goOn?: () => boolean): Promise<Outcome>;
+  /** How long the sweep's calls wait for a slot here, in milliseconds. */
+  slotWait(sweep: string): number;
   /** Starts no more calls, and gives those in flight this long to be stored. */
   stop(graceMs: number): Promise<void>;
 }
 
-/** What a worker keeps per sweep. */
-interface Desk {
-  gate: Gate;
-  id?: number;
-  ask?: AskOnce;
-  append?: (append: EpisodeAppend) => Promise<boolean | undefined>;
+export interface PlayerOptions extends Partial<Identity> {
+  registry: Registry;
+  connect?: typeof connectEndpoint;
 }
 
-export function createPlayer(context: Context, registry: Registry): Player {
-  const { db } = context;
-  const stopping = new AbortController();
-  const ending = new AbortController();
-  const metrics = callMetrics(registry);
-  const dispatcher = createDispatcher(context, metrics, stopping.signal);
-  const shares = holdShares(context, dispatcher);
+/** What a worker keeps for each sweep. */
+interface OpenSweep {
+  id: number;
+  guard: Guard;
+  playRound: PlayRound;
+}
 
-  const desks = new LRUCache<string, Desk>({ max: 1000 });
-  const progress = new LRUCache<number, Progress>({ max: 2000, ttl: 3_600_000 });
-  const rounds = new Set<Promise<unknown>>();
+export function createPlayer(context: Context, options: PlayerOptions): Player {
+  const { registry, id = randomUUID(), isAlone = false, connect = connectEndpoint } = options;
+  const { db, log, timing } = context;
+  const [stop, end] = [new AbortController(), new AbortController()];
+  const [stopping, ending] = [stop.signal, end.signal];
+  setMaxListeners(0, stopping, ending);
 
-  const headOf = batched(async (ids: number[]) => {
-    const heads = new Map((await episodesById(db, ids)).map((head) => [head.id, head]));
-    return ids.map((id) => heads.get(id));
+  const telemetry = createTelemetry(registry);
+  const endpoints = new Map(
+    [...context.endpoints].map(([name, config]) => [
+      name,
+      createEndpoint(name, config, connect(config, context.env), telemetry),
+    ]),
+  );
+  const lease = holdLease(context, { id, isAlone }, endpoints, telemetry);
+  const persist = persistOn(db, log, timing.renewal);
+  const worker = { endpoints, lease, persist, stopping, ending };
+
+  const snapshots = new LRUCache<number, Snapshot>({ max: 2000, ttl: 3_600_000 });
+  const steps = new Set<Promise<unknown>>();
+  const sweeps = new LRUCache<string, OpenSweep>({
+    max: 1000,
+    ignoreFetchAbort: true,
+    async fetchMethod(creation) {
+      const sweep = await findSweep(db, 'creation', creation);
+      if (!sweep) return undefined;
+
+      const guard = createGuard(context, creation);
+      const ask = await askFor(context, worker, sweep, guard);
+      const playRound = roundsOf(context, sweep.id, { guard, ask, telemetry, snapshots });
+      return { id: sweep.id, guard, playRound };
+    },
   });
 
-  function studyFor(sweep: SweepRow, gate: Gate): Study | Promise<never> {
-    try {
-      return sameStudy(context, sweep);
-    } catch (error) {
-      const cure =
-        'Give every worker the release and plugins that the sweep began with, then resume.';
-      return gate.pause({ code: 'study_changed', cause: messageOf(error), cure });
-    }
-  }
-
-  async function play(
+  /**
+   * The policy for what nobody foresaw, in both modes: the step is tried again while Postgres is
+   * away, and an error that keeps coming pauses the sweep. Gives the Halt if the step came to one.
+   */
+  async function supervise<T>(
     creation: string,
-    id: number,
-    isSuperseded: () => boolean,
-  ): Promise<RoundOutcome> {
-    if (stopping.signal.aborted || isSuperseded()) return 'wait';
+    step: (sweep: OpenSweep) => Promise<T>,
+  ): Promise<T | Halt> {
+    let sweep: OpenSweep | undefined;
 
-    const desk = desks.get(creation) ?? { gate: createGate(context, creation) };
-    desks.set(creation, desk);
-    const { gate } = desk;
-    const sweep = await gate.open();
-    desk.id = sweep.id;
-    desk.ask ??= askOnce(context, sweep, { gate, dispatcher, ending: ending.signal });
-    desk.append ??= batched((appends: EpisodeAppend[]) => appendToEpisodes(db, sweep.id, appends));
+    async function attempt(): Promise<T | Halt> {
+      if (stopping.aborted) return new Halt('wait');
+      try {
+        sweep = await sweeps.fetch(creation);
+        return sweep ? await step(sweep) : new Halt('paused');
+      } catch (error) {
+        if (error instanceof Halt) return error;
 
-    const head = await headOf(id);
-    if (head?.sweep !== sweep.id) return 'done';
-    if (head.status !== 'pending') return head.status === 'failed' ? 'failed' : 'done';
-
-    const round = head.round + 1;
-    const setting = {
-      study: await studyFor(sweep, gate),
-      ...(await settingOf(context, sweep, head)),
-      round,
-    };
-    const cached = progress.get(id);
-    const known = cached && cached.seq <= head.seq ? cached : undefined;
-    const { facts: missed, prompts } = await missedSince(context, head, known);
-
-    const played = await attemptRound(
-      setting,
-      { known, missed, prompts, replicas: head.replicas, isSuperseded },
-      desk.ask,
-    );
-    if ('failure' in played) {
-      progress.delete(id);
-      return (await failEpisode(context, sweep, head, played.failure)) ? 'failed' : 'more';
+        const trouble = `a round failed and is tried again: ${excerpt(messageOf(error))}`;
+        if (sweep) telemetry.troubled(sweep.id, trouble);
+        throw error;
+      }
     }
 
-    const { facts, state, done, replicas } = played;
-    const won = await desk.append({ stream: id, after: head.seq, facts, round, done, replicas });
-    if (!won) return 'more';
+    async function giveUp(error: unknown): Promise<Halt> {
+      if (stopping.aborted || !sweep) return new Halt('wait');
 
-    for (const { valid, model } of facts.filter(isModelReplied)) {
-      if (!valid) metrics.invalid.inc({ model });
+      const cause = excerpt(messageOf(error), 400);
+      const cure = "Check the database's disk for space, then resume the sweep.";
+      return sweep.guard
+        .pause({ code: 'internal_error', cause, cure })
+        .catch((halt: unknown) => (halt instanceof Halt ? halt : new Halt('wait')));
     }
-    progress.set(id, done ? undefined : { seq: head.seq + facts.length, state, prompts });
-    await gate.committed(facts);
-    return done ? 'done' : 'more';
+
+    const supervised = persist(attempt, stopping).catch(giveUp);
+    steps.add(supervised);
+    return supervised.finally(() => steps.delete(supervised));
   }
 
   return {
-    async playRound(sweep, episode, isSuperseded = () => false) {
-      const round = play(sweep, episode, isSuperseded);
-      rounds.add(round);
-      try {
-        return await round;
-      } catch (error) {
-        if (error instanceof Halt) return error.outcome;
+    async next(sweep) {
+      const episodes = await supervise(sweep, () => nextEpisodes(context, sweep));
+      if (!(episodes instanceof Halt)) return episodes;
+      if (episodes.outcome === 'paused') return [];
+      throw new Error('this worker is stopping, or cannot use the database');
+    },
 
-        const id = desks.get(sweep)?.id;
-        if (id)
-          dispatcher.troubled(
-            id,
-            `a round failed and is tried again: ${excerpt(messageOf(error))}`,
-          );
-        throw error;
-      } finally {
-        rounds.delete(round);
+    async play(sweep, episode, goOn = () => true) {
+      for (let latest: Snapshot | undefined; ;) {
+        const played = await supervise(sweep, ({ playRound }) => playRound(episode, latest));
+        if (played instanceof Halt || played.outcome !== 'more' || !goOn()) return played.outcome;
+        latest = played.snapshot;
       }
     },
 
-    async stop(graceMs) {
-      stopping.abort();
-      shares.drain();
-      await Promise.race([Promise.allSettled(rounds), sleep(graceMs, ending.signal)]);
+    slotWait: (sweep) => telemetry.slotWait(sweeps.peek(sweep)?.id ?? 0),
 
-      ending.abort();
-      await dispatcher.close();
-      await Promise.allSettled(rounds);
-      await shares.stop();
+    async stop(graceMs) {
+      stop.abort();
+      lease.drain();
+      await Promise.race([Promise.all(steps), sleep(graceMs, ending)]);
+
+      end.abort();
+      await Promise.all([...endpoints.values()].map(({ close }) => close()));
+      await Promise.all(steps);
+      await lease.end();
     },
   };
 }

@@ -13,7 +13,7 @@ import { takeDueLook } from '../stopping/look.js';
 const CALLS_PER_SLOT = 3;
 const FEWEST = 4;
 /** The ids of the running episodes travel in one Temporal payload. */
-const MOST = 1500;
+const MOST = 20_000;
 /** For rule-based agents, only enough to batch the writes. */
 const WITHOUT_CALLS = 32;
 

@@ -54,7 +54,7 @@ export async function hostFolder(home: string, config: Config): Promise<Embedded
   }
 
   const stopping = new AbortController();
-  const player = createPlayer(context, new Registry());
+  const player = createPlayer(context, { registry: new Registry(), isAlone: true });
   const runner = localRunner(context, player, stopping.signal);
   const projector = repeat('projecting', log, () => projectAll(context));
 

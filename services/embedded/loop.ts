@@ -1,71 +1,46 @@
 import { messageOf } from '../../core/errors.js';
 import type { Context, Runner } from '../../engine/context.js';
 import type { Player } from '../../engine/play/player.js';
-import { nextEpisodes } from '../../engine/play/schedule.js';
-import { pauseSweep } from '../../engine/sweeps/control.js';
-import type { SweepRow } from '../../adapters/postgres/sweeps.js';
+import { slidingWindow } from '../../engine/play/window.js';
+import { sleep } from '../../engine/repeat.js';
 
 export interface LocalRunner extends Runner {
   /** Resolves when no sweep runs. Stop the player first. */
   idle(): Promise<unknown>;
 }
 
-/** What the Temporal workflows do, as a loop in this process. */
-export function localRunner(context: Context, player: Player, stopping: AbortSignal): LocalRunner {
-  const sweeps = new Map<string, { wake(): void; ended: Promise<void> }>();
+/** What Temporal does for a cluster, in this process. */
+export function localRunner(
+  { log, timing }: Pick<Context, 'log' | 'timing'>,
+  player: Pick<Player, 'next' | 'play'>,
+  stopping: AbortSignal,
+): LocalRunner {
+  const sweeps = new Map<string, { wake(): void; ended: Promise<unknown> }>();
 
-  async function playEpisode(sweep: SweepRow, episode: number): Promise<void> {
-    while ((await player.playRound(sweep.creation, episode)) === 'more');
+  async function playEpisode(sweep: string, episode: number): Promise<void> {
+    while ((await player.play(sweep, episode)) === 'wait' && !stopping.aborted) {
+      await sleep(timing.renewal, stopping);
+    }
   }
 
-  /** There is no other process to try, so what the engine did not foresee pauses the sweep. */
-  async function giveUp(sweep: SweepRow, error: unknown): Promise<void> {
-    const cause = {
-      code: 'internal_error',
-      cause: messageOf(error),
-      cure: 'Check the disk for space, then resume the sweep.',
-    };
-    if (!stopping.aborted) await pauseSweep(context, sweep, cause);
-  }
+  function run(sweep: string): void {
+    let notify = (): void => {};
 
-  function run(sweep: SweepRow): void {
-    const playing = new Map<number, Promise<void>>();
-    const errors: unknown[] = [];
-    let changed = false;
-    let signal = (): void => {};
+    const window = slidingWindow({
+      next: () => player.next(sweep),
+      isDue: () => stopping.aborted,
+      until: async (holds) => holds() || new Promise<void>((resolve) => (notify = resolve)),
+      async start(episode, ended) {
+        void playEpisode(sweep, episode).then(() => (ended(), notify()));
+        return true;
+      },
+    });
 
-    function wake(): void {
-      changed = true;
-      signal();
-    }
-
-    function start(episode: number): void {
-      const played = playEpisode(sweep, episode).catch((error: unknown) => void errors.push(error));
-      playing.set(episode, played.finally(() => playing.delete(episode)).then(wake));
-    }
-
-    async function loop(): Promise<void> {
-      while (!stopping.aborted && errors.length === 0) {
-        changed = false;
-        const window = await nextEpisodes(context, sweep.creation);
-        if (window.length === 0 && playing.size === 0 && !changed) return;
-
-        for (const episode of window) if (!playing.has(episode)) start(episode);
-        if (!changed) await new Promise<void>((resolve) => (signal = resolve));
-      }
-      if (errors.length > 0) throw errors[0];
-    }
-
-    const ended = loop()
-      .catch((error: unknown) => giveUp(sweep, error))
-      .catch((error: unknown) =>
-        context.log.error({ error: messageOf(error) }, 'the sweep cannot go on'),
-      )
-      .then(async () => {
-        sweeps.delete(sweep.creation);
-        await Promise.all(playing.values());
-      });
-    sweeps.set(sweep.creation, { wake, ended });
+    const ended = window
+      .run()
+      .catch((error: unknown) => stopping.aborted || log.error(messageOf(error)))
+      .finally(() => sweeps.delete(sweep));
+    sweeps.set(sweep, { wake: () => (window.wake(), notify()), ended });
   }
 
   return {
@@ -73,10 +48,10 @@ export function localRunner(context: Context, player: Player, stopping: AbortSig
     isRunning: async ({ creation }) => sweeps.has(creation),
     idle: () => Promise.all([...sweeps.values()].map(({ ended }) => ended)),
 
-    async start(sweep) {
-      const running = sweeps.get(sweep.creation);
+    async start({ creation }) {
+      const running = sweeps.get(creation);
       if (running) running.wake();
-      else run(sweep);
+      else run(creation);
     },
   };
 }

@@ -6,6 +6,7 @@ import { endpointSchema, type EndpointConfig } from '../../core/endpoint.js';
 import { BASELINE } from '../../core/model.js';
 import { parseInput } from '../../core/parse-input.js';
 import type { Setup } from '../../engine/context.js';
+import { engineSettings } from './environment.js';
 import { loadStudies } from './plugins.js';
 
 const DEFAULT_FILE = 'murmur.yaml';
@@ -87,6 +88,7 @@ function endpointsOf(
 
 /** The built-in endpoints and studies, and those of `MURMUR_CONFIG` or ./murmur.yaml. */
 export async function loadConfig(env: NodeJS.ProcessEnv): Promise<Config> {
+  const { leaseMs } = engineSettings(env);
   const path = env.MURMUR_CONFIG || (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
   const file = path === undefined ? undefined : await readYaml(path);
 
@@ -101,6 +103,7 @@ export async function loadConfig(env: NodeJS.ProcessEnv): Promise<Config> {
     return {
       env,
       unset,
+      leaseMs,
       plugins: plugins ?? [],
       endpoints: endpointsOf(endpoints ?? {}, env, dirname(path ?? '.')),
       studies: await loadStudies(plugins ?? [], dirname(path ?? '.')),

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { KafkaSettings } from '../../adapters/kafka/client.js';
 import { InputError, messageOf } from '../../core/errors.js';
 import { parseInput } from '../../core/parse-input.js';
+import { timingOf } from '../../engine/timing.js';
 import type { TemporalSettings } from '../../workflows/runner.js';
 
 const optional = z.string().optional();
@@ -54,6 +55,14 @@ export function serviceSettings(env: NodeJS.ProcessEnv, defaultPort: number): Se
     MURMUR_GRACE_SECONDS: whole(0, 86_400).default(60),
   });
   return { host: MURMUR_HOST, port: MURMUR_PORT, graceMs: MURMUR_GRACE_SECONDS * 1000 };
+}
+
+export function engineSettings(env: NodeJS.ProcessEnv): { leaseMs: number; activityMs: number } {
+  const { MURMUR_LEASE_SECONDS, MURMUR_ACTIVITY_SECONDS } = read(env, {
+    MURMUR_LEASE_SECONDS: whole(1, 600).default(timingOf().lease / 1000),
+    MURMUR_ACTIVITY_SECONDS: whole(0, 3600).default(5),
+  });
+  return { leaseMs: MURMUR_LEASE_SECONDS * 1000, activityMs: MURMUR_ACTIVITY_SECONDS * 1000 };
 }
 
 export function logLevel(env: NodeJS.ProcessEnv, fallback: 'info' | 'warn'): string {

@@ -13,7 +13,7 @@ import { createActivities } from '../../workflows/activities.js';
 import { temporalRunner } from '../../workflows/runner.js';
 import { stopped, type Service } from '../host/service.js';
 import { loadConfig } from '../setup/config.js';
-import { temporalSettings } from '../setup/environment.js';
+import { engineSettings, temporalSettings } from '../setup/environment.js';
 import { TUNING } from './tuning.js';
 
 const BUNDLE = fileURLToPath(new URL('../../workflows/bundle.js', import.meta.url));
@@ -44,6 +44,7 @@ export const service: Service = {
 
   async prepare({ env, db, log, registry, stopping, probes, persist, graceMs }) {
     const context = createContext(await loadConfig(env), db, log);
+    const { activityMs } = engineSettings(env);
     const settings = temporalSettings(env);
     const { address, tls, apiKey, namespace, taskQueue } = settings;
     const temporal = temporalRunner(settings);
@@ -64,7 +65,7 @@ export const service: Service = {
       const connection = await persist('Temporal', () =>
         NativeConnection.connect({ address, tls, apiKey }),
       );
-      const player = createPlayer(context, registry);
+      const player = createPlayer(context, { registry });
 
       let running: Promise<void>;
 
@@ -74,8 +75,9 @@ export const service: Service = {
           namespace,
           taskQueue,
           workflowBundle: { codePath: BUNDLE },
-          activities: createActivities(context, player),
+          activities: createActivities(player, context.timing, activityMs),
           ...TUNING,
+          maxHeartbeatThrottleInterval: context.timing.heartbeat,
           shutdownGraceTime: graceMs + 5000,
           shutdownForceTime: graceMs + 10_000,
         });

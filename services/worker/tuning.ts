@@ -5,7 +5,6 @@ const ROUNDS_AT_ONCE = 2000;
 export const TUNING = {
   maxConcurrentActivityTaskExecutions: ROUNDS_AT_ONCE,
   maxCachedWorkflows: ROUNDS_AT_ONCE,
-  maxHeartbeatThrottleInterval: '3 seconds',
   // By default the SDK cuts off workflow code after 5 seconds, also when the process merely stood
   // still, and Node can abort on such a cut. The SDK reads this option, but leaves it out of its types.
   isolateExecutionTimeout: '30 days',

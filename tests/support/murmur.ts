@@ -61,6 +61,7 @@ export async function workspace(config: object = {}, extra: Env = {}) {
     PATH: process.env.PATH,
     MURMUR_HOME: join(folder, 'home'),
     MURMUR_CONFIG: join(folder, 'murmur.yaml'),
+    MURMUR_LEASE_SECONDS: '3',
     ...extra,
   };
 

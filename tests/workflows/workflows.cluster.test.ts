@@ -4,7 +4,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { heartbeat } from '@temporalio/activity';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
-import type { RoundOutcome } from '../../engine/play/player.js';
+import type { Outcome } from '../../engine/play/window.js';
 import { until } from '../support/murmur.js';
 import { quietRuntime, startTemporal, STORED, type Temporal } from './temporal.js';
 
@@ -31,14 +31,14 @@ async function record(workflowId: string, histories: Awaited<ReturnType<Temporal
 /** A stand-in for the engine, whose episodes have one round that ends when the test says so. */
 function scriptedSweep(episodes: number, window: number) {
   const pending = new Set(Array.from({ length: episodes }, (_, at) => at + 1));
-  const playing = new Map<number, (outcome: RoundOutcome) => void>();
+  const playing = new Map<number, (outcome: Outcome) => void>();
   const sweep = {
     pending,
     playing,
     rounds: [] as number[],
     isPaused: false,
 
-    end(episode: number, outcome: RoundOutcome) {
+    end(episode: number, outcome: Outcome) {
       if (outcome === 'done') pending.delete(episode);
       playing.get(episode)?.(outcome);
       playing.delete(episode);
@@ -47,7 +47,7 @@ function scriptedSweep(episodes: number, window: number) {
     playRound(_: string, episode: number) {
       sweep.rounds.push(episode);
       const beats = setInterval(heartbeat, 1000).unref();
-      const round = new Promise<RoundOutcome>((resolve) => playing.set(episode, resolve));
+      const round = new Promise<Outcome>((resolve) => playing.set(episode, resolve));
       return round.finally(() => clearInterval(beats));
     },
   };
@@ -63,7 +63,7 @@ const wake = (workflowId: string, taskQueue: string) =>
   });
 
 test('an episode plays each round once, through a wait and a continue-as-new', async () => {
-  const outcomes: RoundOutcome[] = ['more', 'wait', ...Array(6).fill('more'), 'done'];
+  const outcomes: Outcome[] = ['more', 'wait', ...Array(6).fill('more'), 'done'];
   const activities = {
     nextEpisodes: async () => [],
     playRound: async () => outcomes.shift() ?? 'failed',

@@ -5,7 +5,6 @@ import { storedName } from '../../../core/score.js';
 import { limitsSchema, MAX_SUBMISSION_BYTES, submissionSchema } from '../../../core/sweep/file.js';
 import { planOptionsSchema, planSchema } from '../../../core/views/plan.js';
 import { statusPageSchema, statusSchema, type Status } from '../../../core/views/status.js';
-import { FRESH_MS } from '../../../engine/calls/gate.js';
 import { sweepNamed } from '../../../engine/context.js';
 import { episodeNamed } from '../../../engine/results/episodes.js';
 import {
@@ -84,7 +83,7 @@ export function sweepRoutes(app: Routes, { context, runner }: ApiParts): void {
     async handler({ params }) {
       await pauseSweep(context, await sweepNamed(context, params.sweep), BY_OPERATOR);
       // Once this answers, every worker has heard, and no further call goes out.
-      await setTimeout(FRESH_MS);
+      await setTimeout(context.timing.fresh);
       return status(params.sweep);
     },
   });

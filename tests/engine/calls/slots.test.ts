@@ -17,7 +17,7 @@ function endpoint(calls: number, settings: object = {}) {
   const slots = createSlots(
     endpointSchema.parse({ api: 'openai', urls: [A], concurrency: calls, ...settings }),
   );
-  const share = (calls: number, until = Infinity) => slots.setShare({ calls, until, open: true });
+  const share = (calls: number, until = Infinity) => slots.setShare({ size: calls, until, isOpen: true });
   const granted: (Slot & { sweep: number })[] = [];
   share(calls);
 
@@ -64,7 +64,7 @@ test('whatever happens, no call starts beyond the share, and every call gets its
       await pass(does === 'wait' ? n * 200 : 0);
 
       waiting += (does === 'ask' ? n : 0) - (granted.length - before);
-      expect(granted.length).toBeLessThanOrEqual(Math.max(before, slots.share().calls));
+      expect(granted.length).toBeLessThanOrEqual(Math.max(before, slots.share().size));
     }
 
     share(5);
@@ -87,7 +87,7 @@ test('a lease that has run out starts no call, and a closed share sends the wait
   share(2);
   await ask(1);
   const waiting = slots.take(1, { home: { url: undefined } });
-  slots.setShare({ calls: 0, until: 0, open: false });
+  slots.setShare({ size: 0, until: 0, isOpen: false });
   await expect(waiting).rejects.toMatchObject({ outcome: 'wait' });
 });
 
@@ -120,6 +120,18 @@ describe('requests_per_minute', () => {
       await pass(1000);
     }
     expect(sent).toBe(calls);
+  });
+
+  test('follows a share that grows while a call waits', async () => {
+    const gpu = endpoint(60, { requests_per_minute: 60 });
+    gpu.share(1);
+    await gpu.ask(2);
+    await gpu.end();
+
+    // At one slot of 60 the next call was a minute away, and at all 60 it is a second.
+    gpu.share(60);
+    await pass(1001);
+    expect(gpu.granted).toHaveLength(1);
   });
 
   test('is reached when timers fire late', async () => {

@@ -1,30 +1,35 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { jest } from '@jest/globals';
 import { pino } from 'pino';
 import { Registry } from 'prom-client';
 import type { Database } from '../../../adapters/postgres/database.js';
-import { pendingEpisodes } from '../../../adapters/postgres/episodes.js';
+import { episodesById, pendingEpisodes } from '../../../adapters/postgres/episodes.js';
 import { migrate } from '../../../adapters/postgres/migrate.js';
 import { openPglite } from '../../../adapters/postgres/pglite.js';
-import { beat, forgetWorkers, liveWorkers } from '../../../adapters/postgres/workers.js';
+import { liveWorkers, renewWorker } from '../../../adapters/postgres/workers.js';
 import { endpointSchema } from '../../../core/endpoint.js';
 import { createContext, sweepNamed } from '../../../engine/context.js';
 import { createPlayer, type Player } from '../../../engine/play/player.js';
 import { relayOnce } from '../../../engine/relay.js';
-import { submitSweep } from '../../../engine/sweeps/submit.js';
+import { removeSweep } from '../../../engine/sweeps/control.js';
+import { statusOf } from '../../../engine/sweeps/status.js';
+import { resumeSweep, submitSweep } from '../../../engine/sweeps/submit.js';
 import { builtInStudies } from '../../../studies/index.js';
 import { createValve } from '../../chaos/valve.js';
 import { copyEmptyDatabase } from '../../support/empty-database.js';
 import { sendJson, startModelServer, type ModelServer } from '../../support/model-server.js';
 import { until } from '../../support/murmur.js';
 
+const LEASE_MS = 4000;
+
 let folder: string;
 let db: Database;
 let server: ModelServer;
+let query: Database['query'];
 let sweeps = 0;
+const runner = { publishes: false, start: async () => {}, isRunning: async () => false };
 const players: Player[] = [];
 
 beforeAll(async () => {
@@ -34,6 +39,7 @@ beforeAll(async () => {
   await migrate(db);
   server = await startModelServer();
 });
+beforeEach(() => void (query = db.query));
 afterEach(async () => {
   await Promise.all(players.splice(0).map((player) => player.stop(0)));
   server.reset();
@@ -49,20 +55,21 @@ async function setUp(
   workers: number,
   seeds: number,
   settings: { concurrency: number; [key: string]: unknown },
+  { params: given = {}, ...more }: { params?: object; [key: string]: unknown } = {},
 ) {
   const gpu = endpointSchema.parse({ api: 'openai', urls: [server.openaiUrl], ...settings });
-  const setup = { studies: builtInStudies(), endpoints: new Map([['gpu', gpu]]), env: {} };
-  const context = createContext(setup, db, pino({ level: 'silent' }));
-  const runner = { publishes: false, start: async () => {}, isRunning: async () => false };
+  const endpoints = new Map(Object.entries({ gpu, other: gpu }));
+  const setup = { studies: builtInStudies(), endpoints, env: {}, leaseMs: LEASE_MS };
+  const context = createContext(setup, { ...db, query: (...given) => query(...given) }, pino({ level: 'silent' }));
 
   const name = `sweep-${++sweeps}`;
-  const params = { model: 'gpu/small', game: 'pgg', agents: 8, rounds: 1, links: 0 };
+  const params = { model: 'gpu/small', game: 'pgg', agents: 8, rounds: 1, links: 0, ...given };
   const sweep = await submitSweep(context, runner, {
-    sweep: { name, study: 'network-games', seeds, params },
+    sweep: { name, study: 'network-games', seeds, params, ...more },
   });
-  const episodes = await pendingEpisodes(db, sweep.id, seeds);
+  const episodes = await pendingEpisodes(db, sweep.id, 1000);
 
-  for (let n = 0; n < workers; n++) players.push(createPlayer(context, new Registry()));
+  for (let n = 0; n < workers; n++) players.push(createPlayer(context, { registry: new Registry() }));
   await until('the shares are even', async () => {
     const held = (await liveWorkers(db)).map(({ held }) => held.gpu);
     const all = held.reduce((a, b) => a + b, 0);
@@ -74,17 +81,21 @@ async function setUp(
     );
   });
 
-  const play = (worker: number, episode: number, isSuperseded?: () => boolean) =>
-    players[worker % workers].playRound(sweep.creation, episodes[episode], isSuperseded);
-  return { play, stored: () => sweepNamed(context, name) };
+  const play = (worker: number, episode: number, goOn?: () => boolean) =>
+    players[worker % workers].play(sweep.creation, episodes[episode], goOn);
+  return { play, context, sweep, episodes, stored: () => sweepNamed(context, name) };
 }
 
 test('workers that outnumber the slots send their rounds on, and the concurrency holds', async () => {
   const { play } = await setUp(3, 3, { concurrency: 2 });
-  server.script.delay = () => 20;
+  const valve = createValve();
+  valve.pass(0);
+  server.script.delay = valve.delay;
 
-  const outcomes = await Promise.all([0, 1, 2].map((n) => play(n, n)));
-  expect(outcomes.toSorted()).toEqual(['done', 'done', 'wait']);
+  const rounds = [0, 1, 2].map((n) => play(n, n));
+  expect(await Promise.race(rounds)).toBe('wait');
+  valve.pass(Infinity);
+  expect((await Promise.all(rounds)).toSorted()).toEqual(['done', 'done', 'wait']);
   expect(server.counts).toMatchObject({ calls: 16, mostInFlight: 2 });
 });
 
@@ -112,38 +123,118 @@ test("the server's Retry-After is waited out by every call", async () => {
   expect(times[1] - times[0]).toBeGreaterThanOrEqual(1000);
 });
 
-test('a call that waited for a slot is not paid for when another worker has stored its reply', async () => {
-  const { play, stored } = await setUp(2, 1, { concurrency: 2 });
+test('an idle worker leaves its share of the slots to a busy one', async () => {
+  const { play } = await setUp(2, 1, { concurrency: 8 });
   const valve = createValve();
   valve.pass(0);
   server.script.delay = valve.delay;
 
-  const slow = play(0, 0);
-  await until('its first call is held', valve.holding);
-  server.script.delay = () => 0;
-  expect(await play(1, 0)).toBe('done');
-  await setTimeout(100);
+  const round = play(0, 0);
+  await until('one worker has all eight in flight', () => valve.holding() === 8, 10);
   valve.release();
-
-  expect(await slow).toBe('more');
-  expect(server.counts.calls).toBe(8 + 1);
-  expect(await stored()).toMatchObject({ completed: 1 });
+  expect(await round).toBe('done');
 });
 
-test('a round that is superseded stores its calls in flight and sends no more', async () => {
-  const { play } = await setUp(1, 1, { concurrency: 3 });
-  let hasTimedOut = false;
+test('the cells of two endpoints run side by side', async () => {
+  const grid = { model: ['gpu/small', 'other/small'], rounds: [1, 2, 3, 4, 5, 6, 7, 8] };
+  const { sweep, context } = await setUp(1, 1, { concurrency: 2 }, { grid });
+  const { cells } = await context.definitionOf(sweep);
+
+  // Four episodes to spare, and one whose eight calls are more than three for each slot.
+  const window = await episodesById(db, await players[0].next(sweep.creation));
+  const isOther = window.map(({ cell }) => JSON.stringify(cells.get(cell)).includes('other/'));
+  expect(isOther.toSorted()).toEqual([...Array(5).fill(false), ...Array(5).fill(true)]);
+});
+
+describe('with three workers', () => {
+  // Nobody sees anybody before round 2, so these cells ask the same in round 1.
+  const paired = { params: { rounds: 2 }, grid: { links: [8, 16, 24] } };
+
+  test('and paired cells, the server sees no request twice', async () => {
+    const { play, episodes } = await setUp(3, 2, { concurrency: 6 }, paired);
+    server.script.delay = () => 30;
+
+    // Each episode is also played twice at once, as after a timeout.
+    await Promise.all(episodes.flatMap((_, at) => [play(at, at), play(at + 1, at)]));
+    expect(server.repeats()).toBe(0);
+    expect(server.counts.calls).toBeLessThan(6 * 2 * 8);
+    await until('no claim is left', async () => !(await db.query('table murmur.claims')).length);
+  });
+
+  test('a limit counts every call that the server answered', async () => {
+    const limited = { ...paired, limits: { calls: 30 } };
+    const { play, episodes, context, stored } = await setUp(3, 4, { concurrency: 6 }, limited);
+    server.script.delay = () => 10;
+
+    await Promise.all(episodes.map((_, at) => play(at, at)));
+    const { totals, paused } = await statusOf(context, runner, await stored());
+    expect([paused?.code, totals.calls]).toEqual(['limit_reached', server.counts.calls]);
+    expect(totals.calls).toBeLessThanOrEqual(30 + 6);
+  });
+});
+
+test("workers that take turns read only each other's latest prompts", async () => {
+  const rounds = 12;
+  const { play } = await setUp(2, 1, { concurrency: 8 }, { params: { rounds } });
+  let prompts = 0;
+  query = async (text, params) => {
+    const rows = await db.query(text, params);
+    if (text.includes('recursive')) prompts += rows.length;
+    return rows;
+  };
+
+  for (let round = 0; round < rounds; round++) await play(round, 0, () => false);
+  expect([server.counts.calls, prompts]).toEqual([rounds * 8, (rounds - 1) * 8]);
+});
+
+describe('an error that nobody foresaw', () => {
+  const failOn = (part: string, error = new Error('No space left on device')) =>
+    (query = (text, params) =>
+      JSON.stringify([text, params]).includes(part) ? Promise.reject(error) : db.query(text, params));
+
+  test('pauses the sweep if it keeps coming', async () => {
+    const { play, stored } = await setUp(1, 1, { concurrency: 8 });
+    failOn('insert into murmur.commits');
+
+    expect(await play(0, 0)).toBe('paused');
+    expect((await stored()).paused).toMatchObject({
+      code: 'internal_error',
+      cause: 'No space left on device',
+    });
+    expect(server.counts.calls).toBe(8);
+  });
+
+  test('in storing one reply frees its slot, spares the others, and loses nothing', async () => {
+    const { play, context, stored } = await setUp(1, 1, { concurrency: 8 });
+    server.script.chat = () => `{"action": 5}${server.counts.calls === 3 ? ' poison' : ''}`;
+    failOn('poison');
+
+    expect(await play(0, 0)).toBe('paused');
+    expect(await statusOf(context, runner, await stored())).toMatchObject({
+      paused: { code: 'cannot_store', cause: expect.stringContaining('No space left') },
+      totals: { calls: 7 },
+    });
+
+    query = db.query;
+    await resumeSweep(context, runner, await stored(), {});
+    expect([await play(0, 0), server.counts.calls]).toEqual(['done', 8]);
+  });
+});
+
+test('a sweep that is removed with calls in flight leaves no reply and no claim', async () => {
+  const { play, context, sweep } = await setUp(1, 1, { concurrency: 4 });
   const valve = createValve();
-  valve.pass(0);
+  valve.pass(2);
   server.script.delay = valve.delay;
 
-  const round = play(0, 0, () => hasTimedOut);
-  await until('its calls are held', () => valve.holding() === 3);
-  hasTimedOut = true;
+  const round = play(0, 0);
+  await until('its calls are held', () => valve.holding() === 4);
+  await removeSweep(context, sweep);
   valve.pass(Infinity);
 
-  expect([await round, server.counts.calls]).toEqual(['wait', 3]);
-  expect([await play(0, 0), server.counts.calls]).toEqual(['done', 8]);
+  expect(await round).toBe('paused');
+  for (const table of ['replies', 'claims', 'spend'])
+    expect(await db.query(`select from murmur.${table} where sweep = $1`, [sweep.id])).toEqual([]);
 });
 
 test('an endpoint that stays down pauses the sweep before its long queue has come round', async () => {
@@ -160,14 +251,15 @@ test('after Postgres was away, a worker leaves the others time to come back for 
   await setUp(1, 1, { concurrency: 4 });
   const held = async () => (await liveWorkers(db)).find(({ id }) => id !== 'other')?.held.gpu;
   await until('it has made room', async () => {
-    await beat(db, 'other', () => ({ id: 'other', held: { gpu: 2 }, activity: {} }));
+    const row = { held: { gpu: 2 }, wanted: {}, activity: {}, evicted: [] };
+    await renewWorker(db, 'other', LEASE_MS, () => row);
     return (await held()) === 2;
   });
 
   const now = Date.now.bind(Date);
-  let ahead = 7000;
+  let ahead = LEASE_MS;
   await db.transaction(async (sql) => {
-    await forgetWorkers(sql, null);
+    await sql.query('update murmur.workers set seen = seen - lease');
     jest.spyOn(Date, 'now').mockImplementation(() => now() + ahead);
   });
   expect(await until('it is back', held)).toBe(2);

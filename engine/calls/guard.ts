@@ -1,38 +1,43 @@
 import { usageOf } from '../../adapters/postgres/replies.js';
 import { replyCountsOf } from '../../adapters/postgres/reply-counts.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
-import { countReplies, tooManyUnusable } from '../../core/reply-counts.js';
+import { tooManyUnusable, type ReplyCount } from '../../core/reply-counts.js';
 import { hasUnusable } from '../../core/reply-shares.js';
 import { limitReached, priced, type Usage } from '../../core/spend.js';
-import type { Fact } from '../../core/study.js';
 import type { Cause } from '../../core/sweep/facts.js';
 import type { Context } from '../context.js';
 import { pauseSweep } from '../sweeps/control.js';
-import { Halt } from './halt.js';
 
-/** How long a worker may go on without having heard of a pause. */
-export const FRESH_MS = 500;
+/** Ends a round early, through nobody's fault: the sweep is paused, or this worker cannot go on. */
+export class Halt extends Error {
+  override readonly name = 'Halt';
+
+  constructor(readonly outcome: 'paused' | 'wait') {
+    super(outcome);
+  }
+}
 
 /** One worker's view of whether a sweep may go on. Its checks throw a Halt when it may not. */
-export interface Gate {
+export interface Guard {
   /** The sweep, unless it is paused or gone. */
-  open(): Promise<SweepRow>;
-  /** As `open`, and pauses the sweep if it has reached a limit. */
+  mayRun(): Promise<SweepRow>;
+  /** As `mayRun`, and pauses the sweep if it has reached a limit. */
   mayPay(): Promise<void>;
   /** Takes in the totals that storing replies returned. */
   paid(usage: Usage[]): void;
   /** Hears of a committed round, and pauses the sweep if a model's replies are nearly all of no use. */
-  committed(facts: Fact[]): Promise<void>;
+  committed(counts: ReplyCount[]): Promise<void>;
   pause(cause: Cause): Promise<never>;
 }
 
 const isLimited = ({ limits }: SweepRow): boolean =>
-  [limits.calls, limits.tokens, limits.cost].some((limit) => limit !== undefined);
+  limits.calls !== undefined || limits.tokens !== undefined || limits.cost !== undefined;
 
-export function createGate(context: Context, creation: string): Gate {
-  let sweep: SweepRow | undefined;
+export function createGuard(context: Context, creation: string): Guard {
+  const { db, timing } = context;
   const usage = new Map<string, Usage>();
-  let readAt = 0;
+  let sweep: SweepRow | undefined;
+  let readAt = -Infinity;
   let reading: Promise<void> | undefined;
   let pausing: Promise<void> | undefined;
 
@@ -45,23 +50,29 @@ export function createGate(context: Context, creation: string): Gate {
 
   async function read(): Promise<void> {
     const startedAt = Date.now();
-    sweep = await findSweep(context.db, 'creation', creation);
-    if (sweep) count(await usageOf(context.db, sweep.id));
-    readAt = startedAt;
+    const row = await findSweep(db, 'creation', creation);
+    if (row && isLimited(row)) count(await usageOf(db, row.id));
+    [sweep, readAt] = [row, startedAt];
   }
 
   const refresh = (): Promise<void> => (reading ??= read().finally(() => (reading = undefined)));
 
-  async function open(): Promise<SweepRow> {
-    await pausing;
+  async function mayRun(): Promise<SweepRow> {
+    if (pausing) await pausing;
+    const age = Date.now() - readAt;
+
     // A pause is never taken from memory: the sweep may have been resumed since.
-    if (sweep?.paused !== null || Date.now() - readAt > FRESH_MS) await refresh();
+    if (sweep?.paused !== null || age > timing.fresh) await refresh();
+    // Reading ahead spares the calls that hold slots a wait. A failure shows in the read above.
+    else if (age > timing.fresh / 2) refresh().catch(() => {});
+
     if (sweep?.paused !== null) throw new Halt('paused');
     return sweep;
   }
 
   async function pause(cause: Cause): Promise<never> {
     pausing ??= (async () => {
+      await refresh();
       if (sweep) await pauseSweep(context, sweep, cause);
       await read();
     })().finally(() => (pausing = undefined));
@@ -76,25 +87,25 @@ export function createGate(context: Context, creation: string): Gate {
       : null;
 
   return {
-    open,
+    mayRun,
     pause,
+    async mayPay() {
+      if (!overLimit(await mayRun())) return;
+
+      // The limit may have been raised.
+      await refresh();
+      const cause = overLimit(await mayRun());
+      if (cause) await pause(cause);
+    },
     paid(rows) {
       count(rows);
       // These are the totals of the batch's models alone, and other workers may be paying for others.
-      if (sweep && isLimited(sweep)) readAt = 0;
+      if (sweep && isLimited(sweep)) readAt = -Infinity;
     },
-    async committed(facts) {
-      const isInsisted = sweep?.limits.unusable === 1;
-      if (!sweep || isInsisted || !countReplies(facts).some(hasUnusable)) return;
+    async committed(counts) {
+      if (!sweep || sweep.limits.unusable === 1 || !counts.some(hasUnusable)) return;
 
-      const cause = tooManyUnusable(sweep.limits, await replyCountsOf(context.db, sweep.id));
-      if (cause) await pause(cause);
-    },
-    async mayPay() {
-      if (!overLimit(await open())) return;
-
-      await refresh();
-      const cause = overLimit(await open());
+      const cause = tooManyUnusable(sweep.limits, await replyCountsOf(db, sweep.id));
       if (cause) await pause(cause);
     },
   };

@@ -1,0 +1,219 @@
+// How a request is paid for once, by any number of workers that may die at any moment.
+//
+// A request is known by its hash, and the first reply that is stored for a hash stands. Retries,
+// races and paired episodes are therefore one case, and results never depend on who asked. All that
+// is left is not to pay for a reply that will be thrown away:
+//
+//   look up   A stored reply ends the call. Within a worker, equal requests join one call.
+//   claim     A row in Postgres says which worker asks. The others wait for its reply.
+//   slot      The endpoint's `concurrency` is divided among the workers (lease.ts), and each
+//             queues its own calls (slots.ts), behind a rate limiter and a circuit breaker for
+//             each replica. The claim comes first, so that no slot waits for Postgres to grant one.
+//   ask       Unless the sweep is paused or at a limit (guard.ts). A passing fault is tried again
+//             while the retry budget lasts (retry-budget.ts).
+//   store     However long Postgres is away.
+//   release   Only now is the slot free, so a crash repeats no more calls than there are slots.
+//
+// Slots and claims both hang on the worker's lease. A worker that cannot renew it stops asking, a
+// little later the others take over what it held, and if it comes back it claims its calls anew.
+import { group } from 'd3-array';
+import { ModelFault } from '../../adapters/models/fault.js';
+import { findReplies, insertReplies, type StoredReply } from '../../adapters/postgres/replies.js';
+import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
+import type { Call, Reply } from '../../core/call.js';
+import { messageOf } from '../../core/errors.js';
+import { splitModelName } from '../../core/model.js';
+import { deltaOf, type Prompt } from '../../core/prompt-delta.js';
+import { isReusable } from '../../core/served.js';
+import { batched } from '../batched.js';
+import type { Context } from '../context.js';
+import { backoff, sleep, type Persist } from '../repeat.js';
+import type { Answer, Endpoint } from './endpoint.js';
+import { Halt, type Guard } from './guard.js';
+import type { Lease } from './lease.js';
+import type { Route } from './replicas.js';
+import type { Retries } from './retry-budget.js';
+import type { Slot } from './slots.js';
+
+/** What all the sweeps in one process share. */
+export interface Worker {
+  endpoints: ReadonlyMap<string, Endpoint>;
+  lease: Lease;
+  persist: Persist;
+  /** Fires when no more calls are to start. */
+  stopping: AbortSignal;
+  /** Fires when the process is about to end, whatever is still unsaved. */
+  ending: AbortSignal;
+}
+
+export interface Asker {
+  home: Route['home'];
+  /** A stored prompt that this one probably extends. */
+  earlier: Prompt | undefined;
+}
+
+/** Waits out passing faults. Throws a Halt, or the ModelFault that fails the episode. */
+export type Ask = (call: Call, asker: Asker) => Promise<Reply>;
+
+type Found = Awaited<ReturnType<typeof findReplies>>[number];
+
+const unpaid = (reply: Reply): Answer => ({ reply, replica: null, milliseconds: null });
+
+export async function askFor(
+  context: Context,
+  { endpoints, lease, persist, stopping, ending }: Worker,
+  sweep: SweepRow,
+  guard: Guard,
+): Promise<Ask> {
+  const { db, log, timing } = context;
+  const reused = await Promise.all(sweep.reuse.map((name) => findSweep(db, 'name', name)));
+  /** Where replies are looked for, in order of preference. */
+  const sources = [sweep, ...reused].flatMap((source) => source?.id ?? []);
+
+  const underWay = new Map<string, Promise<Reply>>();
+  /** Paid for, and refused by the database. A resume offers them to it again. */
+  const unstored = new Map<string, Answer>();
+
+  async function ask(call: Call, { home, earlier }: Asker): Promise<Reply> {
+    const known = call.forced ? unpaid(call.forced) : unstored.get(call.hash);
+    if (known) return store(call, earlier, known);
+
+    let retries: Retries | undefined;
+    try {
+      for (;;) {
+        const term = lease.term();
+        const { found, isClaimed } = await lookUpAndClaim(call);
+        if (found?.sweep === sweep.id) return found.reply;
+        if (found) return await store(call, earlier, unpaid(found.reply), true);
+
+        if (!isClaimed) {
+          await pass(timing.poll);
+          continue;
+        }
+
+        const endpoint = await endpointFor(call);
+        const slot = await endpoint.slots.take(sweep.id, { home, avoid: retries?.failedAt });
+        try {
+          await guard.mayPay();
+          if (!lease.holds(term)) continue;
+
+          const outcome = await pay(call, earlier, endpoint, slot);
+          if (!(outcome instanceof ModelFault)) return outcome;
+
+          retries ??= endpoint.retryBudget.open(sweep.id, call);
+          const fault = await retries.spend(outcome, slot.url, async (probe) => {
+            await guard.mayPay();
+            return pay(probe, undefined, endpoint, slot);
+          });
+          log.info({ call: call.hash, kind: fault.kind, ...fault.reason }, 'a call failed');
+          if (fault.kind === 'lasting') await guard.pause(fault.reason);
+          if (fault.kind === 'episode') throw fault;
+        } finally {
+          slot.release();
+        }
+        await pass(backoff(retries.failures));
+      }
+    } catch (error) {
+      // A claim whose reply is stored needs no release: it is swept up with the lease's renewal.
+      await persist(() => release(call.hash), ending);
+      throw error;
+    } finally {
+      retries?.close();
+    }
+  }
+
+  // Claiming before reading leaves no gap in which a reply is stored unseen and its claim swept up.
+  const lookUpAndClaim = batched(async (calls: Call[]) => {
+    const hashes = calls.map(({ hash }) => hash);
+    const claimed = new Set(await lease.claim(sweep.id, hashes));
+
+    const rows = await findReplies(db, sources, hashes);
+    rows.sort((a, b) => sources.indexOf(a.sweep) - sources.indexOf(b.sweep));
+    const byHash = group(rows, ({ hash }) => hash);
+
+    return calls.map(({ hash, request }) => {
+      const serves = (row: Found): boolean =>
+        row.sweep === sweep.id || isReusable(row.reply, request, context.endpoints);
+      return { found: byHash.get(hash)?.find(serves), isClaimed: claimed.has(hash) };
+    });
+  });
+
+  const release = batched(async (hashes: string[]) => {
+    await lease.release(sweep.id, hashes);
+    return hashes;
+  });
+
+  async function pass(milliseconds: number): Promise<void> {
+    await sleep(milliseconds, stopping);
+    if (stopping.aborted) throw new Halt('wait');
+    await guard.mayRun();
+  }
+
+  function endpointFor({ request }: Call): Endpoint | Promise<never> {
+    const { endpoint: name } = splitModelName(request.model);
+    const cause = `a worker has no endpoint "${name}"`;
+    const cure = "Add it to the workers' murmur.yaml, restart them, and resume the sweep.";
+    return endpoints.get(name) ?? guard.pause({ code: 'no_such_endpoint', cause, cure });
+  }
+
+  async function pay(
+    call: Call,
+    earlier: Prompt | undefined,
+    endpoint: Endpoint,
+    slot: Slot,
+  ): Promise<Reply | ModelFault> {
+    const outcome = await endpoint.send(sweep.id, call, slot);
+    if (!(outcome instanceof ModelFault)) return store(call, earlier, outcome);
+
+    // The fault may be that this worker cut the call off.
+    if (stopping.aborted) throw new Halt('wait');
+    return outcome;
+  }
+
+  /** Says of each reply whether it was the first. */
+  async function insert(replies: StoredReply[]): Promise<boolean[]> {
+    const { stored, usage } = await insertReplies(db, sweep.id, replies);
+    guard.paid(usage);
+    const first = new Set(stored);
+    return replies.map(({ hash }) => first.has(hash));
+  }
+  const insertWithOthers = batched(insert, ({ suffix, reply }) => suffix.length + reply.text.length);
+
+  /** Returns the reply that stands. */
+  async function store(
+    { hash, seed, request, body }: Call,
+    earlier: Prompt | undefined,
+    answer: Answer,
+    reused = false,
+  ): Promise<Reply> {
+    const row = { hash, seed, model: request.model, ...deltaOf(body, earlier), ...answer, reused };
+
+    // A second try goes alone, so that a reply which Postgres refuses holds up no other.
+    const isFirst = await persist(
+      (failures) => (failures === 0 ? insertWithOthers(row) : insert([row]).then(([is]) => is)),
+      ending,
+    ).catch((error: unknown) => {
+      if (ending.aborted) throw new Halt('wait');
+      if (!reused) unstored.set(hash, answer);
+      return guard.pause({
+        code: 'cannot_store',
+        cause: `the database refuses a reply: ${messageOf(error)}`,
+        cure: "Check the database's disk for space, then resume the sweep.",
+      });
+    });
+    unstored.delete(hash);
+    if (isFirst) return answer.reply;
+
+    const [first] = await findReplies(db, [sweep.id], [hash]);
+    // Neither stored nor there: the sweep was removed.
+    if (!first) throw new Halt('paused');
+    return first.reply;
+  }
+
+  return (call, asker) => {
+    const reply =
+      underWay.get(call.hash) ?? ask(call, asker).finally(() => underWay.delete(call.hash));
+    underWay.set(call.hash, reply);
+    return reply;
+  };
+}

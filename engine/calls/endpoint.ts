@@ -1,0 +1,56 @@
+import type { EndpointConnection } from '../../adapters/models/connect.js';
+import { ModelFault } from '../../adapters/models/fault.js';
+import type { StoredReply } from '../../adapters/postgres/replies.js';
+import type { Call } from '../../core/call.js';
+import type { EndpointConfig } from '../../core/endpoint.js';
+import { splitModelName } from '../../core/model.js';
+import { createRetryBudget, type RetryBudget } from './retry-budget.js';
+import { createSlots, type Slot, type Slots } from './slots.js';
+import type { Telemetry } from './telemetry.js';
+
+export type Answer = Pick<StoredReply, 'reply' | 'replica' | 'milliseconds'>;
+
+/** A pool of model servers, as one worker uses it. */
+export interface Endpoint {
+  config: EndpointConfig;
+  slots: Slots;
+  retryBudget: RetryBudget;
+  /** Makes one request, and tells all that learn from how it went. */
+  send(sweep: number, call: Call, slot: Slot): Promise<Answer | ModelFault>;
+  /** Cuts off the calls in flight. */
+  close(): Promise<void>;
+}
+
+export function createEndpoint(
+  name: string,
+  config: EndpointConfig,
+  connection: EndpointConnection,
+  telemetry: Telemetry,
+): Endpoint {
+  const retryBudget = createRetryBudget(name, config);
+
+  async function send(sweep: number, call: Call, slot: Slot): Promise<Answer | ModelFault> {
+    const { request, seed } = call;
+    const { model } = splitModelName(request.model);
+    const span = telemetry.begin(sweep, request.model, slot);
+
+    try {
+      const server = connection.server(slot.url);
+      const reply = await (request.kind === 'chat'
+        ? server.chat(model, request, seed)
+        : server.embed(model, request));
+
+      slot.answered();
+      retryBudget.answered(call);
+      return { reply, replica: slot.host, milliseconds: span.answered(reply) };
+    } catch (error) {
+      span.failed(error);
+      if (!(error instanceof ModelFault)) throw error;
+
+      slot.failed(error);
+      return error;
+    }
+  }
+
+  return { config, slots: createSlots(config), retryBudget, send, close: connection.close };
+}

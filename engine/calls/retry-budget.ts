@@ -1,0 +1,119 @@
+import { randomInt } from 'node:crypto';
+import { ModelFault, promptRefused } from '../../adapters/models/fault.js';
+import { callOf, type Call, type Reply, type Request } from '../../core/call.js';
+import type { EndpointConfig } from '../../core/endpoint.js';
+import { canonical } from '../../core/hash.js';
+
+/** How often one call may fail while the endpoint answers others. */
+const LONE_FAILURES = 10;
+
+type Send = (probe: Call) => Promise<Reply | ModelFault>;
+
+/** One call's part of the budget, from its first fault. */
+export interface Retries {
+  failures: number;
+  /** The address at which it last failed. */
+  failedAt?: string;
+  /** What a fault comes to: `passing` while the budget lasts. It may `send` a probe to find out. */
+  spend(fault: ModelFault, url: string, send: Send): Promise<ModelFault>;
+  /** The call was answered or given up, so the sweep's next fault begins a new wait. */
+  close(): void;
+}
+
+/** Decides whether a failed call is tried again, fails its episode, or pauses its sweep. */
+export interface RetryBudget {
+  answered(call: Call): void;
+  open(sweep: number, call: Call): Retries;
+}
+
+const settingsOf = ({ request }: Call): string =>
+  canonical({ ...request, messages: null, texts: null });
+
+/** The same request with a harmless prompt. */
+function probeFor({ request }: Call): Call {
+  const text = 'Reply with OK.';
+  const harmless: Request =
+    request.kind === 'chat'
+      ? { ...request, messages: [{ role: 'user', content: text }] }
+      : { ...request, texts: [text] };
+
+  // An earlier probe's reply says nothing about now, so each has a hash of its own.
+  return callOf(harmless, randomInt(2 ** 31), 'probe');
+}
+
+export function createRetryBudget(name: string, { patience_seconds }: EndpointConfig): RetryBudget {
+  // Per sweep, not per call: a server that is down gets one call at a time, and in a long queue none
+  // would come round twice.
+  const failingSince = new Map<number, number>();
+  const refusals = new Set<{ settings: string; areOthersAnswered: boolean }>();
+  let answeredAt = 0;
+
+  function open(sweep: number, call: Call): Retries {
+    const refusal = { settings: settingsOf(call), areOthersAnswered: false };
+    let previousAt = Infinity;
+    let loneFailures = 0;
+
+    /**
+     * An unknown 400 or 403 may be about one prompt, or about the key or a setting. It is the prompt's
+     * if the server answers a request that differs in the prompt alone, and refuses this one again.
+     */
+    async function blame(fault: ModelFault, send: Send): Promise<ModelFault> {
+      if (!refusals.has(refusal)) {
+        refusals.add(refusal);
+        return new ModelFault('passing', fault.reason);
+      }
+      if (refusal.areOthersAnswered) return promptRefused(fault.message);
+
+      const probed = await send(probeFor(call));
+      if (!(probed instanceof ModelFault)) return promptRefused(fault.message);
+      return probed.kind === 'passing' ? probed : fault;
+    }
+
+    function escalate(fault: ModelFault): ModelFault {
+      const now = Date.now();
+      const since = Math.max(failingSince.get(sweep) ?? now, answeredAt);
+      failingSince.set(sweep, since);
+      if (answeredAt > previousAt && fault.reason.code !== 'rate_limited') loneFailures++;
+      previousAt = now;
+
+      if (now + fault.retryAfter - since > patience_seconds * 1000) {
+        return new ModelFault('lasting', {
+          code: 'endpoint_down',
+          cause: `endpoint "${name}" gives no reply within ${patience_seconds} s: ${fault.message}`,
+          cure: 'Bring the model server back, or wait for its rate limit to pass; then resume the sweep.',
+        });
+      }
+      if (loneFailures < LONE_FAILURES) return fault;
+
+      return new ModelFault('episode', {
+        code: 'call_keeps_failing',
+        cause: `one call keeps failing while others are answered: ${fault.message}`,
+        cure: "See the model server's log, or raise timeout_seconds; then resume, or give up on the episode.",
+      });
+    }
+
+    const retries: Retries = {
+      failures: 0,
+      async spend(met, url, send) {
+        retries.failures++;
+        retries.failedAt = url;
+        const fault = met.isAmbiguous ? await blame(met, send) : met;
+        return fault.kind === 'passing' ? escalate(fault) : fault;
+      },
+      close() {
+        failingSince.delete(sweep);
+        refusals.delete(refusal);
+      },
+    };
+    return retries;
+  }
+
+  return {
+    open,
+    answered(call) {
+      answeredAt = Date.now();
+      const settings = refusals.size > 0 && settingsOf(call);
+      for (const refusal of refusals) refusal.areOthersAnswered ||= refusal.settings === settings;
+    },
+  };
+}

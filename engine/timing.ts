@@ -1,0 +1,28 @@
+/** How soon the engine gives up on a silent worker, and all that follows from that. In milliseconds. */
+export interface Timing {
+  /** A worker that has not renewed its lease for this long loses its slots and its claims. */
+  lease: number;
+  /** A worker relies on its lease for this long, so that it stops before the others take over. */
+  trust: number;
+  renewal: number;
+  /** Between an activity's heartbeats. */
+  heartbeat: number;
+  /** Temporal hands on a silent worker's rounds after this long, by when its claims are void. */
+  heartbeatTimeout: number;
+  /** The oldest that a worker's knowledge of a pause may be. */
+  fresh: number;
+  /** Between looks for the reply to a call that another worker has claimed. */
+  poll: number;
+}
+
+export function timingOf(lease = 8000): Timing {
+  return {
+    lease,
+    trust: (lease * 3) / 4,
+    renewal: lease / 8,
+    heartbeat: (lease * 3) / 8,
+    heartbeatTimeout: (lease * 3) / 2,
+    fresh: lease / 16,
+    poll: lease / 80,
+  };
+}
