@@ -48,7 +48,8 @@ export function persistOn(db: Sql, log: Logger, longestWait: number): Persist {
         return await step(failures);
       } catch (error) {
         if (signal.aborted) throw error;
-        if ((await postgresAnswers(error)) && ++unexplained === MOST_FAILURES) throw error;
+        unexplained = (await postgresAnswers(error)) ? unexplained + 1 : 0;
+        if (unexplained === MOST_FAILURES) throw error;
         await sleep(Math.min(longestWait, backoff(++failures)), signal);
       }
     }

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Duplex } from 'node:stream';
 import { Worker } from 'node:worker_threads';
-import { InputError, messageOf } from '../../core/errors.js';
+import { InputError, messageOf, UnavailableError } from '../../core/errors.js';
 import type { Database } from './database.js';
 import { databaseOn } from './pool.js';
 
@@ -17,13 +17,16 @@ const UPKEEP = [
   'checkpoint',
 ];
 const UPKEEP_MS = 30_000;
+/** Between tries to start a database that has crashed, which each take a second of CPU. */
+const RESTART_MS = 3000;
 
 /** AuthenticationOk and ReadyForQuery: PGlite's one session is open already. */
 const WELCOME = Buffer.from('5200000008000000005a0000000549', 'hex');
 const TERMINATE = 'X'.charCodeAt(0);
 
 /** What `pg` takes for a socket. It writes whole messages, those of one query together. */
-function socketTo(thread: Worker): Duplex {
+function socketTo(running: Promise<Worker>): Duplex {
+  let thread: Worker | undefined;
   let welcomed = false;
 
   const socket = new Duplex({
@@ -32,25 +35,43 @@ function socketTo(thread: Worker): Duplex {
       const messages = Buffer.concat(chunks.map(({ chunk }) => chunk));
       if (!welcomed) socket.push(WELCOME);
       else if (messages[0] === TERMINATE) socket.push(null);
-      else thread.postMessage(new Uint8Array(messages));
+      else thread?.postMessage(new Uint8Array(messages));
 
       welcomed = true;
       done();
     },
   });
 
-  const receive = (bytes: Uint8Array): boolean => socket.push(bytes);
-  const fail = (error: Error): unknown => socket.destroy(error);
-  thread.on('message', receive).on('error', fail);
-  socket.once('close', () => thread.off('message', receive).off('error', fail));
+  let cause = 'it ended';
+  const note = (error: unknown): unknown => (cause = messageOf(error));
+  const fail = (): unknown =>
+    socket.destroy(new UnavailableError(`the embedded database has stopped: ${cause}`));
+  /** Text is the thread's last word. */
+  const receive = (answer: Uint8Array | string): unknown =>
+    typeof answer === 'string' ? (cause = answer) : socket.push(answer);
+  socket.once('close', () => thread?.off('message', receive).off('error', note).off('exit', fail));
 
-  const connect = (): void =>
-    process.nextTick(() =>
-      thread.threadId < 0
-        ? fail(new Error('the embedded database has stopped'))
-        : socket.emit('connect'),
-    );
+  function attach(started: Worker): void {
+    thread = started.on('message', receive).on('error', note).on('exit', fail);
+    socket.emit('connect');
+  }
+  const connect = (): void => void running.then(attach, (error) => (note(error), fail()));
   return Object.assign(socket, { connect, setNoDelay() {}, ref() {}, unref() {} });
+}
+
+/** Resolves when PGlite has opened the folder, and recovered it if need be. */
+async function startThread(folder: string): Promise<Worker> {
+  const program = createRequire(import.meta.url).resolve('#pglite-thread');
+  const thread = new Worker(program, { workerData: folder, execArgv: [] });
+  // A crash reaches the queries through their socket.
+  thread.on('error', () => {});
+
+  await once(thread, 'message').catch((error: unknown) => {
+    throw new Error(
+      `${folder} cannot be opened (${messageOf(error)}); check the disk for space, or restore a copy`,
+    );
+  });
+  return thread;
 }
 
 /** Postgres inside this process. The caller must hold the folder's lock: PGlite has none. */
@@ -65,18 +86,24 @@ export async function openPglite(folder: string): Promise<Database> {
     );
   }
 
-  const program = createRequire(import.meta.url).resolve('#pglite-thread');
-  const thread = new Worker(program, { workerData: folder, execArgv: [] });
-  const ended = new Promise((resolve) => thread.once('exit', resolve));
-  await once(thread, 'message').catch((error: unknown) => {
-    throw new Error(
-      `${folder} cannot be opened (${messageOf(error)}); check the disk, or restore a copy`,
-    );
-  });
+  /** A thread that has crashed, as on a full disk, is replaced at the next query. */
+  let running: Promise<Worker> | undefined;
+  const forget = (): void => (running = undefined);
+
+  function thread(): Promise<Worker> {
+    return (running ??= startThread(folder).then(
+      (started) => started.once('exit', forget),
+      (error: unknown) => {
+        setTimeout(forget, RESTART_MS).unref();
+        throw error;
+      },
+    ));
+  }
+  await thread();
 
   // One connection that is never given up, since there is one session.
   const db = databaseOn(
-    { stream: () => socketTo(thread), max: 1, idleTimeoutMillis: 0, ssl: false, user: 'postgres' },
+    { stream: () => socketTo(thread()), max: 1, idleTimeoutMillis: 0, ssl: false, user: 'postgres' },
     'deallocate all',
     () => {},
   );
@@ -91,8 +118,11 @@ export async function openPglite(folder: string): Promise<Database> {
     async close() {
       clearInterval(upkeep);
       await db.close();
-      thread.postMessage(null);
-      await ended;
+      const last = await running?.catch(() => undefined);
+      if (!last) return;
+
+      last.postMessage(null);
+      await new Promise((resolve) => last.once('exit', resolve));
     },
   };
 }

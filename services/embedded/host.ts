@@ -14,10 +14,12 @@ import { catchUp, projectFromLog } from '../../engine/tables/catch-up.js';
 import { createApi } from '../api/app.js';
 import type { Config } from '../setup/config.js';
 import { logLevel, serviceSettings } from '../setup/environment.js';
+import { pauseIfDiskIsFull } from './disk.js';
 import { localRunner } from './loop.js';
 
 /** Longer rests make fewer, larger transactions. */
 const PROJECTOR_REST_MS = 200;
+const DISK_REST_MS = 500;
 
 export interface EmbeddedHost {
   url: string;
@@ -58,6 +60,11 @@ export async function hostFolder(home: string, config: Config): Promise<Embedded
   const runner = localRunner(context, player, stopping.signal);
   const projector = repeat('projecting', log, () => projectAll(context));
 
+  const diskWatch = repeat('watching the disk', log, async () => {
+    await pauseIfDiskIsFull(context, runner, home);
+    return DISK_REST_MS;
+  });
+
   const token = randomUUID();
   const app = await createApi({
     context,
@@ -75,7 +82,7 @@ export async function hostFolder(home: string, config: Config): Promise<Embedded
       stopping.abort();
       await Promise.all([app.close(), player.stop(graceMs)]);
       await runner.idle();
-      await projector.stop();
+      await Promise.all([projector.stop(), diskWatch.stop()]);
       await db.close();
     },
   };

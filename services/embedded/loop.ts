@@ -24,16 +24,26 @@ export function localRunner(
   }
 
   function run(sweep: string): void {
+    const playing = new Set<number>();
     let notify = (): void => {};
 
     const window = slidingWindow({
-      next: () => player.next(sweep),
-      isDue: () => stopping.aborted,
-      until: async (holds) => holds() || new Promise<void>((resolve) => (notify = resolve)),
+      async next() {
+        const episodes = await player.next(sweep);
+        // A paused sweep runs until its calls in flight are stored, so that its totals are final.
+        return episodes.length > 0 ? episodes : [...playing];
+      },
       async start(episode, ended) {
-        void playEpisode(sweep, episode).then(() => (ended(), notify()));
+        playing.add(episode);
+        void playEpisode(sweep, episode).then(() => {
+          playing.delete(episode);
+          ended();
+          notify();
+        });
         return true;
       },
+      until: async (holds) => holds() || new Promise<void>((resolve) => (notify = resolve)),
+      isDue: () => stopping.aborted,
     });
 
     const ended = window

@@ -84,20 +84,18 @@ test.each([
   });
 });
 
-test('a round that the log refuses shows in status, and goes on once it can', async () => {
-  const { space, server } = site;
+test('a round that the log keeps refusing pauses its sweep, and a resume repeats no call', async () => {
+  const run = () => site.run('refused', 'network-games', { seeds: 1, grid: { game: 'pgg' } });
   await cluster().sql(
-    `alter table murmur.commits add constraint shut check (stream < 0) not valid`,
+    `alter table murmur.commits add constraint shut check (subject = 'sweep') not valid`,
   );
-  const run = site.run('refused', 'network-games', { seeds: 1, grid: { game: 'pgg' } });
+  const { paused } = await run().finally(() =>
+    cluster().sql('alter table murmur.commits drop constraint shut'),
+  );
+  expect(paused).toMatchObject({ code: 'internal_error', cause: expect.stringContaining('shut') });
 
-  await until('status says why', async () => {
-    const status = await space.status('refused').catch(() => null);
-    return status?.waiting.some((reason) => reason.includes('constraint "shut"'));
-  }).finally(() => cluster().sql('alter table murmur.commits drop constraint shut'));
-
-  expect((await run).state).toBe('complete');
-  expect(server.repeats()).toBe(0);
+  expect((await run()).state).toBe('complete');
+  expect(site.server.repeats()).toBe(0);
 });
 
 test('doctor names each service and endpoint', async () => {

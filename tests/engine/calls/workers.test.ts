@@ -17,6 +17,7 @@ import { removeSweep } from '../../../engine/sweeps/control.js';
 import { statusOf } from '../../../engine/sweeps/status.js';
 import { resumeSweep, submitSweep } from '../../../engine/sweeps/submit.js';
 import { builtInStudies } from '../../../studies/index.js';
+import { pauseIfDiskIsFull } from '../../../services/embedded/disk.js';
 import { createValve } from '../../chaos/valve.js';
 import { copyEmptyDatabase } from '../../support/empty-database.js';
 import { sendJson, startModelServer, type ModelServer } from '../../support/model-server.js';
@@ -218,6 +219,19 @@ describe('an error that nobody foresaw', () => {
     query = db.query;
     await resumeSweep(context, runner, await stored(), {});
     expect([await play(0, 0), server.counts.calls]).toEqual(['done', 8]);
+  });
+});
+
+test('a disk that is nearly full pauses a running sweep, and says so', async () => {
+  const { context, sweep, stored } = await setUp(0, 1, { concurrency: 1 });
+  const running = { ...runner, isRunning: async ({ id }: { id: number }) => id === sweep.id };
+
+  await pauseIfDiskIsFull(context, running, folder, 1);
+  expect((await stored()).paused).toBeNull();
+  await pauseIfDiskIsFull(context, running, folder, 1e12);
+  expect((await stored()).paused).toMatchObject({
+    code: 'disk_full',
+    cause: expect.stringContaining(folder),
   });
 });
 

@@ -1,0 +1,30 @@
+import { statfs } from 'node:fs/promises';
+import { listSweeps } from '../../adapters/postgres/sweeps.js';
+import type { Context, Runner } from '../../engine/context.js';
+import { pauseSweep } from '../../engine/sweeps/control.js';
+
+/** Room for the calls in flight, the pause itself, and a few 16 MB files of Postgres's log. */
+const RESERVE_MB = 100;
+
+/** Postgres cannot record a pause on a disk that is quite full, so the sweeps pause a little before. */
+export async function pauseIfDiskIsFull(
+  context: Context,
+  runner: Runner,
+  home: string,
+  reserveMb = RESERVE_MB,
+): Promise<void> {
+  const { blocks, bavail, bsize } = await statfs(home);
+  const freeMb = Math.floor((bavail * bsize) / 1e6);
+  // Some virtual file systems give no size at all.
+  if (freeMb >= reserveMb || blocks === 0) return;
+
+  for (const sweep of await listSweeps(context.db)) {
+    if (!(await runner.isRunning(sweep))) continue;
+
+    await pauseSweep(context, sweep, {
+      code: 'disk_full',
+      cause: `the disk that holds ${home} has only ${freeMb} MB free`,
+      cure: `Make room, so that well over ${reserveMb} MB are free, and resume the sweep.`,
+    });
+  }
+}
