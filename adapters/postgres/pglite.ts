@@ -103,7 +103,13 @@ export async function openPglite(folder: string): Promise<Database> {
 
   // One connection that is never given up, since there is one session.
   const db = databaseOn(
-    { stream: () => socketTo(thread()), max: 1, idleTimeoutMillis: 0, ssl: false, user: 'postgres' },
+    {
+      stream: () => socketTo(thread()),
+      max: 1,
+      idleTimeoutMillis: 0,
+      ssl: false,
+      user: 'postgres',
+    },
     'deallocate all',
     () => {},
   );

@@ -177,7 +177,10 @@ export async function askFor(
     const first = new Set(stored);
     return replies.map(({ hash }) => first.has(hash));
   }
-  const insertWithOthers = batched(insert, ({ suffix, reply }) => suffix.length + reply.text.length);
+  const insertWithOthers = batched(
+    insert,
+    ({ suffix, reply }) => suffix.length + reply.text.length,
+  );
 
   /** Returns the reply that stands. */
   async function store(

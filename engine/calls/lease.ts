@@ -57,7 +57,10 @@ export function shareOf(
   // A worker of an older release does not say what it wants.
   const all = [
     own,
-    ...others.map(({ id, wanted }) => ({ id, wanted: wanted ? (wanted[endpoint] ?? 0) : Infinity })),
+    ...others.map(({ id, wanted }) => ({
+      id,
+      wanted: wanted ? (wanted[endpoint] ?? 0) : Infinity,
+    })),
   ].sort((a, b) => (a.id < b.id ? -1 : 1));
 
   const wants = all.map(({ wanted }) => wanted);
@@ -95,7 +98,12 @@ export function holdLease(
 
       for (const [name, { config, slots }] of endpoints) {
         wanted[name] = isDraining ? 0 : slots.peakDemand();
-        const { due, free } = shareOf({ id, wanted: wanted[name] }, others, name, config.concurrency);
+        const { due, free } = shareOf(
+          { id, wanted: wanted[name] },
+          others,
+          name,
+          config.concurrency,
+        );
         const size = isDraining ? 0 : free;
         const isOpen = !isDraining && (due > 0 || wanted[name] === 0);
 
@@ -105,7 +113,9 @@ export function holdLease(
         grants.push(() => slots.setShare({ size, until, isOpen }));
       }
 
-      const isBusy = [{ wanted }, ...others].some((row) => sum(Object.values(row.wanted ?? {})) > 0);
+      const isBusy = [{ wanted }, ...others].some(
+        (row) => sum(Object.values(row.wanted ?? {})) > 0,
+      );
       if (isBusy && others.length > 0) rest *= Math.min(1, (others.length + 1) / BUSY_RENEWALS);
 
       const evicted = rows.filter((row) => !others.includes(row)).map((row) => row.id);

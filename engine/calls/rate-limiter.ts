@@ -25,7 +25,10 @@ export interface RateLimiter {
 }
 
 /** Spaces calls evenly. A 429 halves the window of calls in flight, and each reply widens it a little. */
-export function createRateLimiter({ requests_per_minute, concurrency }: EndpointConfig): RateLimiter {
+export function createRateLimiter({
+  requests_per_minute,
+  concurrency,
+}: EndpointConfig): RateLimiter {
   let share = concurrency;
   let window = Infinity;
   let halvings = 0;
@@ -34,7 +37,9 @@ export function createRateLimiter({ requests_per_minute, concurrency }: Endpoint
   let nextAt = 0;
 
   const spacing = (): number =>
-    requests_per_minute ? ((60_000 + CATCH_UP_MS) * concurrency) / (requests_per_minute * share) : 0;
+    requests_per_minute
+      ? ((60_000 + CATCH_UP_MS) * concurrency) / (requests_per_minute * share)
+      : 0;
 
   function acquire(): Permit {
     const halvingsBefore = halvings;

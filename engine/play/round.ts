@@ -71,7 +71,10 @@ export function roundsOf(
   { guard, ask, telemetry, snapshots }: RoundParts,
 ): PlayRound {
   const { db } = context;
-  const append = batched((appends: EpisodeAppend[]) => appendToEpisodes(db, sweepId, appends), ({ facts }) => sum(facts, (fact) => (isModelReplied(fact) ? fact.reply.length : 0)));
+  const append = batched(
+    (appends: EpisodeAppend[]) => appendToEpisodes(db, sweepId, appends),
+    ({ facts }) => sum(facts, (fact) => (isModelReplied(fact) ? fact.reply.length : 0)),
+  );
   const headOf = batched(async (ids: number[]) => {
     const heads = new Map((await episodesById(db, ids)).map((head) => [head.id, head]));
     return ids.map((id) => heads.get(id));
@@ -121,7 +124,8 @@ export function roundsOf(
     const moved = { ...head, seq: head.seq + facts.length, round, replicas };
     const next = { head: moved, state, prompts };
     snapshots.set(id, done ? undefined : next);
-    for (const fact of facts) if (isModelReplied(fact) && !fact.valid) telemetry.invalid(fact.model);
+    for (const fact of facts)
+      if (isModelReplied(fact) && !fact.valid) telemetry.invalid(fact.model);
     await guard.committed(counts);
 
     return done ? { outcome: 'done' } : { outcome: 'more', snapshot: next };

@@ -51,15 +51,18 @@ test('a Retry-After beyond the patience pauses at once', async () => {
 test.each([
   ['server_error', 'episode'],
   ['rate_limited', 'passing'],
-])('a call that meets %s ten more times while others are answered ends as: %s', async (code, kind) => {
-  const budget = createRetryBudget('gpu', config);
-  const retries = budget.open(1, call);
-  const kinds = [];
-  while (kinds.length < 11) {
-    pass(1);
-    budget.answered(call);
-    kinds.push((await spend(retries, passing(code, 'no'))).kind);
-  }
+])(
+  'a call that meets %s ten more times while others are answered ends as: %s',
+  async (code, kind) => {
+    const budget = createRetryBudget('gpu', config);
+    const retries = budget.open(1, call);
+    const kinds = [];
+    while (kinds.length < 11) {
+      pass(1);
+      budget.answered(call);
+      kinds.push((await spend(retries, passing(code, 'no'))).kind);
+    }
 
-  expect(kinds).toEqual([...Array(10).fill('passing'), kind]);
-});
+    expect(kinds).toEqual([...Array(10).fill('passing'), kind]);
+  },
+);

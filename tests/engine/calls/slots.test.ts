@@ -17,7 +17,8 @@ function endpoint(calls: number, settings: object = {}) {
   const slots = createSlots(
     endpointSchema.parse({ api: 'openai', urls: [A], concurrency: calls, ...settings }),
   );
-  const share = (calls: number, until = Infinity) => slots.setShare({ size: calls, until, isOpen: true });
+  const share = (calls: number, until = Infinity) =>
+    slots.setShare({ size: calls, until, isOpen: true });
   const granted: (Slot & { sweep: number })[] = [];
   share(calls);
 

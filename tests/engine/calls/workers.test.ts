@@ -61,7 +61,11 @@ async function setUp(
   const gpu = endpointSchema.parse({ api: 'openai', urls: [server.openaiUrl], ...settings });
   const endpoints = new Map(Object.entries({ gpu, other: gpu }));
   const setup = { studies: builtInStudies(), endpoints, env: {}, leaseMs: LEASE_MS };
-  const context = createContext(setup, { ...db, query: (...given) => query(...given) }, pino({ level: 'silent' }));
+  const context = createContext(
+    setup,
+    { ...db, query: (...given) => query(...given) },
+    pino({ level: 'silent' }),
+  );
 
   const name = `sweep-${++sweeps}`;
   const params = { model: 'gpu/small', game: 'pgg', agents: 8, rounds: 1, links: 0, ...given };
@@ -70,7 +74,8 @@ async function setUp(
   });
   const episodes = await pendingEpisodes(db, sweep.id, 1000);
 
-  for (let n = 0; n < workers; n++) players.push(createPlayer(context, { registry: new Registry() }));
+  for (let n = 0; n < workers; n++)
+    players.push(createPlayer(context, { registry: new Registry() }));
   await until('the shares are even', async () => {
     const held = (await liveWorkers(db)).map(({ held }) => held.gpu);
     const all = held.reduce((a, b) => a + b, 0);
@@ -191,7 +196,9 @@ test("workers that take turns read only each other's latest prompts", async () =
 describe('an error that nobody foresaw', () => {
   const failOn = (part: string, error = new Error('No space left on device')) =>
     (query = (text, params) =>
-      JSON.stringify([text, params]).includes(part) ? Promise.reject(error) : db.query(text, params));
+      JSON.stringify([text, params]).includes(part)
+        ? Promise.reject(error)
+        : db.query(text, params));
 
   test('pauses the sweep if it keeps coming', async () => {
     const { play, stored } = await setUp(1, 1, { concurrency: 8 });
