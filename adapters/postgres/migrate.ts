@@ -4,9 +4,10 @@ import { ensureSchema } from './ensure-schema.js';
 import { createLog } from './migrations/001-log.js';
 import { countReplies } from './migrations/002-reply-counts.js';
 import { claimCalls } from './migrations/003-claims.js';
+import { cacheAnalyses } from './migrations/004-analyses.js';
 
 /** Only ever appended to. */
-const MIGRATIONS = [createLog, countReplies, claimCalls];
+const MIGRATIONS = [createLog, countReplies, claimCalls, cacheAnalyses];
 
 /** Brings the database up to date. Any number of processes may do so at once. */
 export async function migrate(db: Database): Promise<void> {

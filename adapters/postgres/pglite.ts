@@ -14,6 +14,7 @@ export const PGLITE_MAJOR = '19';
 /** PGlite has no background workers: without this its log, and the rows that updates leave, pile up. */
 const UPKEEP = [
   'vacuum murmur.sweeps, murmur.spend, murmur.projected, murmur.workers, murmur.episodes, murmur.applied',
+  'vacuum murmur.analyses',
   'checkpoint',
 ];
 const UPKEEP_MS = 30_000;

@@ -101,6 +101,7 @@ export async function restartPace(sql: Sql, sweep: number): Promise<void> {
 /** Deletes a sweep's log and heads. Its metric rows are the caller's to delete. */
 export async function deleteSweep(sql: Sql, sweep: number): Promise<void> {
   await sql.query('delete from murmur.sweeps where id = $1', [sweep]);
+  await sql.query('delete from murmur.analyses where $1 = any(sources)', [sweep]);
 
   for (const table of [
     'commits',

@@ -34,7 +34,7 @@ export type Sweeps = [SweepRow, ...SweepRow[]];
 export type Analyser = (
   sweeps: Sweeps,
   options: Record<string, unknown>,
-  size?: EarlierSize,
+  size: EarlierSize,
 ) => Promise<Report>;
 
 /** All that a report needs of one sweep. */

@@ -7,21 +7,24 @@ import type { Power, PowerQuery } from '../../core/views/power.js';
 import type { Context } from '../../engine/context.js';
 import { planPower } from '../../engine/power/plan-power.js';
 import { analyseSweeps, type Analyser, type Sweeps } from '../../engine/results/analyse.js';
+import { cachedAnalyser } from '../../engine/results/cache.js';
+import { isBuiltIn } from '../setup/plugins.js';
+import { codeVersion } from './code-version.js';
 
 /** Fewer episodes are analysed in less time than a thread takes to start. */
 const THREAD_FROM_EPISODES = 200;
 
 export type AnalysisJob = { sweeps: Sweeps } & (
-  { options: Record<string, unknown>; size: EarlierSize | undefined } | { power: PowerQuery }
+  { options: Record<string, unknown>; size: EarlierSize } | { power: PowerQuery }
 );
 export type FromThread<Result> =
   { id: number; text: string; params?: unknown[] } | { result: Result } | ErrorBody;
 export type ToThread = { id: number; rows: never[] };
 
 /** The thread borrows this process's database, since an embedded folder opens only once. */
-function inThread<Result>({ db, env }: Context, job: AnalysisJob): Promise<Result> {
+function inThread<Result>({ db, env, endpoints }: Context, job: AnalysisJob): Promise<Result> {
   const program = new URL('analysis-thread.js', import.meta.url);
-  const thread = new Worker(program, { workerData: job, env, execArgv: [] });
+  const thread = new Worker(program, { workerData: { job, endpoints }, env, execArgv: [] });
 
   return new Promise<Result>((resolve, reject) => {
     thread.on('error', reject);
@@ -59,9 +62,15 @@ export function createAnalyser(context: Context): {
     return result;
   }
 
+  const analyse: Analyser = (sweeps, options, size) =>
+    run({ sweeps, options, size }, () => analyseSweeps(context, sweeps, options, size));
+  const version = codeVersion();
+
   return {
-    analyse: (sweeps, options, size) =>
-      run({ sweeps, options, size }, () => analyseSweeps(context, sweeps, options, size)),
+    // A plugin may import or read anything, so nothing tells that its code is still the same.
+    analyse: cachedAnalyser(context, analyse, async (study) =>
+      isBuiltIn(study) ? version() : undefined,
+    ),
     power: (pilot, power) =>
       run({ sweeps: [pilot], power }, () => planPower(context, pilot, power)),
   };

@@ -1,6 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { pino } from 'pino';
 import type { Database } from '../../adapters/postgres/database.js';
+import type { Endpoints } from '../../core/endpoint.js';
 import { InputError, messageOf } from '../../core/errors.js';
 import { createContext } from '../../engine/context.js';
 import { planPower } from '../../engine/power/plan-power.js';
@@ -8,7 +9,7 @@ import { analyseSweeps } from '../../engine/results/analyse.js';
 import { loadConfig } from '../setup/config.js';
 import type { AnalysisJob, FromThread, ToThread } from './analyser.js';
 
-const job: AnalysisJob = workerData;
+const { job, endpoints }: { job: AnalysisJob; endpoints: Endpoints } = workerData;
 const send = (message: FromThread<unknown>): void => parentPort?.postMessage(message);
 
 const waiting = new Map<number, (rows: never[]) => void>();
@@ -32,7 +33,9 @@ const db: Database = {
 };
 
 try {
-  const context = createContext(await loadConfig(process.env), db, pino({ level: 'silent' }));
+  // The prices are those that the service started with, whatever the file says by now.
+  const setup = { ...(await loadConfig(process.env)), endpoints };
+  const context = createContext(setup, db, pino({ level: 'silent' }));
   const result = await ('power' in job
     ? planPower(context, job.sweeps[0], job.power)
     : analyseSweeps(context, job.sweeps, job.options, job.size));

@@ -15,6 +15,13 @@ export interface Plugin {
   studies?: Study[];
 }
 
+const ownStudies = new WeakSet<Study>();
+
+/** Whether no plugin supplied this study, or a game of it. */
+export function isBuiltIn(study: Study): boolean {
+  return ownStudies.has(study);
+}
+
 let isHooked = false;
 
 function hookImports(): void {
@@ -66,14 +73,16 @@ async function loadPlugin(specifier: string, folder: string): Promise<Plugin> {
 export async function loadStudies(specifiers: string[], folder: string): Promise<Study[]> {
   const games: NonNullable<Plugin['games']> = [];
   const own: Study[] = [];
-  let studies: Study[] = builtInStudies();
+  const builtIn = builtInStudies();
+  for (const study of builtIn) ownStudies.add(study);
+  let studies = builtIn;
 
   for (const [at, specifier] of specifiers.entries()) {
     try {
       const plugin = await loadPlugin(specifier, folder);
       games.push(...(plugin.games ?? []));
       own.push(...(plugin.studies ?? []));
-      studies = [...builtInStudies([...games]), ...own];
+      studies = [...(games.length > 0 ? builtInStudies([...games]) : builtIn), ...own];
 
       const twin = studies.find(
         ({ name }, index) => studies.findIndex((s) => s.name === name) < index,

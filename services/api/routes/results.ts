@@ -124,7 +124,7 @@ export function resultRoutes(app: Routes, { context }: ApiParts): void {
       const sweep = await named(params.sweep);
       return readTablePage(context, sweep, params.table, {
         ...page,
-        analyse: () => analyse([sweep], options),
+        analyse: () => analyse([sweep], options, {}),
       });
     },
   });
