@@ -32,17 +32,22 @@ const db: Database = {
   close: async () => {},
 };
 
-try {
-  // The prices are those that the service started with, whatever the file says by now.
-  const setup = { ...(await loadConfig(process.env)), endpoints };
-  const context = createContext(setup, db, pino({ level: 'silent' }));
-  const result = await ('power' in job
-    ? planPower(context, job.sweeps[0], job.power)
-    : analyseSweeps(context, job.sweeps, job.options, job.size));
-  send({ result });
-} catch (error) {
-  send({
-    error: messageOf(error),
-    problems: error instanceof InputError ? error.problems : undefined,
-  });
+async function work(): Promise<void> {
+  try {
+    // The prices are those that the service started with, whatever the file says by now.
+    const setup = { ...(await loadConfig(process.env)), endpoints };
+    const context = createContext(setup, db, pino({ level: 'silent' }));
+    const result = await ('power' in job
+      ? planPower(context, job.sweeps[0], job.power)
+      : analyseSweeps(context, job.sweeps, job.options, job.size));
+    send({ result });
+  } catch (error) {
+    send({
+      error: messageOf(error),
+      problems: error instanceof InputError ? error.problems : undefined,
+    });
+  }
 }
+
+// Not awaited: Node 24 aborts the whole process if a thread is ended as its top-level await settles.
+void work();
