@@ -5,6 +5,7 @@ export interface Address {
   token: string | undefined;
   /** The process that holds an embedded folder. */
   pid?: number;
+  machine?: string | undefined;
 }
 
 /** The way to an API. */

@@ -1,4 +1,5 @@
 import { mkdir, open, readFile, rename, rm, writeFile, type FileHandle } from 'node:fs/promises';
+import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { tryLock } from 'fs-native-extensions';
@@ -12,6 +13,8 @@ const noticeSchema = z.object({
   url: z.string(),
   token: z.string(),
   pid: z.number(),
+  /** An earlier release gave none. */
+  machine: z.string().optional(),
   /** By endpoint, a digest of its settings. */
   endpoints: z.record(z.string(), z.string()),
   /** By variable, a digest of the key or headers in it. An earlier release gave none. */
@@ -85,6 +88,7 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
       url,
       token,
       pid: process.pid,
+      machine: hostname(),
       endpoints: fingerprints(config),
       keys: keyDigests(config, token),
     };
@@ -111,9 +115,17 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
     config,
     home,
     address: locate,
-    // Another holder may be ending; this process or a third then takes over.
-    mayRetry: (failed) => failed.pid !== process.pid,
     isHolder: () => hosting !== undefined,
+
+    // Another holder may be ending; this process or a third then takes over.
+    mayRetry({ pid, machine = hostname() }) {
+      if (machine === hostname()) return pid !== process.pid;
+
+      throw new InputError(
+        `process ${pid} on ${machine} has ${home} open, and can be reached only from there. ` +
+          'Run this on that machine, or wait until the process has ended',
+      );
+    },
 
     async expectEndpoints(names) {
       const { pid, endpoints } = await locate();

@@ -1,6 +1,8 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { open, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { tryLock } from 'fs-native-extensions';
 import { PGLITE_MAJOR } from '../../adapters/postgres/pglite.js';
+import { freePort } from '../../scripts/stack/free-port.js';
 import { startModelServer, type ModelServer } from '../support/model-server.js';
 import { ROOT, until, workspace, type Workspace } from '../support/murmur.js';
 import { configFor, writeSweep } from '../support/sweeps.js';
@@ -170,6 +172,24 @@ test("a plugin's changed rules or version are refused on resume, never mixed in"
     expect(server.counts.calls).toBe(calls);
   } finally {
     await plugins.close();
+  }
+});
+
+test('a folder that a process on another machine holds is refused with its name', async () => {
+  const shared = await workspace();
+  const notice = { url: `http://127.0.0.1:${await freePort()}`, token: 't', pid: 7, endpoints: {} };
+  await shared.write('home/host.json', JSON.stringify({ ...notice, machine: 'node17' }));
+  const lock = await open(join(shared.folder, 'home/lock'), 'a');
+
+  try {
+    expect(tryLock(lock.fd)).toBe(true);
+    expect(await shared.cli('status')).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/^process 7 on node17 has .* open/),
+    });
+  } finally {
+    await lock.close();
+    await shared.close();
   }
 });
 
