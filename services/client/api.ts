@@ -77,6 +77,8 @@ export interface Api {
   episode(sweep: string, episode: string): Promise<EpisodeView>;
   call(sweep: string, call: string): Promise<CallView>;
   table(sweep: string, table: string, options?: Options): Promise<RowStream>;
+  /** The table `calls`, with what each call was sent and its agent's role. */
+  calls(sweep: string): Promise<RowStream>;
   /** Several sweeps of one study are reported together, with `sweep` as an axis. */
   report(sweep: string | string[], options?: Options, size?: EarlierSize): Promise<Report>;
   /** How large a sweep has to be, with this one as the pilot. */
@@ -158,6 +160,11 @@ export function createApiClient(http: Http): Api {
         });
       return tableFrom(sweep, read);
     },
+
+    calls: (sweep) =>
+      tableFrom(sweep, (after) =>
+        http.json(tablePageSchema, at(sweep, 'calls'), { query: { after } }),
+      ),
 
     async *events(sweep, { after = 0, types = [], follow, signal } = {}) {
       const type = types.join(',');

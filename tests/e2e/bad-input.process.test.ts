@@ -139,6 +139,10 @@ test('a refusal is one line and exit 2, and leaves no folder behind', async () =
     code: 2,
     stderr: expect.stringContaining('MURMUR_HOME'),
   });
+  expect(await space.cli('export', 'typo')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('name one table, or give --all'),
+  });
   expect(existsSync(join(space.folder, 'home'))).toBe(false);
 });
 

@@ -37,6 +37,22 @@ export function sweepTests(site: Site) {
     ]);
   });
 
+  test('export --all writes every table, and --prompts what the server got, across pages', async () => {
+    const { space, server } = site;
+    await site.run('whole', 'network-games', { ...ONE_GAME, seeds: 17 });
+
+    const printed = await space.ok('export', 'whole', '--all', '--prompts', '--format', 'jsonl');
+    const fileOf = (table: string) => join('exports/whole', `${table}.jsonl`);
+    expect(printed.split('\n')).toEqual(
+      expect.arrayContaining(['actions', 'calls', 'episodes', 'summary', 'welfare'].map(fileOf)),
+    );
+
+    const lines = (await readFile(join(space.folder, fileOf('calls')), 'utf8')).trim().split('\n');
+    const sent = server.asked.map(({ messages }) => JSON.stringify(messages));
+    expect(sent).toHaveLength(17 * 12);
+    expect(lines.map((line) => JSON.parse(line).messages).sort()).toEqual(sent.sort());
+  });
+
   test('show gives back every prompt exactly as the server got it', async () => {
     const { space, server } = site;
     server.script.chat = (asked) => `\u001b]0;title\u0007🙂 ${validReply(asked, asked.seed)}`;

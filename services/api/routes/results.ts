@@ -16,6 +16,7 @@ import {
 } from '../../../core/views/labels.js';
 import { powerQuerySchema, powerSchema } from '../../../core/views/power.js';
 import { sweepNamed } from '../../../engine/context.js';
+import { withPrompts } from '../../../engine/results/calls-with-prompts.js';
 import { summariseCells } from '../../../engine/results/cells.js';
 import {
   episodeNamed,
@@ -93,6 +94,23 @@ export function resultRoutes(app: Routes, { context }: ApiParts): void {
     async handler({ params }) {
       const sweep = await named(params.sweep);
       return viewEpisode(context, sweep, await episodeNamed(context, sweep, params.episode));
+    },
+  });
+
+  app.get('/sweeps/:sweep/calls', {
+    schema: {
+      summary: "A page of the table `calls`, with each exact prompt and its agent's role",
+      params,
+      querystring: z.strictObject({ after: token.optional(), limit: pageSize(200, 200) }),
+      response: { 200: tablePageSchema },
+    },
+    async handler({ params, query }) {
+      const sweep = await named(params.sweep);
+      const page = await readTablePage(context, sweep, 'calls', {
+        ...query,
+        analyse: () => analyse([sweep], {}),
+      });
+      return withPrompts(context, sweep, page);
     },
   });
 

@@ -1,17 +1,13 @@
-import { extname } from 'node:path';
+import { extname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
-import {
-  TABLE_FORMATS,
-  writeTable,
-  type TableFormat,
-} from '../../../adapters/files/write-table.js';
+import { TABLE_FORMATS, type TableFormat } from '../../../adapters/files/write-table.js';
 import { InputError } from '../../../core/errors.js';
 import type { Murmur } from '../../client/connect.js';
 import type { EarlierSize } from '../../../core/sweep/earlier-size.js';
+import { exportAll, exportTable, gapsOf } from '../export-tables.js';
 import { jsonFlag, nested, pairsFlag, wholeNumber, type JsonFlag } from '../flags.js';
-import { print, tell, writeOut } from '../output.js';
-import { progressText } from '../print/status.js';
+import { print, tell } from '../output.js';
 import { saveReport } from '../save-report.js';
 import { withSweeps } from '../session.js';
 
@@ -20,16 +16,36 @@ interface ResultFlags extends JsonFlag {
   set?: Record<string, unknown>;
 }
 
+interface ExportFlags extends ResultFlags {
+  format?: TableFormat;
+  all?: boolean;
+  prompts?: boolean;
+}
+
 const analysisFlag = (): Option => pairsFlag('--set', "a setting of the study's analysis");
 
 async function warnOfGaps(murmur: Murmur, sweep: string): Promise<void> {
-  const status = await murmur.status(sweep);
-  if (status.state !== 'complete' || status.episodes.abandoned > 0) {
-    tell(
-      `Warning: ${sweep} has unfinished episodes, whose rows are partial or absent (${status.state}: ${progressText(status)}).`,
-    );
+  for (const gap of gapsOf(await murmur.status(sweep))) tell(`Warning: ${gap}`);
+}
+
+async function exportTables(
+  murmur: Murmur,
+  sweep: string,
+  table: string | undefined,
+  { out, prompts, ...flags }: ExportFlags,
+): Promise<void> {
+  const byName = TABLE_FORMATS.find((format) => extname(out ?? '').toLowerCase() === `.${format}`);
+  const format = flags.format ?? (flags.json ? 'jsonl' : (byName ?? 'csv'));
+  if (format === 'parquet' && table && out === undefined && process.stdout.isTTY) {
+    throw new InputError('Parquet is not for a terminal; add --out FILE');
   }
-  for (const warning of status.warnings) tell(`Warning: ${warning}`);
+
+  await warnOfGaps(murmur, sweep);
+  const request = { sweep, format, prompts, options: nested(flags.set) };
+  if (table !== undefined) return exportTable(murmur, { ...request, table, out });
+
+  const files = await exportAll(murmur, { ...request, out: out ?? join('exports', sweep) });
+  print({}, files, () => files.join('\n'));
 }
 
 export function exportCommands(program: Command): void {
@@ -37,30 +53,23 @@ export function exportCommands(program: Command): void {
     .command('export')
     .description('a metric or analysis table, with a column per parameter')
     .argument('<sweep>')
-    .argument('<table>')
+    .argument('[table]')
+    .option('--all', 'every table, as a file each')
+    .option('--prompts', "add to the table calls each exact prompt, and the agent's role")
     .addOption(
       new Option('--format <format>', "by default that of --out's extension, or csv").choices(
         TABLE_FORMATS,
       ),
     )
-    .option('--out <file>', 'by default stdout')
+    .option('--out <file>', 'by default stdout; with --all a folder, by default exports/SWEEP')
     .addOption(analysisFlag())
     .option('--json', 'the same as --format jsonl')
-    .action((sweep: string, table: string, flags: ResultFlags & { format?: TableFormat }) =>
-      withSweeps(async (murmur) => {
-        const byName = TABLE_FORMATS.find(
-          (format) => extname(flags.out ?? '').toLowerCase() === `.${format}`,
-        );
-        const format = flags.format ?? (flags.json ? 'jsonl' : (byName ?? 'csv'));
-        if (format === 'parquet' && flags.out === undefined && process.stdout.isTTY) {
-          throw new InputError('Parquet is not for a terminal; add --out FILE');
-        }
-
-        await warnOfGaps(murmur, sweep);
-        const rows = await murmur.table(sweep, table, nested(flags.set));
-        await writeOut(flags.out, (out) => writeTable(rows, format, out));
-      }),
-    );
+    .action((sweep: string, table: string | undefined, flags: ExportFlags) => {
+      if (Boolean(flags.all) === (table !== undefined)) {
+        throw new InputError('name one table, or give --all for every table');
+      }
+      return withSweeps((murmur) => exportTables(murmur, sweep, table, flags));
+    });
 
   program
     .command('report')
