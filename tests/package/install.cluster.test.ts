@@ -1,92 +1,101 @@
-import { cp, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { cp, readdir, readFile } from 'node:fs/promises';
+import { join, relative } from 'node:path';
 import { cluster, type Cluster } from '../support/cluster.js';
 import { ROOT, until, workspace, type Env, type Workspace } from '../support/murmur.js';
 import { pluginGame } from '../support/plugin-game.js';
-import { gitUrl, install, tarball } from './install.js';
+import { gitUrl, install, packedFiles } from './install.js';
 
-const SOURCES = { 'npm pack': tarball, 'a git URL': gitUrl };
-const PACKAGE = 'node_modules/murmur-sim';
 const BIN = 'node_modules/.bin/murmur';
 
-const projects: Record<string, Workspace> = {};
+let project: Workspace;
+let installed: string;
 let lab: Cluster;
-let own: Workspace;
 
+// From a git URL, npm builds a clone, packs it, and installs that tarball.
 beforeAll(async () => {
-  const installs = Object.entries(SOURCES).map(async ([name, source]) => {
-    const project = (projects[name] = await workspace({ plugins: ['./minority-game.js'] }));
-    await install(project.folder, await source(project.folder));
-    const example = join(project.folder, PACKAGE, 'examples/plugins/minority-game.js');
-    await project.write('minority-game.js', await pluginGame(example));
-    await project.write('minority.yaml', {
-      study: 'network-games',
-      params: { game: 'fewest', agents: 3, rounds: 2 },
-    });
-  });
+  project = await workspace({ plugins: ['./minority-game.js'] });
+  installed = join(project.folder, 'node_modules/murmur-sim');
+  await install(project.folder, await gitUrl(project.folder));
 
-  const source = await pluginGame(join(ROOT, 'examples/plugins/minority-game.js'));
-  own = await workspace();
-  lab = await cluster({
-    plugins: [
-      await own.write('game.mjs', source.replace('murmur-sim', join(ROOT, 'dist/index.js'))),
-    ],
+  const example = join(installed, 'examples/plugins/minority-game.js');
+  await project.write('minority-game.js', await pluginGame(example));
+  await project.write('minority.yaml', {
+    study: 'network-games',
+    params: { game: 'fewest', agents: 3, rounds: 2 },
   });
-  await lab.services.worker.signal('SIGKILL');
-  await Promise.all(installs);
 }, 600_000);
 
-afterAll(() => Promise.all([lab, own, ...Object.values(projects)].map((space) => space?.close())));
+afterAll(() => Promise.all([lab?.close(), project?.close()]));
 
-describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
-  async function node(args: string[], env: Env = {}) {
-    const { code, stdout, stderr } = await projects[source].node(args, env).ended;
-    if (code !== 0) throw new Error(`${args.join(' ')} ended with ${code}:\n${stdout}\n${stderr}`);
-    return stdout;
-  }
+async function node(args: string[], env: Env = {}) {
+  const { code, stdout, stderr } = await project.node(args, env).ended;
+  if (code !== 0) throw new Error(`${args.join(' ')} ended with ${code}:\n${stdout}\n${stderr}`);
+  return stdout;
+}
 
-  test('murmur serves the dashboard, runs a starter and a plugin, and writes a report', async () => {
-    const { folder } = projects[source];
-    const ui = projects[source].node([BIN, 'ui', '--port', '0']);
-    const [url] = await until('the dashboard is up', () => {
-      if (ui.child.exitCode !== null) throw new Error(ui.output.stderr);
-      return /http:\S+(?=\n)/.exec(ui.output.stdout);
-    });
+test('npm pack in a checkout has every file that a git URL installs', async () => {
+  const entries = await readdir(installed, { recursive: true, withFileTypes: true });
+  const files = entries
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => relative(installed, join(parentPath, name)))
+    .filter((path) => !path.startsWith('node_modules/'));
+  const packed = new Set(await packedFiles());
 
-    const page = await (await fetch(url)).text();
-    const assets = [...page.matchAll(/(?:src|href)="([^"]+\.(?:js|css))"/g)];
-    expect(assets.length).toBeGreaterThan(0);
-    for (const [, path] of assets) expect((await fetch(new URL(path, url))).status).toBe(200);
+  expect(files).toContain('dist/workflows/bundle.js');
+  expect(files.filter((path) => !packed.has(path))).toEqual([]);
+});
 
-    await node([BIN, 'init']);
-    const starter = JSON.parse(await node([BIN, 'run', 'network-games.yaml', '--json']));
-    expect(starter).toMatchObject({ state: 'complete', episodes: { completed: 2 * 3 * 6 } });
+test('the package has every file that its README links to', async () => {
+  const readme = await readFile(join(installed, 'README.md'), 'utf8');
+  const links = [...readme.matchAll(/\]\((?!\w+:)([^)#]+)/g)].map(([, path]) => path);
 
-    await node([BIN, 'report', 'network-games', '--out', 'report']);
-    expect(await readFile(join(folder, 'report/report.html'), 'utf8')).toContain('<svg');
+  expect(links).toContain('docs/sweeps.md');
+  expect(links.filter((path) => !existsSync(join(installed, path)))).toEqual([]);
+});
 
-    expect(JSON.parse(await node([BIN, 'run', 'minority.yaml', '--json'])).state).toBe('complete');
-    await ui.signal('SIGTERM');
+test('murmur serves the dashboard, runs a starter and a plugin, and writes a report', async () => {
+  const ui = project.node([BIN, 'ui', '--port', '0']);
+  const [url] = await until('the dashboard is up', () => {
+    if (ui.child.exitCode !== null) throw new Error(ui.output.stderr);
+    return /http:\S+(?=\n)/.exec(ui.output.stdout);
   });
 
-  test("its worker plays a plugin's game on a cluster", async () => {
-    const env = { ...lab.env, MURMUR_CONFIG: 'murmur.yaml' };
-    const worker = projects[source].node([BIN, 'serve', 'worker', '--port', '0'], env);
-    const name = source.replaceAll(' ', '-');
+  const page = await (await fetch(url)).text();
+  const assets = [...page.matchAll(/(?:src|href)="([^"]+\.(?:js|css))"/g)];
+  expect(assets.length).toBeGreaterThan(0);
+  for (const [, path] of assets) expect((await fetch(new URL(path, url))).status).toBe(200);
 
-    const ran = await Promise.race([
-      node([BIN, 'run', 'minority.yaml', '--name', name, '--json'], env),
-      worker.ended.then(({ stderr }) => Promise.reject(new Error(stderr))),
-    ]);
-    expect(JSON.parse(ran).state).toBe('complete');
-    expect((await worker.signal('SIGTERM')).code).toBe(0);
-  });
+  await node([BIN, 'init']);
+  const starter = JSON.parse(await node([BIN, 'run', 'network-games.yaml', '--json']));
+  expect(starter).toMatchObject({ state: 'complete', episodes: { completed: 2 * 3 * 6 } });
+
+  await node([BIN, 'report', 'network-games', '--out', 'report']);
+  expect(await readFile(join(project.folder, 'report/report.html'), 'utf8')).toContain('<svg');
+
+  expect(JSON.parse(await node([BIN, 'run', 'minority.yaml', '--json'])).state).toBe('complete');
+  await ui.signal('SIGTERM');
+});
+
+test("its worker plays a plugin's game on a cluster", async () => {
+  lab = await cluster({ plugins: [join(project.folder, 'minority-game.js')] });
+  await lab.services.worker.signal('SIGKILL');
+
+  const env = { ...lab.env, MURMUR_CONFIG: 'murmur.yaml' };
+  const worker = project.node([BIN, 'serve', 'worker', '--port', '0'], env);
+  const ran = await Promise.race([
+    node([BIN, 'run', 'minority.yaml', '--json'], env),
+    worker.ended.then(({ stderr }) => Promise.reject(new Error(stderr))),
+  ]);
+
+  expect(JSON.parse(ran).state).toBe('complete');
+  expect((await worker.signal('SIGTERM')).code).toBe(0);
 });
 
 test('a strict TypeScript program compiles against the package, and runs', async () => {
-  const { folder, node, write } = projects['npm pack'];
+  const { folder, node, write } = project;
   await cp(join(ROOT, 'tests/package/program.ts'), join(folder, 'program.ts'));
-  await cp(join(folder, PACKAGE, 'examples/consumers/games.ts'), join(folder, 'games.ts'));
+  await cp(join(installed, 'examples/consumers/games.ts'), join(folder, 'games.ts'));
   await write('games.yaml', { study: 'network-games', grid: { links: [0, 1, 2] } });
   await write(
     'tsconfig.json',

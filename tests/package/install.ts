@@ -17,10 +17,11 @@ async function run(cwd: string, program: string, ...args: string[]) {
   return (await promisify(execFile)(program, args, { cwd, env: outsideEnv() })).stdout;
 }
 
-/** What `npm pack` makes of the build that the other suites use. */
-export async function tarball(folder: string) {
-  const args = ['pack', '--ignore-scripts', '--silent', '--pack-destination', folder];
-  return join(folder, (await run(ROOT, 'npm', ...args)).trim());
+/** What `npm pack` takes of the build that the other suites use. */
+export async function packedFiles(): Promise<string[]> {
+  const args = ['pack', '--dry-run', '--json', '--ignore-scripts', '--silent'];
+  const [{ files }] = JSON.parse(await run(ROOT, 'npm', ...args));
+  return files.map(({ path }) => path);
 }
 
 /** A repository of the working tree, which has no build in it. */
