@@ -11,14 +11,13 @@ const ENTRIES = {
   index: 'index.js',
   main: 'services/cli/main.js',
   analysis: 'services/api/analysis-thread.js',
+  bridge: 'services/bridge/main.js',
   database: 'adapters/postgres/pglite-thread.js',
   hooks: 'services/setup/plugin-hooks.js',
 };
 
 /** These read files of their own, or hold native code. Only a cluster needs the last two. */
 const UNBUNDLED = /^(@electric-sql\/pglite|fs-native-extensions|@temporalio\/|kafkajs)/;
-
-const IN_DASHBOARD = resolve('node_modules/preact/package.json');
 
 await rm(BUNDLE, { recursive: true, force: true });
 const { output } = await build({
@@ -57,7 +56,7 @@ for (const [name, entry] of Object.entries(ENTRIES)) {
 // The wheel takes the bundle, these entry points and the licences, and no other compiled module.
 const modules = output.flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []));
 await writeFile(join(BUNDLE, 'entries.json'), JSON.stringify(Object.values(ENTRIES)));
-await writeFile(join(BUNDLE, 'LICENSES.txt'), await licencesOf([...modules, IN_DASHBOARD]));
+await writeFile(join(BUNDLE, 'LICENSES.txt'), await licencesOf(modules));
 
 // The compiler would otherwise take the entry points for its own, and never write them again.
 await rm(join(DIST, 'build.tsbuildinfo'), { force: true });

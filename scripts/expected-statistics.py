@@ -56,7 +56,11 @@ def correlations():
         x = sample(n, tied)
         y = sample(n, tied) + x.round()
         far = y + 1e6
-        case("summarise", [far], {"n": n, "mean": far.mean(), "sd": far.std(ddof=1), "sem": stats.sem(far)})
+        case(
+            "summarise",
+            [far],
+            {"n": n, "mean": far.mean(), "sd": far.std(ddof=1), "sem": stats.sem(far)},
+        )
         r, p = stats.spearmanr(x, y)
         case("spearman", [x, y], {"r": r, "p": p, "n": n})
 
@@ -87,7 +91,12 @@ def rank_tests():
             u, p = stats.mannwhitneyu(a, b, alternative=alternative, method=method)
             case("mannWhitney", [a, b, alternative], {"u": u, "p": p})
 
-    for sizes, tied in [([2, 1], False), ([2, 3, 2], True), ([5, 9, 4, 7], False), ([12] * 4, True)]:
+    for sizes, tied in [
+        ([2, 1], False),
+        ([2, 3, 2], True),
+        ([5, 9, 4, 7], False),
+        ([12] * 4, True),
+    ]:
         groups = [sample(size, tied, 0.5 * at) for at, size in enumerate(sizes)]
         h, p = stats.kruskal(*groups)
         case("kruskalWallis", [groups], {"h": h, "p": p})
@@ -96,7 +105,9 @@ def rank_tests():
         places = np.repeat(range(len(sizes)), sizes)
         j = sum(stats.mannwhitneyu(b, a).statistic for a, b in itertools.combinations(groups, 2))
         for alternative in ALTERNATIVES:
-            test = stats.kendalltau(places, np.concatenate(groups), method="asymptotic", alternative=alternative)
+            test = stats.kendalltau(
+                places, np.concatenate(groups), method="asymptotic", alternative=alternative
+            )
             case("jonckheereTerpstra", [groups, alternative], {"j": j, "p": test.pvalue})
 
 
@@ -110,7 +121,14 @@ def paired_tests():
         case("tost", [np.column_stack([a, b]), margin], {"difference": (a - b).mean(), "p": p})
 
     effects = []
-    for pairs, gained, lost in [(5, 0, 0), (5, 1, 0), (9, 4, 4), (58, 20, 1), (310, 70, 15), (90_000, 5200, 4900)]:
+    for pairs, gained, lost in [
+        (5, 0, 0),
+        (5, 1, 0),
+        (9, 4, 4),
+        (58, 20, 1),
+        (310, 70, 15),
+        (90_000, 5200, 4900),
+    ]:
         counts = {"pairs": pairs, "gained": gained, "lost": lost}
         case("mcnemar", [counts], mcnemar([[pairs - gained - lost, gained], [lost, 0]]).pvalue)
         changes = np.repeat([1, -1, 0], [gained, lost, pairs - gained - lost])
@@ -131,13 +149,15 @@ def classification():
         case("confusionMatrix", [np.column_stack([first, second]), scale], matrix)
         for weights in [None, "linear", "quadratic"]:
             kappa = cohens_kappa(matrix, wt=weights, return_results=False)
-            assert np.isclose(kappa, metrics.cohen_kappa_score(first, second, labels=scale, weights=weights))
+            assert np.isclose(
+                kappa, metrics.cohen_kappa_score(first, second, labels=scale, weights=weights)
+            )
             case("weightedKappa", [matrix, weights or "none"], kappa)
 
     for n, tied in [(3, False), (10, True), (40, True)]:
         positive = np.arange(n) % 3 == 0
         scores = sample(n, tied) + positive
-        scored = [{"score": s, "positive": p} for s, p in zip(scores, positive)]
+        scored = [{"score": s, "positive": p} for s, p in zip(scores, positive, strict=True)]
         case("auroc", [scored], metrics.roc_auc_score(positive, scores))
 
 
@@ -153,15 +173,25 @@ def regressions():
             test = fit.t_test(weights)
             low, high = test.conf_int()[0]
             interval = {"low": low, "high": high}
-            return {"estimate": test.effect.item(), "se": test.sd.item(), "p": test.pvalue.item(), "interval": interval}
+            return {
+                "estimate": test.effect.item(),
+                "se": test.sd.item(),
+                "p": test.pvalue.item(),
+                "interval": interval,
+            }
 
-        expected = {"coefficients": [tested(row) for row in np.eye(3)], "difference": tested([0, 1, -1])}
+        expected = {
+            "coefficients": [tested(row) for row in np.eye(3)],
+            "difference": tested([0, 1, -1]),
+        }
         case("clusteredOls", [x, y, cluster], expected)
 
 
 def permutations():
     for totals in [sample(2), sample(9, True, 1), sample(12, False, 0.7), sample(18, False, 0.5)]:
-        test = stats.permutation_test([totals], np.sum, permutation_type="samples", n_resamples=np.inf, batch=2**14)
+        test = stats.permutation_test(
+            [totals], np.sum, permutation_type="samples", n_resamples=np.inf, batch=2**14
+        )
         case("signFlip" if len(totals) < 18 else "sampledSignFlip", [totals], test.pvalue)
 
     for blocks, tied in [(2, False), (4, True), (5, False)]:
@@ -170,17 +200,27 @@ def permutations():
         budgets = np.repeat([0, 10, 25], blocks)
         observations = [
             {"block": at % blocks, "condition": budget, "value": value}
-            for at, (budget, value) in enumerate(zip(budgets, np.concatenate(columns)))
+            for at, (budget, value) in enumerate(zip(budgets, np.concatenate(columns), strict=True))
         ]
 
         def exact(statistic, alternative):
             return stats.permutation_test(
-                columns, statistic, permutation_type="samples", n_resamples=np.inf, alternative=alternative
+                columns,
+                statistic,
+                permutation_type="samples",
+                n_resamples=np.inf,
+                alternative=alternative,
             ).pvalue
 
-        rho = exact(lambda *groups: stats.spearmanr(budgets, np.concatenate(groups)).statistic, "two-sided")
+        rho = exact(
+            lambda *groups: stats.spearmanr(budgets, np.concatenate(groups)).statistic, "two-sided"
+        )
         case("blockedSpearman", [observations], rho)
-        case("blockedKruskal", [observations], exact(lambda *groups: stats.kruskal(*groups).statistic, "greater"))
+        case(
+            "blockedKruskal",
+            [observations],
+            exact(lambda *groups: stats.kruskal(*groups).statistic, "greater"),
+        )
 
 
 def expanded_interval(statistic, clusters, level, informative=None):
@@ -189,7 +229,12 @@ def expanded_interval(statistic, clusters, level, informative=None):
     tail = stats.norm.sf(np.sqrt(n / (n - 1)) * stats.t.ppf((1 + level) / 2, n - 1))
     indexes = np.arange(clusters)
     result = stats.bootstrap(
-        [indexes], statistic, confidence_level=1 - 2 * tail, method="percentile", n_resamples=50_000, rng=rng
+        [indexes],
+        statistic,
+        confidence_level=1 - 2 * tail,
+        method="percentile",
+        n_resamples=50_000,
+        rng=rng,
     )
     low, high = result.confidence_interval
     return {"estimate": statistic(indexes), "low": low, "high": high, "se": result.standard_error}
@@ -199,15 +244,28 @@ def bootstraps():
     for n, level in [(12, 0.95), (31, 0.9)]:
         counts = rng.integers(1, 11, n)
         sums = rng.binomial(counts, rng.beta(2, 2, n))
-        totals = [{"sum": s, "count": c} for s, c in zip(sums, counts)]
-        case("bootstrapMean", [totals, level], expanded_interval(lambda at: sums[at].sum() / counts[at].sum(), n, level))
+        totals = [{"sum": s, "count": c} for s, c in zip(sums, counts, strict=True)]
+        case(
+            "bootstrapMean",
+            [totals, level],
+            expanded_interval(lambda at: sums[at].sum() / counts[at].sum(), n, level),
+        )
 
     a, b = sample(12, shift=1), sample(12)
-    case("pairedBootstrap", [np.column_stack([a, b]), 0.95], expanded_interval(lambda at: (a - b)[at].mean(), 12, 0.95))
+    case(
+        "pairedBootstrap",
+        [np.column_stack([a, b]), 0.95],
+        expanded_interval(lambda at: (a - b)[at].mean(), 12, 0.95),
+    )
 
     positive = rng.random((20, 3)) < 0.4
-    scores = (sample(60, tied=True).reshape(20, 3) + positive + sample(20, tied=True)[:, None]).round()
-    scored = [{"score": scores[at], "positive": positive[at], "cluster": at[0]} for at in np.ndindex(20, 3)]
+    scores = (
+        sample(60, tied=True).reshape(20, 3) + positive + sample(20, tied=True)[:, None]
+    ).round()
+    scored = [
+        {"score": scores[at], "positive": positive[at], "cluster": at[0]}
+        for at in np.ndindex(20, 3)
+    ]
     informative = min(positive.any(axis=1).sum(), (~positive).any(axis=1).sum())
 
     def area(at):
@@ -219,7 +277,9 @@ def bootstraps():
 
 
 def flipped_p(differences):
-    return stats.permutation_test((differences,), np.sum, permutation_type="samples", n_resamples=np.inf).pvalue
+    return stats.permutation_test(
+        (differences,), np.sum, permutation_type="samples", n_resamples=np.inf
+    ).pvalue
 
 
 def flipped_interval(differences):
@@ -229,25 +289,33 @@ def flipped_interval(differences):
         inside = differences.mean()
         for _ in range(45):
             middle = (inside + outside) / 2
-            inside, outside = (middle, outside) if flipped_p(differences - middle) > 0.05 else (inside, middle)
+            inside, outside = (
+                (middle, outside) if flipped_p(differences - middle) > 0.05 else (inside, middle)
+            )
         ends.append(inside)
     return ends
 
 
 def contrasts():
-    """Rows of the tables contrasts and summary, from a control's and a treatment's values by item and seed."""
+    """Rows of contrasts and summary, from a control's and a treatment's values by item and seed."""
 
     def add_case(control, treated, p, ends):
         difference = {"n": control.size, "difference": (treated - control).mean(), "p": p}
         case("contrasts", [control, treated], {**difference, "low": ends[0], "high": ends[1]})
 
     for items, seeds, skewed in [(1, 3, False), (1, 8, False), (1, 12, True), (9, 3, False)]:
-        control, treated = (sample(items * seeds, shift=shift).reshape(items, seeds) for shift in [0, 1])
+        control, treated = (
+            sample(items * seeds, shift=shift).reshape(items, seeds) for shift in [0, 1]
+        )
         if skewed:
             control, treated = np.exp(control), np.exp(treated)
         by_cluster = (treated - control).mean(axis=int(items > 1))
         few = len(by_cluster) < 6
-        ends = stats.ttest_1samp(by_cluster, 0).confidence_interval() if few else flipped_interval(by_cluster)
+        ends = (
+            stats.ttest_1samp(by_cluster, 0).confidence_interval()
+            if few
+            else flipped_interval(by_cluster)
+        )
         add_case(control, treated, flipped_p(by_cluster), ends)
 
     control, treated = (sample(320, shift=shift).reshape(320, 1) for shift in [0, 0.3])
@@ -260,7 +328,11 @@ def contrasts():
     add_case(control, treated, exact, stats.ttest_1samp([*changes, 1, -1], 0).confidence_interval())
 
     wilson = stats.binomtest(treated.sum(), 40).proportion_ci(method="wilson")
-    case("summary", [treated], {"n": 40, "mean": treated.mean(), "low": wilson.low, "high": wilson.high})
+    case(
+        "summary",
+        [treated],
+        {"n": 40, "mean": treated.mean(), "low": wilson.low, "high": wilson.high},
+    )
     values = rng.random((1, 10))
     low, high = stats.ttest_1samp(values.ravel(), 0).confidence_interval()
     case("summary", [values], {"n": 10, "mean": values.mean(), "low": low, "high": high})
@@ -268,9 +340,13 @@ def contrasts():
     differences = rng.normal([[2], [0.8], [0.5], [0]], 1, (4, 10)) + rng.normal(0, 1, 10)
     signs = np.array(list(itertools.product([1, -1], repeat=10)))
     limit = 3 * np.median(np.abs(differences), axis=1, keepdims=True)
-    t = np.abs(stats.ttest_1samp(signs[:, None, :] * differences.clip(-limit, limit), 0, axis=2).statistic)
+    t = np.abs(
+        stats.ttest_1samp(signs[:, None, :] * differences.clip(-limit, limit), 0, axis=2).statistic
+    )
     order = np.argsort(-t[0])
-    steps = [(t[:, order[at:]].max(axis=1) >= t[0, test] - 1e-9).mean() for at, test in enumerate(order)]
+    steps = [
+        (t[:, order[at:]].max(axis=1) >= t[0, test] - 1e-9).mean() for at, test in enumerate(order)
+    ]
     adjusted = np.maximum.accumulate(steps)[np.argsort(order)]
     case("westfallYoung", [differences], adjusted)
 
@@ -280,12 +356,26 @@ def contrasts():
 
 def power():
     paired = TTestPower()
-    for n, level, effect in [(6, 0.05, 1.5), (12, 0.05, 0.889), (34, 0.05, 0.5), (20, 0.002, 1), (900, 0.01, 0.1)]:
+    for n, level, effect in [
+        (6, 0.05, 1.5),
+        (12, 0.05, 0.889),
+        (34, 0.05, 0.5),
+        (20, 0.002, 1),
+        (900, 0.01, 0.1),
+    ]:
         case("tPower", [n, level, effect], paired.power(effect, n, level))
     for effect, wanted in [(0.5, 0.8), (0.2, 0.8), (0.8, 0.9)]:
-        case("seedsNeeded", [effect, wanted], np.ceil(paired.solve_power(effect, alpha=0.05, power=wanted)))
+        case(
+            "seedsNeeded",
+            [effect, wanted],
+            np.ceil(paired.solve_power(effect, alpha=0.05, power=wanted)),
+        )
 
-    for pairs, changing, effect, level in [(30, 0.5, 0.3, 0.05), (78, 0.1, 0.1, 0.05), (120, 0.4, 0.2, 0.01)]:
+    for pairs, changing, effect, level in [
+        (30, 0.5, 0.3, 0.05),
+        (78, 0.1, 0.1, 0.05),
+        (120, 0.4, 0.2, 0.01),
+    ]:
         gaining = (1 + effect / changing) / 2
         found = sum(
             stats.binom.pmf(changed, pairs, changing) * stats.binom.pmf(gained, changed, gaining)
@@ -309,7 +399,11 @@ def looks():
         edges = []
         for fraction in fractions:
             spent = 2 * stats.norm.sf(stats.norm.isf(0.025) / np.sqrt(fraction))
-            edges.append(optimize.brentq(lambda z: any_crossing(fractions, [*edges, z]) - spent, 1, 6, xtol=1e-6))
+            edges.append(
+                optimize.brentq(
+                    lambda z: any_crossing(fractions, [*edges, z]) - spent, 1, 6, xtol=1e-6
+                )
+            )
         case("spendingLevels", [fractions], 2 * stats.norm.sf(edges))
 
     for p in [0.03, 0.001]:
@@ -317,8 +411,26 @@ def looks():
         case("stagewiseP", [fractions, 2 * stats.norm.sf(edges), p], stagewise)
 
 
-for add in [distributions, correlations, rank_tests, paired_tests, classification, regressions, permutations, bootstraps, contrasts, power, looks]:
+for add in [
+    distributions,
+    correlations,
+    rank_tests,
+    paired_tests,
+    classification,
+    regressions,
+    permutations,
+    bootstraps,
+    contrasts,
+    power,
+    looks,
+]:
     add()
 
 versions = {library.__name__: library.__version__ for library in [scipy, statsmodels, sklearn]}
-OUTPUT.write_text(json.dumps({"versions": versions, "cases": cases}, default=lambda value: value.tolist(), allow_nan=False))
+OUTPUT.write_text(
+    json.dumps(
+        {"versions": versions, "cases": cases},
+        default=lambda value: value.tolist(),
+        allow_nan=False,
+    )
+)

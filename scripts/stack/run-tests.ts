@@ -6,12 +6,13 @@ import { makePassable } from './cache.js';
 import { condaEnvironment, findConda, installConda } from './conda.js';
 import { findProgram } from './find-program.js';
 import { environmentOf, outsideServices } from './outside-services.js';
+import { findPython, pythonTools } from './python-tools.js';
 import { interrupted, runCommand } from './run-command.js';
 import { run } from './run.js';
 import type { Service } from './service.js';
 
 const given = process.argv.slice(2);
-const QUICK = String.raw`--testPathIgnorePatterns=\.(process|cluster|browser|promtool)\.test\.ts$`;
+const QUICK = String.raw`--testPathIgnorePatterns=\.(process|cluster|browser|promtool|python)\.test\.ts$`;
 
 const jest = [
   // The statistics make much short-lived garbage.
@@ -39,15 +40,22 @@ const promtool = {
   cure: 'install promtool, which comes with Prometheus',
 };
 
+const python = {
+  suffix: '.python.test.ts',
+  isMet: Boolean(findPython()),
+  cure: 'install Python 3.11 or later, with its venv module',
+};
+
 await runCommand(async () => {
   const selected = (await run(process.execPath, [...jest, '--listTests'])).split('\n');
-  const needs = [cluster, browser, promtool]
+  const needs = [cluster, browser, promtool, python]
     .map((need) => ({ ...need, suites: selected.filter((path) => path.endsWith(need.suffix)) }))
     .filter(({ suites }) => suites.length > 0);
 
   const unmet = needs.filter(({ isMet }) => !isMet);
   const ignored = unmet.map(({ suffix }) => `--testPathIgnorePatterns=${suffix}$`);
   const withServices = needs.some(({ suffix, isMet }) => isMet && suffix === cluster.suffix);
+  if (needs.some(({ suffix, isMet }) => isMet && suffix === python.suffix)) await pythonTools();
   const code = await test(ignored, withServices);
 
   for (const { suites, cure } of unmet) {

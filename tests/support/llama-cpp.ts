@@ -5,7 +5,7 @@ import { freePort } from '../../scripts/stack/free-port.js';
 import { launch, type Running } from '../../scripts/stack/launch.js';
 
 /** The GGUF file that Ollama made of one of its models. */
-async function weightsOf(ollama: string, model: string): Promise<string> {
+export async function weightsOf(ollama: string, model: string): Promise<string> {
   const response = await fetch(`${ollama}/api/show`, {
     method: 'POST',
     body: JSON.stringify({ model }),

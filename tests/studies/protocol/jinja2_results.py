@@ -1,4 +1,5 @@
 """Reads {names, expressions, templates} as JSON, and prints what Jinja2 makes of each."""
+
 import json
 import sys
 import warnings
@@ -15,7 +16,11 @@ class Missing(StrictUndefined):
 
 def whole(value):
     """Murmur has one kind of number, and prints a whole one without .0."""
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e16 else value
+    return (
+        int(value)
+        if isinstance(value, float) and value.is_integer() and abs(value) < 1e16
+        else value
+    )
 
 
 def attempt(compute, source):

@@ -1,0 +1,152 @@
+import { EventEmitter, on } from 'node:events';
+import { z } from 'zod';
+import { TABLE_FORMATS } from '../../adapters/files/write-table.js';
+import { NotFoundError } from '../../core/errors.js';
+import { forkRequestSchema } from '../../core/fork/request.js';
+import { parseInput } from '../../core/parse-input.js';
+import { scoreRequestSchema } from '../../core/score.js';
+import { earlierSizeSchema } from '../../core/sweep/earlier-size.js';
+import { limitsSchema } from '../../core/sweep/file.js';
+import { powerQuerySchema } from '../../core/views/power.js';
+import type { Status } from '../../core/views/status.js';
+import { exportAll, exportTable, gapsOf, scoresTable, tableNames } from '../cli/export-tables.js';
+import { episodeText } from '../cli/print/episode.js';
+import { forkPlanText } from '../cli/print/fork-plan.js';
+import { planText } from '../cli/print/plan.js';
+import { progressText, statusText } from '../cli/print/status.js';
+import { hasData } from '../cli/session.js';
+import type { Murmur } from '../client/connect.js';
+import { startFork } from '../client/run-fork.js';
+import { planFile, resume, submitFile, watchSweep } from '../client/run-sweep.js';
+import { startScore } from '../client/score-sweep.js';
+import { givenSweepSchema, readGivenSweep } from './given-sweep.js';
+
+/** `signal` fires when Python no longer listens. */
+export type Operation = (input: unknown, signal: AbortSignal) => AsyncIterable<unknown>;
+
+function many<T>(
+  schema: z.ZodType<T>,
+  work: (input: T, signal: AbortSignal) => AsyncIterable<unknown>,
+): Operation {
+  return (input, signal) => work(parseInput(schema, input), signal);
+}
+
+function one<T>(schema: z.ZodType<T>, work: (input: T) => Promise<unknown>): Operation {
+  return many(schema, async function* (input) {
+    yield await work(input);
+  });
+}
+
+const options = z.record(z.string(), z.unknown());
+const named = z.object({ sweep: z.string() });
+const forking = forkRequestSchema.extend(named.shape);
+const scoring = scoreRequestSchema
+  .extend(named.shape)
+  .transform(({ judge, ...score }) => ({ ...score, judge: { ...judge } }));
+
+/** A result, with the words that the CLI has for it. */
+function worded<T>(result: T, words: (result: T) => string): T & { text: string } {
+  return { ...result, text: words(result) };
+}
+
+function shown(status: Status): object {
+  return { ...worded(status, statusText), progress: progressText(status), gaps: gapsOf(status) };
+}
+
+/** Each status of a sweep while it runs, and the one that it ends with. */
+async function* statuses(
+  murmur: Murmur,
+  name: string,
+  signal: AbortSignal,
+): AsyncGenerator<object> {
+  let latest = await murmur.status(name);
+  const news = new EventEmitter();
+  const heard = on(news, 'status', { close: ['end'] });
+
+  const ended = watchSweep(murmur, latest, {
+    signal,
+    onStatus: (status) => news.emit('status', (latest = status)),
+    onTrouble: (message) => news.emit('status', { ...latest, waiting: [message] }),
+  });
+  ended.then(
+    (status) => news.emit('status', status) && news.emit('end'),
+    (error: unknown) => news.listenerCount('error') > 0 && news.emit('error', error),
+  );
+  for await (const [status] of heard) yield shown(status);
+}
+
+export function operationsOf(murmur: Murmur): Record<string, Operation> {
+  return {
+    plan: one(givenSweepSchema.extend({ prompts: z.boolean() }), async ({ prompts, ...given }) =>
+      worded(await planFile(murmur, await readGivenSweep(given), { prompts }), planText),
+    ),
+    planFork: one(forking, async ({ sweep, ...request }) =>
+      worded(await murmur.planFork(sweep, request), forkPlanText),
+    ),
+    planScore: one(scoring, async ({ sweep, ...score }) =>
+      worded(await murmur.planScore(sweep, { ...score, prompts: true }), planText),
+    ),
+
+    run: one(givenSweepSchema, async (given) => submitFile(murmur, await readGivenSweep(given))),
+    fork: one(forking, ({ sweep, ...request }) => startFork(murmur, sweep, request)),
+    score: one(scoring, ({ sweep, ...score }) => startScore(murmur, sweep, score)),
+    resume: one(named.extend({ limits: limitsSchema.optional() }), async ({ sweep, limits }) =>
+      resume(murmur, await murmur.status(sweep), limits),
+    ),
+    watch: many(named, ({ sweep }, signal) => statuses(murmur, sweep, signal)),
+    pause: one(named, ({ sweep }) => murmur.pause(sweep)),
+    remove: one(named, ({ sweep }) => murmur.remove(sweep)),
+
+    status: one(named, async ({ sweep }) => {
+      if (hasData(murmur)) return shown(await murmur.status(sweep));
+      throw new NotFoundError(`there is no sweep in ${murmur.folder?.home}`);
+    }),
+    sweeps: one(z.unknown(), async () =>
+      hasData(murmur) ? (await murmur.statuses()).map(({ name }) => name) : [],
+    ),
+    /** The sweeps that would stop with this process. */
+    hosted: one(z.unknown(), async () =>
+      (murmur.folder?.isHolder() ? await murmur.statuses() : []).flatMap(({ name, state }) =>
+        state === 'running' ? [name] : [],
+      ),
+    ),
+
+    power: one(powerQuerySchema.extend(named.shape), async ({ sweep, ...query }) => {
+      const { powerText } = await import('../cli/print/power.js');
+      return worded(await murmur.power(sweep, query), powerText);
+    }),
+
+    tables: one(named, ({ sweep }) => tableNames(murmur, sweep)),
+    scoresTable: one(named, async ({ sweep }) => scoresTable((await murmur.cells(sweep)).tables)),
+    table: one(
+      named.extend({ table: z.string(), options, prompts: z.boolean(), out: z.string() }),
+      (request) => exportTable(murmur, { ...request, format: 'parquet' }),
+    ),
+    export: one(
+      named.extend({
+        format: z.enum(TABLE_FORMATS),
+        options,
+        prompts: z.boolean(),
+        out: z.string(),
+      }),
+      (request) => exportAll(murmur, request),
+    ),
+    report: one(
+      earlierSizeSchema.extend({ sweeps: z.array(z.string()), options, out: z.string() }),
+      async ({ sweeps, options, out, ...size }) => {
+        const { writeReport } = await import('../../report/write-report.js');
+        const report = await murmur.report(sweeps, options, size);
+        const { findings, warnings } = report;
+        return { path: await writeReport(report, out), findings, warnings };
+      },
+    ),
+    episode: one(named.extend({ episode: z.string().optional() }), async ({ sweep, episode }) => {
+      const id = episode ?? (await murmur.episodes(sweep, { limit: 1 })).episodes[0]?.episode;
+      return worded(await murmur.episode(sweep, id ?? ''), episodeText);
+    }),
+    events: many(
+      named.extend({ types: z.array(z.string()), after: z.int(), follow: z.boolean() }),
+      ({ sweep, ...selection }, signal) => murmur.events(sweep, { ...selection, signal }),
+    ),
+  };
+}

@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { fastify } from 'fastify';
+import { InputError, messageOf, type ErrorBody } from '../../core/errors.js';
+import { MAX_SUBMISSION_BYTES } from '../../core/sweep/file.js';
+import { guard } from '../api/access.js';
+import type { Murmur } from '../client/connect.js';
+import { operationsOf, type Operation } from './operations.js';
+
+export interface Bridge {
+  port: number;
+  token: string;
+  close(): Promise<void>;
+}
+
+/** `kind` is the error's class, which Python has too. */
+export function failureOf(error: unknown): ErrorBody & { kind: string } {
+  return {
+    kind: error instanceof Error ? error.name : 'Error',
+    error: messageOf(error),
+    problems: error instanceof InputError ? error.problems : [],
+  };
+}
+
+/** JSON Lines: a `value` for each that the operation gives, and then `end` or a failure. */
+async function* answer(values: () => AsyncIterable<unknown>): AsyncGenerator<string> {
+  try {
+    for await (const value of values()) yield `${JSON.stringify({ value })}\n`;
+    yield '{"end":true}\n';
+  } catch (error) {
+    yield `${JSON.stringify(failureOf(error))}\n`;
+  }
+}
+
+/** Serves `POST /OPERATION` on loopback, to whoever has the token. */
+export async function serveOperations(murmur: Murmur): Promise<Bridge> {
+  const token = randomUUID();
+  const app = fastify({ bodyLimit: MAX_SUBMISSION_BYTES, forceCloseConnections: true });
+  guard(app, { operator: token });
+
+  for (const [name, operation] of Object.entries<Operation>(operationsOf(murmur))) {
+    app.post(`/${name}`, ({ body }, reply) => {
+      const left = new AbortController();
+      reply.raw.once('close', () => left.abort());
+      return reply.send(Readable.from(answer(() => operation(body, left.signal))));
+    });
+  }
+
+  const url = await app.listen({ host: '127.0.0.1', port: 0 });
+  return { port: Number(new URL(url).port), token, close: () => app.close() };
+}
