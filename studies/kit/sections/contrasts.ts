@@ -5,6 +5,7 @@ import { ARM } from '../../../core/fork/treatment.js';
 import type { NamedMeasure } from '../../../core/measures.js';
 import type { Row, Value } from '../../../core/table.js';
 import { counted } from '../../../core/text.js';
+import { FEWEST_CLUSTERS } from '../../../stats/bootstrap.js';
 import { allowingFor, underLooks } from '../after-looks.js';
 import type { Arm } from '../arms.js';
 import { endsOf } from '../charts/estimate.js';
@@ -166,7 +167,7 @@ export function contrasts(evidence: Evidence, all: Contrast[]): Draft {
           caption:
             `The difference is the value’s mean minus the control’s, over n pairs of episodes with the same ${forked ? 'parent and branch' : 'item and seed'}, with a 95% interval. ` +
             `p flips the signs of whole ${forked ? 'parents, or of branches where there is one parent' : 'items, or of seeds where there are no items'}. ` +
-            'The adjusted p allows for every test in this report, and findings rest on it.' +
+            `The adjusted p allows for every test in this report, and findings rest on it. It is 1 where the arms differ in fewer than ${FEWEST_CLUSTERS} ${forked ? 'parents or branches' : 'items or seeds'}.` +
             (primary
               ? ` The rows for ${primary.axis} and ${primary.measure} are confirmatory, and adjusted only for each other; the rest are exploratory.`
               : '') +
@@ -247,6 +248,9 @@ function figure(
   )
     return [];
 
+  const areShares =
+    own.every(({ comparison }) => comparison.binary) &&
+    own.some(({ comparison }) => comparison.means.some(Boolean));
   return [
     {
       name: figureName('contrasts', measure),
@@ -260,7 +264,7 @@ function figure(
         value: `Difference in ${measure.label}`,
         reference: 0,
         independent: true,
-        ...(own.every(({ comparison }) => comparison.binary) && { format: '+.0%' }),
+        ...(areShares && { format: '%' }),
       }),
     },
   ];

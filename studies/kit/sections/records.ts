@@ -106,7 +106,7 @@ function figure(
           x: 'Round',
           value: `Mean ${record.label}`,
           independent: incomparable.length > 0,
-          ...(binary && { format: '.0%', domain: [0, 1] }),
+          ...(binary && rows.some(({ value }) => value) && { format: '.0%', domain: [0, 1] }),
         },
       ),
     },

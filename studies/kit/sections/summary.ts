@@ -117,6 +117,8 @@ function figure(means: Mean[], evidence: Evidence): Figure[] {
     value: mean,
     ...endsOf(interval),
   }));
+  // Zeros alone may as well be points or money.
+  const areShares = means.every(({ binary }) => binary) && means.some(({ mean }) => mean);
   return [
     {
       name: figureName('summary', measure),
@@ -130,7 +132,7 @@ function figure(means: Mean[], evidence: Evidence): Figure[] {
         series: series.join(),
         value: `Mean ${measure.label}`,
         independent,
-        ...(means.every(({ binary }) => binary) && { format: '.0%', domain: [0, 1] }),
+        ...(areShares && { format: '.0%', domain: [0, 1] }),
       }),
     },
   ];

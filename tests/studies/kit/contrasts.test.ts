@@ -237,6 +237,24 @@ test('a record of yes or no gets Wilson’s band, which stays within 0 and 1', a
   ]);
 });
 
+test.each([
+  [0, []],
+  [1, ['rounds_y', 'summary_y', 'contrasts_y']],
+])('a measure is drawn as a percentage only if it is ever yes: %d', async (most, expected) => {
+  const { figures } = await analysed({
+    cells: talking,
+    study: { records: () => [{ table: 'records', column: 'y' }] },
+    episode({ talk, seed }) {
+      const y = talk ? most * (seed % 2) : 0;
+      return { y, tables: { records: [{ round: 1, y }] } };
+    },
+  });
+  const percentages = figures.filter(({ spec }) => JSON.stringify(spec).includes('%"'));
+
+  expect(figures).toHaveLength(3);
+  expect(percentages.map(({ name }) => name).sort()).toEqual(expected.toSorted());
+});
+
 test('nothing is claimed across an axis that changes what is measured', async () => {
   const { rows, stated, findings } = await analysed({
     cells: [{ game: 'pgg' }, { game: 'bandit' }],
