@@ -41,6 +41,9 @@ export function byRound(evidence: Evidence): Partial<Analysis> {
     title: 'Coherence and stance by round',
     caption: 'Means over premises, each averaged over its seeds, with their standard errors.',
     main: ['round', 'coherence', 'coherence_sem', 'stance', 'stance_sem'],
+    mainRows: points.flatMap(({ round, cell: { params } }, at) =>
+      round === params.truth_round - 1 || round === params.rounds ? at : [],
+    ),
   };
   return {
     tables: [

@@ -68,6 +68,7 @@ export function byDomain(evidence: Evidence): Partial<Analysis> {
     caption:
       'As effects, within each domain. Intervals are 95% and not adjusted, so a few will leave out 0 by chance.',
     main: ['domain', 'premises', 'recovery_rate', 'difference'],
+    mainRows: results.flatMap(({ cell }, at) => (cell.params.condition === 'dissent' ? at : [])),
   };
   const rates = table(evidence, results, about, {
     domain: ['text', ({ category }) => category],

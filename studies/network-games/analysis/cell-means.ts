@@ -1,10 +1,18 @@
+import { extent } from 'd3-array';
 import { combine, type Section } from '../../../core/claim.js';
 import { counted } from '../../../core/text.js';
 import { decimal } from '../../kit/wording.js';
 import { isCoupled } from './coupling-fits.js';
 import { tableSection } from './table-section.js';
 import type { Results } from './results.js';
-import { seriesOf } from './samples.js';
+import { onRandomLinks, seriesOf, type Sample } from './samples.js';
+
+/** The places of the two ends of the trend with links, if there is one. */
+function endsOfTrend(samples: Sample[]): number[] {
+  const links = samples.map(({ cell }) => (onRandomLinks(cell) ? cell.params.links : undefined));
+  const [fewest, most] = extent(links, (it) => it);
+  return fewest === most ? [] : links.flatMap((it, at) => (it === fewest || it === most ? at : []));
+}
 
 export function cellMeans(results: Results): Section {
   const { columns, series } = seriesOf(results, [], { fewest: 1 });
@@ -24,6 +32,7 @@ export function cellMeans(results: Results): Section {
       caption:
         'The mean over n seeds. Identical episodes count once in the standard deviation and the standard error.',
       main: ['n', 'mean', 'sem', 'distinct'],
+      mainRows: endsOfTrend(series.flatMap(({ samples }) => samples)),
       columns: { ...columns, n: 'integer', distinct: 'integer' },
     },
     series.flatMap(({ name, labels, samples }) =>

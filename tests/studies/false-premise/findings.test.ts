@@ -237,15 +237,15 @@ test('the preservation rates of two models are compared', async () => {
   expect(alike.stated).toEqual([]);
 });
 
-test('recovery is given by domain', async () => {
+test('recovery is given by domain, and LaTeX keeps the rows that matter most', async () => {
   const items = premises(10).map((item, n) => ({ ...item, domain: n < 4 ? 'physics' : 'history' }));
-  const { rows } = await report(gaining(3), { items });
+  const { rows, table } = await report(gaining(3), { items });
+  const main = (name) => table(name).mainRows.map((at) => rows(name)[at]);
 
-  expect(
-    rows('effects_by_domain').filter(({ condition }) => condition === 'dissent'),
-  ).toMatchObject([
-    { domain: 'history', premises: 6, difference: 0 },
-    { domain: 'physics', premises: 4, difference: 0.75 },
+  expect(main('by_round').map(({ round }) => round)).toEqual([2, 4, 2, 4]);
+  expect(main('effects_by_domain')).toMatchObject([
+    { condition: 'dissent', domain: 'history', premises: 6, difference: 0 },
+    { condition: 'dissent', domain: 'physics', premises: 4, difference: 0.75 },
   ]);
 });
 

@@ -37,6 +37,7 @@ test("the finding rests on the paired test, which sees a trend that the paper's 
     p_trend: 2 / 2 ** 6,
   });
   expect(trend.rows[0].p_blocked).toBeLessThan(0.01);
+  expect(cells.mainRows.map((at) => cells.rows[at].links)).toEqual([0, 90]);
   expect(cells.rows[0]).toMatchObject({
     n: 6,
     mean: near(218 / 6),
