@@ -32,8 +32,14 @@ async function nextLook(context: Context, sweep: SweepRow, stop: Stopping): Prom
   return decideLook(sameStudy(context, sweep), data, { primary, stop });
 }
 
-/** Safe to repeat, also at the same time: it is stored only if the sweep has had no event meanwhile. */
-async function takeLook(context: Context, creation: string): Promise<SweepRow | undefined> {
+/**
+ * Takes the look that is due, if one is, and gives the sweep as it then is. Safe to repeat, also at
+ * the same time: a look is stored only if the sweep has had no event of its own meanwhile.
+ */
+export async function takeDueLook(
+  context: Context,
+  creation: string,
+): Promise<SweepRow | undefined> {
   const current = (): Promise<SweepRow | undefined> => findSweep(context.db, 'creation', creation);
   const sweep = await current();
   if (!sweep || sweep.paused || !(await isLookDue(context, sweep))) return sweep;
@@ -56,25 +62,9 @@ async function takeLook(context: Context, creation: string): Promise<SweepRow | 
   }
 
   if (!(await changeSweep(context, sweep, ({ seq }) => (seq === sweep.seq ? facts : []))))
-    return takeLook(context, creation);
+    return takeDueLook(context, creation);
   context.log.info({ sweep: sweep.name, ...look }, 'the primary test was looked at');
   return current();
-}
-
-/** A large look outlasts its activity's timeout, and the retry must join it and not begin anew. */
-const underway = new Map<string, Promise<SweepRow | undefined>>();
-
-/** Takes the look that is due, if one is, and gives the sweep as it then is. */
-export async function takeDueLook(
-  context: Context,
-  creation: string,
-): Promise<SweepRow | undefined> {
-  // What that one gives may be older than this call, so the sweep is read again after it.
-  while (underway.has(creation)) await underway.get(creation);
-
-  const taking = takeLook(context, creation).finally(() => underway.delete(creation));
-  underway.set(creation, taking);
-  return taking;
 }
 
 /** Takes each stored look again, and names those that the tables now decide otherwise. */

@@ -22,7 +22,8 @@ async function saveCurve(power: Power, file: string): Promise<void> {
     import('../../../studies/kit/power/figure.js'),
     import('../../../report/render-figure.js'),
   ]);
-  const svg = await renderFigure(powerFigure(power));
+  const figure = powerFigure(power);
+  const svg = await renderFigure(figure, figure.caption);
   await writeOut(file, async (out) => void out.write(svg));
 }
 

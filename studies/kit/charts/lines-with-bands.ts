@@ -9,14 +9,18 @@ import type { Estimate } from './estimate.js';
 import { labelledLine, referenceLine } from './guides.js';
 import { inPanels, sharedScales, withEnds } from './in-panels.js';
 
-/** A line per series over a numeric x, with a band from `low` to `high`. `marks` label places on x. */
+/**
+ * A line per series over a numeric x, with a band from `low` to `high`. `marks` label places on x.
+ * A few places are the ticks, unless the rows are points on a `curve`.
+ */
 export function linesWithBands(
   rows: readonly (Estimate & { x: number })[],
-  options: ChartOptions & { x: string; marks?: { x: number; label: string }[] },
+  options: ChartOptions & { x: string; marks?: { x: number; label: string }[]; curve?: boolean },
 ): Spec {
   const places = [...new Set(rows.map((row) => row.x))];
   const whole = places.every(Number.isInteger) ? { tickMinStep: 1, format: 'd' } : {};
-  const ticks = places.length <= 10 ? { values: places, tickCount: 10, ...whole } : whole;
+  const ticks =
+    places.length <= 10 && !options.curve ? { values: places, tickCount: 10, ...whole } : whole;
   const scale = { zero: false, nice: false, padding: 8 };
   const x = { field: 'x', type: 'quantitative', title: options.x, scale, axis: ticks };
   const { color, shape } = seriesChannels(rows, options);

@@ -29,6 +29,7 @@ export function powerFigure(power: Power): Figure {
       {
         x: axis === 'effect' ? `True difference in ${power.measure}` : capitalised(axis),
         value: `Power${of}`,
+        curve: true,
         format: '.0%',
         domain: [0, 1],
         reference: power.power,

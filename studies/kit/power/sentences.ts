@@ -39,7 +39,8 @@ function presentSentence(sizing: Sizing): string {
 function seedSentences(sizing: Sizing, goal: string): string[] {
   const { seeds, seeds_low: low, seeds_high: high, byItem, ceiling, pilot } = sizing;
   if (seeds !== null) {
-    const range = high === null ? `${low} or any number more` : `from ${low} to ${high}`;
+    const range =
+      high === null ? `${decimal(low)} or more` : `from ${decimal(low)} to ${decimal(high)}`;
     return [
       `${goal}, play ${counted(seeds, 'seed')}${byItem ? ` of these ${pilot.items} items` : ''} in all.`,
       ...(low === high

@@ -83,7 +83,7 @@ export function detectable(
       ...told.slice(0, MOST_SENTENCES).map(([about, reaches]) => sentence(about, reaches)),
       ...(reaches.some(({ effect }) => effect !== null)
         ? [
-            'Where it found no clear difference, a smaller one may well be real. The table detectable has each test.',
+            'Where it found no clear difference, a smaller one may well be real. The table detectable has the size for each paired comparison.',
           ]
         : []),
     ],
@@ -97,6 +97,7 @@ export function detectable(
         warnings: [],
         columns: { test: 'text', measure: 'text', axis: 'text', n: 'integer', effect: 'number' },
         main: ['n', 'effect'],
+        mainRows: reaches.flatMap(({ comparison }, at) => (comparison.primary ? at : [])),
         rows: reaches.map(({ comparison, contrast, effect }) => ({
           test: comparison.name,
           measure: contrast?.measure.name ?? null,
