@@ -22,7 +22,8 @@ def test_the_notebook_goes_from_a_question_to_a_figure(project, model):
     assert any("image/png" in output.get("data", {}) for output in outputs)
     assert "murmur-transcript" in pages
     assert "<iframe" in pages
-    assert not any("Warning" in output.get("text", "") for output in outputs)
+    assert pages.count("<progress") == pages.count('<progress value="32" max="32">') == 1
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
 
     # The scripted model repeats the number that it heard, so it is anchored wholly.
     contrasts = murmur.open("anchoring").table("contrasts")
