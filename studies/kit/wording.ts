@@ -79,6 +79,11 @@ export function listed(names: readonly string[]): string {
   return new Intl.ListFormat('en-GB').format(names);
 }
 
+/** Users often call a measure `mean_guess`, which needs no second "mean". */
+export function meanOf(label: string): string {
+  return /^(mean|avg|average)(?![a-z])/i.test(label) ? label : `Mean ${label}`;
+}
+
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

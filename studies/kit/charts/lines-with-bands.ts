@@ -18,9 +18,13 @@ export function linesWithBands(
   options: ChartOptions & { x: string; marks?: { x: number; label: string }[]; curve?: boolean },
 ): Spec {
   const places = [...new Set(rows.map((row) => row.x))];
-  const whole = places.every(Number.isInteger) ? { tickMinStep: 1, format: 'd' } : {};
-  const ticks =
-    places.length <= 10 && !options.curve ? { values: places, tickCount: 10, ...whole } : whole;
+  const isWhole = places.every(Number.isInteger);
+  // Given a least step too, which the format 'd' implies, Vega may drop every second value.
+  const at =
+    places.length <= 10 && !options.curve
+      ? { values: places, tickCount: 10 }
+      : isWhole && { tickMinStep: 1 };
+  const ticks = { ...at, ...(isWhole && { format: '.0f' }) };
   const scale = { zero: false, nice: false, padding: 8 };
   const x = { field: 'x', type: 'quantitative', title: options.x, scale, axis: ticks };
   const { color, shape } = seriesChannels(rows, options);

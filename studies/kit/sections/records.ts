@@ -11,6 +11,7 @@ import {
 } from '../../../stats/mean-interval.js';
 import { endsOf } from '../charts/estimate.js';
 import { linesWithBands } from '../charts/lines-with-bands.js';
+import { meanOf } from '../wording.js';
 import { figureName, type Evidence } from './evidence.js';
 import { axesByInterest, channel, MOST_PANELS, MOST_SERIES, valuesOf } from './layout.js';
 
@@ -94,7 +95,7 @@ function figure(
   return [
     {
       name: figureName('rounds', record),
-      title: `Mean ${record.label} by round`,
+      title: `${meanOf(record.label)} by round`,
       caption: 'The mean over the episodes that have a value in that round, with a 95% band.',
       warnings:
         panels.length > drawn.size
@@ -104,7 +105,7 @@ function figure(
         rows.filter((row) => drawn.has(row.panel)),
         {
           x: 'Round',
-          value: `Mean ${record.label}`,
+          value: meanOf(record.label),
           independent: incomparable.length > 0,
           ...(binary && rows.some(({ value }) => value) && { format: '.0%', domain: [0, 1] }),
         },

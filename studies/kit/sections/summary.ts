@@ -5,7 +5,7 @@ import { endsOf } from '../charts/estimate.js';
 import { pointsWithIntervals } from '../charts/points-with-intervals.js';
 import { levelOf, type Level } from '../compare.js';
 import { groupCells, nameOf, pick } from '../groups.js';
-import { decimal, interval, percent } from '../wording.js';
+import { decimal, interval, meanOf, percent } from '../wording.js';
 import { besideAxes, fewOf, figureName, observed, type Evidence } from './evidence.js';
 import { axesByInterest, channel, MOST_PANELS, MOST_SERIES, valuesOf } from './layout.js';
 
@@ -122,7 +122,7 @@ function figure(means: Mean[], evidence: Evidence): Figure[] {
   return [
     {
       name: figureName('summary', measure),
-      title: `Mean ${measure.label} in each cell`,
+      title: `${meanOf(measure.label)} in each cell`,
       caption:
         'Means with 95% intervals. Cells share their seeds and items, so intervals that overlap can hide a clear difference.' +
         (independent ? ` Each ${incomparable.join(' and ')} has its own scale.` : ''),
@@ -130,7 +130,7 @@ function figure(means: Mean[], evidence: Evidence): Figure[] {
       spec: pointsWithIntervals(rows, {
         category: category.join(', '),
         series: series.join(),
-        value: `Mean ${measure.label}`,
+        value: meanOf(measure.label),
         independent,
         ...(areShares && { format: '.0%', domain: [0, 1] }),
       }),
