@@ -3,7 +3,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { run } from '../../scripts/stack/run.js';
 import { copyEmptyDatabase } from '../support/empty-database.js';
-import { workspace } from '../support/murmur.js';
+import { ROOT, workspace } from '../support/murmur.js';
 import { pluginGame } from '../support/plugin-game.js';
 import { installWheel, type Installed } from './wheel.js';
 
@@ -66,6 +66,20 @@ test('in a new environment without Node, a dict becomes a DataFrame and a report
     serve: expect.stringContaining("leaves out a cluster's services"),
   });
 }, 600_000);
+
+test("the tutorial's Python gives the means that its run printed", async () => {
+  const page = await readFile(join(ROOT, 'docs/tutorial.md'), 'utf8');
+  const space = await workspace({}, { PATH: installed.bin });
+  await copyEmptyDatabase(join(space.folder, 'home/postgres'));
+  const options = { cwd: space.folder, env: space.env };
+
+  const archive = join(ROOT, 'examples/gallery/results/anchor-smollm2.gz');
+  const printed = await run('murmur', ['import', archive], options)
+    .then(() => run('python', ['-c', /```python\n(.*?)```/s.exec(page)![1]], options))
+    .finally(space.close);
+
+  expect(printed).toMatch(/100 +497\.7\d*\n900 +707\.5/);
+});
 
 test('the wheel is under 12 MB, and has its types and the licences of what it bundles', async () => {
   const [dist] = (await readdir(installed.files)).filter((name) => name.endsWith('.dist-info'));
