@@ -1,8 +1,9 @@
-import { groups } from 'd3-array';
+import { groups, sort } from 'd3-array';
 import type { Block, Scene } from '../../core/scene.js';
 import { excerpt } from '../../core/text.js';
 import type { AgentActed, AgentLinked, ProtocolFact, VariableSet } from './facts.js';
 import { textOf } from './language/print.js';
+import { fromStored, plain } from './stored-value.js';
 import { fieldText } from './tables.js';
 
 type Speech = Extract<Block, { kind: 'speech' }>;
@@ -55,14 +56,20 @@ function speechOf(fact: AgentActed, agents: number): Speech {
   };
 }
 
-function changesOf({ name, changes }: VariableSet): Block {
-  const parts = changes.map(({ agent, value, appended }) => {
-    const shown =
-      typeof value === 'number' ? textOf(Number(value.toPrecision(6))) : fieldText(value);
+function rounded(_key: string, value: unknown): unknown {
+  return typeof value === 'number' && !Number.isInteger(value)
+    ? Number(value.toPrecision(6))
+    : value;
+}
+
+function changesOf({ name, changes }: VariableSet): string {
+  const parts = sort(changes, ({ agent }) => agent).map(({ agent, value, appended }) => {
+    const isText = value === null || typeof value === 'string';
+    const shown = isText ? value : JSON.stringify(plain(fromStored(value)), rounded);
     const text = `${appended ? '… + ' : ''}${excerpt(shown ?? 'none', LONGEST_VALUE)}`;
-    return agent === null ? text : `agent ${agent}: ${text}`;
+    return agent === null ? text : `${text} for agent ${agent}`;
   });
-  return { kind: 'note', text: `${name} = ${parts.join('; ')}` };
+  return `${name} = ${parts.join('; ')}`;
 }
 
 /** Those who share a value, such as a role, on one line each. */
@@ -110,6 +117,7 @@ export function show(facts: ProtocolFact[]): Scene[] {
   const scenes: Scene[] = [];
   let [blocks, records]: [Block[], Record<string, number | null>] = [opening(facts), {}];
   let hasStarted = false;
+  let variables: { kind: 'note'; text: string } | undefined;
 
   function close(title: string, round: number): void {
     const figures: Block[] =
@@ -130,7 +138,12 @@ export function show(facts: ProtocolFact[]): Scene[] {
     }
 
     if (fact.type === 'agent.acted') blocks.push(speechOf(fact, agents));
-    if (fact.type === 'variable.set') blocks.push(changesOf(fact));
+    if (fact.type === 'variable.set') {
+      // Variables that are set one after another share a note.
+      if (!variables || blocks.at(-1) !== variables)
+        blocks.push((variables = { kind: 'note', text: changesOf(fact) }));
+      else variables.text += `\n${changesOf(fact)}`;
+    }
     if (fact.type === 'value.recorded') records = { ...records, [fact.name]: fact.value };
     if (fact.type === 'round.ended') {
       blocks.unshift(...noteOn('New neighbours', linksFrom(relinked, fact.round), neighboursText));
@@ -139,7 +152,7 @@ export function show(facts: ProtocolFact[]): Scene[] {
     if (fact.type === 'groups.matched') {
       blocks.push({
         kind: 'note',
-        text: `Groups: ${fact.groups.map((group) => group.join(' + ')).join('; ') || 'none'}`,
+        text: `Matched: ${fact.groups.map((group) => `${group.length === 1 ? 'agent' : 'agents'} ${group.join(' + ')}`).join('; ') || 'nobody'}`,
       });
     }
     if (fact.type === 'protocol.ended') {

@@ -34,3 +34,22 @@ test('a replay says who was asked what, what they said, who heard it, and the re
   expect(round.blocks.at(-1)).toEqual({ kind: 'figures', values: { top: 7 } });
   expect(end.blocks).toEqual([{ kind: 'note', label: 'Measures', text: 'sold: 1' }]);
 });
+
+test('variables that are set together share a note, with their numbers rounded', async () => {
+  const { facts, episode } = await play(
+    `
+    seating: fixed
+    world: { pot: 0 }
+    roles: { bot: { count: 2, vars: { books: [] } } }
+    each_round:
+      - for: all
+        set: { books: '[me.agent, 1 / 3, 12345678]' }
+      - set: { pot: 2 / 3 }
+    measures: { sold: true }`,
+    () => ({}),
+  );
+
+  expect(protocolStudy.show(facts, episode)[1].blocks.map(({ text }) => text)).toEqual([
+    'books = [0,0.333333,12345678] for agent 0; [1,0.333333,12345678] for agent 1\npot = 0.666667',
+  ]);
+});
