@@ -11,7 +11,7 @@ const MOST_ROWS = 200;
 export type DrawnFigure = Omit<Figure, 'spec'> & { svg: string | null };
 
 /** A report as the web app shows it. */
-export interface Results extends Pick<Report, 'findings' | 'warnings'> {
+export interface Results extends Pick<Report, 'findings' | 'sensitivity' | 'warnings'> {
   episodes: Report['methods']['episodes'];
   figures: DrawnFigure[];
   /** The first rows of each, out of `total`. */
@@ -43,6 +43,7 @@ export async function resultsOf(report: Report): Promise<Results> {
   return {
     episodes: report.methods.episodes,
     findings: report.findings,
+    sensitivity: report.sensitivity ?? [],
     warnings: condensed(report.warnings),
     figures,
     tables: report.tables.map(shortened),

@@ -1,3 +1,4 @@
+import { runSweep } from '../../services/client/run-sweep.js';
 import type { Site } from './dashboard.browser.test.js';
 
 export function readingTests(site: Site) {
@@ -27,14 +28,12 @@ export function readingTests(site: Site) {
 
     for (const width of [1024, 1180]) {
       await page.setViewportSize({ width, height: 800 });
-      const cells = await page
-        .locator('.timeline td[class]')
-        .evaluateAll((all) =>
-          all.map((cell) => ({
-            text: cell.textContent,
-            isCut: cell.scrollWidth > cell.clientWidth,
-          })),
-        );
+      const cells = await page.locator('.timeline td[class]').evaluateAll((all) =>
+        all.map((cell) => ({
+          text: cell.textContent,
+          isCut: cell.scrollWidth > cell.clientWidth,
+        })),
+      );
       expect(cells.filter(({ text }) => /^\d\d$/.test(text)).length).toBeGreaterThan(100);
       expect(cells.filter(({ isCut }) => isCut)).toEqual([]);
     }
@@ -101,6 +100,27 @@ export function readingTests(site: Site) {
       'Give little.',
       '{"action": 3}',
     ]);
+  });
+
+  test('a sweep that stopped early says so, and its findings say what could have been found', async () => {
+    const protocol = {
+      roles: { bot: { script: { bid: 'bonus + pick([0, 1, 2, 3])  * (bonus + 1) / 10' } } },
+      each_round: [{ ask: 'all', prompt: 'Bid.', reply: { bid: { type: 'number' } } }],
+      measures: { paid: 'mean(all.bid)' },
+    };
+    const primary = { measure: 'paid', axis: 'bonus' };
+    const sweep = { stop: { at: [12, 40] }, grid: { bonus: [0, 5] }, primary, protocol };
+    const file = await site.space.write('early.yaml', JSON.stringify(sweep));
+    const { sensitivity } = await site.space.withApi(async (api) => {
+      await runSweep(api, file);
+      return api.report('early');
+    });
+
+    const page = await site.open('sweeps/early/figures');
+    await page.getByText('Stopped at look 1 of 2, with 12 of at most 40 seeds').waitFor();
+    expect(sensitivity.join()).toContain('paid');
+    expect(await page.locator('.sensitivity').textContent()).toContain(sensitivity.join(' '));
+    expect(await page.getByRole('button', { name: /^Resume/ }).count()).toBe(0);
   });
 
   test('a server that has stopped answering is reported', async () => {

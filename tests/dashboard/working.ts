@@ -121,11 +121,16 @@ export function workingTests(site: Site) {
     await press(page, 'Raise and resume');
     await page.getByText('Could not resume').waitFor();
 
+    // It goes on from elsewhere, and may be paused anew before the page has seen it run.
     server.script.models = models;
+    await site.space.withApi((api) => api.resume('capped', { calls: 6 }));
+    await figure(page, 'calls', '\\d+ of 6');
+    await page.getByText('Could not resume').waitFor({ state: 'detached' });
+
+    await page.getByLabel('New limit on calls').fill('100');
     await press(page, 'Raise and resume');
     await page.getByRole('status').getByText('complete').waitFor();
     await figure(page, 'calls', '24 of 100');
-    expect(await page.getByText('Could not resume').count()).toBe(0);
   });
 
   test('a table is saved as the command line exports it, and as LaTeX', async () => {

@@ -4,6 +4,16 @@ import { Values } from '../parts/values.js';
 import { CallLink } from './call-link.js';
 import { Network } from './network.js';
 
+const SHORT = 24;
+
+/** Whether a tag, such as "gift: 11", already has all that was said. */
+function isInTag({ text, tags }: Extract<Block, { kind: 'speech' }>): boolean {
+  return (
+    text.length <= SHORT &&
+    tags.some((tag) => tag.text === text || tag.text.replace(/^\S+: /, '') === text)
+  );
+}
+
 export function BlockView({ block }: { block: Block }): VNode {
   switch (block.kind) {
     case 'network':
@@ -38,9 +48,11 @@ export function BlockView({ block }: { block: Block }): VNode {
               </p>
             </details>
           )}
-          <p class="text" dir="auto">
-            {block.text}
-          </p>
+          {!isInTag(block) && (
+            <p class="text" dir="auto">
+              {block.text}
+            </p>
+          )}
         </article>
       );
   }

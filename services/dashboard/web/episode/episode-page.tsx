@@ -54,17 +54,20 @@ export function EpisodePage({ status, offspring, id, query, children }: Props): 
 
   return (
     <>
-      <nav class="crumbs" aria-label="Breadcrumb">
-        <a href="#/">Sweeps</a>
-        {status.parent && <a href={sweepHref(status.parent.sweep)}>{status.parent.sweep}</a>}
-        <a href={sweepHref(status.name)}>{status.name}</a>
-        <a href={sweepHref(status.name, ['episodes'], listing(query))}>
-          Episodes{filter && ` (${words(filter)})`}
-        </a>
-      </nav>
+      <div class="heading trail">
+        <nav class="crumbs" aria-label="Breadcrumb">
+          <a href="#/">Sweeps</a>
+          {status.parent && <a href={sweepHref(status.parent.sweep)}>{status.parent.sweep}</a>}
+          <a href={sweepHref(status.name)}>{status.name}</a>
+          <a href={sweepHref(status.name, ['episodes'], listing(query))}>
+            Episodes{filter && ` (${words(filter)})`}
+          </a>
+        </nav>
+        <span class="spacer" />
+        {children}
+      </div>
       <div class="heading">
         <Title text={`Episode ${id}`} within={status.name} />
-        {children}
         <span class="spacer" />
         {origin && toggle('parent')}
         {control && toggle('baseline')}

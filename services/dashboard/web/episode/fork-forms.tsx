@@ -153,7 +153,8 @@ export function ReplyFork(props: {
 }
 
 function focus(element: HTMLElement | null): void {
-  element?.focus();
+  element?.focus({ preventScroll: true });
+  element?.closest('form')?.scrollIntoView();
 }
 
 /** As on the command line, a value is YAML if it can be, and else text. */

@@ -13,12 +13,28 @@ export interface Notation {
   /** In letters, of the widest sign. */
   width: number;
   legend: Mark[];
+  /** What the values are called, such as "price". */
+  names: string[];
 }
 
 const isNumber = ({ sign }: Mark): boolean => /^[+−-]?\d[\d.]*$/.test(sign);
 
-/** For each word a letter of its own, its first if that is free, or else its number. */
-function initialsOf(words: string[]): Map<string, string> {
+/** For each choice its initials, if they fit and tell it from the others. Else one letter, or its number. */
+function initialsOf(words: string[], room: number): Map<string, string> {
+  const whole = words.map(
+    (word) =>
+      word
+        .toUpperCase()
+        .match(/(?<!\p{L})\p{L}/gu)
+        ?.join('') ?? '',
+  );
+  if (
+    new Set(whole).size === words.length &&
+    whole.every(({ length }) => length > 0 && length <= room)
+  ) {
+    return new Map(words.map((word, at) => [word, whole[at] ?? '']));
+  }
+
   const initials = new Map<string, string>();
 
   for (const [at, word] of words.entries()) {
@@ -40,7 +56,9 @@ export function notationFor(marks: Mark[], room: number): Notation {
     ...new Set(values.filter((mark) => !isNumber(mark)).map(({ sign }) => sign)),
   ].sort();
   const choices = words.length <= MOST_CHOICES ? words : [];
-  const initials = choices.some(({ length }) => length > room) ? initialsOf(choices) : undefined;
+  const initials = choices.some(({ length }) => length > room)
+    ? initialsOf(choices, room)
+    : undefined;
 
   const numbersFit = marks.filter(isNumber).every(({ sign }) => sign.length <= room);
   const [low = 0, high = 0] = extent(
@@ -67,10 +85,17 @@ export function notationFor(marks: Mark[], room: number): Notation {
   // Numbers in colour alone are explained by the two ends of their scale.
   const scale = marks.filter(isScale).toSorted((a, b) => Number(a.sign) - Number(b.sign));
   const ends = numbersFit ? [] : [...scale.slice(0, 1), ...scale.slice(-1)];
-  const others = marks.filter(
-    (mark) => !isScale(mark) && (signOf(mark) !== mark.text || mark.isValue),
+  const isWhole = (mark: Mark): boolean =>
+    mark.isValue
+      ? signOf(mark) === mark.sign && mark.style !== 'event'
+      : signOf(mark) === mark.text;
+  const others = marks.filter((mark) => !isScale(mark) && !isWhole(mark));
+  const unnamed = (mark: Mark): Mark =>
+    mark.name ? { ...mark, text: mark.text.slice(`${mark.name}: `.length) } : mark;
+  const alike = groups(
+    [...ends, ...others].map(unnamed).map(draw),
+    ({ sign, style }) => `${style} ${sign}`,
   );
-  const alike = groups([...ends, ...others].map(draw), ({ sign, style }) => `${style} ${sign}`);
 
   const legend = alike.flatMap(([, same]) => {
     const texts = [...new Set(same.map(({ text }) => text))];
@@ -79,6 +104,7 @@ export function notationFor(marks: Mark[], room: number): Notation {
   });
   return {
     draw,
+    names: [...new Set(values.flatMap(({ name }) => name ?? []))],
     width: max(marks, (mark) => signOf(mark).length) ?? 0,
     legend: legend
       .toSorted((a, b) => a.text.localeCompare(b.text, 'en', { numeric: true }))

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Block } from '../../../../core/scene.js';
+import type { Block, Scene } from '../../../../core/scene.js';
 import type { EpisodeView } from '../../../../core/views/episode.js';
 import { Notice } from '../parts/notice.js';
 import { StateBadge } from '../parts/state-badge.js';
@@ -23,12 +23,12 @@ interface Props {
 /** The notes that open an episode, such as its question or rules, kept at hand in later scenes. */
 function Opening({ blocks }: { blocks: Block[] }): VNode | null {
   const end = blocks.findIndex(({ kind }) => kind !== 'note');
-  const notes = blocks.slice(0, Math.max(0, end)).filter((block) => block.kind === 'note');
+  const notes = blocks.slice(0, end < 0 ? undefined : end).filter((block) => block.kind === 'note');
   if (notes.length === 0) return null;
 
   return (
     <details class="opening">
-      <summary>{notes.map(({ label }) => label ?? 'Note').join(' · ')}</summary>
+      <summary>{notes.flatMap(({ label }) => label ?? []).join(' · ') || 'Notes'}</summary>
       {notes.map((block) => (
         <BlockView block={block} />
       ))}
@@ -45,7 +45,12 @@ export function Pane({ name, episode, pair, titles, at, parting }: Props): VNode
   // A round without a scene may have calls too; the scene before it takes them.
   const next = scenes.find(({ round }) => scene && round > scene.round)?.round ?? Infinity;
   const from = scene?.round === scenes[0]?.round ? 0 : (scene?.round ?? Infinity);
-  const inScene = calls.filter(({ round }) => round >= from && round < next);
+  // A start or an end in which nobody acts shares its round with a scene that has the calls.
+  const acts = ({ blocks }: Scene): boolean =>
+    blocks.some(({ kind }) => kind === 'speech' || kind === 'network');
+  const isFrame =
+    scene && !acts(scene) && scenes.some((other) => other.round === scene.round && acts(other));
+  const inScene = isFrame ? [] : calls.filter(({ round }) => round >= from && round < next);
 
   return (
     <section class="pane card" aria-label={name}>

@@ -1,13 +1,20 @@
-import { extent } from 'd3-array';
+import { extent, tickStep } from 'd3-array';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { EpisodeView } from '../../../../core/views/episode.js';
 import { adjust } from '../data/route.js';
 import { valueText, words } from '../parts/wording.js';
 import { notationFor } from './notation.js';
-import { agentTracks, noteTracks, numberTracks, type Mark, type Tracks } from './tracks.js';
+import {
+  agentTracks,
+  isTelling,
+  noteTracks,
+  numberTracks,
+  type Mark,
+  type Tracks,
+} from './tracks.js';
 
-const MOST_AGENTS = 16;
+const MOST_AGENTS = 24;
 /** Up to this many scenes have room for words. */
 const WORDY = 4;
 /** Past this many scenes, the columns touch and only some are numbered. */
@@ -44,9 +51,12 @@ function Line({ values, range }: { values: (number | undefined)[]; range: number
 function marksOf({ scenes }: EpisodeView): { tracks: Tracks<Mark>; more: number } {
   const seatOf = (name: string): number => Number(/^Agent (\d+)/.exec(name)?.[1] ?? 0);
   const agents = [...agentTracks(scenes)].sort(([a], [b]) => seatOf(a) - seatOf(b));
+  // Of a crowd, it is not worth a row each to see who spoke.
+  const isDull =
+    agents.length > MOST_AGENTS && !agents.some(([, track]) => [...track.values()].some(isTelling));
   return {
-    tracks: new Map([...agents.slice(0, MOST_AGENTS), ...noteTracks(scenes)]),
-    more: agents.length - MOST_AGENTS,
+    tracks: new Map([...(isDull ? [] : agents.slice(0, MOST_AGENTS)), ...noteTracks(scenes)]),
+    more: isDull ? 0 : agents.length - MOST_AGENTS,
   };
 }
 
@@ -65,6 +75,7 @@ interface Drawn {
   /** The letters that a column must hold. */
   width: number;
   legend: Mark[];
+  names: string[];
   /** Agents that are left out. */
   more: number;
 }
@@ -80,7 +91,7 @@ function drawn({ episode, pair, titles }: Omit<Props, 'at' | 'parting'>): Drawn 
   const everyMark = everyTrack.flatMap((own) =>
     [...own.values()].flatMap((track) => [...track.values()]),
   );
-  const { draw, width, legend } = notationFor(everyMark, room);
+  const { draw, width, legend, names } = notationFor(everyMark, room);
 
   const marks = [...tracks].map(([name, byTitle]) => (
     <tr>
@@ -119,12 +130,13 @@ function drawn({ episode, pair, titles }: Omit<Props, 'at' | 'parting'>): Drawn 
   });
 
   const rows = [...marks, ...lines];
-  if (isWordy) return { columns, rows, more, width: 0, legend: [] };
+  if (isWordy) return { columns, rows, more, width: 0, legend: [], names: [] };
   return {
     columns,
     rows,
     more,
     legend,
+    names,
     width: room && Math.max(width, `${columns.length}`.length),
   };
 }
@@ -132,21 +144,25 @@ function drawn({ episode, pair, titles }: Omit<Props, 'at' | 'parting'>): Drawn 
 /** The whole episode at a glance: a column for each scene. */
 export function Timeline({ at, parting, ...props }: Props): VNode | null {
   const { titles, pair } = props;
-  const { columns, rows, width, legend, more } = useMemo(
+  const { columns, rows, width, legend, names, more } = useMemo(
     () => drawn(props),
     [props.episode, pair[0], pair[1]],
   );
-  if (rows.length === 0 || columns.length < 2) return null;
+  // A single column only repeats its scene, unless there is another episode to compare it with.
+  if (rows.length === 0 || columns.length * pair.length < 2) return null;
 
-  const every = columns.length > DENSE ? Math.ceil(columns.length / 10) : 1;
+  const every = columns.length > DENSE ? tickStep(0, columns.length, 8) : 1;
   // A scene may come before the first round, so a round goes by its own number.
   const hasRounds = titles.includes('Round 1');
-  const brief = (title: string): string =>
-    hasRounds
-      ? (/^Round (\d+)$/.exec(title)?.[1] ?? title.charAt(0))
-      : `${titles.indexOf(title) + 1}`;
-  const label = (title: string, index: number): string | false =>
-    columns.length <= WORDY ? title : index % every === 0 && brief(title);
+  const hasRoom = columns.length * pair.length <= DENSE / 2;
+
+  function label(title: string): string | false {
+    if (columns.length <= WORDY) return title;
+    const number = hasRounds ? Number(/^Round (\d+)$/.exec(title)?.[1]) : titles.indexOf(title) + 1;
+    if (Number.isNaN(number))
+      return every === 1 && (hasRoom && title.length <= 5 ? title : title.charAt(0));
+    return (number === 1 || number % every === 0) && `${number}`;
+  }
   const kind = (columns.length > DENSE && 'dense') || (columns.length <= WORDY && 'wordy') || '';
 
   return (
@@ -160,7 +176,7 @@ export function Timeline({ at, parting, ...props }: Props): VNode | null {
           <thead>
             <tr>
               <td />
-              {columns.map((title, index) => (
+              {columns.map((title) => (
                 <th
                   scope="col"
                   class={title === parting ? 'parts' : undefined}
@@ -168,7 +184,7 @@ export function Timeline({ at, parting, ...props }: Props): VNode | null {
                   aria-current={title === titles[at] ? 'step' : undefined}
                   onClick={() => adjust({ scene: titles.indexOf(title) + 1 })}
                 >
-                  {label(title, index)}
+                  {label(title)}
                 </th>
               ))}
             </tr>
@@ -176,8 +192,9 @@ export function Timeline({ at, parting, ...props }: Props): VNode | null {
           <tbody>{rows}</tbody>
         </table>
       </div>
-      {legend.length > 0 && (
+      {legend.length + names.length > 0 && (
         <ul class="legend" aria-label="Legend">
+          {names.length > 0 && <li>The agents' rows show: {names.map(words).join(', ')}</li>}
           {legend.map(({ sign, style, text }) => (
             <li>
               <span class={style}>{sign}</span> {text}
@@ -187,7 +204,7 @@ export function Timeline({ at, parting, ...props }: Props): VNode | null {
       )}
       {more > 0 && (
         <p class="muted">
-          The first {MOST_AGENTS} agents; the scene below has {more} more.
+          The timeline shows the first {MOST_AGENTS} of {MOST_AGENTS + more} agents.
         </p>
       )}
     </>

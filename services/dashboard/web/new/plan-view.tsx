@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { looksText } from '../../../../core/sweep/looks.js';
 import { counted } from '../../../../core/text.js';
 import type { Plan, Preview } from '../../../../core/views/plan.js';
 import { joined } from '../../../cli/print/text.js';
@@ -8,7 +9,7 @@ import { Prompt } from '../parts/passage.js';
 import { cellName, words } from '../parts/wording.js';
 
 export function PlanView({ plan }: { plan: Plan }): VNode {
-  const { axes, cells, items, seeds, primary, reused, warnings } = plan;
+  const { axes, cells, items, seeds, primary, stop, reused, warnings } = plan;
   const factors = [
     counted(cells, 'cell') + (axes.length > 0 ? ` (${axes.map(words).join(', ')})` : ''),
     items > 0 && counted(items, 'item'),
@@ -21,6 +22,8 @@ export function PlanView({ plan }: { plan: Plan }): VNode {
         {joined(factors, ' × ')}.
         {primary &&
           ` The primary test is the effect of ${words(primary.axis)} on ${words(primary.measure)}.`}
+        {stop &&
+          ` These counts are the most. It stops at the first look that settles that test: ${looksText(stop)}.`}
         {reused && ` Reuse saves about ${counted(reused.calls, 'call')} more.`}
       </p>
       <Estimate {...plan} />

@@ -7,7 +7,7 @@ export function BaselineNote({ cells: { baselines } }: Pick<Sweep, 'cells'>): VN
 
   return (
     <span class="tag warning">
-      Rule-based agents play ({baselines.join(', ')}); they are not language models
+      This sweep has rule-based agents ({baselines.join(', ')}), which are not language models
     </span>
   );
 }

@@ -5,6 +5,7 @@ import type { Status } from '../../../../core/views/status.js';
 import { useAction, type Action } from '../data/action.js';
 import { request, sweepPath } from '../data/request.js';
 import { MayControl } from '../data/role.js';
+import { sweepHref } from '../data/route.js';
 import { Notice } from './notice.js';
 
 export interface Controlled {
@@ -19,7 +20,7 @@ function useControl({
   status,
   onDone,
 }: Controlled): Omit<Action, 'run'> & { post(route: string, body?: object): Promise<void> } {
-  const { run, ...action } = useAction(status.state);
+  const { run, ...action } = useAction(`${status.state} ${status.paused?.cause}`);
   const post = (route: string, body: object = {}): Promise<void> =>
     run(() => request(sweepPath(status.name, route), { body }).finally(onDone));
   return { ...action, post };
@@ -41,7 +42,8 @@ function actionFor(status: Status): { route: string; label: string } | null {
   const { state, episodes } = status;
   if (reachedLimits(status).length > 0) return null;
   if (state === 'running') return episodes.pending > 0 ? { route: 'pause', label: 'Pause' } : null;
-  if (episodes.pending > 0) return { route: 'resume', label: 'Resume' };
+  // A sweep with `stop` may have no episode left to play, and a look to take.
+  if (state === 'paused' || state === 'stopped') return { route: 'resume', label: 'Resume' };
   return episodes.failed > 0 ? { route: 'resume', label: 'Retry failed' } : null;
 }
 
@@ -97,6 +99,13 @@ export function Paused(props: Controlled): VNode | null {
       <strong>Paused: </strong>
       {paused.cause}
       {paused.code !== 'operator' && (isUnusable || !mayRaise) && <p>{paused.cure}</p>}
+      {isUnusable && (
+        <p>
+          <a href={sweepHref(name, ['episodes'], { filter: 'invalid' })}>
+            Episodes with such replies
+          </a>
+        </p>
+      )}
       {mayRaise && (
         <form class="raise" aria-label={`Limits of ${name}`} onSubmit={raise}>
           {reached.map(({ kind, used }) => {

@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import type { ChatRequest } from '../../../../core/call.js';
 
+const MOST_UNFOLDED = 3;
+
 export function Passage({
   label,
   text,
@@ -20,11 +22,26 @@ export function Passage({
 
 /** A request's messages and schema, exactly as the model gets them. */
 export function Prompt({ messages, schema }: ChatRequest): VNode {
+  const passages = messages.map(({ role, content }) => (
+    <Passage label={`Sent: ${role}`} text={content} />
+  ));
+  // A long conversation would bury the question and its reply.
+  const between = passages.slice(1, -1);
+
   return (
     <>
-      {messages.map(({ role, content }) => (
-        <Passage label={`Sent: ${role}`} text={content} />
-      ))}
+      {between.length <= MOST_UNFOLDED ? (
+        passages
+      ) : (
+        <>
+          {passages[0]}
+          <details class="earlier">
+            <summary>{between.length} more messages that were sent</summary>
+            {between}
+          </details>
+          {passages.at(-1)}
+        </>
+      )}
       {schema && (
         <details>
           <summary>The schema that is asked for</summary>

@@ -1,5 +1,6 @@
 import { group } from 'd3-array';
 import type { VNode } from 'preact';
+import { stopText } from '../../../../core/sweep/looks.js';
 import { counted } from '../../../../core/text.js';
 import type { Status } from '../../../../core/views/status.js';
 import { sweepHref } from '../data/route.js';
@@ -21,7 +22,7 @@ function causesOf({ failures, parked, waiting }: Status): string[] {
 
 function Summary(props: Controlled): VNode {
   const { status } = props;
-  const { name, study, parent, created, state, totals } = status;
+  const { name, study, parent, created, state, stop, totals } = status;
   const { calls, tokens, cost } = totals;
 
   return (
@@ -44,6 +45,7 @@ function Summary(props: Controlled): VNode {
         <p class="muted">No model calls paid for</p>
       )}
       <Control {...props} />
+      {stop && <p class="muted looks">{stopText(stop)}</p>}
       <Paused {...props} />
       {causesOf(status).map((cause) => (
         <p class="cause">{cause}</p>

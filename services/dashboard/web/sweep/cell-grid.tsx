@@ -100,8 +100,10 @@ export function CellGrid({ status, cells, query }: TabProps): VNode {
         )}
       </div>
       <p class="muted">
-        Mean <strong>{cells.headline}</strong> over each cell's finished episodes. A stronger colour
-        is higher, {grid.sharedScale ? 'from 0 to 1' : 'within its row'}. A cell opens its episodes.
+        Mean <strong>{words(cells.headline)}</strong> over each cell's finished episodes.{' '}
+        {cells.cells.some(({ mean }) => mean !== null) &&
+          `A stronger colour is higher, ${grid.sharedScale ? 'from 0 to 1' : 'within its row'}. `}
+        A cell opens its episodes.
       </p>
 
       <div ref={scroller} class="scroll">

@@ -44,7 +44,9 @@ function Figure({ figure, alone }: { figure: DrawnFigure; alone: boolean }): VNo
   );
 }
 
-function Findings({ findings, tables, sweep }: Results & { sweep: string }): VNode {
+function Findings(results: Results & { sweep: string }): VNode {
+  const { findings, sensitivity = [], tables, sweep } = results;
+  const sizes = tables.find(({ name }) => name === 'detectable');
   const doubted = tables.filter(({ warnings }) => warnings.length > 0);
 
   return (
@@ -56,6 +58,12 @@ function Findings({ findings, tables, sweep }: Results & { sweep: string }): VNo
           <li>{finding}</li>
         ))}
       </ul>
+      {sensitivity.length > 0 && (
+        <p class="sensitivity">
+          <strong>What it could have found.</strong> {sensitivity.join(' ')}{' '}
+          {sizes && <a href={sweepHref(sweep, ['tables'], { table: sizes.name })}>{sizes.title}</a>}
+        </p>
+      )}
       {doubted.length > 0 && (
         <p class="cause links">
           Read these with the warnings beside

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { stopText } from '../../../../core/sweep/looks.js';
 import { useCells, useStatus, useSweeps, type Sweep } from '../data/hooks.js';
 import { sweepHref, type Route } from '../data/route.js';
 import { EpisodePage } from '../episode/episode-page.js';
@@ -27,7 +28,7 @@ const TABS = [
 function Views(props: Controlled & { route: Route }): VNode {
   const { route, ...controlled } = props;
   const { status } = controlled;
-  const { name, study, parent, state } = status;
+  const { name, study, parent, state, stop } = status;
   const feed = useCells(status);
   // The status is read as often, and says when the server is away.
   const offspring = useSweeps(name).data;
@@ -68,6 +69,7 @@ function Views(props: Controlled & { route: Route }): VNode {
         <Control {...controlled} />
       </div>
       <Progress status={status} />
+      {stop && <p>{stopText(stop)}</p>}
       <Troubles {...controlled} />
 
       <nav class="tabs" aria-label="Views of the sweep">

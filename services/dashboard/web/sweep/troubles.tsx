@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { hasStopped } from '../../../../core/sweep/looks.js';
 import { counted } from '../../../../core/text.js';
 import { sweepHref } from '../data/route.js';
 import { Paused, type Controlled } from '../parts/control.js';
@@ -6,7 +7,7 @@ import { Notice, Warnings } from '../parts/notice.js';
 
 /** What stands between the sweep and a sound result, each with its cure. */
 export function Troubles({ status, onDone }: Controlled): VNode {
-  const { name, state, failures, parked, waiting, warnings } = status;
+  const { name, state, stop, failures, parked, waiting, warnings } = status;
   const cure = `Mend the study or the table, then run: murmur rebuild ${name}`;
   const groups = [
     ...failures.map((group) => ({ ...group, fate: 'failed' })),
@@ -34,6 +35,9 @@ export function Troubles({ status, onDone }: Controlled): VNode {
           </p>
         </Notice>
       ))}
+      {state === 'failed' && stop && !hasStopped(stop) && (
+        <Notice tone="warning">The next look waits for these episodes.</Notice>
+      )}
       {waiting.length > 0 && <Notice tone="neutral">Waiting: {waiting.join('; ')}</Notice>}
       <Warnings warnings={warnings} />
     </>

@@ -1,0 +1,47 @@
+import { notationFor } from '../../services/dashboard/web/episode/notation.js';
+import { agentTracks, noteTracks } from '../../services/dashboard/web/episode/tracks.js';
+
+const speech = (...tags: string[]) => ({
+  kind: 'speech',
+  speaker: 'Ann',
+  text: '',
+  tags: tags.map((text) => ({ text, tone: 'neutral' })),
+});
+const rounds = (...all: object[][]) =>
+  all.map((blocks, at) => ({ title: `Round ${at + 1}`, round: at + 1, blocks }));
+const marksOf = (...all: object[][]) => [
+  ...agentTracks(rounds(...all))
+    .get('Ann')
+    .values(),
+];
+
+test('talk and lists do not hide a move of the same round, and nothing hides a forced reply', () => {
+  const marks = marksOf(
+    [speech('gift: 7'), speech('say')],
+    [speech('gift: 8'), speech('say: Well done.'), speech('points: {"1":2}')],
+    [speech('gift: 9'), speech('gift: 10')],
+    [speech('forced reply', 'gift: 0'), speech('gift: 11')],
+  );
+  expect(marks.map(({ sign }) => sign)).toEqual(['7', '8', '10', '0']);
+});
+
+test.each([
+  [20, ['probably true', 'surely true'], []],
+  [2, ['PT', 'ST'], ['probably true', 'surely true']],
+  [1, ['P', 'S'], ['probably true', 'surely true']],
+])('with room for %i letters, the legend explains what was shortened', (room, signs, explained) => {
+  const marks = marksOf([speech('belief: probably true')], [speech('belief: surely true')]);
+  const { draw, legend, names } = notationFor(marks, room);
+
+  expect(marks.map((mark) => draw(mark).sign)).toEqual(signs);
+  expect([names, legend.map(({ text }) => text)]).toEqual([['belief'], explained]);
+});
+
+test('the notes of the start and the end are no events', () => {
+  const note = (label: string) => ({ kind: 'note', label, text: '' });
+  const end = { title: 'End', round: 2, blocks: [note('Measures')] };
+
+  expect([...noteTracks([...rounds([note('Seats')], [note('Correction')]), end]).keys()]).toEqual([
+    'Correction',
+  ]);
+});
