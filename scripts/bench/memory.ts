@@ -38,7 +38,7 @@ export function longRepliesEmbedded(): Promise<Figures> {
 export function longRepliesOnCluster(): Promise<Figures> {
   return inArena(LONG, async (arena) => {
     const entrant = await clusterOn(arena, SWEEP);
-    const figures = await peaksOf(arena, entrant, [...COMMANDS, 'republish bench']);
+    const figures = await peaksOf(arena, entrant, ['run bench.json', 'republish bench']);
 
     const murmur = await connect(entrant.env);
     arena.defer(murmur.close);
@@ -52,17 +52,17 @@ export function longRepliesOnCluster(): Promise<Figures> {
   });
 }
 
-/** As many cells as a sweep may have, of rule-based agents. */
+/** As many cells as a sweep may have, of rule-based agents. Its figures would have 1,250 panels each. */
 export function manyCells(): Promise<Figures> {
   const sweep = {
     name: 'bench',
     study: 'network-games',
     seeds: 2,
-    params: { model: 'baseline/imitator', rounds: 5 },
+    params: { model: 'baseline/imitator', agents: 4, rounds: 3 },
     grid: {
       game: ['sum_guessing', 'stag_hunt', 'bandit', 'pgg', 'el_farol'],
-      links: range(50),
-      noise: range(20).map((step) => step / 100),
+      links: [0, 4, 8, 12],
+      noise: range(250).map((step) => step / 1000),
     },
   };
 

@@ -14,6 +14,7 @@ import type { Stopping } from '../../core/sweep/stop.js';
 import { counted } from '../../core/text.js';
 import { readUnits } from '../../core/units/read-units.js';
 import type { Unit } from '../../core/units/unit.js';
+import { firstPanels } from './charts/first-panels.js';
 import { contrastFindings, contrasts, contrastsIn } from './sections/contrasts.js';
 import { detectable } from './sections/detectable.js';
 import { evidenceOf, type Evidence } from './sections/evidence.js';
@@ -156,7 +157,7 @@ export async function analyseStudy(
       ...first.warnings,
     ],
     tables,
-    figures: joined(labelled(first.figures), second.figures, metricTables),
+    figures: joined(labelled(first.figures), second.figures, metricTables).map(firstPanels),
     verdicts: [...verdicts.values()],
   };
 }

@@ -18,7 +18,11 @@ export async function reportOn(data, options = {}) {
 }
 
 /** Analyses made-up results: `welfare[seed][cell]`, where null is an unfinished episode. */
-export function analysed(cells, welfare, { calls = () => [], gap = () => 0, options } = {}) {
+export function analysed(
+  cells,
+  welfare,
+  { calls = () => [], gap = () => 0, rounds = [], options } = {},
+) {
   const places = new Map();
 
   const data = madeUp(study, {
@@ -31,7 +35,13 @@ export function analysed(cells, welfare, { calls = () => [], gap = () => 0, opti
       if (discounted_welfare === null) return null;
 
       const networks = [{ spectral_gap: gap(seed, cell) }];
-      return { welfare: [{ discounted_welfare }], networks, calls: calls(seed, cell) };
+      const welfare_rounds = rounds.map((it, at) => ({ round: at + 1, welfare: it }));
+      return {
+        welfare: [{ discounted_welfare }],
+        welfare_rounds,
+        networks,
+        calls: calls(seed, cell),
+      };
     },
   });
   return reportOn(data, options);
