@@ -108,7 +108,7 @@ export function resultRoutes(app: Routes, { context }: ApiParts): void {
       const sweep = await named(params.sweep);
       const page = await readTablePage(context, sweep, 'calls', {
         ...query,
-        analyse: () => analyse([sweep], {}),
+        analyse: () => analyse([sweep], {}, {}),
       });
       return withPrompts(context, sweep, page);
     },
