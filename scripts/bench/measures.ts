@@ -144,6 +144,7 @@ export const MEASURES: Record<string, Measure> = {
     '3,000 rounds': stored(longGame(3000)),
   },
   reading: { '10,800 episodes': reading(() => design(120)) },
+  'reading-short': { '2,160 episodes': reading(() => design(24)) },
   'long-replies': { embedded: longRepliesEmbedded, cluster: longRepliesOnCluster },
   'many-cells': { '5,000 cells': manyCells },
   'scale-cluster': {
