@@ -1,13 +1,13 @@
-// npm run power-rates -- [--runs 400] [NAME…]: whether `murmur power` and `stop` keep their word.
+// npm run power-rates -- [--runs 500] [NAME…]: whether `murmur power` and `stop` keep their word.
 import { parseArgs } from 'node:util';
 import { levelsOf } from '../studies/kit/stopping.js';
 import { percent } from '../studies/kit/wording.js';
-import { powerAt, recommended, sizings, stopped } from './power-rates/rates.js';
+import { crossingRate, powerAt, recommended, sizings, stopped } from './power-rates/rates.js';
 import { trials } from './power-rates/trials.js';
 
 const { values, positionals: names } = parseArgs({
   allowPositionals: true,
-  options: { runs: { type: 'string', default: '400' } },
+  options: { runs: { type: 'string', default: '500' } },
 });
 const runs = Number(values.runs);
 const chosen = trials.filter(({ name }) => names.length === 0 || names.includes(name));
@@ -21,6 +21,9 @@ if (!Number.isInteger(runs) || runs < 1 || chosen.length === 0) {
 
 // A true rate of 5% passes this in about one run of a hundred.
 const highest = 0.05 + 2.33 * Math.sqrt((0.05 * 0.95) / runs);
+/** For each run, the series that try the looks' levels without a report. */
+const SERIES = 60;
+const notes: string[] = [];
 const row = (...cells: unknown[]): void => console.log(`| ${cells.join(' | ')} |`);
 const header = [
   'Design',
@@ -57,4 +60,12 @@ for (const trial of chosen) {
   const rates = [none.stating, planned.stating, larger.seeds / seeds, larger.covering];
   row(trial.name, seeds, percent(power), stop.at.join(', '), ...rates.map(percent));
   if (none.stating > highest) process.exitCode = 1;
+
+  if (trial === trials[0]) {
+    const crossing = percent(crossingRate(plan, SERIES * runs));
+    notes.push(
+      `\nOf ${SERIES * runs} series with no effect, ${crossing} pass one of the first row's looks.`,
+    );
+  }
 }
+console.log(notes.join('\n'));

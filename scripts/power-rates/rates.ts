@@ -5,6 +5,9 @@ import { randomFrom } from '../../core/random.js';
 import type { Item } from '../../core/study.js';
 import { currentLook, hasStopped } from '../../core/sweep/looks.js';
 import type { StopPlan, Stopping } from '../../core/sweep/stop.js';
+import { tTail } from '../../stats/distributions.js';
+import { clusteredMean } from '../../stats/mean-interval.js';
+import { pairedTest } from '../../stats/paired-test.js';
 import { judgeStudy } from '../../studies/kit/analyse-study.js';
 import { sizeFromPilot, type Sizing } from '../../studies/kit/power/from-pilot.js';
 import { decideLook } from '../../studies/kit/stopping.js';
@@ -85,4 +88,22 @@ export async function stopped(
     covering: share(outcomes.map(({ covers }) => covers)),
     seeds: mean(outcomes, ({ seeds }) => seeds) ?? NaN,
   };
+}
+
+/** The share of series of normal differences with no effect that pass a look. Far quicker than reports. */
+export function crossingRate({ at, levels }: StopPlan, runs: number): number {
+  const random = randomFrom('crossing');
+
+  function passes(differences: number[], level: number): boolean {
+    const { mean: centre, se } = clusteredMean(differences.map((sum) => ({ sum, count: 1 })));
+    const byT = 2 * tTail(Math.abs(centre) / se, differences.length - 1);
+    // Sign flips are slow, and their p is never this far below t's.
+    return byT < 1.5 * level + 0.01 && (pairedTest(differences) ?? 1) <= level;
+  }
+  return share(
+    range(runs).map(() => {
+      const series = range(at.at(-1) ?? 0).map(() => random.normal(0, 1));
+      return at.some((seeds, look) => passes(series.slice(0, seeds), levels[look] ?? 0));
+    }),
+  );
 }
