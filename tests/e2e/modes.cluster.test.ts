@@ -5,6 +5,7 @@ import { until, workspace } from '../support/murmur.js';
 import { configFor, premises, STUDIES, writeSweep } from '../support/sweeps.js';
 import { bothModes } from './both-modes.js';
 import { holdAfter, useSite } from './site.js';
+import { generous, TWO_MODELS } from './stopping.js';
 
 const site = useSite('cluster');
 const cluster = () => site.space as Cluster;
@@ -52,6 +53,33 @@ test('Ctrl-C only detaches', async () => {
   await until(
     'it completes unwatched',
     async () => (await space.status('left')).state === 'complete',
+  );
+});
+
+test('looks are taken with no client attached, and verify takes them again', async () => {
+  const { space, server } = site;
+  // The models differ only after the 36 calls of the first look.
+  server.script.chat = (asked) => (server.counts.calls <= 36 ? '{"action": 9}' : generous(asked));
+  const sweep = { ...TWO_MODELS, stop: { at: [9, 20, 30] } };
+  await space.ok('run', await writeSweep(space, 'alone', 'network-games', sweep), '--detach');
+
+  const ofSweep = `sweep = (select id from murmur.sweeps where name = 'alone')`;
+  await until('the log has the last look', async () => {
+    const found = await cluster().sql(
+      `select 1 from murmur.commits where ${ofSweep} and facts like '%"settled"%'`,
+    );
+    return found.length > 0;
+  });
+  const { stop, episodes } = await space.status('alone');
+  expect(stop.looks.map(({ decision }) => decision)).toEqual(['continue', 'settled']);
+  expect([episodes.total, server.counts.calls]).toEqual([40, 80]);
+
+  await cluster().sql(
+    `update network_games.welfare set discounted_welfare = 1 where sweep = 'alone'`,
+  );
+  const { problems } = await space.withApi((api) => api.verify('alone'));
+  expect(problems.at(-1).problem).toBe(
+    'the look at 20 seeds was "settled", and its episodes now give "continue"',
   );
 });
 

@@ -12,7 +12,8 @@ export const TWO_MODELS = {
 };
 
 /** The large model always gives more. */
-const generous = ({ model, seed }) => `{"action": ${(model === 'large' ? 12 : 5) + (seed % 4)}}`;
+export const generous = ({ model, seed }) =>
+  `{"action": ${(model === 'large' ? 12 : 5) + (seed % 4)}}`;
 
 export function stoppingTests(site: Site) {
   const looks = { ...TWO_MODELS, stop: { at: [9, 14, 20] } };
