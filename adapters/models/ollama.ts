@@ -25,6 +25,15 @@ const embedReply = z.object({
   prompt_eval_count: tokenCount,
 });
 
+/** A response that has already been read, without the cost of web streams. */
+class WholeResponse extends Response {
+  constructor(private readonly content: unknown) {
+    super(null, { headers: { 'content-type': 'application/json' } });
+  }
+
+  override readonly json = async (): Promise<unknown> => this.content;
+}
+
 /** As short as `ollama list` shows it. */
 function digestIn({ models }: z.infer<typeof listing>, model: string): string | undefined {
   return models.find(({ name }) => isListedAs(model, name))?.digest.slice(0, 12);
@@ -33,9 +42,15 @@ function digestIn({ models }: z.infer<typeof listing>, model: string): string | 
 export function ollamaServer(
   url: string,
   config: EndpointConfig,
-  { fetch }: Transport,
+  transport: Transport,
 ): ModelServer {
-  const client = new Ollama({ host: url, fetch });
+  const client = new Ollama({
+    host: url,
+    async fetch(input, { body } = {}) {
+      const json = typeof body === 'string' ? body : undefined;
+      return new WholeResponse(await transport.request(new URL(String(input)), json));
+    },
+  });
 
   const list = async (): Promise<z.infer<typeof listing>> => shaped(listing, await client.list());
   let listed: { at: number; answer: ReturnType<typeof list> } | undefined;

@@ -1,10 +1,8 @@
-import OpenAI from 'openai';
 import { z } from 'zod';
 import type { ChatRequest, Reply } from '../../core/call.js';
 import type { EndpointConfig } from '../../core/endpoint.js';
-import { messageOf } from '../../core/errors.js';
 import { endpointThink, servedAs, UNNAMED } from '../../core/served.js';
-import { ModelFault, passing } from './fault.js';
+import { ModelFault } from './fault.js';
 import { chatReply, replyFrom, usage } from './openai-reply.js';
 import { chatBody, droppableIn } from './openai-request.js';
 import { embedding, shaped, type ModelServer } from './server.js';
@@ -34,16 +32,10 @@ export function openaiServer(
   config: EndpointConfig,
   transport: Transport,
 ): ModelServer {
-  const client = new OpenAI({
-    baseURL: url,
-    // The transport sends the headers.
-    apiKey: 'none',
-    logLevel: 'off',
-    maxRetries: 0,
-    timeout: (config.timeout_seconds + 60) * 1000,
-    // The library would rename a fault by its wording, so faults pass it as the response's body.
-    fetch: (input, init) => transport.fetch(input, init).catch(failedResponse),
-  });
+  // The `openai` library would take a fifth of a worker's time, and its retries are not wanted.
+  const at = (path: string): URL => new URL(`${url.replace(/\/$/, '')}/${path}`);
+  const completions = at('chat/completions');
+
   /** By model, the fields without which a call that had been refused was answered. */
   const refusedBy = new Map<string, string[]>();
 
@@ -58,7 +50,7 @@ export function openaiServer(
 
     try {
       const body = chatBody(request, { model, seed, think, unsent });
-      const reply = shaped(chatReply, await client.chat.completions.create(body));
+      const reply = shaped(chatReply, await transport.request(completions, JSON.stringify(body)));
       refusedBy.set(model, [...new Set([...(refusedBy.get(model) ?? []), ...refused])]);
 
       const lost = unsent.filter((field) => field !== 'max_tokens');
@@ -78,13 +70,8 @@ export function openaiServer(
     chat,
 
     async embed(model, request) {
-      // Unless told, the library asks for base64 and decodes whatever comes as that.
-      const body = await client.embeddings.create({
-        model,
-        input: request.texts,
-        encoding_format: 'float',
-      });
-      const reply = shaped(embedReply, body);
+      const body = JSON.stringify({ model, input: request.texts, encoding_format: 'float' });
+      const reply = shaped(embedReply, await transport.request(at('embeddings'), body));
       const vectors = reply.data
         .toSorted((a, b) => a.index - b.index)
         .map((entry) => entry.embedding);
@@ -96,7 +83,7 @@ export function openaiServer(
     },
 
     async models() {
-      const { data } = shaped(listing, await client.get('/models'));
+      const { data } = shaped(listing, await transport.request(at('models')));
       return {
         names: (data ?? []).map(({ id }) => id),
         // Ollama lists its models as owned by "library".
@@ -104,10 +91,4 @@ export function openaiServer(
       };
     },
   };
-}
-
-function failedResponse(error: unknown): Response {
-  const fault = error instanceof ModelFault ? error : passing('unreachable', messageOf(error));
-  const response = new Response(null, { headers: { 'content-type': 'application/json' } });
-  return Object.assign(response, { json: () => Promise.reject(fault) });
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import type { IncomingHttpHeaders } from 'node:http';
 import { EnvHttpProxyAgent, type Dispatcher } from 'undici';
 import { z } from 'zod';
 import { codeOf, messageOf } from '../../core/errors.js';
@@ -15,18 +16,14 @@ const PLAIN_LOOPBACK = /^http:\/\/(localhost|127(\.\d+){3}|\[::1\])(:|$)/;
 const error = z.unknown().optional();
 const failures = z.object({ error, choices: z.array(z.object({ error })).catch([]) });
 
-/** A response that has already been read, without the cost of web streams. */
-class WholeResponse extends Response {
-  constructor(private readonly content: unknown) {
-    super(null, { headers: { 'content-type': 'application/json' } });
-  }
-
-  override readonly json = async (): Promise<unknown> => this.content;
+interface Answer {
+  status: number;
+  headers: IncomingHttpHeaders;
+  text: string;
 }
 
 export interface TransportOptions {
   timeoutSeconds: number;
-  /** The only ones that are sent: the OpenAI library adds the environment's to every server's. */
   headers: Record<string, string>;
   /** Kept out of every message and reply. */
   secrets: string[];
@@ -37,8 +34,8 @@ export interface TransportOptions {
 }
 
 export interface Transport {
-  /** Resolves only with a whole, successful JSON body. Everything else throws a ModelFault. */
-  fetch: typeof fetch;
+  /** Posts this JSON, or else gets. Gives a whole, successful JSON body, or throws a ModelFault. */
+  request(url: URL, body?: string): Promise<unknown>;
   /** Cuts off the calls in flight. */
   close(): Promise<void>;
 }
@@ -59,7 +56,7 @@ function agentFor(env: NodeJS.ProcessEnv, caFile?: string): Dispatcher {
   });
 }
 
-/** The HTTP under both client libraries, which have no deadline or size limit that can be relied on. */
+/** HTTP to model servers, with a deadline and a size limit. */
 export function createTransport(options: TransportOptions): Transport {
   const { timeoutSeconds, secrets, caFile, env } = options;
   const sent = {
@@ -86,61 +83,63 @@ export function createTransport(options: TransportOptions): Transport {
     }
   }
 
-  async function exchange(url: URL, init: RequestInit, signal: AbortSignal): Promise<Response> {
-    const agent = PLAIN_LOOPBACK.test(url.origin) ? direct : (proxied ??= agentFor(env, caFile));
-    const { statusCode, headers, body } = await agent.request({
-      origin: url.origin,
-      path: url.pathname + url.search,
-      method: init.method ?? 'GET',
-      headers: sent,
-      body: typeof init.body === 'string' ? init.body : null,
-      signal,
-    });
-    const text = await readWhole(url.host, body);
+  /** undici's lowest level, since a stream and an abort signal cost more than the rest of a request. */
+  function exchange(url: URL, body: string | undefined): Promise<Answer> {
+    const { origin, host, pathname: path } = url;
+    let deadline: NodeJS.Timeout | undefined;
 
-    const fault = (status: number, message: string): ModelFault =>
-      faultOf(url.host, status, headers, fromMessage(message), options.keyVariable);
-    if (statusCode >= 300) throw fault(statusCode, text);
+    return new Promise<Answer>((resolve, reject) => {
+      const chunks: Buffer[] = [];
+      let [status, headers, size] = [0, {}, 0];
+      let started: Dispatcher.DispatchController | undefined;
+      let late: ModelFault | undefined;
 
-    const content = parsed(url.host, text);
-    const { error, choices = [] } = failures.safeParse(content).data ?? {};
-    const failure = error || choices[0]?.error;
-    if (failure) throw fault(statusIn(failure), JSON.stringify(failure));
+      deadline = setTimeout(() => {
+        late = passing('timeout', `${host} gave no reply within ${timeoutSeconds} s`);
+        reject(late);
+        started?.abort(late);
+      }, timeoutSeconds * 1000);
 
-    return new WholeResponse(content);
+      const agent = PLAIN_LOOPBACK.test(origin) ? direct : (proxied ??= agentFor(env, caFile));
+      agent.dispatch(
+        { origin, path, method: body ? 'POST' : 'GET', headers: sent, body: body ?? null },
+        {
+          onRequestStart(request) {
+            started = request;
+            if (late) request.abort(late);
+          },
+          onResponseStart: (_, ...head) => void ([status, headers] = head),
+          onResponseData(request, chunk) {
+            chunks.push(chunk);
+            size += chunk.length;
+            if (size > MAX_BODY_BYTES)
+              request.abort(passing('oversized_reply', `${host} sent more than 8 MiB`));
+          },
+          onResponseEnd: () => resolve({ status, headers, text: Buffer.concat(chunks).toString() }),
+          onResponseError: (_, error) => reject(error),
+        },
+      );
+    }).finally(() => clearTimeout(deadline));
   }
 
   return {
     close: async () => void (await Promise.all([direct.destroy(), proxied?.destroy()])),
 
-    async fetch(input, init = {}) {
-      const url = new URL(input instanceof Request ? input.url : input);
-      const deadline = new AbortController();
-      const timer = setTimeout(() => deadline.abort(), timeoutSeconds * 1000);
-
-      try {
-        return await exchange(url, init, deadline.signal);
-      } catch (error) {
+    async request(url, body) {
+      const { status, headers, text } = await exchange(url, body).catch((error: unknown) => {
         if (error instanceof ModelFault) throw error;
-        if (deadline.signal.aborted) {
-          throw passing('timeout', `${url.host} gave no reply within ${timeoutSeconds} s`);
-        }
         throw unreachable(url.host, codeOf(error), fromMessage(messageOf(error)));
-      } finally {
-        clearTimeout(timer);
-      }
+      });
+
+      const fault = (code: number, message: string): ModelFault =>
+        faultOf(url.host, code, headers, fromMessage(message), options.keyVariable);
+      if (status >= 300) throw fault(status, text);
+
+      const content = parsed(url.host, text);
+      const { error, choices = [] } = failures.safeParse(content).data ?? {};
+      const failure = error || choices[0]?.error;
+      if (failure) throw fault(statusIn(failure), JSON.stringify(failure));
+      return content;
     },
   };
-}
-
-async function readWhole(host: string, body: Dispatcher.ResponseData['body']): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-
-  for await (const chunk of body) {
-    size += chunk.length;
-    if (size > MAX_BODY_BYTES) throw passing('oversized_reply', `${host} sent more than 8 MiB`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString('utf8');
 }
