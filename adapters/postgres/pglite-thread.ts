@@ -1,19 +1,12 @@
 // Runs PGlite beside the main thread, and answers it in Postgres's wire protocol.
-import { existsSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
 
 const folder: string = workerData;
 
-// A new folder is made beside its place, so that a crash leaves none half made.
-if (!existsSync(folder)) {
-  await rm(`${folder}.new`, { recursive: true, force: true });
-  await (await PGlite.create(`${folder}.new`)).close();
-  await rename(`${folder}.new`, folder);
-}
-
-const db = await PGlite.create(folder);
+// The system caches the files too, so Postgres's own cache is half the usual size.
+const startParams = PGlite.defaultStartParams.toSpliced(1, 0, '-c', 'shared_buffers=64MB');
+const db = await PGlite.create(folder, { startParams });
 
 /** How an ErrorResponse begins after which a server would have ended the session. */
 const FATAL = ['SFATAL\0VFATAL\0', 'SPANIC\0VPANIC\0'];

@@ -1,8 +1,10 @@
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readFile, rename, rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Duplex } from 'node:stream';
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { InputError, messageOf, UnavailableError } from '../../core/errors.js';
 import type { Database } from './database.js';
@@ -20,6 +22,9 @@ const UPKEEP = [
 const UPKEEP_MS = 30_000;
 /** Between tries to start a database that has crashed, which each take a second of CPU. */
 const RESTART_MS = 3000;
+
+/** By default V8 optimises so much of Postgres that compiling takes longer than the queries do. */
+const LATE_OPTIMISING = '--wasm-tiering-budget=100000000';
 
 /** AuthenticationOk and ReadyForQuery: PGlite's one session is open already. */
 const WELCOME = Buffer.from('5200000008000000005a0000000549', 'hex');
@@ -60,10 +65,18 @@ function socketTo(running: Promise<Worker>): Duplex {
   return Object.assign(socket, { connect, setNoDelay() {}, ref() {}, unref() {} });
 }
 
+/** One connection that is never given up, since there is one session. */
+export function databaseAt(thread: () => Promise<Worker>): Database {
+  const config = { max: 1, idleTimeoutMillis: 0, ssl: false, user: 'postgres' };
+  return databaseOn({ ...config, stream: () => socketTo(thread()) }, 'deallocate all', () => {});
+}
+
 /** Resolves when PGlite has opened the folder, and recovered it if need be. */
 async function startThread(folder: string): Promise<Worker> {
   const program = createRequire(import.meta.url).resolve('#pglite-thread');
-  const thread = new Worker(program, { workerData: folder, execArgv: [] });
+  setFlagsFromString(LATE_OPTIMISING);
+  const resourceLimits = { maxYoungGenerationSizeMb: 8 };
+  const thread = new Worker(program, { workerData: folder, execArgv: [], resourceLimits });
   // A crash reaches the queries through their socket.
   thread.on('error', () => {});
 
@@ -73,6 +86,22 @@ async function startThread(folder: string): Promise<Worker> {
     );
   });
   return thread;
+}
+
+async function endThread(thread: Worker): Promise<void> {
+  thread.postMessage(null);
+  await new Promise((resolve) => thread.once('exit', resolve));
+}
+
+/**
+ * A new folder is made beside its place, so that a crash leaves none half made, and on a thread of its
+ * own, whose memory is then free again.
+ */
+async function createFolder(folder: string): Promise<void> {
+  const draft = `${folder}.new`;
+  await rm(draft, { recursive: true, force: true });
+  await endThread(await startThread(draft));
+  await rename(draft, folder);
 }
 
 /** Postgres inside this process. The caller must hold the folder's lock: PGlite has none. */
@@ -86,6 +115,8 @@ export async function openPglite(folder: string): Promise<Database> {
         'Archive its sweeps with the release that made it, and import them here.',
     );
   }
+
+  if (!existsSync(folder)) await createFolder(folder);
 
   /** A thread that has crashed, as on a full disk, is replaced at the next query. */
   let running: Promise<Worker> | undefined;
@@ -102,18 +133,7 @@ export async function openPglite(folder: string): Promise<Database> {
   }
   await thread();
 
-  // One connection that is never given up, since there is one session.
-  const db = databaseOn(
-    {
-      stream: () => socketTo(thread()),
-      max: 1,
-      idleTimeoutMillis: 0,
-      ssl: false,
-      user: 'postgres',
-    },
-    'deallocate all',
-    () => {},
-  );
+  const db = databaseAt(thread);
 
   const upkeep = setInterval(() => {
     // A failure here shows in the next real query.
@@ -126,10 +146,7 @@ export async function openPglite(folder: string): Promise<Database> {
       clearInterval(upkeep);
       await db.close();
       const last = await running?.catch(() => undefined);
-      if (!last) return;
-
-      last.postMessage(null);
-      await new Promise((resolve) => last.once('exit', resolve));
+      if (last) await endThread(last);
     },
   };
 }

@@ -12,14 +12,11 @@ import { copyEmptyDatabase } from './empty-database.js';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const MAIN = join(ROOT, 'dist/services/cli/main.js');
 
-/** A short-lived process would spend a third of its time optimising PGlite's code for later. */
-const LATE_OPTIMISING = '--wasm-tiering-budget=100000000';
-
 export type Env = Record<string, string | undefined>;
 
 /** Starts Node with these arguments. `ended` resolves once it has, however that came about. */
 export function startNode(args: string[], options: { cwd: string; env: Env }) {
-  const child = spawn(process.execPath, [LATE_OPTIMISING, ...args], {
+  const child = spawn(process.execPath, args, {
     ...options,
     stdio: ['pipe', 'pipe', 'pipe'],
   });
