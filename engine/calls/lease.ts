@@ -84,6 +84,7 @@ export function holdLease(
   /** If this worker lost touch with Postgres, so may the others have, with calls still in flight. */
   let evictsFrom = 0;
   let isDraining = false;
+  let sweptAt = 0;
 
   async function renew(): Promise<number> {
     const until = Date.now() + timing.trust;
@@ -126,7 +127,10 @@ export function holdLease(
     trustedUntil = until;
     if (!isDraining) for (const grant of grants) grant();
 
-    if (!isAlone) await sweepUpClaims(db, id);
+    if (!isAlone && Date.now() - sweptAt >= timing.renewal) {
+      sweptAt = Date.now();
+      await sweepUpClaims(db, id);
+    }
     return rest;
   }
 
