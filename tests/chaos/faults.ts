@@ -58,7 +58,7 @@ export const workerStopped: Fault = async ({ murmur, valve }) => {
 export const workerFrozen: Fault = async ({ murmur, valve }) => {
   murmur.services.worker.child.kill('SIGSTOP');
   valve.release();
-  await setTimeout(14_000);
+  await setTimeout(2500 * Number(murmur.env.MURMUR_LEASE_SECONDS));
   murmur.services.worker.child.kill('SIGCONT');
 };
 

@@ -65,6 +65,27 @@ test('concurrency holds as workers join and leave, and a small sweep passes a la
   expect(new Set(keys).size).toBe(keys.length);
 }, 300_000);
 
+test('with three workers and paired cells, the server sees no request twice', async () => {
+  const third = await murmur.serve('worker');
+  await third.ready();
+  for (const server of servers) server.script.delay = () => 100;
+
+  // Nobody sees anybody in round 1, so six cells ask the same there.
+  const grid = { game: ['pgg'], links: [2, 4, 6, 8, 10, 12] };
+  await start('paired', 4, { grid, params: { rounds: 2 } });
+  const { state, totals } = await ended(murmur, 'paired');
+
+  const keys = servers.flatMap(({ asked }) => asked.map(({ key }) => key));
+  expect([state, keys.length, new Set(keys).size]).toEqual([
+    'complete',
+    totals.calls,
+    totals.calls,
+  ]);
+  expect(totals.calls).toBeLessThanOrEqual(4 * 4 * (1 + 6));
+  expect(await callsBy(third)).toBeGreaterThan(0);
+  await third.signal('SIGTERM');
+});
+
 test('an episode stays on one replica, whichever worker plays its round', async () => {
   await start('homes', 12);
   await ended(murmur, 'homes');

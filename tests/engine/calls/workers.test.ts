@@ -152,6 +152,12 @@ test('the cells of two endpoints run side by side', async () => {
   expect(isOther.toSorted()).toEqual([...Array(5).fill(false), ...Array(5).fill(true)]);
 });
 
+test('the window grows with the slots, past the children that one workflow may have', async () => {
+  const { sweep } = await setUp(1, 2500, { concurrency: 6400 });
+  // Three calls for each slot, eight in each episode, and four episodes to spare.
+  expect(await players[0].next(sweep.creation)).toHaveLength((3 * 6400) / 8 + 4);
+});
+
 describe('with three workers', () => {
   // Nobody sees anybody before round 2, so these cells ask the same in round 1.
   const paired = { params: { rounds: 2 }, grid: { links: [8, 16, 24] } };
