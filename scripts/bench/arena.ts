@@ -29,6 +29,8 @@ const statsSchema = z.object({
   characters: z.number(),
   cached: z.number(),
   capacity: z.number(),
+  /** The part of the time from the first call to the last reply in which every replica had work. */
+  together: z.number(),
   /** A digest of the distinct prompts. */
   prompts: z.string(),
 });

@@ -1,13 +1,31 @@
-// The limit: the `openai` library as it comes, a barrier each round, and nothing stored.
-// Usage: node bare-loop.js URL ROUNDS_FILE EPISODES SLOTS WINDOW
+// A barrier each round, and nothing stored: on the `openai` library as it comes, or on undici's Pool.
+// Usage: node bare-loop.js sdk|undici URL ROUNDS_FILE EPISODES SLOTS WINDOW
 import { readFileSync } from 'node:fs';
 import OpenAI from 'openai';
+import { Pool } from 'undici';
 import type { ChatRequest } from '../../core/call.js';
 
-const [baseURL, file = '', ...counts] = process.argv.slice(2);
+const [client, baseURL = '', file = '', ...counts] = process.argv.slice(2);
 const [episodes = 0, slots = 0, window = 0] = counts.map(Number);
 const rounds: ChatRequest[][] = JSON.parse(readFileSync(file, 'utf8'));
-const client = new OpenAI({ baseURL, apiKey: 'none' });
+
+type Send = (body: OpenAI.ChatCompletionCreateParamsNonStreaming) => Promise<unknown>;
+
+function onSdk(): Send {
+  const { completions } = new OpenAI({ baseURL, apiKey: 'none' }).chat;
+  return (body) => completions.create(body);
+}
+
+function onUndici(): Send {
+  const { origin, pathname: path } = new URL(`${baseURL}/chat/completions`);
+  const pool = new Pool(origin, { connections: slots });
+  const headers = { 'content-type': 'application/json' };
+
+  return async (body) =>
+    (await pool.request({ method: 'POST', path, headers, body: JSON.stringify(body) })).body.json();
+}
+
+const send = client === 'sdk' ? onSdk() : onUndici();
 
 const waiting: (() => void)[] = [];
 let free = slots;
@@ -23,7 +41,7 @@ async function ask(
     type: 'json_schema' as const,
     json_schema: { name: 'reply', schema: schema ?? {} },
   };
-  await client.chat.completions.create({
+  await send({
     model: 'bench',
     messages,
     temperature,

@@ -1,8 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { freePort } from '../stack/free-port.js';
 import { createKafka } from '../stack/kafka.js';
 import { launch, type Running } from '../stack/launch.js';
-import { startMurmur } from '../stack/murmur-services.js';
+import { answers, startMurmur } from '../stack/murmur-services.js';
 import { environmentOf } from '../stack/outside-services.js';
 import { createPostgres } from '../stack/postgres.js';
 import { createTemporal } from '../stack/temporal.js';
@@ -10,7 +11,19 @@ import type { Arena } from './arena.js';
 import { inspectIn } from './inspect.js';
 import { oneCell, recordedRounds, SLOTS, WINDOW } from './workload.js';
 
-export const MAIN = resolve('dist/services/cli/main.js');
+const mainIn = (checkout: string): string => resolve(checkout, 'dist/services/cli/main.js');
+
+export const MAIN = mainIn('.');
+/** The command of the release to compare with, if MURMUR_RELEASE names its built checkout. */
+export const RELEASE = process.env.MURMUR_RELEASE && mainIn(process.env.MURMUR_RELEASE);
+
+export interface Installation {
+  main?: string;
+  /** Whether each of the server's replicas is an endpoint of its own: `gpu0`, `gpu1` and so on. */
+  apart?: boolean;
+  /** On a cluster. */
+  workers?: number;
+}
 
 /** A contender that is set up, with its services running, and has made no call yet. */
 export interface Entrant {
@@ -51,14 +64,13 @@ async function workloadArguments({ folder, urls }: Arena, episodes: number): Pro
   return [urls[0], file, episodes, SLOTS, WINDOW].map(String);
 }
 
-export const bare: Contender = async (arena, episodes) => {
-  const program = resolve('dist/scripts/bench/bare-loop.js');
-  return entrant(
-    arena,
-    [process.execPath, program, ...(await workloadArguments(arena, episodes))],
-    {},
-  );
-};
+export function bare(client: 'sdk' | 'undici'): Contender {
+  return async (arena, episodes) => {
+    const program = resolve('dist/scripts/bench/bare-loop.js');
+    const given = await workloadArguments(arena, episodes);
+    return entrant(arena, [process.execPath, program, client, ...given], {});
+  };
+}
 
 export function inspect(mode: 'fast' | 'plain' | 'durable'): Contender {
   return async (arena, episodes) => {
@@ -72,17 +84,33 @@ export function inspect(mode: 'fast' | 'plain' | 'durable'): Contender {
   };
 }
 
-export async function embeddedOn(arena: Arena, sweep: object): Promise<Entrant> {
+export async function embeddedOn(
+  arena: Arena,
+  sweep: object,
+  { main = MAIN, apart }: Installation = {},
+): Promise<Entrant> {
   const { folder, urls } = arena;
   const env = { MURMUR_CONFIG: join(folder, 'murmur.yaml'), MURMUR_HOME: join(folder, 'home') };
-  const gpu = { api: 'openai', urls, concurrency: SLOTS * urls.length };
+  const endpoint = (urls: string[]): object => ({
+    api: 'openai',
+    urls,
+    concurrency: SLOTS * urls.length,
+  });
+  const endpoints = apart
+    ? Object.fromEntries(urls.map((url, at) => [`gpu${at}`, endpoint([url])]))
+    : { gpu: endpoint(urls) };
 
-  await writeFile(env.MURMUR_CONFIG, JSON.stringify({ endpoints: { gpu } }));
+  await writeFile(env.MURMUR_CONFIG, JSON.stringify({ endpoints }));
   await writeFile(join(folder, 'bench.json'), JSON.stringify(sweep));
-  return entrant(arena, [process.execPath, MAIN, 'run', 'bench.json'], env);
+  return entrant(arena, [process.execPath, main, 'run', 'bench.json'], env);
 }
 
-export async function clusterOn(arena: Arena, sweep: object): Promise<Entrant> {
+export async function clusterOn(
+  arena: Arena,
+  sweep: object,
+  installation: Installation = {},
+): Promise<Entrant> {
+  const { main = MAIN, workers = 1 } = installation;
   const { folder, defer } = arena;
   const outside = [
     await createPostgres(join(folder, 'postgres')),
@@ -92,25 +120,43 @@ export async function clusterOn(arena: Arena, sweep: object): Promise<Entrant> {
   for (const service of outside) defer(service.kill);
   await Promise.all(outside.map((service) => service.start()));
 
-  const env = { ...(await embeddedOn(arena, sweep)).env, ...environmentOf(outside) };
-  const services = await Promise.all(startMurmur(folder, env));
+  const env = { ...(await embeddedOn(arena, sweep, installation)).env, ...environmentOf(outside) };
+  const services = await Promise.all(startMurmur(folder, env, main));
   for (const service of services) defer(service.kill);
   const named = (name: string): (typeof services)[number] | undefined =>
     services.find((service) => service.name === name);
 
+  async function addWorker(): Promise<void> {
+    const port = await freePort();
+    const worker = await launch({
+      name: 'a further worker',
+      command: [process.execPath, main, 'serve', 'worker', '--port', `${port}`],
+      env,
+      log: join(folder, 'worker.log'),
+      isReady: () => answers(`http://127.0.0.1:${port}/readyz`),
+    });
+    defer(worker.kill);
+  }
+  for (let count = 1; count < workers; count++) await addWorker();
+
   return {
-    ...entrant(arena, [process.execPath, MAIN, 'run', 'bench.json'], {
+    ...entrant(arena, [process.execPath, main, 'run', 'bench.json'], {
       ...env,
       MURMUR_URL: named('api')?.url ?? '',
     }),
 
     async crash(running) {
       await named('worker')?.kill();
-      await entrant(arena, [process.execPath, MAIN, 'serve', 'worker', '--port', '0'], env).start();
+      await addWorker();
       return running;
     },
   };
 }
 
-export const embedded: Contender = (arena, episodes) => embeddedOn(arena, oneCell(episodes));
-export const cluster: Contender = (arena, episodes) => clusterOn(arena, oneCell(episodes));
+export function embedded(main = MAIN): Contender {
+  return (arena, episodes) => embeddedOn(arena, oneCell(episodes), { main });
+}
+
+export function cluster(main = MAIN): Contender {
+  return (arena, episodes) => clusterOn(arena, oneCell(episodes), { main });
+}

@@ -10,6 +10,8 @@ import {
   embedded,
   embeddedOn,
   inspect,
+  MAIN,
+  RELEASE,
   type Contender,
   type Entrant,
 } from './contenders.js';
@@ -94,11 +96,7 @@ function sized(
     });
 }
 
-/** Six cells, for a cluster on one small machine. */
-const sixGames = (seeds: number) => async (): Promise<object> => {
-  const game = ['sum_guessing', 'stag_hunt', 'bandit', 'pgg', 'threshold_pgg', 'el_farol'];
-  return { ...(await design(seeds)), grid: { game, links: 40 } };
-};
+const GAMES = ['sum_guessing', 'stag_hunt', 'bandit', 'pgg', 'threshold_pgg', 'el_farol'];
 
 /** On replies that differ, so that no call is shared, and with what it stores. */
 function stored(sweep: object): () => Promise<Figures> {
@@ -112,21 +110,65 @@ function stored(sweep: object): () => Promise<Figures> {
     });
 }
 
+/** A cell for each of two endpoints, which are servers of the same speed. */
+function twoEndpoints(enter: typeof embeddedOn, main: string): () => Promise<Figures> {
+  const sweep = {
+    name: 'bench',
+    study: 'network-games',
+    seeds: 96,
+    params: { game: 'pgg', rounds: 5 },
+    grid: { model: ['gpu0/bench', 'gpu1/bench'] },
+  };
+  return () =>
+    inArena({ replicas: 2, latency: 200, watch: false }, async (arena) => {
+      const { stats, figures } = await play(
+        arena,
+        await enter(arena, sweep, { main, apart: true }),
+      );
+      return { 'both at work %': 100 * stats.together, ...figures };
+    });
+}
+
+/** The paper's design in paired cells, with episodes so short that 10,800 take minutes. */
+function onThreeWorkers(seeds: number): () => Promise<Figures> {
+  return () =>
+    inArena({ varied: true }, async (arena) => {
+      const params = { model: 'gpu/bench', agents: 4, rounds: 2 };
+      const grid = { game: GAMES, links: [4, 8, 12] };
+      const sweep = { name: 'bench', study: 'network-games', seeds, params, grid };
+      const { stats, figures } = await play(arena, await clusterOn(arena, sweep, { workers: 3 }));
+      return { 'paid twice': stats.repeats, ...figures };
+    });
+}
+
+/** A row for this version, and one for the release if there is one to compare with. */
+function versions(mode: string, run: (main: string) => () => Promise<Figures>): Measure {
+  return {
+    [`Murmur, ${mode}`]: run(MAIN),
+    ...(RELEASE && { [`release, ${mode}`]: run(RELEASE) }),
+  };
+}
+
 export const MEASURES: Record<string, Measure> = {
   instant: {
-    'bare loop': race(bare, 120, 0),
-    'Murmur, embedded': race(embedded, 120, 0),
-    'Murmur, cluster': race(cluster, 72, 0),
+    'undici loop': race(bare('undici'), 120, 0),
+    'SDK loop': race(bare('sdk'), 120, 0),
+    ...versions('embedded', (main) => race(embedded(main), 120, 0)),
+    ...versions('cluster', (main) => race(cluster(main), 120, 0)),
     Inspect: race(inspect('fast'), 12, 0),
   },
   capacity: {
-    'bare loop': race(bare, 49, 200),
-    'Murmur, embedded': race(embedded, 49, 200),
-    'Murmur, cluster': race(cluster, 49, 200),
+    'SDK loop': race(bare('sdk'), 49, 200),
+    'Murmur, embedded': race(embedded(), 49, 200),
+    'Murmur, cluster': race(cluster(), 49, 200),
+  },
+  endpoints: {
+    'Murmur, embedded': twoEndpoints(embeddedOn, MAIN),
+    'Murmur, cluster': twoEndpoints(clusterOn, MAIN),
   },
   crash: {
-    'Murmur, embedded': killedHalfway(embedded),
-    'Murmur, cluster': killedHalfway(cluster),
+    'Murmur, embedded': killedHalfway(embedded()),
+    'Murmur, cluster': killedHalfway(cluster()),
     Inspect: killedHalfway(inspect('plain')),
     'Inspect, cache and checkpoints': killedHalfway(inspect('durable')),
   },
@@ -148,8 +190,8 @@ export const MEASURES: Record<string, Measure> = {
   'long-replies': { embedded: longRepliesEmbedded, cluster: longRepliesOnCluster },
   'many-cells': { '5,000 cells': manyCells },
   'scale-cluster': {
-    '30 episodes': sized(clusterOn, sixGames(5)),
-    '300 episodes': sized(clusterOn, sixGames(50)),
+    '1,080 episodes': onThreeWorkers(60),
+    '10,800 episodes': onThreeWorkers(600),
   },
   'scale-embedded': {
     '1,080 episodes': sized(embeddedOn, () => design(12)),

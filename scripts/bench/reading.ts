@@ -1,7 +1,6 @@
-import { resolve } from 'node:path';
 import { inArena, type Arena } from './arena.js';
 import { command } from './command.js';
-import { embeddedOn, MAIN, type Entrant } from './contenders.js';
+import { embeddedOn, MAIN, RELEASE, type Entrant } from './contenders.js';
 import type { Figures } from './play.js';
 
 const COMMANDS = {
@@ -30,17 +29,14 @@ async function timesOf(
  * actions. With MURMUR_RELEASE, a built checkout, that release plays it and reads it first.
  */
 export function reading(sweep: () => Promise<object>): () => Promise<Figures> {
-  const { MURMUR_RELEASE } = process.env;
-  const release = MURMUR_RELEASE && resolve(MURMUR_RELEASE, 'dist/services/cli/main.js');
-
   return () =>
     inArena({}, async (arena) => {
       const entrant = await embeddedOn(arena, await sweep());
       const play = ['run', 'bench.json', '--model', 'baseline/imitator', '--name', 'bench'];
-      await command(arena, entrant.env, play, release || MAIN);
+      await command(arena, entrant.env, play, RELEASE || MAIN);
 
       return {
-        ...(release && (await timesOf(arena, entrant, release, "release's "))),
+        ...(RELEASE && (await timesOf(arena, entrant, RELEASE, "release's "))),
         ...(await timesOf(arena, entrant, MAIN, '')),
       };
     });

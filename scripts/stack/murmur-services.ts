@@ -10,7 +10,11 @@ export interface MurmurService extends Running {
 }
 
 /** Starts Murmur's four services on their usual ports, or on free ones where those are taken. */
-export function startMurmur(folder: string, env: Record<string, string>): Promise<MurmurService>[] {
+export function startMurmur(
+  folder: string,
+  env: Record<string, string>,
+  main = 'dist/services/cli/main.js',
+): Promise<MurmurService>[] {
   const graceSeconds = Number(process.env.MURMUR_GRACE_SECONDS || 60) + 10;
 
   return Object.entries(usualPorts).map(async ([name, usualPort]) => {
@@ -19,7 +23,7 @@ export function startMurmur(folder: string, env: Record<string, string>): Promis
 
     const running = await launch({
       name: `murmur serve ${name}`,
-      command: [process.execPath, 'dist/services/cli/main.js', 'serve', name],
+      command: [process.execPath, main, 'serve', name],
       env: {
         ...process.env,
         ...env,

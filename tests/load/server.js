@@ -19,6 +19,14 @@ function account(change) {
   busy.since = now;
 }
 
+const working = { replicas: 0, since: 0, together: 0 };
+function accountReplica(change) {
+  const now = Date.now();
+  if (working.replicas === ports.length) working.together += now - working.since;
+  working.replicas += change;
+  working.since = now;
+}
+
 function actionFor({ seed, messages, response_format }) {
   const { enum: choices, minimum, maximum } = response_format.json_schema.schema.properties.action;
   if (!varied) return 10;
@@ -56,12 +64,12 @@ function replica() {
   function serveNext() {
     if (used === slots || queue.length === 0) return;
     const answer = queue.shift();
-    used++;
+    if (used++ === 0) accountReplica(1);
     account(1);
 
     setTimeout(
       () => {
-        used--;
+        if (--used === 0) accountReplica(-1);
         account(-1);
         answer();
         serveNext();
@@ -75,7 +83,8 @@ function replica() {
       response.setHeader('content-type', 'application/json').end(JSON.stringify(body));
     if (request.url === '/v1/models') return send({ data: [{ id: 'bench' }] });
     if (request.url === '/stats') {
-      return send({ ...stats, prompts: hash('md5', [...prompts].sort().join()) });
+      const together = working.together / (working.since - stats.firstAt) || 0;
+      return send({ ...stats, together, prompts: hash('md5', [...prompts].sort().join()) });
     }
 
     const chunks = [];
