@@ -29,13 +29,14 @@ test('the same client drives a cluster, with its token', async () => {
 
   try {
     const env = { MURMUR_URL, MURMUR_TOKEN, MURMUR_TEST_MODEL_PORT: `${port}` };
-    const chosen = 'arithmetic or interrupt or report or events';
+    const chosen = 'arithmetic or interrupt or report or events or power';
     expect(await installed.pytest(['tests/test_sweeps.py', '-k', chosen], env)).toMatch(
-      /^4 passed/,
+      /^5 passed/,
     );
     expect(await lab.sql('select name from murmur.sweeps order by name')).toEqual([
       { name: 'echo' },
       { name: 'interrupted' },
+      { name: 'pilot' },
     ]);
   } finally {
     await lab.close();
