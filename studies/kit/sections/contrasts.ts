@@ -256,7 +256,7 @@ function figure(
       name: figureName('contrasts', measure),
       title: `Effects on ${measure.label}`,
       caption:
-        'Paired differences with 95% intervals, which are not adjusted. A point is filled only if the effect survives the report’s correction, on healthy data.' +
+        'Paired differences with 95% intervals, which are not adjusted for the other tests. A point is filled only if the effect survives the report’s correction, on healthy data.' +
         (panels.size > 1 ? ' Each panel has its own scale.' : ''),
       warnings: [],
       spec: pointsWithIntervals(rows, {
