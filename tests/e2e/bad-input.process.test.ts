@@ -66,10 +66,14 @@ test.each([
   });
 });
 
+const keys = (indent: string) =>
+  Array.from({ length: 150_000 }, (_, at) => `${indent}k${at}: 1\n`).join('');
+
 test.each([
-  ['has more than 1,000 keys', Array.from({ length: 150_000 }, (_, at) => `k${at}: 1\n`).join('')],
+  ['unknown key', keys('')],
+  ['has more than 1,000 keys', `params:\n${keys(' ')}`],
   ['has more than 32 dotted parts', `params:\n  ? ${'a.'.repeat(100_000)}a\n  : 1`],
-])('a sweep file that %s is refused within a heap of 1 GB', async (complaint, text) => {
+])('a vast sweep file is refused with %j, within a heap of 1 GB', async (complaint, text) => {
   await space.write('vast.yaml', GAMES + text);
   const small = { NODE_OPTIONS: '--max-old-space-size=1024' };
   const { code, stderr } = await space.start(['plan', 'vast.yaml'], small).ended;

@@ -39,10 +39,10 @@ export function sweepTests(site: Site) {
 
   test('export --all writes every table, and --prompts what the server got, across pages', async () => {
     const { space, server } = site;
-    await site.run('whole', 'network-games', { ...ONE_GAME, seeds: 17 });
+    await site.run('exported', 'network-games', { ...ONE_GAME, seeds: 17 });
 
-    const printed = await space.ok('export', 'whole', '--all', '--prompts', '--format', 'jsonl');
-    const fileOf = (table: string) => join('exports/whole', `${table}.jsonl`);
+    const printed = await space.ok('export', 'exported', '--all', '--prompts', '--format', 'jsonl');
+    const fileOf = (table: string) => join('exports/exported', `${table}.jsonl`);
     expect(printed.split('\n')).toEqual(
       expect.arrayContaining(['actions', 'calls', 'episodes', 'summary', 'welfare'].map(fileOf)),
     );
