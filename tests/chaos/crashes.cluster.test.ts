@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { SERVICES } from '../support/cluster.js';
+import { longTest } from '../support/long.js';
 import { fickle } from '../support/model-server.js';
 import { until } from '../support/murmur.js';
 import { privateServices } from '../support/services.js';
@@ -45,23 +46,27 @@ async function strike(trial: Trial, ...faults: Fault[]) {
   await trial.expectUnfinished();
 }
 
-function survives(name: string, body: () => Promise<void>) {
-  test(name, body, TIME_OUT);
+function longTrial(name: string, body: () => Promise<void>) {
+  longTest(name, body, TIME_OUT);
 }
 
 describe(`with CHAOS_SEED=${SEED}, sweeps of all three studies survive`, () => {
-  survives('kill -9 of every service, and again during the recovery', async () => {
-    const trial = await beginTrial(rig);
-    const run = rig.murmur.start(['run', `${trial.names[0]}.yaml`]);
-    await until('run is attached', () => run.output.stderr);
+  test(
+    'kill -9 of every service, and again during the recovery',
+    async () => {
+      const trial = await beginTrial(rig);
+      const run = rig.murmur.start(['run', `${trial.names[0]}.yaml`]);
+      await until('run is attached', () => run.output.stderr);
 
-    // The second strikes as the first calls after the restart are in flight.
-    await strike(trial, killed(...SERVICES), killed(...SERVICES));
-    await trial.expectUnharmed();
-    expect(await run.ended).toMatchObject({ code: 0 });
-  });
+      // The second strikes as the first calls after the restart are in flight.
+      await strike(trial, killed(...SERVICES), killed(...SERVICES));
+      await trial.expectUnharmed();
+      expect(await run.ended).toMatchObject({ code: 0 });
+    },
+    TIME_OUT,
+  );
 
-  survives(
+  test(
     'restarts of Postgres, Kafka and Temporal and a SIGTERM, repeating no call',
     async () => {
       const trial = await beginTrial(rig);
@@ -70,9 +75,10 @@ describe(`with CHAOS_SEED=${SEED}, sweeps of all three studies survive`, () => {
       expect(trial.repeatsAllowed).toBe(0);
       await trial.expectUnharmed();
     },
+    TIME_OUT,
   );
 
-  survives("the loss of the model server, Temporal's data, Kafka's and the tables", async () => {
+  longTrial("the loss of the model server, Temporal's data, Kafka's and the tables", async () => {
     const trial = await beginTrial(rig);
     await strike(trial, modelServerRestarted, temporalWiped, kafkaWiped, tablesDropped);
     await trial.expectUnharmed();
@@ -86,14 +92,14 @@ describe(`with CHAOS_SEED=${SEED}, sweeps of all three studies survive`, () => {
   for (let round = 1; round <= ROUNDS; round++) {
     const faults = order.slice(3 * round - 3, 3 * round);
 
-    survives(`round ${round}: ${faults.join(', ')}`, async () => {
+    longTrial(`round ${round}: ${faults.join(', ')}`, async () => {
       const trial = await beginTrial(rig);
       await strike(trial, ...faults.map((name) => FAULTS[name]));
       await trial.expectUnharmed();
     });
   }
 
-  survives(
+  longTrial(
     'a worker that is frozen, replaced and thawed, on a model that never repeats itself',
     async () => {
       const { murmur, server, valve } = rig;
@@ -134,7 +140,7 @@ describe(`with CHAOS_SEED=${SEED}, sweeps of all three studies survive`, () => {
     },
   );
 
-  survives(
+  longTrial(
     'two workers, relays and projectors, with each sweep submitted twice at once',
     async () => {
       await rig.undisturbed('unpaired');

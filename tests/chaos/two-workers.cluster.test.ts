@@ -1,4 +1,5 @@
 import { cluster, type Cluster } from '../support/cluster.js';
+import { longTest } from '../support/long.js';
 import { startModelServer, type ModelServer } from '../support/model-server.js';
 import { until } from '../support/murmur.js';
 import { writeSweep } from '../support/sweeps.js';
@@ -33,37 +34,41 @@ async function callsBy({ url }: { url: string }) {
   return Number(/^murmur_calls_total\S* (\d+)/m.exec(metrics)?.[1] ?? 0);
 }
 
-test('concurrency holds as workers join and leave, and a small sweep passes a large one', async () => {
-  let most = 0;
-  for (const server of servers) {
-    server.script.delay = () => ((most = Math.max(most, total('inFlight'))), 100);
-  }
-  await start('large', 2000);
+longTest(
+  'concurrency holds as workers join and leave, and a small sweep passes a large one',
+  async () => {
+    let most = 0;
+    for (const server of servers) {
+      server.script.delay = () => ((most = Math.max(most, total('inFlight'))), 100);
+    }
+    await start('large', 2000);
 
-  const leaving = murmur.services.worker;
-  const second = await murmur.serve('worker');
-  await second.ready();
-  await until('the second worker calls', async () => (await callsBy(second)) > 20);
+    const leaving = murmur.services.worker;
+    const second = await murmur.serve('worker');
+    await second.ready();
+    await until('the second worker calls', async () => (await callsBy(second)) > 20);
 
-  await start('small', 1, { seeds: [5000] });
-  expect((await ended(murmur, 'small')).state).toBe('complete');
-  expect((await murmur.status('large')).state).toBe('running');
+    await start('small', 1, { seeds: [5000] });
+    expect((await ended(murmur, 'small')).state).toBe('complete');
+    expect((await murmur.status('large')).state).toBe('running');
 
-  const joining = await murmur.restart('worker', 'SIGTERM');
-  expect((await leaving.ended).code).toBe(0);
-  await joining.ready();
-  await until('the third worker calls', async () => (await callsBy(joining)) > 20);
+    const joining = await murmur.restart('worker', 'SIGTERM');
+    expect((await leaving.ended).code).toBe(0);
+    await joining.ready();
+    await until('the third worker calls', async () => (await callsBy(joining)) > 20);
 
-  await murmur.withApi((api) => api.remove('large'));
-  await until('no worker has a call for the removed sweep', async () => {
-    const rows = await murmur.sql(`select from murmur.workers where activity <> '{}'`);
-    return rows.length === 0 && total('inFlight') === 0;
-  });
+    await murmur.withApi((api) => api.remove('large'));
+    await until('no worker has a call for the removed sweep', async () => {
+      const rows = await murmur.sql(`select from murmur.workers where activity <> '{}'`);
+      return rows.length === 0 && total('inFlight') === 0;
+    });
 
-  const keys = servers.flatMap(({ asked }) => asked.map(({ key }) => key));
-  expect(most).toBe(CONCURRENCY);
-  expect(new Set(keys).size).toBe(keys.length);
-}, 300_000);
+    const keys = servers.flatMap(({ asked }) => asked.map(({ key }) => key));
+    expect(most).toBe(CONCURRENCY);
+    expect(new Set(keys).size).toBe(keys.length);
+  },
+  300_000,
+);
 
 test('with three workers and paired cells, the server sees no request twice', async () => {
   const third = await murmur.serve('worker');
@@ -86,7 +91,7 @@ test('with three workers and paired cells, the server sees no request twice', as
   await third.signal('SIGTERM');
 });
 
-test('an episode stays on one replica, whichever worker plays its round', async () => {
+longTest('an episode stays on one replica, whichever worker plays its round', async () => {
   await start('homes', 12);
   await ended(murmur, 'homes');
 

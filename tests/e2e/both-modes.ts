@@ -9,15 +9,15 @@ import type { Site } from './site.js';
 import { studyTests } from './studies.js';
 import { sweepTests } from './sweeps.js';
 
-/** What has to hold embedded and on a cluster alike. */
-export function bothModes(site: Site) {
+/** What has to hold embedded and on a cluster alike. `above` groups what lies above the engine. */
+export function bothModes(site: Site, above: typeof describe | typeof describe.skip = describe) {
   describe('sweeps', () => sweepTests(site));
   describe('operators', () => operatorTests(site));
-  describe('replies of no use', () => unusableReplyTests(site));
-  describe('studies', () => studyTests(site));
-  describe('reports', () => reportTests(site));
-  describe('power and stopping', () => stoppingTests(site));
-  describe('scores', () => scoreTests(site));
-  describe('forks', () => forkTests(site));
-  describe('archives of earlier releases', () => storedArchiveTests(site));
+  above('replies of no use', () => unusableReplyTests(site));
+  above('studies', () => studyTests(site));
+  above('reports', () => reportTests(site));
+  above('power and stopping', () => stoppingTests(site));
+  above('scores', () => scoreTests(site));
+  above('forks', () => forkTests(site));
+  above('archives of earlier releases', () => storedArchiveTests(site));
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 import { PGLITE_MAJOR } from '../../adapters/postgres/pglite.js';
 import { freePort } from '../../scripts/stack/free-port.js';
+import { longTest } from '../support/long.js';
 import { startModelServer, type ModelServer } from '../support/model-server.js';
 import { ROOT, until, workspace, type Workspace } from '../support/murmur.js';
 import { configFor, writeSweep } from '../support/sweeps.js';
@@ -52,7 +53,7 @@ test('after kill -9, the same command repeats only the calls that were in flight
   expect(repeated.sort()).toEqual(inFlight.sort());
 });
 
-test('a protocol that is killed halfway and run again ends in the same tables', async () => {
+longTest('a protocol that is killed halfway and run again ends in the same tables', async () => {
   const tablesOf = async (sweep: string) => {
     const holding = await space.hold();
     return space.tables(sweep).finally(holding.release);

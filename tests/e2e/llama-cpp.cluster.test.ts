@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { startLlamaCpp } from '../support/llama-cpp.js';
+import { longTest } from '../support/long.js';
 import { workspace, type Workspace } from '../support/murmur.js';
 import { premises } from '../support/sweeps.js';
 import { play } from './stored-release.js';
@@ -47,7 +48,7 @@ test("a game runs on llama.cpp, sampled as the sweep says and not by the server'
   expect(params).toMatchObject({ top_k: 0, top_p: 1, min_p: 0, repeat_penalty: 1 });
 });
 
-test("a discussion runs on llama.cpp's chat model and encoder", async () => {
+longTest("a discussion runs on llama.cpp's chat model and encoder", async () => {
   const params = { model, judge: model, embedder: 'encoder/all-minilm', agents: 2, rounds: 2 };
   const { state } = await play(space, 'talk', 'false-premise', {
     items: premises(1),
@@ -60,7 +61,7 @@ test("a discussion runs on llama.cpp's chat model and encoder", async () => {
     expect(coherence).toBeGreaterThan(0);
 });
 
-test('a reply that ends because the context is full fails its episode', async () => {
+longTest('a reply that ends because the context is full fails its episode', async () => {
   const endless = {
     max_tokens: 400,
     system: 'Play well. '.repeat(135),

@@ -3,6 +3,7 @@ import { consumeEvents } from '../../adapters/kafka/consumer.js';
 import type { MurmurEvent } from '../../core/event.js';
 import { kafkaSettings } from '../../services/setup/environment.js';
 import { cluster, type Cluster } from '../support/cluster.js';
+import { longTest } from '../support/long.js';
 import { until } from '../support/murmur.js';
 import { premises, questions, writeSweep } from '../support/sweeps.js';
 
@@ -62,27 +63,30 @@ test.each(['ollama', 'openai'])(
   },
 );
 
-test('a discussion runs on the real chat model, and on the real encoder through both libraries', async () => {
-  const params = { model: brief('ollama'), judge: brief('ollama'), agents: 2, rounds: 2 };
-  const grid = { embedder: ['ollama/all-minilm', 'openai/all-minilm'] };
-  await space.ok(
-    'run',
-    await writeSweep(space, 'talk', 'false-premise', { items: premises(1), params, grid }),
-  );
+longTest(
+  'a discussion runs on the real chat model, and on the real encoder through both libraries',
+  async () => {
+    const params = { model: brief('ollama'), judge: brief('ollama'), agents: 2, rounds: 2 };
+    const grid = { embedder: ['ollama/all-minilm', 'openai/all-minilm'] };
+    await space.ok(
+      'run',
+      await writeSweep(space, 'talk', 'false-premise', { items: premises(1), params, grid }),
+    );
 
-  const coherence = await space.table('talk', 'coherence');
-  const [native, compatible] = grid.embedder.map((embedder) =>
-    coherence.filter((row) => row.embedder === embedder),
-  );
-  expect(native).toHaveLength(2);
-  for (const [at, row] of native.entries()) {
-    expect(row.coherence).toBeGreaterThan(0);
-    expect(row.coherence).toBeCloseTo(Number(compatible[at].coherence), 3);
-  }
-  await space.ok('verify', 'talk');
-});
+    const coherence = await space.table('talk', 'coherence');
+    const [native, compatible] = grid.embedder.map((embedder) =>
+      coherence.filter((row) => row.embedder === embedder),
+    );
+    expect(native).toHaveLength(2);
+    for (const [at, row] of native.entries()) {
+      expect(row.coherence).toBeGreaterThan(0);
+      expect(row.coherence).toBeCloseTo(Number(compatible[at].coherence), 3);
+    }
+    await space.ok('verify', 'talk');
+  },
+);
 
-test('an exchange runs on real models', async () => {
+longTest('an exchange runs on real models', async () => {
   const params = {
     models: [brief('ollama', 96), brief('openai', 96)],
     judge: undefined,
@@ -123,7 +127,7 @@ test('a protocol runs on a real model, which its schema holds to the bounds', as
   await space.ok('verify', 'own');
 });
 
-test('a discussion that outgrows the context fails with that cause and its cure', async () => {
+longTest('a discussion that outgrows the context fails with that cause and its cure', async () => {
   const params = {
     model: brief('tiny', 48),
     judge: brief('ollama'),

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { run } from '../../scripts/stack/run.js';
+import { IS_LONG } from '../support/long.js';
 
 export interface Image {
   /** The folder that stands for the image's `/`. */
@@ -41,8 +42,8 @@ const ALREADY_RUN = {
 
 /**
  * Follows infra/Dockerfile with a folder for each stage. This machine's Node and shell stand in
- * for the base image, so a RUN may write only below its WORKDIR. IMAGE_FROM_SCRATCH=true installs
- * and builds too, which takes much longer.
+ * for the base image, so a RUN may write only below its WORKDIR. The long suite installs and
+ * builds too.
  */
 export async function buildImage(folder: string): Promise<Image> {
   const linesOf = async (file: string) =>
@@ -89,7 +90,7 @@ export async function buildImage(folder: string): Promise<Image> {
 
       for (const [command, standIn] of Object.entries(ALREADY_RUN)) {
         const isFirst = script.split(' && ')[0] === command;
-        if (!isFirst || process.env.IMAGE_FROM_SCRATCH === 'true') continue;
+        if (!isFirst || IS_LONG) continue;
         await standIn(cwd);
         script = script.replace(command, 'true');
       }

@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { cp, readdir, readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { cluster, type Cluster } from '../support/cluster.js';
+import { IS_LONG, longTest } from '../support/long.js';
 import { ROOT, until, workspace, type Env, type Workspace } from '../support/murmur.js';
 import { pluginGame } from '../support/plugin-game.js';
-import { gitUrl, install, packedFiles } from './install.js';
+import { gitUrl, install, packedFiles, tarball } from './install.js';
 
 const BIN = 'node_modules/.bin/murmur';
 
@@ -12,11 +13,11 @@ let project: Workspace;
 let installed: string;
 let lab: Cluster;
 
-// From a git URL, npm builds a clone, packs it, and installs that tarball.
+// From a git URL, npm builds a clone, packs it, and installs that tarball. That takes minutes.
 beforeAll(async () => {
   project = await workspace({ plugins: ['./minority-game.js'] });
   installed = join(project.folder, 'node_modules/murmur-sim');
-  await install(project.folder, await gitUrl(project.folder));
+  await install(project.folder, await (IS_LONG ? gitUrl : tarball)(project.folder));
 
   const example = join(installed, 'examples/plugins/minority-game.js');
   await project.write('minority-game.js', await pluginGame(example));
@@ -34,7 +35,7 @@ async function node(args: string[], env: Env = {}) {
   return stdout;
 }
 
-test('npm pack in a checkout has every file that a git URL installs', async () => {
+longTest('npm pack in a checkout has every file that a git URL installs', async () => {
   const entries = await readdir(installed, { recursive: true, withFileTypes: true });
   const files = entries
     .filter((entry) => entry.isFile())

@@ -24,6 +24,11 @@ export async function packedFiles(): Promise<string[]> {
   return files.map(({ path }) => path);
 }
 
+export async function tarball(folder: string) {
+  const args = ['pack', '--ignore-scripts', '--silent', '--pack-destination', folder];
+  return join(folder, (await run(ROOT, 'npm', ...args)).trim());
+}
+
 /** A repository of the working tree, which has no build in it. */
 export async function gitUrl(folder: string) {
   const repository = join(folder, 'repository');

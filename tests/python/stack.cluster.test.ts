@@ -8,6 +8,7 @@ import { freePort } from '../../scripts/stack/free-port.js';
 import { run } from '../../scripts/stack/run.js';
 import { cluster } from '../support/cluster.js';
 import { weightsOf } from '../support/llama-cpp.js';
+import { longTest } from '../support/long.js';
 import { ROOT, until, workspace } from '../support/murmur.js';
 import { installWheel, type Installed } from './wheel.js';
 
@@ -43,76 +44,85 @@ test('the same client drives a cluster, with its token', async () => {
   }
 }, 600_000);
 
-test('the Slurm job, killed and started again on another disk, asks llama.cpp only what is left', async () => {
-  const EPISODES = 6;
-  const space = await workspace();
-  const results = join(space.folder, 'results/guess-tiny');
-  const weights = await weightsOf(process.env.OLLAMA_HOST, 'smollm2:135m');
-  await symlink(weights, join(space.folder, 'tiny.gguf'));
-  await space.write('guess.yaml', {
-    seeds: EPISODES,
-    params: { model: { name: 'ollama/other', max_tokens: 12 } },
-    protocol: {
-      roles: { guesser: {} },
-      each_round: [
-        { ask: 'all', prompt: 'Tell a story.', format: 'free', reply: { story: { type: 'text' } } },
-      ],
-      measures: { told: 'guesser[0].story is defined' },
-    },
-  });
-
-  const groups: number[] = [];
-  async function startJob(node: string, CHECKPOINT_SECONDS: string) {
-    const TMPDIR = join(space.folder, node);
-    await mkdir(TMPDIR);
-    const child = spawn(
-      'bash',
-      [join(ROOT, 'examples/slurm/job.sbatch'), 'guess.yaml', 'tiny.gguf'],
-      {
-        cwd: space.folder,
-        detached: true,
-        env: {
-          PATH: [installed.bin, process.env.PATH].join(delimiter),
-          ...{ TMPDIR, CHECKPOINT_SECONDS, SLOTS: '1', SLOT_TOKENS: '256' },
-          ...{ LLAMA_ARG_THREADS: '1', OMP_NUM_THREADS: '1', MKL_NUM_THREADS: '1' },
-        },
+longTest(
+  'the Slurm job, killed and started again on another disk, asks llama.cpp only what is left',
+  async () => {
+    const EPISODES = 6;
+    const space = await workspace();
+    const results = join(space.folder, 'results/guess-tiny');
+    const weights = await weightsOf(process.env.OLLAMA_HOST, 'smollm2:135m');
+    await symlink(weights, join(space.folder, 'tiny.gguf'));
+    await space.write('guess.yaml', {
+      seeds: EPISODES,
+      params: { model: { name: 'ollama/other', max_tokens: 12 } },
+      protocol: {
+        roles: { guesser: {} },
+        each_round: [
+          {
+            ask: 'all',
+            prompt: 'Tell a story.',
+            format: 'free',
+            reply: { story: { type: 'text' } },
+          },
+        ],
+        measures: { told: 'guesser[0].story is defined' },
       },
-    );
-    groups.push(child.pid);
+    });
 
-    let log = '';
-    for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (log += text));
-    const ended = once(child, 'close').then(([code]) => ({ code, log }));
-    return { pid: child.pid, ended, answered: () => log.split('total time').length - 1 };
-  }
+    const groups: number[] = [];
+    async function startJob(node: string, CHECKPOINT_SECONDS: string) {
+      const TMPDIR = join(space.folder, node);
+      await mkdir(TMPDIR);
+      const child = spawn(
+        'bash',
+        [join(ROOT, 'examples/slurm/job.sbatch'), 'guess.yaml', 'tiny.gguf'],
+        {
+          cwd: space.folder,
+          detached: true,
+          env: {
+            PATH: [installed.bin, process.env.PATH].join(delimiter),
+            ...{ TMPDIR, CHECKPOINT_SECONDS, SLOTS: '1', SLOT_TOKENS: '256' },
+            ...{ LLAMA_ARG_THREADS: '1', OMP_NUM_THREADS: '1', MKL_NUM_THREADS: '1' },
+          },
+        },
+      );
+      groups.push(child.pid);
 
-  async function savedReplies() {
-    const checkpoint = join(results, 'sweep.gz');
-    const lines = existsSync(checkpoint) ? gunzipSync(await readFile(checkpoint)).toString() : '';
-    return lines.split('"suffix":').length - 1;
-  }
+      let log = '';
+      for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (log += text));
+      const ended = once(child, 'close').then(([code]) => ({ code, log }));
+      return { pid: child.pid, ended, answered: () => log.split('total time').length - 1 };
+    }
 
-  try {
-    const first = await startJob('first', '2');
-    await until('the model has answered twice', () => first.answered() >= 2, 300);
-    // The model stands still, so that the sweep cannot end before a checkpoint is taken.
-    const children = await readFile(`/proc/${first.pid}/task/${first.pid}/children`, 'utf8');
-    process.kill(parseInt(children), 'SIGSTOP');
-    await until('a checkpoint has a reply', savedReplies);
-    process.kill(-first.pid, 'SIGKILL');
-    await first.ended;
+    async function savedReplies() {
+      const checkpoint = join(results, 'sweep.gz');
+      const lines = existsSync(checkpoint) ? gunzipSync(await readFile(checkpoint)).toString() : '';
+      return lines.split('"suffix":').length - 1;
+    }
 
-    const saved = await savedReplies();
-    expect(saved).toBeLessThan(EPISODES);
+    try {
+      const first = await startJob('first', '2');
+      await until('the model has answered twice', () => first.answered() >= 2, 300);
+      // The model stands still, so that the sweep cannot end before a checkpoint is taken.
+      const children = await readFile(`/proc/${first.pid}/task/${first.pid}/children`, 'utf8');
+      process.kill(parseInt(children), 'SIGSTOP');
+      await until('a checkpoint has a reply', savedReplies);
+      process.kill(-first.pid, 'SIGKILL');
+      await first.ended;
 
-    const second = await startJob('second', '300');
-    expect(await second.ended).toMatchObject({ code: 0 });
-    expect([second.answered(), await savedReplies()]).toEqual([EPISODES - saved, EPISODES]);
-    expect(await readdir(join(results, 'tables'))).toContain('measures.parquet');
-    expect(await readFile(join(results, 'report/report.html'), 'utf8')).toContain('node/tiny');
-    expect(await readdir(join(space.folder, 'second'))).toEqual([]);
-  } finally {
-    for (const group of groups) await run('kill', ['-KILL', '--', `-${group}`]).catch(() => {});
-    await space.close();
-  }
-}, 600_000);
+      const saved = await savedReplies();
+      expect(saved).toBeLessThan(EPISODES);
+
+      const second = await startJob('second', '300');
+      expect(await second.ended).toMatchObject({ code: 0 });
+      expect([second.answered(), await savedReplies()]).toEqual([EPISODES - saved, EPISODES]);
+      expect(await readdir(join(results, 'tables'))).toContain('measures.parquet');
+      expect(await readFile(join(results, 'report/report.html'), 'utf8')).toContain('node/tiny');
+      expect(await readdir(join(space.folder, 'second'))).toEqual([]);
+    } finally {
+      for (const group of groups) await run('kill', ['-KILL', '--', `-${group}`]).catch(() => {});
+      await space.close();
+    }
+  },
+  600_000,
+);
