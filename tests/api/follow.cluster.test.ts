@@ -1,7 +1,10 @@
 import { cluster } from '../support/cluster.js';
+import { longDescribe } from '../support/long.js';
 import { followSuite } from './follow-suite.js';
 
-followSuite(async (config) => {
-  const space = await cluster(config);
-  return { space, restartApi: async () => (await space.restart('api')).ready() };
+longDescribe('on a cluster', () => {
+  followSuite(async (config) => {
+    const space = await cluster(config);
+    return { space, restartApi: async () => (await space.restart('api')).ready() };
+  });
 });

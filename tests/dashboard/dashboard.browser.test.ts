@@ -1,6 +1,7 @@
 import axe from 'axe-core';
 import type { Page } from 'playwright-core';
 import { runSweep } from '../../services/client/run-sweep.js';
+import { IS_LONG } from '../support/long.js';
 import {
   sendJson,
   startModelServer,
@@ -308,10 +309,7 @@ describe('with sweeps of each study', () => {
     await page.getByRole('alert').first().waitFor({ state: 'detached' });
   });
 
-  test.each([
-    ['light', 1280],
-    ['dark', 360],
-  ])(
+  test.each([['dark', 360], ...(IS_LONG ? [['light', 1280]] : [])])(
     'axe finds no fault in the %s theme, and nothing sticks out at %i px',
     async (theme, width) => {
       const page = await open('', { colorScheme: theme, viewport: { width, height: 800 } });

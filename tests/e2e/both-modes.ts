@@ -9,15 +9,15 @@ import type { Site } from './site.js';
 import { studyTests } from './studies.js';
 import { sweepTests } from './sweeps.js';
 
-/** What has to hold embedded and on a cluster alike. `above` groups what lies above the engine. */
-export function bothModes(site: Site, above: typeof describe | typeof describe.skip = describe) {
-  describe('sweeps', () => sweepTests(site));
+/** What has to hold embedded and on a cluster alike. `optional` groups the suites that a mode may leave to the long run. */
+export function bothModes(site: Site, optional: typeof describe | typeof describe.skip = describe) {
+  optional('sweeps', () => sweepTests(site));
   describe('operators', () => operatorTests(site));
-  above('replies of no use', () => unusableReplyTests(site));
-  above('studies', () => studyTests(site));
-  above('reports', () => reportTests(site));
-  above('power and stopping', () => stoppingTests(site));
-  above('scores', () => scoreTests(site));
-  above('forks', () => forkTests(site));
-  above('archives of earlier releases', () => storedArchiveTests(site));
+  optional('replies of no use', () => unusableReplyTests(site));
+  optional('studies', () => studyTests(site));
+  optional('reports', () => reportTests(site));
+  optional('power and stopping', () => stoppingTests(site));
+  optional('scores', () => scoreTests(site));
+  optional('forks', () => forkTests(site));
+  optional('archives of earlier releases', () => storedArchiveTests(site));
 }
