@@ -93,7 +93,8 @@ export function layoutOf(table: AnalysisTable): Layout {
       ((column.cells.some((cell) => cell !== null) || rows === 0) &&
         (!table.main || key.has(column.name) || table.main.includes(column.name))),
   );
-  const constants = wide ? kept.filter(isConstant) : [];
+  // LaTeX refuses a table with no column.
+  const constants = wide && !kept.every(isConstant) ? kept.filter(isConstant) : [];
   const columns = withIntervals(
     table,
     kept.filter((column) => !constants.includes(column)),

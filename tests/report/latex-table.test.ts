@@ -113,3 +113,11 @@ test('a long table keeps its main rows, and says so', () => {
   expect(latex.match(/game \d+/g)).toEqual(['game 1', 'game 20']);
   expect(latex).toContain('These are 2 of the CSV file');
 });
+
+test('a wide table that has nothing but its labels keeps them as columns', () => {
+  const names = range(20).map((at) => `difference_${at}`);
+  const columns = { model: 'text', ...Object.fromEntries(names.map((name) => [name, 'number'])) };
+  const row = { model: 'small', ...Object.fromEntries(names.map((name) => [name, null])) };
+
+  expect(latexTable(tableOf(columns, [row]))).toContain(String.raw`small \\`);
+});
