@@ -11,13 +11,10 @@ interface Paced {
   heartbeatTimeout: number;
 }
 
-/**
- * `sweep` is a creation id and `episode` a stream: Temporal never holds a prompt, reply or key. The
- * bare results are those of the first release, which its running workflows have in their histories.
- */
+/** `sweep` is a creation id and `episode` a stream: Temporal never holds a prompt, reply or key. */
 export interface Activities {
-  nextEpisodes(sweep: string): Promise<number[] | (Paced & { episodes: number[] })>;
-  playRound(sweep: string, episode: number): Promise<Outcome | (Paced & { outcome: Outcome })>;
+  nextEpisodes(sweep: string): Promise<Paced & { episodes: number[] }>;
+  playRound(sweep: string, episode: number): Promise<Paced & { outcome: Outcome }>;
 }
 
 /** An activity goes on to the episode's next round while it is younger than `activityMs`. */

@@ -6,15 +6,14 @@ import { activitiesWith } from './proxy.js';
 export async function episodeWorkflow(
   sweep: string,
   episode: number,
-  heartbeatTimeout?: number,
+  heartbeatTimeout: number,
 ): Promise<Outcome> {
   while (!workflowInfo().continueAsNewSuggested) {
-    const played = await activitiesWith(heartbeatTimeout ?? undefined).playRound(sweep, episode);
-    const outcome = typeof played === 'string' ? played : played.outcome;
-    if (typeof played !== 'string') heartbeatTimeout = played.heartbeatTimeout;
+    const played = await activitiesWith(heartbeatTimeout).playRound(sweep, episode);
+    heartbeatTimeout = played.heartbeatTimeout;
 
-    if (outcome === 'wait') await sleep('1 second');
-    else if (outcome !== 'more') return outcome;
+    if (played.outcome === 'wait') await sleep('1 second');
+    else if (played.outcome !== 'more') return played.outcome;
   }
   return continueAsNew<typeof episodeWorkflow>(sweep, episode, heartbeatTimeout);
 }

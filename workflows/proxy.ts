@@ -1,9 +1,8 @@
 import { proxyActivities } from '@temporalio/workflow';
-import { timingOf } from '../engine/timing.js';
 import type { Activities } from './activities.js';
 
 /** The activities as workflows call them. Only a worker that has gone silent times out. */
-export function activitiesWith(heartbeatTimeout = timingOf().heartbeatTimeout): Activities {
+export function activitiesWith(heartbeatTimeout: number): Activities {
   return proxyActivities<Activities>({
     startToCloseTimeout: '30 days',
     heartbeatTimeout,

@@ -4,11 +4,17 @@ import {
   isGrpcServiceError,
   WorkflowNotFoundError,
   type TLSConfig,
+  type WorkflowExecutionDescription,
+  type WorkflowIdConflictPolicy,
 } from '@temporalio/client';
 import { NamespaceNotFoundError } from '@temporalio/common';
+import { range } from 'd3-array';
+import type { SweepRow } from '../adapters/postgres/sweeps.js';
 import { messageOf, UnavailableError } from '../core/errors.js';
+import { WORKFLOW_VERSION } from '../core/workflow-version.js';
 import type { Runner } from '../engine/context.js';
 import type { sweepWorkflow } from './sweep.js';
+import { taskQueueOf } from './task-queue.js';
 
 const DEADLINE_MS = 5000;
 const GRPC_NOT_FOUND = 5;
@@ -21,9 +27,28 @@ export interface TemporalSettings {
   apiKey?: string | undefined;
 }
 
+interface Run {
+  workflowId: string;
+  runId: string;
+}
+
 export interface TemporalRunner extends Runner {
+  /** The running workflows of earlier versions. The list may be a moment old. */
+  earlierRuns(): Promise<Run[]>;
+  /** Does nothing to a run that has ended. */
+  end(run: Run): Promise<void>;
+  /** If a workflow of an earlier version runs the sweep, ends it and starts a new one in one step. */
+  replaceEarlier(sweep: SweepRow): Promise<boolean>;
   describe(): Promise<string>;
   close(): Promise<void>;
+}
+
+export function workflowIdOf({ name, creation }: SweepRow): string {
+  return `${name}/${creation}`;
+}
+
+function unlessGone(error: unknown): undefined {
+  if (!(error instanceof WorkflowNotFoundError)) throw error;
 }
 
 export function temporalRunner({
@@ -41,8 +66,7 @@ export function temporalRunner({
     channelArgs: { 'grpc.max_reconnect_backoff_ms': 2000 },
   });
   const { workflow } = new Client({ connection, namespace });
-  const idOf = (sweep: { name: string; creation: string }): string =>
-    `${sweep.name}/${sweep.creation}`;
+  const earlierQueues = range(WORKFLOW_VERSION).map((version) => taskQueueOf(taskQueue, version));
 
   async function reach<T>(request: () => Promise<T>): Promise<T> {
     try {
@@ -60,30 +84,55 @@ export function temporalRunner({
     }
   }
 
+  async function start(sweep: SweepRow, ifRunning: WorkflowIdConflictPolicy): Promise<void> {
+    await reach(() =>
+      workflow.signalWithStart<typeof sweepWorkflow>('sweepWorkflow', {
+        workflowId: workflowIdOf(sweep),
+        workflowIdConflictPolicy: ifRunning,
+        taskQueue: taskQueueOf(taskQueue),
+        args: [sweep.creation],
+        signal: 'wake',
+      }),
+    );
+  }
+
+  async function runOf(sweep: SweepRow): Promise<WorkflowExecutionDescription | undefined> {
+    const handle = workflow.getHandle(workflowIdOf(sweep));
+    const latest = await reach(() => handle.describe().catch(unlessGone));
+    return latest?.status.name === 'RUNNING' ? latest : undefined;
+  }
+
   return {
     publishes: true,
     close: () => connection.close(),
+    start: (sweep) => start(sweep, 'USE_EXISTING'),
+    isRunning: async (sweep) => (await runOf(sweep)) !== undefined,
 
-    async start(sweep) {
-      await reach(() =>
-        workflow.signalWithStart<typeof sweepWorkflow>('sweepWorkflow', {
-          workflowId: idOf(sweep),
-          taskQueue,
-          args: [sweep.creation],
-          signal: 'wake',
-        }),
-      );
+    async earlierRuns() {
+      const queues = earlierQueues.map((queue) => JSON.stringify(queue)).join(', ');
+      const query = `ExecutionStatus = "Running" AND TaskQueue IN (${queues})`;
+      const listed = workflow.list({ query })[Symbol.asyncIterator]();
+
+      // Each page has a deadline of its own.
+      for (const runs: Run[] = []; ;) {
+        const { done, value } = await reach(() => listed.next());
+        if (done) return runs;
+        runs.push({ workflowId: value.workflowId, runId: value.runId });
+      }
     },
 
-    isRunning: (sweep) =>
-      reach(async () => {
-        try {
-          return (await workflow.getHandle(idOf(sweep)).describe()).status.name === 'RUNNING';
-        } catch (error) {
-          if (error instanceof WorkflowNotFoundError) return false;
-          throw error;
-        }
-      }),
+    async end({ workflowId, runId }) {
+      const handle = workflow.getHandle(workflowId, runId);
+      await reach(() => handle.terminate('a later release took over').catch(unlessGone));
+    },
+
+    async replaceEarlier(sweep) {
+      const run = await runOf(sweep);
+      if (!run || !earlierQueues.includes(run.taskQueue)) return false;
+
+      await start(sweep, 'TERMINATE_EXISTING');
+      return true;
+    },
 
     async describe() {
       await reach(() => connection.workflowService.describeNamespace({ namespace }));

@@ -2,7 +2,6 @@ import {
   condition,
   continueAsNew,
   defineSignal,
-  patched,
   setHandler,
   startChild,
   workflowInfo,
@@ -13,6 +12,8 @@ import { activitiesWith } from './proxy.js';
 
 /** Temporal lets a run have 2,000 children. Those that it has handed over no longer count. */
 const MOST_CHILDREN = 1800;
+/** Until an activity's result gives the one that the workers' settings call for. */
+const FIRST_HEARTBEAT_TIMEOUT_MS = 12_000;
 
 /** The sweep was resumed or extended. */
 export const wake = defineSignal('wake');
@@ -22,13 +23,11 @@ export const wake = defineSignal('wake');
  * continue-as-new, so the window never drains; `handedOver` are those that were running then.
  */
 export async function sweepWorkflow(sweep: string, handedOver: number[] = []): Promise<void> {
-  let heartbeatTimeout: number | undefined;
+  let heartbeatTimeout = FIRST_HEARTBEAT_TIMEOUT_MS;
 
   const runtime: Runtime = {
     async next() {
       const next = await activitiesWith(heartbeatTimeout).nextEpisodes(sweep);
-      if (Array.isArray(next)) return next;
-
       heartbeatTimeout = next.heartbeatTimeout;
       return next.episodes;
     },
@@ -52,8 +51,7 @@ export async function sweepWorkflow(sweep: string, handedOver: number[] = []): P
 
     until: (holds, timeout) => (timeout ? condition(holds, timeout) : condition(holds)),
 
-    isDue: (children) =>
-      workflowInfo().continueAsNewSuggested || (children > MOST_CHILDREN && patched('children')),
+    isDue: (children) => workflowInfo().continueAsNewSuggested || children > MOST_CHILDREN,
   };
 
   const window = slidingWindow(runtime, handedOver);

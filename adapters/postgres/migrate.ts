@@ -5,9 +5,10 @@ import { createLog } from './migrations/001-log.js';
 import { countReplies } from './migrations/002-reply-counts.js';
 import { claimCalls } from './migrations/003-claims.js';
 import { cacheAnalyses } from './migrations/004-analyses.js';
+import { noteWorkflowVersion } from './migrations/005-workflow-version.js';
 
 /** Only ever appended to. */
-const MIGRATIONS = [createLog, countReplies, claimCalls, cacheAnalyses];
+const MIGRATIONS = [createLog, countReplies, claimCalls, cacheAnalyses, noteWorkflowVersion];
 
 /** Brings the database up to date. Any number of processes may do so at once. */
 export async function migrate(db: Database): Promise<void> {

@@ -1,3 +1,4 @@
+import { WORKFLOW_VERSION } from '../../core/workflow-version.js';
 import { LOCKS, type Database, type Sql } from './database.js';
 
 const IDLE_LIMIT = 'idle_in_transaction_session_timeout';
@@ -16,14 +17,16 @@ export interface WorkerRow {
   /** By endpoint, the most calls that it may have in flight. */
   held: Record<string, number>;
   /** By endpoint, the slots that it has use for. */
-  wanted: Record<string, number> | null;
+  wanted: Record<string, number>;
   /** By sweep id. */
   activity: Record<string, SweepActivity>;
 }
 
-export function liveWorkers(sql: Sql): Promise<WorkerRow[]> {
+/** One that `isEarlier` runs an earlier version of the workflows. */
+export function liveWorkers(sql: Sql): Promise<(WorkerRow & { isEarlier: boolean })[]> {
   return sql.query(
-    'select id, held, wanted, activity from murmur.workers where seen + lease > now()',
+    `select id, held, wanted, activity, workflow_version < ${WORKFLOW_VERSION} as "isEarlier"
+     from murmur.workers where seen + lease > now()`,
   );
 }
 
@@ -53,8 +56,9 @@ export function renewWorker(
     );
     await sql.query(
       `with evicted as (delete from murmur.workers where id = any($6))
-       insert into murmur.workers (id, seen, lease, held, wanted, activity)
-       values ($1, clock_timestamp(), $2 * interval '1 ms', $3::text::jsonb, $4::text::jsonb, $5::text::jsonb)
+       insert into murmur.workers (id, seen, lease, held, wanted, activity, workflow_version)
+       values ($1, clock_timestamp(), $2 * interval '1 ms', $3::text::jsonb, $4::text::jsonb,
+         $5::text::jsonb, ${WORKFLOW_VERSION})
        on conflict (id) do update set seen = excluded.seen, held = excluded.held,
          wanted = excluded.wanted, activity = excluded.activity`,
       [id, leaseMs, ...[held, wanted, activity].map((value) => JSON.stringify(value)), evicted],

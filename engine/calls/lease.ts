@@ -54,14 +54,8 @@ export function shareOf(
   endpoint: string,
   concurrency: number,
 ): { due: number; free: number } {
-  // A worker of an older release does not say what it wants.
-  const all = [
-    own,
-    ...others.map(({ id, wanted }) => ({
-      id,
-      wanted: wanted ? (wanted[endpoint] ?? 0) : Infinity,
-    })),
-  ].sort((a, b) => (a.id < b.id ? -1 : 1));
+  const theirs = others.map(({ id, wanted }) => ({ id, wanted: wanted[endpoint] ?? 0 }));
+  const all = [own, ...theirs].sort((a, b) => (a.id < b.id ? -1 : 1));
 
   const wants = all.map(({ wanted }) => wanted);
   const due = deal(concurrency, wants)[all.indexOf(own)] ?? 0;
@@ -114,9 +108,7 @@ export function holdLease(
         grants.push(() => slots.setShare({ size, until, isOpen }));
       }
 
-      const isBusy = [{ wanted }, ...others].some(
-        (row) => sum(Object.values(row.wanted ?? {})) > 0,
-      );
+      const isBusy = [{ wanted }, ...others].some((row) => sum(Object.values(row.wanted)) > 0);
       if (isBusy && others.length > 0) rest *= Math.min(1, (others.length + 1) / BUSY_RENEWALS);
 
       const evicted = rows.filter((row) => !others.includes(row)).map((row) => row.id);

@@ -1,5 +1,5 @@
 // The loop that keeps a sweep's episodes running, in both modes. It is part of the workflow bundle,
-// so it imports nothing, and a change to the order of its steps needs Temporal's `patched()`.
+// so it imports nothing, and a change to it raises WORKFLOW_VERSION.
 
 /** How playing ended. `wait`: this worker cannot go on now; ask again shortly. */
 export type Outcome = 'more' | 'done' | 'wait' | 'paused' | 'failed';

@@ -17,6 +17,9 @@ import { originOf } from './origin.js';
 /** Events that may be on their way to Kafka or the tables before `status` remarks on it. */
 const USUAL_LAG = 20_000;
 
+const EARLIER_WORKERS =
+  "workers of an earlier release still run; stop them, and this release's take their sweeps over";
+
 function stateOf(
   sweep: SweepRow,
   { hasWork, running, parked }: Record<'hasWork' | 'running' | 'parked', boolean>,
@@ -82,6 +85,7 @@ export async function statusOf(context: Context, runner: Runner, sweep: SweepRow
   };
 
   if (running && workers.length === 0 && runner.publishes) waiting.push('no worker is running');
+  if (running && workers.some(({ isEarlier }) => isEarlier)) waiting.push(EARLIER_WORKERS);
   if (running) waiting.push(...new Set(activity.flatMap(({ trouble }) => trouble ?? [])));
   if (state === 'running' && lag.projector > (pending > 0 ? USUAL_LAG : 0)) {
     const stage = (lag.relay ?? 0) * 2 > lag.projector ? 'the relay and Kafka' : 'the projector';

@@ -9,8 +9,11 @@ import type { Logger } from 'pino';
 import { messageOf } from '../../core/errors.js';
 import { createContext } from '../../engine/context.js';
 import { createPlayer } from '../../engine/play/player.js';
+import { repeat } from '../../engine/repeat.js';
 import { createActivities } from '../../workflows/activities.js';
 import { temporalRunner } from '../../workflows/runner.js';
+import { takeOver } from '../../workflows/take-over.js';
+import { taskQueueOf } from '../../workflows/task-queue.js';
 import { stopped, type Service } from '../host/service.js';
 import { loadConfig } from '../setup/config.js';
 import { engineSettings, temporalSettings } from '../setup/environment.js';
@@ -66,6 +69,12 @@ export const service: Service = {
         NativeConnection.connect({ address, tls, apiKey }),
       );
       const player = createPlayer(context, { registry });
+      const takingOver = repeat(
+        "taking over an earlier release's sweeps",
+        log,
+        () => takeOver(context, temporal),
+        context.timing.lease,
+      );
 
       let running: Promise<void>;
 
@@ -73,7 +82,7 @@ export const service: Service = {
         worker = await Worker.create({
           connection,
           namespace,
-          taskQueue,
+          taskQueue: taskQueueOf(taskQueue),
           workflowBundle: { codePath: BUNDLE },
           activities: createActivities(player, context.timing, activityMs),
           ...TUNING,
@@ -86,7 +95,7 @@ export const service: Service = {
         await Promise.race([running, stopped(stopping)]);
         worker.shutdown();
       } finally {
-        await player.stop(graceMs);
+        await Promise.all([player.stop(graceMs), takingOver.stop()]);
       }
       await running;
       await connection.close();

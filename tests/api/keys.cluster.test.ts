@@ -1,5 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { Client, Connection } from '@temporalio/client';
+import { taskQueueOf } from '../../workflows/task-queue.js';
 import { cluster, type Cluster } from '../support/cluster.js';
 import { sendJson, startModelServer, type ModelServer } from '../support/model-server.js';
 import { configFor, writeSweep } from '../support/sweeps.js';
@@ -29,7 +30,7 @@ async function histories() {
   };
 
   const found = [];
-  const query = `TaskQueue = '${lab.env.TEMPORAL_TASK_QUEUE}'`;
+  const query = `TaskQueue = '${taskQueueOf(`${lab.env.TEMPORAL_TASK_QUEUE}`)}'`;
   for await (const { workflowId, runId } of workflow.list({ query })) {
     const { events } = await workflow.getHandle(workflowId, runId).fetchHistory();
     const plain = events.map((event) => event.constructor.toObject(event));

@@ -10,8 +10,7 @@ import { launch } from '../../scripts/stack/launch.js';
 import type { Activities } from '../../workflows/activities.js';
 import { ROOT } from '../support/murmur.js';
 
-export const workflowBundle = { codePath: join(ROOT, 'dist/workflows/bundle.js') };
-export const STORED = join(ROOT, 'tests/workflows/stored');
+const workflowBundle = { codePath: join(ROOT, 'dist/workflows/bundle.js') };
 
 export function quietRuntime() {
   Runtime.install({
@@ -40,9 +39,7 @@ export async function startTemporal(historyEvents: number) {
   const address = `127.0.0.1:${port}`;
   const native = await NativeConnection.connect({ address });
   const connection = await Connection.connect({ address });
-  // The default identity holds the machine's name, which has no place in a stored history.
-  const identity = 'murmur';
-  const { workflow } = new Client({ connection, identity });
+  const { workflow } = new Client({ connection });
 
   return {
     workflow,
@@ -50,7 +47,7 @@ export async function startTemporal(historyEvents: number) {
     /** Runs `work` with a worker that has the real workflows and these activities. */
     async withWorker<T>(activities: Activities, work: (taskQueue: string) => Promise<T>) {
       const taskQueue = randomUUID();
-      const options = { connection: native, identity, taskQueue, workflowBundle, activities };
+      const options = { connection: native, taskQueue, workflowBundle, activities };
       // A test that fails leaves rounds that never end.
       const worker = await Worker.create({ ...options, shutdownForceTime: '2 seconds' });
       return worker.runUntil(() => work(taskQueue));

@@ -1,14 +1,10 @@
-// To store these runs for replay.test.ts, before a change to a workflow and again after it:
-//   RECORD_HISTORIES=some-name npm test -- tests/workflows/workflows
-import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { heartbeat } from '@temporalio/activity';
-import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import type { Outcome } from '../../engine/play/window.js';
 import { until } from '../support/murmur.js';
-import { quietRuntime, startTemporal, STORED, type Temporal } from './temporal.js';
+import { quietRuntime, startTemporal, type Temporal } from './temporal.js';
 
 const HISTORY_EVENTS = 40;
+const PACE = { heartbeatTimeout: 12_000 };
 
 let temporal: Temporal;
 beforeAll(async () => {
@@ -16,17 +12,6 @@ beforeAll(async () => {
   temporal = await startTemporal(HISTORY_EVENTS);
 });
 afterAll(() => temporal?.close());
-
-async function record(workflowId: string, histories: Awaited<ReturnType<Temporal['runsOf']>>) {
-  if (!process.env.RECORD_HISTORIES) return;
-  const folder = join(STORED, process.env.RECORD_HISTORIES);
-  await mkdir(folder, { recursive: true });
-
-  for (const [at, history] of histories.entries()) {
-    const json = JSON.stringify(JSON.parse(historyToJSON(history)));
-    await writeFile(join(folder, `${workflowId}.${at + 1}.json`), `${json}\n`);
-  }
-}
 
 /** A stand-in for the engine, whose episodes have one round that ends when the test says so. */
 function scriptedSweep(episodes: number, window: number) {
@@ -43,12 +28,15 @@ function scriptedSweep(episodes: number, window: number) {
       playing.get(episode)?.(outcome);
       playing.delete(episode);
     },
-    nextEpisodes: async () => (sweep.isPaused ? [] : [...pending].slice(0, window)),
+    nextEpisodes: async () => ({
+      ...PACE,
+      episodes: sweep.isPaused ? [] : [...pending].slice(0, window),
+    }),
     playRound(_: string, episode: number) {
       sweep.rounds.push(episode);
       const beats = setInterval(heartbeat, 1000).unref();
       const round = new Promise<Outcome>((resolve) => playing.set(episode, resolve));
-      return round.finally(() => clearInterval(beats));
+      return round.then((outcome) => ({ ...PACE, outcome })).finally(() => clearInterval(beats));
     },
   };
   return sweep;
@@ -65,12 +53,16 @@ const wake = (workflowId: string, taskQueue: string) =>
 test('an episode plays each round once, through a wait and a continue-as-new', async () => {
   const outcomes: Outcome[] = ['more', 'wait', ...Array(6).fill('more'), 'done'];
   const activities = {
-    nextEpisodes: async () => [],
-    playRound: async () => outcomes.shift() ?? 'failed',
+    nextEpisodes: async () => ({ ...PACE, episodes: [] }),
+    playRound: async () => ({ ...PACE, outcome: outcomes.shift() ?? 'failed' }),
   };
 
   const runs = await temporal.withWorker(activities, async (taskQueue) => {
-    const options = { workflowId: 'episode', taskQueue, args: ['creation', 1] };
+    const options = {
+      workflowId: 'episode',
+      taskQueue,
+      args: ['creation', 1, PACE.heartbeatTimeout],
+    };
     const handle = await temporal.workflow.start('episodeWorkflow', options);
     expect(await handle.result()).toBe('done');
     return temporal.runsOf('episode', handle.firstExecutionRunId);
@@ -78,7 +70,6 @@ test('an episode plays each round once, through a wait and a continue-as-new', a
 
   expect(runs).toHaveLength(2);
   expect(runs[0].events?.filter((event) => event.timerFiredEventAttributes)).toHaveLength(1);
-  await record('episode', runs);
 });
 
 test('a sweep keeps its window full across continue-as-new, in histories of bounded size', async () => {
@@ -110,7 +101,7 @@ test('a sweep keeps its window full across continue-as-new, in histories of boun
 test('a resume restarts an episode that was still ending on the pause', async () => {
   const sweep = scriptedSweep(3, 2);
 
-  const runs = await temporal.withWorker(sweep, async (taskQueue) => {
+  await temporal.withWorker(sweep, async (taskQueue) => {
     const paused = await wake('resumed', taskQueue);
     await until('both play', () => sweep.playing.size === 2);
     sweep.isPaused = true;
@@ -128,10 +119,7 @@ test('a resume restarts an episode that was still ending on the pause', async ()
       sweep.end(episode, 'done');
     }
     await resumed.result();
-    const chains = [paused, resumed].map((run) => temporal.runsOf('resumed', run.signaledRunId));
-    return (await Promise.all(chains)).flat();
   });
 
   expect(sweep.rounds.toSorted()).toEqual([1, 1, 2, 2, 3]);
-  await record('resumed', runs);
 });

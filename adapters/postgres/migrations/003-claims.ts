@@ -7,7 +7,6 @@ create table murmur.claims (
   primary key (sweep, hash)
 );
 
--- The defaults are for the workers of an older release that run on during an upgrade.
 alter table murmur.workers
   add column lease interval not null default '8 seconds',
   add column wanted jsonb;

@@ -64,11 +64,6 @@ test.each([
   expect(fleet(12).settle(wants.map((wanted, at) => [`${at}`, wanted]))).toEqual(shares);
 });
 
-test('a worker of the last release, which names no wants, keeps its half', () => {
-  const old = { id: 'b', held: { gpu: 0 }, wanted: null };
-  expect(shareOf({ id: 'a', wanted: 100 }, [old], 'gpu', 12).free).toBe(6);
-});
-
 test.each([1000, 8000])('with a lease of %i ms, a worker stops before others take over', (ms) => {
   const { renewal, trust, lease, heartbeat, heartbeatTimeout } = timingOf(ms);
 
