@@ -42,7 +42,7 @@ export function connectEndpoint(
 
   function connect(url: string): ModelServer {
     const server = (config.api === 'ollama' ? ollamaServer : openaiServer)(url, config, transport);
-    return { ...server, embed: (model, request) => embedInParts(server, model, request) };
+    return { ...server, embed: (...asked) => embedInParts(server, ...asked) };
   }
 
   return {

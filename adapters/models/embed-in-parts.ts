@@ -31,9 +31,10 @@ export async function embedInParts(
   server: ModelServer,
   model: string,
   request: EmbedRequest,
+  signal?: AbortSignal,
 ): Promise<Reply> {
   try {
-    return await server.embed(model, request);
+    return await server.embed(model, request, signal);
   } catch (error) {
     const isTooLong = error instanceof ModelFault && error.reason.code === 'context_exceeded';
     const [first = '', ...others] = request.texts;
@@ -43,7 +44,7 @@ export async function embedInParts(
     // One after another, since the call holds one slot.
     const parts: Reply[] = [];
     for (const text of isAlone ? halves(first) : request.texts) {
-      parts.push(await embedInParts(server, model, { ...request, texts: [text] }));
+      parts.push(await embedInParts(server, model, { ...request, texts: [text] }, signal));
     }
 
     const vectors = parts.flatMap((part) => part.vectors ?? []);

@@ -44,15 +44,16 @@ export function ollamaServer(
   config: EndpointConfig,
   transport: Transport,
 ): ModelServer {
-  const client = new Ollama({
-    host: url,
-    async fetch(input, { body } = {}) {
-      const json = typeof body === 'string' ? body : undefined;
-      return new WholeResponse(await transport.request(new URL(String(input)), json));
-    },
-  });
+  const client = (signal?: AbortSignal): Ollama =>
+    new Ollama({
+      host: url,
+      async fetch(input, { body } = {}) {
+        const json = typeof body === 'string' ? body : undefined;
+        return new WholeResponse(await transport.request(new URL(String(input)), json, signal));
+      },
+    });
 
-  const list = async (): Promise<z.infer<typeof listing>> => shaped(listing, await client.list());
+  const list = async (): Promise<z.infer<typeof listing>> => shaped(listing, await client().list());
   let listed: { at: number; answer: ReturnType<typeof list> } | undefined;
 
   /** Asked before the call, so that a failure here loses no reply. */
@@ -72,11 +73,11 @@ export function ollamaServer(
       return { names: (await list()).models.map(({ name }) => name), truncatesSilently: false };
     },
 
-    async chat(model, request, seed) {
+    async chat(model, request, seed, signal) {
       const served = servedAs(await digestOf(model), endpointThink(config, request));
       const reply = shaped(
         chatReply,
-        await client.chat(chatBody(request, { model, seed, config })),
+        await client(signal).chat(chatBody(request, { model, seed, config })),
       );
 
       const written = reply.eval_count || request.max_tokens;
@@ -94,11 +95,16 @@ export function ollamaServer(
       });
     },
 
-    async embed(model, request) {
+    async embed(model, request, signal) {
       const served = await digestOf(model);
       const reply = shaped(
         embedReply,
-        await client.embed({ model, input: request.texts, truncate: false, keep_alive: '30m' }),
+        await client(signal).embed({
+          model,
+          input: request.texts,
+          truncate: false,
+          keep_alive: '30m',
+        }),
       );
       return embedding(request, reply.embeddings, {
         input_tokens: reply.prompt_eval_count,

@@ -43,6 +43,7 @@ export function openaiServer(
     model: string,
     request: ChatRequest,
     seed: number,
+    signal?: AbortSignal,
     refused = refusedBy.get(model) ?? [],
   ): Promise<Reply> {
     const unsent = [...config.omit, ...refused].sort();
@@ -50,7 +51,10 @@ export function openaiServer(
 
     try {
       const body = chatBody(request, { model, seed, think, unsent });
-      const reply = shaped(chatReply, await transport.request(completions, JSON.stringify(body)));
+      const reply = shaped(
+        chatReply,
+        await transport.request(completions, JSON.stringify(body), signal),
+      );
       refusedBy.set(model, [...new Set([...(refusedBy.get(model) ?? []), ...refused])]);
 
       const lost = unsent.filter((field) => field !== 'max_tokens');
@@ -62,16 +66,16 @@ export function openaiServer(
 
       const named = droppableIn(error.message, request, unsent);
       if (named.length === 0) throw error;
-      return chat(model, request, seed, [...refused, ...named]);
+      return chat(model, request, seed, signal, [...refused, ...named]);
     }
   }
 
   return {
     chat,
 
-    async embed(model, request) {
+    async embed(model, request, signal) {
       const body = JSON.stringify({ model, input: request.texts, encoding_format: 'float' });
-      const reply = shaped(embedReply, await transport.request(at('embeddings'), body));
+      const reply = shaped(embedReply, await transport.request(at('embeddings'), body, signal));
       const vectors = reply.data
         .toSorted((a, b) => a.index - b.index)
         .map((entry) => entry.embedding);

@@ -6,10 +6,10 @@ import { passing } from './fault.js';
 /** A reply travels in events, which must fit in a Kafka message. */
 const MAX_REPLY_BYTES = 256 * 1024;
 
-/** One model server. Every method throws a ModelFault when it has no good answer. */
+/** One model server. Every method throws a ModelFault when it has no good answer, or is cut off by `signal`. */
 export interface ModelServer {
-  chat(model: string, request: ChatRequest, seed: number): Promise<Reply>;
-  embed(model: string, request: EmbedRequest): Promise<Reply>;
+  chat(model: string, request: ChatRequest, seed: number, signal?: AbortSignal): Promise<Reply>;
+  embed(model: string, request: EmbedRequest, signal?: AbortSignal): Promise<Reply>;
   models(): Promise<{ names: string[]; truncatesSilently: boolean }>;
 }
 

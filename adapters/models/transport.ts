@@ -35,7 +35,7 @@ export interface TransportOptions {
 
 export interface Transport {
   /** Posts this JSON, or else gets. Gives a whole, successful JSON body, or throws a ModelFault. */
-  request(url: URL, body?: string): Promise<unknown>;
+  request(url: URL, body?: string, signal?: AbortSignal): Promise<unknown>;
   /** Cuts off the calls in flight. */
   close(): Promise<void>;
 }
@@ -83,10 +83,11 @@ export function createTransport(options: TransportOptions): Transport {
     }
   }
 
-  /** undici's lowest level, since a stream and an abort signal cost more than the rest of a request. */
-  function exchange(url: URL, body: string | undefined): Promise<Answer> {
+  /** undici's lowest level, since a stream costs more than the rest of a request. */
+  function exchange(url: URL, body?: string, signal?: AbortSignal): Promise<Answer> {
     const { origin, host, pathname: path } = url;
     let deadline: NodeJS.Timeout | undefined;
+    let onAbort = (): void => {};
 
     return new Promise<Answer>((resolve, reject) => {
       const chunks: Buffer[] = [];
@@ -94,11 +95,16 @@ export function createTransport(options: TransportOptions): Transport {
       let started: Dispatcher.DispatchController | undefined;
       let late: ModelFault | undefined;
 
-      deadline = setTimeout(() => {
-        late = passing('timeout', `${host} gave no reply within ${timeoutSeconds} s`);
+      function cutOff(why: string): void {
+        late = passing('timeout', `${host} gave no reply ${why}`);
         reject(late);
         started?.abort(late);
-      }, timeoutSeconds * 1000);
+      }
+      onAbort = () => cutOff('before the call was given up');
+      if (signal?.aborted) return onAbort();
+
+      signal?.addEventListener('abort', onAbort);
+      deadline = setTimeout(() => cutOff(`within ${timeoutSeconds} s`), timeoutSeconds * 1000);
 
       const agent = PLAIN_LOOPBACK.test(origin) ? direct : (proxied ??= agentFor(env, caFile));
       agent.dispatch(
@@ -119,17 +125,22 @@ export function createTransport(options: TransportOptions): Transport {
           onResponseError: (_, error) => reject(error),
         },
       );
-    }).finally(() => clearTimeout(deadline));
+    }).finally(() => {
+      clearTimeout(deadline);
+      signal?.removeEventListener('abort', onAbort);
+    });
   }
 
   return {
     close: async () => void (await Promise.all([direct.destroy(), proxied?.destroy()])),
 
-    async request(url, body) {
-      const { status, headers, text } = await exchange(url, body).catch((error: unknown) => {
-        if (error instanceof ModelFault) throw error;
-        throw unreachable(url.host, codeOf(error), fromMessage(messageOf(error)));
-      });
+    async request(url, body, signal) {
+      const { status, headers, text } = await exchange(url, body, signal).catch(
+        (error: unknown) => {
+          if (error instanceof ModelFault) throw error;
+          throw unreachable(url.host, codeOf(error), fromMessage(messageOf(error)));
+        },
+      );
 
       const fault = (code: number, message: string): ModelFault =>
         faultOf(url.host, code, headers, fromMessage(message), options.keyVariable);

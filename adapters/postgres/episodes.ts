@@ -23,6 +23,16 @@ export function episodesById(sql: Sql, ids: number[]): Promise<EpisodeRow[]> {
   return sql.query('select * from murmur.episodes where id = any($1)', [ids]);
 }
 
+/** Those that are abandoned, or whose sweep is removed. */
+export async function givenUpAmong(sql: Sql, ids: number[]): Promise<number[]> {
+  const rows = await sql.query<{ id: number }>(
+    `select given.id from unnest($1::bigint[]) as given(id)
+     where not exists (select from murmur.episodes where id = given.id and status <> 'abandoned')`,
+    [ids],
+  );
+  return rows.map(({ id }) => id);
+}
+
 export function episodesByName(sql: Sql, sweep: number, names: string[]): Promise<EpisodeRow[]> {
   return sql.query('select * from murmur.episodes where sweep = $1 and episode = any($2)', [
     sweep,

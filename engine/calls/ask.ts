@@ -11,8 +11,10 @@
 //             each replica. The claim comes first, so that no slot waits for Postgres to grant one.
 //   ask       Unless the sweep is paused or at a limit (guard.ts). A passing fault is tried again
 //             while the retry budget lasts (retry-budget.ts).
-//   store     However long Postgres is away.
-//   release   Only now is the slot free, so a crash repeats no more calls than there are slots.
+//   vacate    The next call goes out while this reply is flushed, unless it might pass a limit.
+//   store     However long Postgres is away. Replies that arrive meanwhile are flushed together.
+//   release   Calls in flight and unsaved replies are together at most twice the slots, and a crash
+//             repeats no more than those.
 //
 // Slots and claims both hang on the worker's lease. A worker that cannot renew it stops asking, a
 // little later the others take over what it held, and if it comes back it claims its calls anew.
@@ -50,6 +52,8 @@ export interface Asker {
   home: Route['home'];
   /** A stored prompt that this one probably extends. */
   earlier: Prompt | undefined;
+  /** Fires, with a Halt, when the episode no longer wants its replies. */
+  givenUp: AbortSignal;
 }
 
 /** Waits out passing faults. Throws a Halt, or the ModelFault that fails the episode. */
@@ -74,13 +78,15 @@ export async function askFor(
   /** Paid for, and refused by the database. A resume offers them to it again. */
   const unstored = new Map<string, Answer>();
 
-  async function ask(call: Call, { home, earlier }: Asker): Promise<Reply> {
+  async function ask(call: Call, asker: Asker): Promise<Reply> {
+    const { home, earlier, givenUp } = asker;
     const known = call.forced ? unpaid(call.forced) : unstored.get(call.hash);
     if (known) return store(call, earlier, known);
 
     let retries: Retries | undefined;
     try {
       for (;;) {
+        givenUp.throwIfAborted();
         const term = lease.term();
         const { found, isClaimed } = await lookUpAndClaim(call);
         if (found?.sweep === sweep.id) return found.reply;
@@ -97,13 +103,13 @@ export async function askFor(
           await guard.mayPay();
           if (!lease.holds(term)) continue;
 
-          const outcome = await pay(call, earlier, endpoint, slot);
+          const outcome = await pay(call, asker, endpoint, slot);
           if (!(outcome instanceof ModelFault)) return outcome;
 
           retries ??= endpoint.retryBudget.open(sweep.id, call);
           const fault = await retries.spend(outcome, slot.url, async (probe) => {
             await guard.mayPay();
-            return pay(probe, undefined, endpoint, slot);
+            return pay(probe, { ...asker, earlier: undefined }, endpoint, slot);
           });
           log.info({ call: call.hash, kind: fault.kind, ...fault.reason }, 'a call failed');
           if (fault.kind === 'lasting') await guard.pause(fault.reason);
@@ -158,12 +164,15 @@ export async function askFor(
 
   async function pay(
     call: Call,
-    earlier: Prompt | undefined,
+    { earlier, givenUp }: Asker,
     endpoint: Endpoint,
     slot: Slot,
   ): Promise<Reply | ModelFault> {
-    const outcome = await endpoint.send(sweep.id, call, slot);
-    if (!(outcome instanceof ModelFault)) return store(call, earlier, outcome);
+    const outcome = await endpoint.send(sweep.id, call, slot, givenUp);
+    if (!(outcome instanceof ModelFault)) {
+      if (!guard.isNearLimit(call.request.model, outcome.reply)) slot.vacate();
+      return store(call, earlier, outcome);
+    }
 
     // The fault may be that this worker cut the call off.
     if (stopping.aborted) throw new Halt('wait');
@@ -213,10 +222,20 @@ export async function askFor(
     return first.reply;
   }
 
-  return (call, asker) => {
-    const reply =
-      underWay.get(call.hash) ?? ask(call, asker).finally(() => underWay.delete(call.hash));
+  function join(call: Call, asker: Asker): Promise<Reply> {
+    const joined = underWay.get(call.hash);
+    if (joined) {
+      // The episode that asked first may be given up while this one goes on.
+      return joined.catch((error: unknown) =>
+        error instanceof Halt && error.outcome === 'done'
+          ? join(call, asker)
+          : Promise.reject(error),
+      );
+    }
+
+    const reply = ask(call, asker).finally(() => underWay.delete(call.hash));
     underWay.set(call.hash, reply);
     return reply;
-  };
+  }
+  return join;
 }

@@ -15,8 +15,8 @@ export interface Endpoint {
   config: EndpointConfig;
   slots: Slots;
   retryBudget: RetryBudget;
-  /** Makes one request, and tells all that learn from how it went. */
-  send(sweep: number, call: Call, slot: Slot): Promise<Answer | ModelFault>;
+  /** Makes one request, and tells all that learn from how it went. Throws the signal's reason. */
+  send(sweep: number, call: Call, slot: Slot, signal: AbortSignal): Promise<Answer | ModelFault>;
   /** Cuts off the calls in flight. */
   close(): Promise<void>;
 }
@@ -29,7 +29,12 @@ export function createEndpoint(
 ): Endpoint {
   const retryBudget = createRetryBudget(name, config);
 
-  async function send(sweep: number, call: Call, slot: Slot): Promise<Answer | ModelFault> {
+  async function send(
+    sweep: number,
+    call: Call,
+    slot: Slot,
+    signal: AbortSignal,
+  ): Promise<Answer | ModelFault> {
     const { request, seed } = call;
     const { model } = splitModelName(request.model);
     const span = telemetry.begin(sweep, request.model, slot);
@@ -37,14 +42,16 @@ export function createEndpoint(
     try {
       const server = connection.server(slot.url);
       const reply = await (request.kind === 'chat'
-        ? server.chat(model, request, seed)
-        : server.embed(model, request));
+        ? server.chat(model, request, seed, signal)
+        : server.embed(model, request, signal));
 
       slot.answered();
       retryBudget.answered(call);
       return { reply, replica: slot.host, milliseconds: span.answered(reply) };
     } catch (error) {
-      span.failed(error);
+      // A call that is given up says nothing of the server.
+      span.failed(signal.aborted ? signal.reason : error);
+      signal.throwIfAborted();
       if (!(error instanceof ModelFault)) throw error;
 
       slot.failed(error);

@@ -1,6 +1,8 @@
+import { sum } from 'd3-array';
 import { usageOf } from '../../adapters/postgres/replies.js';
 import { replyCountsOf } from '../../adapters/postgres/reply-counts.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
+import type { Reply } from '../../core/call.js';
 import { tooManyUnusable, type ReplyCount } from '../../core/reply-counts.js';
 import { hasUnusable } from '../../core/reply-shares.js';
 import { limitReached, priced, type Usage } from '../../core/spend.js';
@@ -8,11 +10,14 @@ import type { Cause } from '../../core/sweep/facts.js';
 import type { Context } from '../context.js';
 import { pauseSweep } from '../sweeps/control.js';
 
-/** Ends a round early, through nobody's fault: the sweep is paused, or this worker cannot go on. */
+/** Calls in flight and replies not yet stored, together. A crash repeats no more than these. */
+export const AT_RISK_PER_SLOT = 2;
+
+/** Ends a round early, through nobody's fault: the sweep is paused, the episode given up, or this worker cannot go on. */
 export class Halt extends Error {
   override readonly name = 'Halt';
 
-  constructor(readonly outcome: 'paused' | 'wait') {
+  constructor(readonly outcome: 'paused' | 'done' | 'wait') {
     super(outcome);
   }
 }
@@ -23,6 +28,8 @@ export interface Guard {
   mayRun(): Promise<SweepRow>;
   /** As `mayRun`, and pauses the sweep if it has reached a limit. */
   mayPay(): Promise<void>;
+  /** Whether as many more replies like this one as can be unsaved at once would reach a limit. */
+  isNearLimit(model: string, reply: Reply): boolean;
   /** Takes in the totals that storing replies returned. */
   paid(usage: Usage[]): void;
   /** Hears of a committed round, and pauses the sweep if a model's replies are nearly all of no use. */
@@ -33,7 +40,7 @@ export interface Guard {
 const isLimited = ({ limits }: SweepRow): boolean =>
   limits.calls !== undefined || limits.tokens !== undefined || limits.cost !== undefined;
 
-export function createGuard(context: Context, creation: string): Guard {
+export function createGuard(context: Context, creation: string, isAlone: boolean): Guard {
   const { db, timing } = context;
   const usage = new Map<string, Usage>();
   let sweep: SweepRow | undefined;
@@ -81,9 +88,9 @@ export function createGuard(context: Context, creation: string): Guard {
     throw new Halt('paused');
   }
 
-  const overLimit = (current: SweepRow): Cause | null =>
+  const overLimit = (current: SweepRow, more: Usage[] = []): Cause | null =>
     isLimited(current)
-      ? limitReached(current.limits, priced(context.endpoints, [...usage.values()]))
+      ? limitReached(current.limits, priced(context.endpoints, [...usage.values(), ...more]))
       : null;
 
   return {
@@ -97,10 +104,25 @@ export function createGuard(context: Context, creation: string): Guard {
       const cause = overLimit(await mayRun());
       if (cause) await pause(cause);
     },
+    isNearLimit(model, { served, input_tokens, output_tokens }) {
+      if (!sweep || !isLimited(sweep)) return false;
+
+      const calls = AT_RISK_PER_SLOT * sum(context.endpoints.values(), (it) => it.concurrency);
+      const unsaved: Usage = {
+        model,
+        served,
+        calls,
+        reused: 0,
+        unmetered: input_tokens === null || output_tokens === null ? calls : 0,
+        input_tokens: calls * (input_tokens ?? 0),
+        output_tokens: calls * (output_tokens ?? 0),
+      };
+      return overLimit(sweep, [unsaved]) !== null;
+    },
     paid(rows) {
       count(rows);
       // These are the totals of the batch's models alone, and other workers may be paying for others.
-      if (sweep && isLimited(sweep)) readAt = -Infinity;
+      if (!isAlone && sweep && isLimited(sweep)) readAt = -Infinity;
     },
     async committed(counts) {
       if (!sweep || sweep.limits.unusable === 1 || !counts.some(hasUnusable)) return;

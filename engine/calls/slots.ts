@@ -1,14 +1,16 @@
 import type { ModelFault } from '../../adapters/models/fault.js';
 import type { EndpointConfig } from '../../core/endpoint.js';
-import { Halt } from './guard.js';
+import { AT_RISK_PER_SLOT, Halt } from './guard.js';
 import { createRateLimiter } from './rate-limiter.js';
 import { chooseReplica, recordFailure, replicaAt, type Replica, type Route } from './replicas.js';
 
-/** The right to one call in flight, at one replica. */
+/** The right to one call in flight, at one replica, and then to hold its reply unsaved. */
 export interface Slot extends Pick<Replica, 'url' | 'host'> {
   /** How long the call queued for it, in milliseconds. */
   waited: number;
   answered(): void;
+  /** Lets the next call go to the server. This one's reply counts as unsaved until `release`. */
+  vacate(): void;
   failed(fault: ModelFault): void;
   /** A slot that was neither answered nor failed does not count against the rate. */
   release(): void;
@@ -45,14 +47,19 @@ export function createSlots(config: EndpointConfig): Slots {
   const limiter = createRateLimiter(config);
   const queues = new Map<number, Waiter[]>();
   let share: Share = { size: 0, until: 0, isOpen: true };
-  let [busy, waiting, peak] = [0, 0, 0];
+  let [busy, unsaved, waiting, peak] = [0, 0, 0, 0];
   let alarm: NodeJS.Timeout | undefined;
 
   function slotOn(replica: Replica, waited: number): Slot {
     const permit = limiter.acquire();
-    let isUsed = false;
+    let [isUsed, isVacant] = [false, false];
     busy++;
     replica.busy++;
+
+    function leaveServer(): void {
+      busy--;
+      replica.busy--;
+    }
 
     return {
       url: replica.url,
@@ -63,6 +70,12 @@ export function createSlots(config: EndpointConfig): Slots {
         replica.failures = 0;
         permit.answered();
       },
+      vacate() {
+        isVacant = true;
+        leaveServer();
+        unsaved++;
+        grant();
+      },
       failed({ kind, reason, retryAfter }) {
         isUsed = true;
         const rest = Math.min(retryAfter, config.patience_seconds * 1000);
@@ -72,8 +85,8 @@ export function createSlots(config: EndpointConfig): Slots {
       },
       release() {
         if (!isUsed) permit.refund();
-        busy--;
-        replica.busy--;
+        if (isVacant) unsaved--;
+        else leaveServer();
         grant();
       },
     };
@@ -105,10 +118,11 @@ export function createSlots(config: EndpointConfig): Slots {
 
     const now = Date.now();
     const limit = now < share.until ? Math.min(share.size, limiter.window()) : 0;
-    if (busy >= limit) return;
+    const hasRoom = (): boolean => busy < limit && busy + unsaved < AT_RISK_PER_SLOT * limit;
+    if (!hasRoom()) return;
 
     const up = replicas.filter(({ openUntil }) => openUntil <= now);
-    while (busy < limit && limiter.notBefore() <= now && grantOne(up, limit, now));
+    while (hasRoom() && limiter.notBefore() <= now && grantOne(up, limit, now));
 
     clearTimeout(alarm);
     const times = [limiter.notBefore(), ...replicas.map(({ openUntil }) => openUntil)];

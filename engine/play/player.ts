@@ -13,6 +13,7 @@ import { holdLease, type Identity } from '../calls/lease.js';
 import { createTelemetry } from '../calls/telemetry.js';
 import type { Context } from '../context.js';
 import { persistOn, sleep } from '../repeat.js';
+import { watchGivenUp } from './given-up.js';
 import { roundsOf, type PlayRound, type Snapshot } from './round.js';
 import { nextEpisodes } from './schedule.js';
 import type { Outcome } from './window.js';
@@ -56,6 +57,7 @@ export function createPlayer(context: Context, options: PlayerOptions): Player {
     ]),
   );
   const lease = holdLease(context, { id, isAlone }, endpoints, telemetry);
+  const watch = watchGivenUp(context);
   const persist = persistOn(db, log, timing.renewal);
   const worker = { endpoints, lease, persist, stopping, ending };
 
@@ -68,7 +70,7 @@ export function createPlayer(context: Context, options: PlayerOptions): Player {
       const sweep = await findSweep(db, 'creation', creation);
       if (!sweep) return undefined;
 
-      const guard = createGuard(context, creation);
+      const guard = createGuard(context, creation, isAlone);
       const ask = await askFor(context, worker, sweep, guard);
       const playRound = roundsOf(context, sweep.id, { guard, ask, telemetry, snapshots });
       return { id: sweep.id, guard, playRound };
@@ -122,13 +124,14 @@ export function createPlayer(context: Context, options: PlayerOptions): Player {
       throw new Error('this worker is stopping, or cannot use the database');
     },
 
-    async play(sweep, episode, goOn = () => true) {
-      for (let latest: Snapshot | undefined; ;) {
-        const played = await supervise(sweep, ({ playRound }) => playRound(episode, latest));
-        if (played instanceof Halt || played.outcome !== 'more' || !goOn()) return played.outcome;
-        latest = played.snapshot;
-      }
-    },
+    play: (sweep, episode, goOn = () => true) =>
+      watch.during(episode, async (givenUp) => {
+        for (let latest: Snapshot | undefined; ;) {
+          const played = await supervise(sweep, (open) => open.playRound(episode, givenUp, latest));
+          if (played instanceof Halt || played.outcome !== 'more' || !goOn()) return played.outcome;
+          latest = played.snapshot;
+        }
+      }),
 
     slotWait: (sweep) => telemetry.slotWait(sweeps.peek(sweep)?.id ?? 0),
 
@@ -140,7 +143,7 @@ export function createPlayer(context: Context, options: PlayerOptions): Player {
       end.abort();
       await Promise.all([...endpoints.values()].map(({ close }) => close()));
       await Promise.all(steps);
-      await lease.end();
+      await Promise.all([watch.stop(), lease.end()]);
     },
   };
 }

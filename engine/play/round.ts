@@ -56,7 +56,11 @@ export interface Played {
 }
 
 /** Plays and commits an episode's next round. Safe to repeat, also at the same time. */
-export type PlayRound = (episode: number, latest?: Snapshot) => Promise<Played>;
+export type PlayRound = (
+  episode: number,
+  givenUp: AbortSignal,
+  latest?: Snapshot,
+) => Promise<Played>;
 
 export interface RoundParts {
   guard: Guard;
@@ -95,7 +99,7 @@ export function roundsOf(
     return { outcome: (await failEpisode(context, sweep, head, cause)) ? 'failed' : 'more' };
   }
 
-  return async (id, latest) => {
+  return async (id, givenUp, latest) => {
     const sweep = await guard.mayRun();
     const head = latest?.head ?? (await headOf(id));
     if (head?.sweep !== sweep.id) return { outcome: 'done' };
@@ -109,7 +113,7 @@ export function roundsOf(
     const snapshot = cached && cached.head.seq <= head.seq ? cached : undefined;
     const { missed, prompts } = await catchUp(context, head, snapshot);
 
-    const calls = callsOf(ask, prompts, head.replicas);
+    const calls = callsOf(ask, prompts, head.replicas, givenUp);
     const [result] = await Promise.allSettled([play(setting, snapshot, missed, calls.replier)]);
     // A fault counts even if the study swallowed it.
     const fault = await calls.settle();
@@ -164,7 +168,12 @@ interface RoundCalls {
 }
 
 /** One round's calls. `prompts` gains theirs as they are stored. */
-function callsOf(ask: Ask, prompts: Prompts, replicas: EpisodeRow['replicas']): RoundCalls {
+function callsOf(
+  ask: Ask,
+  prompts: Prompts,
+  replicas: EpisodeRow['replicas'],
+  givenUp: AbortSignal,
+): RoundCalls {
   const homes = new Map<string, Route['home']>(
     Object.entries(replicas).map(([endpoint, url]) => [endpoint, { url }]),
   );
@@ -176,7 +185,7 @@ function callsOf(ask: Ask, prompts: Prompts, replicas: EpisodeRow['replicas']): 
       const home = homes.get(endpoint) ?? { url: undefined };
       homes.set(endpoint, home);
 
-      const reply = ask(call, { home, earlier: prompts.get(call.speaker) });
+      const reply = ask(call, { home, earlier: prompts.get(call.speaker), givenUp });
       asked.push(reply);
       await reply;
       prompts.set(call.speaker, { hash: call.hash, body: call.body });
