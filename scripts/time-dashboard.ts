@@ -1,5 +1,5 @@
 // Times each view of a finished sweep in Chromium, from opening its URL in a new tab to its content.
-//   node dist/scripts/time-dashboard.js http://127.0.0.1:7400 SWEEP
+//   node dist/scripts/time-dashboard.js LINK SWEEP
 import { setTimeout } from 'node:timers/promises';
 import { median } from 'd3-array';
 import { chromium } from 'playwright-core';
@@ -8,10 +8,13 @@ import { findProgram } from './stack/find-program.js';
 
 const TRIES = 3;
 
-const [url, sweep] = process.argv.slice(2);
-if (!url || !sweep) throw new Error('give the address that "murmur ui" printed, and a sweep');
+const [link, sweep] = process.argv.slice(2);
+if (!link || !sweep) throw new Error('give the link that "murmur ui" printed, and a sweep');
 
-const listed = await fetch(`${url}/v1/sweeps/${sweep}/episodes?limit=1000`);
+const { origin, search, searchParams } = new URL(link);
+const listed = await fetch(`${origin}/v1/sweeps/${sweep}/episodes?limit=1000`, {
+  headers: { authorization: `Bearer ${searchParams.get('token')}` },
+});
 const episode = episodePageSchema.parse(await listed.json()).episodes.at(-1)?.episode;
 
 const views = [
@@ -33,7 +36,7 @@ for (const { name, path, content } of views) {
   while (seconds.length < TRIES) {
     const page = await browser.newPage();
     const started = performance.now();
-    await page.goto(`${url}/#/${path}`);
+    await page.goto(`${origin}/${search}#/${path}`);
     // Playwright's own waiting looks only twice a second.
     while ((await page.locator(content).count()) === 0) await setTimeout(20);
     seconds.push((performance.now() - started) / 1000);

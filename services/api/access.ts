@@ -9,12 +9,14 @@ declare module 'fastify' {
 }
 
 export interface Tokens {
-  /** Without one, the API answers on loopback only, and to anybody there. */
+  /** Only `murmur ui --no-token` has none. It answers anybody on loopback. */
   operator?: string | undefined;
+  /** What a tab of `murmur ui` sends in place of the operator's token. */
+  pass?: string;
   reader?: string | undefined;
 }
 
-export function isLoopback(host: string): boolean {
+function isLoopback(host: string): boolean {
   return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
 }
 
@@ -29,7 +31,7 @@ export function roleOf({ headers }: FastifyRequest, tokens: Tokens): 'operator' 
   const is = (token: string | undefined): boolean =>
     !!token && timingSafeEqual(given, hash('sha256', token, 'buffer'));
 
-  if (is(tokens.operator)) return 'operator';
+  if (is(tokens.operator) || is(tokens.pass)) return 'operator';
   return is(tokens.reader) ? 'reader' : null;
 }
 
@@ -44,7 +46,11 @@ function isFromElsewhere({ headers, hostname }: FastifyRequest): boolean {
   );
 }
 
-function refusalOf(request: FastifyRequest, tokens: Tokens): [number, string] | undefined {
+function refusalOf(
+  request: FastifyRequest,
+  tokens: Tokens,
+  cure: string,
+): [number, string] | undefined {
   const reads = request.method === 'GET' || request.method === 'HEAD';
   const access = request.routeOptions.config.access ?? (reads ? 'read' : 'write');
   if (access === 'public') return undefined;
@@ -54,16 +60,16 @@ function refusalOf(request: FastifyRequest, tokens: Tokens): [number, string] | 
   }
 
   const role = roleOf(request, tokens);
-  if (!role) return [401, 'this API needs a valid token; set MURMUR_TOKEN'];
+  if (!role) return [401, `this API needs a valid token; ${cure}`];
   return access === 'write' && role === 'reader' ? [403, 'this token is read-only'] : undefined;
 }
 
 /** Checks every request before its body is read. */
-export function guard(app: FastifyInstance, tokens: Tokens): void {
+export function guard(app: FastifyInstance, tokens: Tokens, cure = 'set MURMUR_TOKEN'): void {
   app.addHook('onRequest', async (request, reply) => {
     reply.header('x-content-type-options', 'nosniff');
 
-    const refusal = refusalOf(request, tokens);
+    const refusal = refusalOf(request, tokens, cure);
     if (refusal) return reply.code(refusal[0]).send({ error: refusal[1] });
   });
 }

@@ -2,7 +2,7 @@ import { Gauge } from 'prom-client';
 import { kafkaClient } from '../../adapters/kafka/client.js';
 import { describeKafka } from '../../adapters/kafka/topic.js';
 import { liveWorkers } from '../../adapters/postgres/workers.js';
-import { InputError } from '../../core/errors.js';
+import { InputError, messageOf } from '../../core/errors.js';
 import { counted } from '../../core/text.js';
 import { statusSchema } from '../../core/views/status.js';
 import { createContext } from '../../engine/context.js';
@@ -13,20 +13,28 @@ import { serveDashboard } from '../dashboard/serve-dashboard.js';
 import { stopped, type Service } from '../host/service.js';
 import { loadConfig } from '../setup/config.js';
 import { kafkaSettings, temporalSettings } from '../setup/environment.js';
-import { isLoopback } from './access.js';
+import { keptSecret, openUserState } from '../setup/state.js';
 import { createApi } from './app.js';
+
+async function madeToken(env: NodeJS.ProcessEnv): Promise<string> {
+  const state = await openUserState(env).catch((error: unknown) => {
+    throw new InputError(`${messageOf(error)}, or set MURMUR_TOKEN`);
+  });
+  const token = await keptSecret(state, 'api.token');
+
+  console.log(`# The API made this token, and keeps it in ${state.folder}. Its clients need it.`);
+  console.log(`export MURMUR_TOKEN='${token}'`);
+  return token;
+}
 
 export const service: Service = {
   port: 7410,
 
-  async prepare({ env, db, log, registry, stopping, probes, host }) {
-    const tokens = { operator: env.MURMUR_TOKEN?.trim(), reader: env.MURMUR_READ_TOKEN?.trim() };
-    if (!tokens.operator && (tokens.reader || !isLoopback(host))) {
-      const reason = tokens.reader
-        ? 'MURMUR_READ_TOKEN is set'
-        : `${host} is not a loopback address`;
-      throw new InputError(`${reason}, so the API needs an operator's token; set MURMUR_TOKEN`);
-    }
+  async prepare({ env, db, log, registry, stopping, probes }) {
+    const tokens = {
+      operator: env.MURMUR_TOKEN?.trim() || (await madeToken(env)),
+      reader: env.MURMUR_READ_TOKEN?.trim(),
+    };
 
     const config = await loadConfig(env);
     const context = createContext(config, db, log);

@@ -6,7 +6,12 @@ const [OPERATOR, READER] = ['operator-token', 'reader-token'];
 const NO_TOKENS = { MURMUR_TOKEN: undefined, MURMUR_READ_TOKEN: undefined };
 
 const HEALTH = ['GET /healthz', 'GET /readyz'];
-const UNLISTED = ['/openapi.json', '/dashboard/sweeps/nothing/results', '/no-such-route'];
+const UNLISTED = [
+  '/openapi.json',
+  '/metrics',
+  '/dashboard/sweeps/nothing/results',
+  '/no-such-route',
+];
 /** A plan is posted, and changes nothing. */
 const isWrite = ({ method, name }) => method !== 'GET' && !/\/plans?$/.test(name);
 
@@ -67,40 +72,15 @@ describe('with tokens', () => {
   });
 });
 
-describe('without a token', () => {
-  test.each([
-    ['0.0.0.0 is not a loopback address', ['--host', '0.0.0.0'], NO_TOKENS],
-    ['MURMUR_READ_TOKEN is set', [], { MURMUR_TOKEN: ' ' }],
-  ])('the API does not start when %s', async (reason, flags, env) => {
-    // The port is taken, so an attempt to listen would fail with another message.
-    const args = ['serve', 'api', '--port', new URL(url).port, ...flags];
-    const { code, stderr } = await lab.start(args, env).ended;
+test('given no token, the API makes one, prints it, and keeps it through a restart', async () => {
+  async function printedToken() {
+    const api = await lab.restart('api', 'SIGKILL', NO_TOKENS);
+    await api.ready();
+    return /^export MURMUR_TOKEN='(\w{48})'$/m.exec(api.output.stdout)[1];
+  }
+  const token = await printedToken();
 
-    expect([code, stderr]).toEqual([2, expect.stringContaining(reason)]);
-  });
-
-  describe('on loopback', () => {
-    beforeAll(async () => (await lab.restart('api', 'SIGKILL', NO_TOKENS)).ready());
-
-    test.each([
-      { origin: 'https://elsewhere.example' },
-      { origin: 'http://127.0.0.1:1' },
-      { origin: 'null' },
-      { 'sec-fetch-site': 'cross-site' },
-      { 'sec-fetch-site': 'same-site' },
-      { host: 'elsewhere.example' },
-      { host: 'elsewhere.example', origin: 'http://elsewhere.example' },
-      { host: '127.0.0.1.elsewhere.example' },
-      { host: 'elsewhere.example', 'x-forwarded-host': 'localhost' },
-    ])('every route refuses %j', async (headers) => {
-      expect(await answering([403], { headers })).toEqual(routes);
-    });
-
-    test('no route refuses a script, or a page of its own origin', async () => {
-      const headers = { origin: url, 'sec-fetch-site': 'same-origin' };
-
-      expect(await answering([401, 403], {})).toEqual([]);
-      expect(await answering([401, 403], { headers })).toEqual([]);
-    });
-  });
+  expect(await answering([401], {})).toEqual(routes);
+  expect(await printedToken()).toBe(token);
+  expect(await answering([401, 403], { token })).toEqual([]);
 });

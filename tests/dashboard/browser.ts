@@ -2,12 +2,16 @@ import { chromium, type BrowserContextOptions } from 'playwright-core';
 import { findProgram } from '../../scripts/stack/find-program.js';
 import { until, type Env, type Workspace } from '../support/murmur.js';
 
-/** Runs `murmur ui` on a free port. */
-export async function startUi(space: Workspace, more: Env = {}, flags: string[] = []) {
-  const ui = space.start(['ui', '--port', '0', ...flags], more);
+/** Runs `murmur ui`, by default on a free port. */
+export async function startUi(space: Workspace, more: Env = {}, flags = ['--port', '0']) {
+  const ui = space.start(['ui', ...flags], more);
   await until('it prints its address', () => ui.output.stdout || ui.child.exitCode !== null);
   if (ui.child.exitCode !== null) throw new Error(ui.output.stderr);
-  return { ...ui, url: ui.output.stdout.trim() };
+
+  const link = new URL(ui.output.stdout.trim());
+  const token = link.searchParams.get('token');
+  const headers = { authorization: `Bearer ${token}` };
+  return { ...ui, link: link.href, url: link.origin, port: link.port, token, headers };
 }
 
 export async function startBrowser() {

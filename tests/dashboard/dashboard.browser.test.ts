@@ -23,10 +23,11 @@ let server: ModelServer;
 let space: Workspace;
 let browser: Browser;
 let url: string;
+let link: string;
 let tabs: Awaited<ReturnType<Browser['open']>>[] = [];
 
 async function open(fragment: string, options = {}) {
-  tabs.push(await browser.open(`${url}/#/${fragment}`, options));
+  tabs.push(await browser.open(`${link}#/${fragment}`, options));
   return tabs.at(-1).page;
 }
 
@@ -72,7 +73,7 @@ beforeAll(async () => {
   });
   // The list of models asks the built-in endpoints too.
   space = await workspace(configFor(server), { OLLAMA_HOST: server.ollamaUrl });
-  [{ url }, browser] = await Promise.all([startUi(space), startBrowser()]);
+  [{ url, link }, browser] = await Promise.all([startUi(space), startBrowser()]);
   Object.assign(site, { server, space });
 });
 

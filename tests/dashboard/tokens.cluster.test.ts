@@ -28,8 +28,9 @@ test('the API serves the app to anybody, and results only for a token', async ()
   expect((await read.json()).episodes).toEqual({ total: 4, analysed: 4, failed: 0 });
 
   const ui = await startUi(space, { MURMUR_TOKEN: 'reader' });
-  expect((await fetch(ui.url + results)).status).toBe(200);
-  expect((await fetch(`${ui.url}/v1/sweeps/games/pause`, { method: 'POST' })).status).toBe(403);
+  const { headers } = ui;
+  const pause = await fetch(`${ui.url}/v1/sweeps/games/pause`, { method: 'POST', headers });
+  expect([(await fetch(ui.url + results, { headers })).status, pause.status]).toEqual([200, 403]);
 });
 
 test('in a browser, the operator starts a sweep, and the reader only reads it', async () => {

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
+import { readdir, stat } from 'node:fs/promises';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { request } from 'undici';
-import { ROOT, workspace, type Workspace } from '../support/murmur.js';
+import { workspace, type Workspace } from '../support/murmur.js';
 import { sendJson, startModelServer } from '../support/model-server.js';
 import { configFor, writeSweep } from '../support/sweeps.js';
 import { startUi } from './browser.js';
@@ -35,21 +37,26 @@ test('it keeps its address when the process that held the folder is killed', asy
   const params = { model: 'baseline/imitator' };
   await space.ok('run', await writeSweep(space, 'games', 'network-games', { params }));
   const ui = await startUi(space);
-  const completed = async () => JSON.parse((await ask(`${ui.url}/v1/sweeps/games`)).text).episodes;
+  const get = (path: string) => ask(ui.url + path, { headers: ui.headers });
+  const completed = async () => JSON.parse((await get('/v1/sweeps/games')).text).episodes;
 
   expect(await completed()).toMatchObject({ completed: 8 });
   await holder.signal('SIGKILL');
   expect(await completed()).toMatchObject({ completed: 8 });
 
-  const { figures } = JSON.parse((await ask(`${ui.url}/dashboard/sweeps/games/results`)).text);
+  const { figures } = JSON.parse((await get('/dashboard/sweeps/games/results')).text);
   expect(figures[0].svg).toContain('rule-based agents');
-  expect((await ask(`${ui.url}/dashboard/sweeps/other/results`)).status).toBe(404);
+  expect((await get('/dashboard/sweeps/other/results')).status).toBe(404);
   expect((await ui.signal('SIGINT')).code).toBe(0);
 });
 
-test("it forwards its own page's requests with the token, and no other origin's", async () => {
+test("with --no-token it forwards its own page's requests, and no other origin's", async () => {
   const api = await startApi();
-  const { url, output } = await startUi(space, { ...api.env, MURMUR_TOKEN: 'secret' });
+  const { url, output } = await startUi(space, { ...api.env, MURMUR_TOKEN: 'secret' }, [
+    '--port',
+    '0',
+    '--no-token',
+  ]);
   const pause = (headers) => ask(`${url}/v1/sweeps/a/pause`, { method: 'POST', headers });
   api.reached.length = 0;
 
@@ -79,17 +86,42 @@ test("it forwards its own page's requests with the token, and no other origin's"
   expect((await ask(url)).headers['content-security-policy']).toContain("frame-ancestors 'none'");
 });
 
-test('with --token it answers only whoever has the link', async () => {
+test("it answers only whoever has the link, which does not hold the cluster's token", async () => {
   const api = await startApi();
-  const link = new URL((await startUi(space, api.env, ['--token'])).url);
-  const statusWith = async (token: string) =>
-    (await ask(`${link.origin}/v1/sweeps`, { headers: { authorization: `Bearer ${token}` } }))
-      .status;
+  const ui = await startUi(space, { ...api.env, MURMUR_TOKEN: 'secret' });
+  api.reached.length = 0;
 
-  expect((await ask(`${link.origin}/dashboard/starters`)).status).toBe(401);
-  expect([await statusWith('wrong'), await statusWith(link.searchParams.get('token'))]).toEqual([
-    401, 200,
-  ]);
+  for (const [method, path] of [
+    ['GET', 'v1/sweeps/a/archive'],
+    ['POST', 'v1/sweeps'],
+    ['DELETE', 'v1/sweeps/a'],
+    ['GET', 'dashboard/starters'],
+    ['GET', 'dashboard/sweeps/a/tables/calls/csv'],
+    ['POST', 'dashboard/sweeps'],
+  ]) {
+    for (const headers of [{}, { authorization: 'Bearer secret' }])
+      expect((await ask(`${ui.url}/${path}`, { method, headers })).status).toBe(401);
+  }
+  expect(api.reached).toEqual([]);
+
+  expect((await ask(`${ui.url}/v1/sweeps`, { headers: ui.headers })).status).toBe(200);
+  expect(api.reached).toEqual([['GET', '/v1/sweeps', 'Bearer secret']]);
+  expect(ui.output.stdout + ui.output.stderr).not.toContain('secret');
+});
+
+test('beside another dashboard it has a link of its own, which a restart keeps', async () => {
+  const [{ env }, other] = [await startApi(), await startApi()];
+  const first = await startUi(space, other.env, []);
+  const second = await startUi(space, env, []);
+  await Promise.all([first.signal('SIGINT'), second.signal('SIGINT')]);
+
+  expect([second.port === first.port, second.token === first.token]).toEqual([false, false]);
+  expect((await startUi(space, env, [])).link).toBe(second.link);
+
+  const state = join(space.env.XDG_STATE_HOME, 'murmur');
+  const modeOf = async (name: string) => (await stat(join(state, name))).mode & 0o777;
+  expect(await modeOf('.')).toBe(0o700);
+  expect(await Promise.all((await readdir(state)).map(modeOf))).toEqual(Array(4).fill(0o600));
 });
 
 test('a refused key is named, and a new one is not passed over while the dashboard runs', async () => {
@@ -128,16 +160,4 @@ test('a refused token, a taken port and an impossible one are bad input', async 
       stderr: expect.stringContaining(cure),
     })),
   );
-});
-
-test('when the usual port is taken, it finds a free one', async () => {
-  const { port } = await startApi();
-  const program = `
-    const { startLocalServer } = await import(${JSON.stringify(`${ROOT}dist/services/dashboard/local-server.js`)});
-    const { url, close } = await startLocalServer({}, { port: ${port}, orAny: true });
-    console.log(await (await fetch(url)).text());
-    await close();`;
-
-  const { stdout } = await space.node(['--input-type=module', '--eval', program]).ended;
-  expect(stdout).toContain('<title>Murmur</title>');
 });

@@ -44,6 +44,7 @@ export async function cluster(
     KAFKA_PARTITIONS: '3',
     TEMPORAL_TASK_QUEUE: id,
     MURMUR_URL: `http://127.0.0.1:${apiPort}`,
+    MURMUR_TOKEN: id,
     ...extra,
   });
 

@@ -58,6 +58,7 @@ export async function workspace(config: object = {}, extra: Env = {}) {
     PATH: process.env.PATH,
     MURMUR_HOME: join(folder, 'home'),
     MURMUR_CONFIG: join(folder, 'murmur.yaml'),
+    XDG_STATE_HOME: join(folder, 'state'),
     MURMUR_LEASE_SECONDS: '3',
     ...extra,
   };

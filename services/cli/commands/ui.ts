@@ -1,7 +1,10 @@
-import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { InvalidArgumentError, type Command } from 'commander';
 import { UnavailableError } from '../../../core/errors.js';
+import { digest } from '../../../core/hash.js';
+import type { Murmur } from '../../client/connect.js';
+import type { LocalServer } from '../../dashboard/local-server.js';
+import { openUserState } from '../../setup/state.js';
 import { jsonFlag, type JsonFlag } from '../flags.js';
 import { print, tell } from '../output.js';
 import { interruption, withMurmur } from '../session.js';
@@ -13,14 +16,41 @@ function portNumber(text: string): number {
   throw new InvalidArgumentError('Give a port from 1 to 65535, or 0 for any free one.');
 }
 
+interface UiFlags extends JsonFlag {
+  port?: number;
+  token?: boolean;
+}
+
+async function serve({ line, folder }: Murmur, { port, token }: UiFlags): Promise<LocalServer> {
+  const { startLocalServer } = await import('../../dashboard/local-server.js');
+  const ports = port === undefined ? [USUAL_PORT, 0] : [port];
+  if (token === false) return startLocalServer(line, ports, null);
+
+  const state = await openUserState(process.env);
+  if (port !== undefined) return startLocalServer(line, ports, state);
+
+  // An open tab needs the port of the last start, which may not have been the usual one.
+  const note = `ui-${digest(folder?.home ?? (await line.address()).url)}.port`;
+  const last = Number(await state.read(note)) || USUAL_PORT;
+  const server = await startLocalServer(line, [last, ...ports], state);
+  // Without the note, the next start merely takes another port.
+  await state.write(note, `${server.port}`).catch(() => {});
+  return server;
+}
+
 export function uiCommand(program: Command): void {
   program
     .command('ui')
     .description('serve the dashboard on this machine, until Ctrl-C')
-    .option('--port <port>', `default: ${USUAL_PORT}, or a free one if that is taken`, portNumber)
-    .option('--token', 'answer only whoever has the link that is printed; for a shared machine')
+    .option(
+      '--port <port>',
+      `default: the one it had last, ${USUAL_PORT}, or any that is free`,
+      portNumber,
+    )
+    .option('--token', 'answer only whoever has the link that is printed; the default')
+    .option('--no-token', 'answer every user of this machine')
     .addOption(jsonFlag())
-    .action(({ port, ...flags }: { port?: number; token?: boolean } & JsonFlag) =>
+    .action((flags: UiFlags) =>
       withMurmur(async (murmur) => {
         const interrupted = once(interruption(), 'abort');
 
@@ -30,18 +60,14 @@ export function uiCommand(program: Command): void {
           tell(`Waiting: ${error.message}`);
         });
 
-        const { startLocalServer } = await import('../../dashboard/local-server.js');
-        const token = flags.token ? randomBytes(24).toString('hex') : undefined;
-        const where = { port: port ?? USUAL_PORT, orAny: port === undefined };
-        const { url, close } = await startLocalServer(murmur.line, where, token);
-
+        const { url, token, close } = await serve(murmur, flags);
         const link = token ? `${url}/?token=${token}` : url;
         print(flags, { url: link, token }, () => link);
         tell('The dashboard is at that address until you press Ctrl-C.');
         tell(
           token
             ? 'Whoever has that link can use it with your rights, and nobody else.'
-            : 'Any user of this machine can use it with your rights; --token limits it to you.',
+            : 'Any user of this machine can use it with your rights.',
         );
 
         await interrupted;

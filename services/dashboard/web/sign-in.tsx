@@ -28,9 +28,9 @@ export function SignIn(): VNode {
     <form class="card sign-in" onSubmit={submit}>
       <Title text="This dashboard needs a token" />
       <p class="muted">
-        Open the link that <code>murmur ui --token</code> printed, or give the token in it. On a
-        cluster, give its <code>MURMUR_TOKEN</code>, or <code>MURMUR_READ_TOKEN</code> to look
-        without changing anything. The token is kept until you close this tab.
+        Open the link that <code>murmur ui</code> printed, or give the token in it. On a cluster,
+        give its <code>MURMUR_TOKEN</code>, or <code>MURMUR_READ_TOKEN</code> to look without
+        changing anything. A cluster’s token is kept until you close this tab.
       </p>
       <label>
         Token

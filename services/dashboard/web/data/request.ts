@@ -1,4 +1,5 @@
 import type { ErrorBody, Problem } from '../../../../core/errors.js';
+import { passFor, START_HEADER, UI_TOKEN_PREFIX } from '../../pass.js';
 
 const TOKEN_KEY = 'murmur.token';
 /** A read that takes longer is taken for lost, and made again. */
@@ -22,17 +23,29 @@ export class ApiError extends Error {
   }
 }
 
-/** The token lasts as long as the tab. */
-export function storedToken(): string | null {
-  return sessionStorage.getItem(TOKEN_KEY);
+function isUiToken(token: string | null): token is string {
+  return new RegExp(`^${UI_TOKEN_PREFIX}[0-9a-f]{48}$`).test(token ?? '');
 }
 
-/** Takes the token out of a link of `murmur ui --token`, so that a copied address does not carry it. */
+export function storedToken(): string | null {
+  return sessionStorage.getItem(TOKEN_KEY) ?? localStorage.getItem(TOKEN_KEY);
+}
+
+/**
+ * A cluster's token lasts as long as the tab, and one of `murmur ui` serves every tab of its address.
+ * Neither is a cookie, which would go to every port of this machine.
+ */
+function storeToken(token: string | null): void {
+  for (const storage of [sessionStorage, localStorage]) storage.removeItem(TOKEN_KEY);
+  if (token !== null) (isUiToken(token) ? localStorage : sessionStorage).setItem(TOKEN_KEY, token);
+}
+
+/** Takes the token out of a link of `murmur ui`, so that a copied address does not carry it. */
 export function adoptToken(): void {
   const token = new URLSearchParams(location.search).get('token');
   if (token === null) return;
 
-  if (isToken(token)) sessionStorage.setItem(TOKEN_KEY, token);
+  if (isToken(token)) storeToken(token);
   history.replaceState(null, '', location.pathname + location.hash);
 }
 
@@ -43,8 +56,7 @@ export function isToken(text: string): boolean {
 
 /** Starts the app afresh, so that nothing read with another token stays on the page. */
 export function switchToken(token: string | null): void {
-  if (token === null) sessionStorage.removeItem(TOKEN_KEY);
-  else sessionStorage.setItem(TOKEN_KEY, token);
+  storeToken(token);
   location.reload();
 }
 
@@ -64,24 +76,38 @@ interface Options {
   patient?: boolean;
 }
 
+/** The start of `murmur ui` that answered last. */
+let knownStart = '';
+
 export async function send(
   path: string,
   { body, token = storedToken(), patient = Boolean(body) }: Options = {},
 ): Promise<Response> {
-  const response = await fetch(path, {
-    method: body ? 'POST' : 'GET',
-    cache: 'no-store',
-    headers: {
-      ...(token && { authorization: `Bearer ${token}` }),
-      ...(body && { 'content-type': 'application/json' }),
-    },
-    body: body ? JSON.stringify(body) : null,
-    signal: patient ? null : AbortSignal.timeout(READ_DEADLINE_MS),
-  });
+  async function ask(start: string): Promise<Response> {
+    const bearer = isUiToken(token) ? await passFor(token, start) : token;
+    const answer = await fetch(path, {
+      method: body ? 'POST' : 'GET',
+      cache: 'no-store',
+      headers: {
+        ...(bearer && { authorization: `Bearer ${bearer}` }),
+        ...(body && { 'content-type': 'application/json' }),
+      },
+      body: body ? JSON.stringify(body) : null,
+      signal: patient ? null : AbortSignal.timeout(READ_DEADLINE_MS),
+    });
+    knownStart = answer.headers.get(START_HEADER) ?? start;
+    return answer;
+  }
+
+  const start = knownStart;
+  let response = await ask(start);
+  if (response.status === 401 && knownStart !== start) response = await ask(knownStart);
   if (response.ok) return response;
 
-  // The stored token has been withdrawn.
-  if (response.status === 401 && token !== null && token === storedToken()) switchToken(null);
+  // The stored token has been withdrawn. At the address of `murmur ui`, the refusal may be a
+  // stranger's, whose page must not be loaded.
+  const isWithdrawn = response.status === 401 && token !== null && token === storedToken();
+  if (isWithdrawn && !isUiToken(token)) switchToken(null);
 
   const answer: Partial<ErrorBody> | null = await response.json().catch(() => null);
   const message = answer?.error ?? `the server answered ${response.status}`;
