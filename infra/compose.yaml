@@ -16,6 +16,9 @@ x-murmur: &murmur
     MURMUR_CONFIG: /app/config/murmur.yaml
     DATABASE_URL: postgres://murmur:${POSTGRES_PASSWORD:?choose a password of letters and digits}@postgres/murmur
     KAFKA_BROKERS: kafka:19092
+    KAFKA_SASL_MECHANISM: plain
+    KAFKA_SASL_USERNAME: murmur
+    KAFKA_SASL_PASSWORD: ${KAFKA_SASL_PASSWORD:-${POSTGRES_PASSWORD}}
     TEMPORAL_ADDRESS: temporal:7233
     TEMPORAL_NAMESPACE: default
     OLLAMA_HOST: http://ollama:11434
@@ -81,7 +84,17 @@ services:
       KAFKA_PROCESS_ROLES: broker,controller
       KAFKA_LISTENERS: HOST://:9092,NETWORK://:19092,CONTROLLER://:9093
       KAFKA_ADVERTISED_LISTENERS: HOST://127.0.0.1:9092,NETWORK://kafka:19092
-      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: HOST:PLAINTEXT,NETWORK:PLAINTEXT,CONTROLLER:PLAINTEXT
+      # On Linux, every user of the host can reach a container's own address, so no listener is open.
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: HOST:SASL_PLAINTEXT,NETWORK:SASL_PLAINTEXT,CONTROLLER:SASL_PLAINTEXT
+      KAFKA_SASL_ENABLED_MECHANISMS: PLAIN
+      KAFKA_SASL_MECHANISM_INTER_BROKER_PROTOCOL: PLAIN
+      KAFKA_SASL_MECHANISM_CONTROLLER_PROTOCOL: PLAIN
+      KAFKA_LISTENER_NAME_HOST_PLAIN_SASL_JAAS_CONFIG: &login >-
+        org.apache.kafka.common.security.plain.PlainLoginModule required username="murmur"
+        password="${KAFKA_SASL_PASSWORD:-${POSTGRES_PASSWORD}}"
+        user_murmur="${KAFKA_SASL_PASSWORD:-${POSTGRES_PASSWORD}}";
+      KAFKA_LISTENER_NAME_NETWORK_PLAIN_SASL_JAAS_CONFIG: *login
+      KAFKA_LISTENER_NAME_CONTROLLER_PLAIN_SASL_JAAS_CONFIG: *login
       KAFKA_INTER_BROKER_LISTENER_NAME: NETWORK
       KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
       KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9093
@@ -91,8 +104,8 @@ services:
       KAFKA_LOG_DIRS: /var/lib/kafka/data
     volumes: ['kafka:/var/lib/kafka/data']
     healthcheck:
-      test: [CMD, /opt/kafka/bin/kafka-broker-api-versions.sh, '--bootstrap-server=kafka:19092']
-      interval: 30s
+      test: [CMD, bash, -c, '</dev/tcp/kafka/19092']
+      interval: 10s
       start_period: 60s
 
   # The dev server is enough here: Temporal holds only ids, and `murmur resume` survives its loss.

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { newSecret } from '../../services/setup/state.js';
 import { freePort } from '../stack/free-port.js';
 import { createKafka } from '../stack/kafka.js';
 import { launch, type Running } from '../stack/launch.js';
@@ -120,7 +121,11 @@ export async function clusterOn(
   for (const service of outside) defer(service.kill);
   await Promise.all(outside.map((service) => service.start()));
 
-  const env = { ...(await embeddedOn(arena, sweep, installation)).env, ...environmentOf(outside) };
+  const env = {
+    ...(await embeddedOn(arena, sweep, installation)).env,
+    ...environmentOf(outside),
+    MURMUR_TOKEN: newSecret(),
+  };
   const services = await Promise.all(startMurmur(folder, env, main));
   for (const service of services) defer(service.kill);
   const named = (name: string): (typeof services)[number] | undefined =>

@@ -19,6 +19,12 @@ export async function makePassable(folder: string): Promise<void> {
   if (isRoot) await chmod(folder, (await stat(folder)).mode | 0o011);
 }
 
+/** Makes a folder that others cannot list, and cannot enter unless the account of Postgres has to. */
+export async function makePrivate(folder: string): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  await chmod(folder, isRoot ? 0o711 : 0o700);
+}
+
 /**
  * Returns the cache's folder for `pins`, filling it first if no earlier run finished doing so.
  * The folder is named for the pins, so checkouts that pin different versions share one cache.

@@ -2,6 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { keptSecret, stateIn } from '../../services/setup/state.js';
 import { createCertificate } from './certificate.js';
 import { condaEnvironment } from './conda.js';
 import { freePort } from './free-port.js';
@@ -39,9 +40,15 @@ const quickSmallJvm = [
   '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info',
 ];
 
+interface Security {
+  settings: Record<string, string>;
+  formatOptions?: string[];
+  env: Record<string, string>;
+}
+
 export async function createKafka(
   folder: string,
-  { secure = false, preferredPort }: ServiceOptions = {},
+  { secure = false, password = false, preferredPort }: ServiceOptions = {},
 ): Promise<Service> {
   const prefix = await condaEnvironment('services');
   const java = join(prefix, 'lib', 'jvm', 'bin', 'java');
@@ -52,19 +59,20 @@ export async function createKafka(
   jvm.push('-cp', join(await kafkaJars(prefix), '*'));
 
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  const security = secure ? await saslOverTls(folder) : undefined;
+  let security: Security | undefined;
+  if (secure) security = await saslOverTls(folder);
+  else if (password) security = await saslEverywhere(folder);
 
   const address = async (port?: number) => `127.0.0.1:${await freePort(port)}`;
   const client = await address(preferredPort);
   const internal = await address();
   const controller = await address();
-  const protocol = security ? 'SASL_SSL' : 'PLAINTEXT';
 
   const settings = Object.entries({
     ...oneBroker,
     'log.dirs': data,
     listeners: `CLIENT://${client},INTERNAL://${internal},CONTROLLER://${controller}`,
-    'listener.security.protocol.map': `CLIENT:${protocol},INTERNAL:PLAINTEXT,CONTROLLER:PLAINTEXT`,
+    'listener.security.protocol.map': 'CLIENT:PLAINTEXT,INTERNAL:PLAINTEXT,CONTROLLER:PLAINTEXT',
     'controller.quorum.voters': `1@${controller}`,
     ...security?.settings,
   });
@@ -88,7 +96,36 @@ export async function createKafka(
   });
 }
 
-async function saslOverTls(folder: string) {
+/** The broker's own listeners serve events too, so all three need the password. */
+async function saslEverywhere(folder: string): Promise<Security> {
+  const password = await keptSecret(stateIn(folder), 'password');
+  const listeners = ['CLIENT', 'INTERNAL', 'CONTROLLER'];
+  const login =
+    'org.apache.kafka.common.security.plain.PlainLoginModule required ' +
+    `username="murmur" password="${password}" user_murmur="${password}";`;
+
+  return {
+    settings: {
+      'listener.security.protocol.map': listeners.map((name) => `${name}:SASL_PLAINTEXT`).join(),
+      'sasl.enabled.mechanisms': 'PLAIN',
+      'sasl.mechanism.inter.broker.protocol': 'PLAIN',
+      'sasl.mechanism.controller.protocol': 'PLAIN',
+      ...Object.fromEntries(
+        listeners.map((name) => [
+          `listener.name.${name.toLowerCase()}.plain.sasl.jaas.config`,
+          login,
+        ]),
+      ),
+    },
+    env: {
+      KAFKA_SASL_MECHANISM: 'plain',
+      KAFKA_SASL_USERNAME: 'murmur',
+      KAFKA_SASL_PASSWORD: password,
+    },
+  };
+}
+
+async function saslOverTls(folder: string): Promise<Security> {
   const { cert, key } = await createCertificate(folder);
   const keystore = join(folder, 'keystore.pem');
   const password = randomUUID();
@@ -97,6 +134,7 @@ async function saslOverTls(folder: string) {
 
   return {
     settings: {
+      'listener.security.protocol.map': 'CLIENT:SASL_SSL,INTERNAL:PLAINTEXT,CONTROLLER:PLAINTEXT',
       'listener.name.client.ssl.keystore.type': 'PEM',
       'listener.name.client.ssl.keystore.location': keystore,
       'listener.name.client.sasl.enabled.mechanisms': 'SCRAM-SHA-512',

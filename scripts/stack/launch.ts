@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, fstatSync, openSync } from 'node:fs';
+import { closeSync, fchmodSync, fstatSync, openSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { StackError } from './stack-error.js';
@@ -40,6 +40,7 @@ export async function launch(program: Program): Promise<Running> {
   const { stopSignal = 'SIGTERM', graceSeconds = 20 } = program;
 
   const output = openSync(log, 'a');
+  fchmodSync(output, 0o600);
   const earlierBytes = fstatSync(output).size;
   const child = spawn(command[0], command.slice(1), {
     ...account,

@@ -12,7 +12,7 @@ export interface MurmurService extends Running {
 /** Starts Murmur's four services on their usual ports, or on free ones where those are taken. */
 export function startMurmur(
   folder: string,
-  env: Record<string, string>,
+  env: Record<string, string> & { MURMUR_TOKEN: string },
   main = 'dist/services/cli/main.js',
 ): Promise<MurmurService>[] {
   const graceSeconds = Number(process.env.MURMUR_GRACE_SECONDS || 60) + 10;

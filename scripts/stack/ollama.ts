@@ -17,7 +17,7 @@ export async function createOllama(
   const data = join(folder, 'data');
 
   async function serve(models: string): Promise<Running> {
-    await mkdir(data, { recursive: true });
+    await mkdir(data, { recursive: true, mode: 0o700 });
 
     return launch({
       name: 'Ollama',

@@ -3,7 +3,7 @@ import { makePassable } from './cache.js';
 import { createKafka } from './kafka.js';
 import { createOllama } from './ollama.js';
 import { createPostgres } from './postgres.js';
-import type { Service } from './service.js';
+import type { Service, ServiceOptions } from './service.js';
 import { createTemporal } from './temporal.js';
 
 const services = [
@@ -14,7 +14,11 @@ const services = [
 ];
 
 /** The services that Murmur depends on and the environment does not name, installed but stopped. */
-export async function outsideServices(folder: string, ports: 'usual' | 'any'): Promise<Service[]> {
+export async function outsideServices(
+  folder: string,
+  ports: 'usual' | 'any',
+  options: ServiceOptions = {},
+): Promise<Service[]> {
   await makePassable(folder);
   const created: Service[] = [];
 
@@ -22,7 +26,7 @@ export async function outsideServices(folder: string, ports: 'usual' | 'any'): P
     if (process.env[variable]) continue;
 
     const preferredPort = ports === 'usual' ? port : undefined;
-    created.push(await create(join(folder, name), { preferredPort }));
+    created.push(await create(join(folder, name), { ...options, preferredPort }));
   }
   return created;
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { chown, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRoot } from './cache.js';
@@ -12,8 +12,10 @@ import { run } from './run.js';
 import { createService, type Service, type ServiceOptions } from './service.js';
 import { StackError } from './stack-error.js';
 
-/** Postgres refuses to run as root; 65534 is `nobody`. */
-const account = isRoot ? { uid: 65534, gid: 65534 } : undefined;
+/** Postgres refuses to run as root. Distributions reserve this id, so no other program has it. */
+const account = isRoot ? { uid: 65533, gid: 65533 } : undefined;
+/** `initdb` needs an account that has a name. This is `nobody`. */
+const founder = isRoot ? { uid: 65534, gid: 65534 } : undefined;
 
 export async function createPostgres(
   folder: string,
@@ -24,7 +26,7 @@ export async function createPostgres(
   const data = join(folder, 'data');
   const passwordFile = join(folder, 'password');
   const accessFile = join(folder, 'pg_hba.conf');
-  const asAccount = { ...account, cwd: '/', env: { LC_ALL: 'C' } };
+  const env = { LC_ALL: 'C' };
 
   await mkdir(folder, { recursive: true, mode: 0o700 });
   // Loopback is open to everyone with a login on the machine, and a superuser can run programs.
@@ -32,7 +34,7 @@ export async function createPostgres(
   await writeFile(accessFile, `${secure ? 'hostssl' : 'host'} all all 127.0.0.1/32 scram-sha-256`);
 
   const tls = secure ? await createCertificate(folder) : undefined;
-  await handOver([folder, passwordFile, accessFile, ...Object.values(tls ?? {})]);
+  await handOver(folder, account);
   await checkReachable([bin, folder]);
 
   const url = new URL(`postgres://murmur@127.0.0.1:${port}/postgres`);
@@ -57,7 +59,13 @@ export async function createPostgres(
     const owner = ['--username=murmur', `--pwfile=${passwordFile}`];
 
     await rm(draft, { recursive: true, force: true });
-    await run(join(bin, 'initdb'), [...owner, '--encoding=UTF8', '--no-sync', draft], asAccount);
+    await handOver(folder, founder);
+    await run(join(bin, 'initdb'), [...owner, '--encoding=UTF8', '--no-sync', draft], {
+      ...founder,
+      cwd: '/',
+      env,
+    });
+    await handOver(folder, account);
     await rename(draft, data);
   }
 
@@ -67,7 +75,7 @@ export async function createPostgres(
     return launchAfterOrphans({
       name: 'Postgres',
       command: [join(bin, 'postgres'), '-D', data, ...flags],
-      env: asAccount.env,
+      env,
       cwd: '/',
       account,
       log: `${folder}.log`,
@@ -89,15 +97,15 @@ async function launchAfterOrphans(program: Program, tries = 50): Promise<Running
   }
 }
 
-async function handOver(paths: string[]): Promise<void> {
-  if (account) await Promise.all(paths.map((path) => chown(path, account.uid, account.gid)));
+async function handOver(folder: string, to: Program['account']): Promise<void> {
+  if (to) await run('chown', ['-R', `${to.uid}:${to.gid}`, folder]);
 }
 
 async function checkReachable(folders: string[]): Promise<void> {
   for (const folder of folders) {
     await run('test', ['-x', folder], { ...account, cwd: '/' }).catch(() => {
       throw new StackError(
-        `Postgres runs as nobody when started by root, and nobody cannot enter ${folder}. ` +
+        `Under root, Postgres runs as another user, who cannot enter ${folder}. ` +
           'Point MURMUR_CACHE and TMPDIR at folders outside of private ones.',
       );
     });

@@ -2,7 +2,8 @@ import { open } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { tryLock } from 'fs-native-extensions';
-import { isRoot, makePassable } from './cache.js';
+import { keptSecret, stateIn } from '../../services/setup/state.js';
+import { isRoot, makePrivate } from './cache.js';
 import { startMurmur, type MurmurService } from './murmur-services.js';
 import { environmentOf, outsideServices } from './outside-services.js';
 import { interrupted, runCommand } from './run-command.js';
@@ -13,14 +14,15 @@ const usualFolder = isRoot ? '/var/lib/murmur' : join(homedir(), '.local', 'shar
 const folder = resolve(process.env.MURMUR_STACK_DATA || usualFolder);
 
 await runCommand(async () => {
-  await makePassable(folder);
-  const lock = await open(join(folder, 'lock'), 'a');
+  await makePrivate(folder);
+  const lock = await open(join(folder, 'lock'), 'a', 0o600);
   if (!tryLock(lock.fd)) {
     throw new StackError(`A stack is running on ${folder}. Stop it, or set MURMUR_STACK_DATA.`);
   }
 
-  const outside = await outsideServices(folder, 'usual');
-  const env = environmentOf(outside);
+  const outside = await outsideServices(folder, 'usual', { password: true });
+  const token = process.env.MURMUR_TOKEN?.trim() || (await keptSecret(stateIn(folder), 'token'));
+  const env = { MURMUR_TOKEN: token, ...environmentOf(outside) };
   let murmur: MurmurService[] = [];
 
   try {
@@ -31,7 +33,7 @@ await runCommand(async () => {
     const api = murmur.find(({ name }) => name === 'api');
     console.error(`Ready. Data and logs are in ${folder}. Ctrl-C stops it. In another terminal:\n`);
     for (const [name, value] of Object.entries({ MURMUR_URL: api?.url, ...env })) {
-      console.log(`export ${name}='${value}'`);
+      console.log(`export ${name}='${value?.replaceAll("'", String.raw`'\''`)}'`);
     }
 
     await Promise.race([stopping, ...murmur.map(failure)]);

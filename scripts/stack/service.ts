@@ -17,6 +17,8 @@ export interface Service {
 export interface ServiceOptions {
   /** Demand TLS of clients, and SASL too for Kafka. `env` then has what they need. */
   secure?: boolean;
+  /** Demand a password of Kafka's clients, without TLS. Postgres always demands one. */
+  password?: boolean;
   /** The port for clients, if it is free. Default: any free one. */
   preferredPort?: number;
 }

@@ -1,5 +1,6 @@
 import { run } from '../../scripts/stack/run.js';
 import { loadConfig } from '../../services/setup/config.js';
+import { kafkaSettings } from '../../services/setup/environment.js';
 
 describe('the compose file', () => {
   const config = (env) =>
@@ -24,6 +25,24 @@ describe('the compose file', () => {
       const onHost = environment.MURMUR_CONFIG.replace(volumes[0].target, volumes[0].source);
       expect((await loadConfig({ MURMUR_CONFIG: onHost })).plugins).toEqual([]);
     }
+  });
+
+  test('has a password on every listener of Kafka, which its services know', async () => {
+    const { services } = JSON.parse(await config({ MURMUR_TOKEN: 't', POSTGRES_PASSWORD: 'p' }));
+    const broker = services.kafka.environment;
+
+    for (const listener of broker.KAFKA_LISTENERS.split(',')) {
+      const [name] = listener.split(':');
+      expect(broker.KAFKA_LISTENER_SECURITY_PROTOCOL_MAP).toContain(`${name}:SASL_`);
+      expect(broker[`KAFKA_LISTENER_NAME_${name}_PLAIN_SASL_JAAS_CONFIG`]).toMatch(
+        / user_murmur="p";$/,
+      );
+    }
+    expect(kafkaSettings(services.relay.environment).sasl).toEqual({
+      mechanism: 'plain',
+      username: 'murmur',
+      password: 'p',
+    });
   });
 
   test('has no default token', async () => {
