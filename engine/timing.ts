@@ -13,6 +13,8 @@ export interface Timing {
   fresh: number;
   /** Between looks for the reply to a call that another worker has claimed. */
   poll: number;
+  /** An embedded folder whose holder is silent for this long passes to another machine. */
+  folder: number;
 }
 
 export function timingOf(lease = 8000): Timing {
@@ -24,5 +26,7 @@ export function timingOf(lease = 8000): Timing {
     heartbeatTimeout: (lease * 3) / 2,
     fresh: lease / 16,
     poll: lease / 80,
+    // Longer than the 35 s for which Linux may keep a frozen process's writes in its cache.
+    folder: lease * 8,
   };
 }

@@ -1,7 +1,8 @@
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { readFile, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { replaceFiles } from '../adapters/files/replace-files.js';
 import { writeTable } from '../adapters/files/write-table.js';
 import type { AnalysisTable } from '../core/analysis.js';
 import { codeOf, InputError, messageOf } from '../core/errors.js';
@@ -20,14 +21,17 @@ export async function writeReport(report: Report, dir: string): Promise<string> 
   const files = await filesOf(checked(report));
 
   try {
-    await mkdir(dir, { recursive: true });
-    for (const name of await writtenBefore(dir)) await rm(join(dir, name), { force: true });
-    await writeFile(join(dir, MANIFEST), [...files.keys()].join('\n'));
+    const outdated = (await writtenBefore(dir)).filter((name) => !files.has(name));
+    const inDir = ([name, content]: [string, string]): [string, string] => [
+      join(dir, name),
+      content,
+    ];
+    const manifest = (names: string[]): [string, string] => inDir([MANIFEST, names.join('\n')]);
 
-    for (const [name, content] of files) {
-      await mkdir(dirname(join(dir, name)), { recursive: true });
-      await writeFile(join(dir, name), content);
-    }
+    // The outdated files stay listed until they are gone.
+    await replaceFiles([manifest([...files.keys(), ...outdated]), ...Array.from(files, inDir)]);
+    for (const name of outdated) await rm(join(dir, name), { force: true });
+    if (outdated.length > 0) await replaceFiles([manifest([...files.keys()])]);
   } catch (error) {
     const cure = 'choose a folder that you can write to with --out';
     throw new InputError(`cannot write the report to ${dir} (${messageOf(error)}); ${cure}`);

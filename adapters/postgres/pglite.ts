@@ -1,14 +1,18 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { readFile, rename, rm } from 'node:fs/promises';
+import { chmod, mkdir, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Duplex } from 'node:stream';
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
+import { chunked } from '../../core/chunked.js';
 import { InputError, messageOf, UnavailableError } from '../../core/errors.js';
+import { flush } from '../files/flush.js';
 import type { Database } from './database.js';
+import { createFence, type Fence } from './fence.js';
 import { databaseOn } from './pool.js';
+import { reclaim } from './reclaim.js';
 
 /** A folder opens only under the major version that made it. Changing it needs a migration. */
 export const PGLITE_MAJOR = '19';
@@ -22,6 +26,8 @@ const UPKEEP = [
 const UPKEEP_MS = 30_000;
 /** Between tries to start a database that has crashed, which each take a second of CPU. */
 const RESTART_MS = 3000;
+
+const FLUSHES_AT_ONCE = 64;
 
 /** By default V8 optimises so much of Postgres that compiling takes longer than the queries do. */
 const LATE_OPTIMISING = '--wasm-tiering-budget=100000000';
@@ -72,20 +78,25 @@ export function databaseAt(thread: () => Promise<Worker>): Database {
 }
 
 /** Resolves when PGlite has opened the folder, and recovered it if need be. */
-async function startThread(folder: string): Promise<Worker> {
+async function startThread(folder: string, fence: Fence): Promise<Worker> {
   const program = createRequire(import.meta.url).resolve('#pglite-thread');
   setFlagsFromString(LATE_OPTIMISING);
   const resourceLimits = { maxYoungGenerationSizeMb: 8 };
-  const thread = new Worker(program, { workerData: folder, execArgv: [], resourceLimits });
+  const thread = new Worker(program, {
+    workerData: { folder, fence },
+    execArgv: [],
+    resourceLimits,
+  });
   // A crash reaches the queries through their socket.
   thread.on('error', () => {});
 
-  await once(thread, 'message').catch((error: unknown) => {
-    throw new Error(
-      `${folder} cannot be opened (${messageOf(error)}); check the disk for space, or restore a copy`,
-    );
-  });
-  return thread;
+  const [reason] = await once(thread, 'message').catch((error: unknown) => [messageOf(error)]);
+  if (reason === null) return thread;
+
+  throw new Error(
+    `${folder} cannot be opened. Postgres says: ${reason}. ` +
+      'If the disk has room and the files are yours, restore a copy of the folder or import its archives',
+  );
 }
 
 async function endThread(thread: Worker): Promise<void> {
@@ -93,19 +104,37 @@ async function endThread(thread: Worker): Promise<void> {
   await new Promise((resolve) => thread.once('exit', resolve));
 }
 
+/** Makes everything in a folder its owner's alone, and flushes it. The folder itself comes last. */
+async function secure(folder: string): Promise<void> {
+  const inside = (await readdir(folder, { recursive: true })).map((name) => join(folder, name));
+
+  async function secureOne(path: string): Promise<void> {
+    await chmod(path, (await stat(path)).isDirectory() ? 0o700 : 0o600);
+    await flush(path);
+  }
+  for (const paths of chunked(inside, FLUSHES_AT_ONCE)) await Promise.all(paths.map(secureOne));
+  await secureOne(folder);
+}
+
 /**
  * A new folder is made beside its place, so that a crash leaves none half made, and on a thread of its
  * own, whose memory is then free again.
  */
-async function createFolder(folder: string): Promise<void> {
+async function createFolder(folder: string, fence: Fence): Promise<void> {
   const draft = `${folder}.new`;
   await rm(draft, { recursive: true, force: true });
-  await endThread(await startThread(draft));
+  await mkdir(draft, { mode: 0o700 });
+  await endThread(await startThread(draft, fence));
+  await secure(draft);
   await rename(draft, folder);
+  await flush(dirname(folder));
 }
 
-/** Postgres inside this process. The caller must hold the folder's lock: PGlite has none. */
-export async function openPglite(folder: string): Promise<Database> {
+/** Postgres inside this process. PGlite has no lock, so the caller must keep others out until `fence`. */
+export async function openPglite(
+  folder: string,
+  fence = createFence(Number.MAX_SAFE_INTEGER),
+): Promise<Database> {
   const major = (
     await readFile(join(folder, 'PG_VERSION'), 'utf8').catch(() => PGLITE_MAJOR)
   ).trim();
@@ -116,14 +145,15 @@ export async function openPglite(folder: string): Promise<Database> {
     );
   }
 
-  if (!existsSync(folder)) await createFolder(folder);
+  if (!existsSync(folder)) await createFolder(folder, fence);
+  else if ((await stat(folder)).mode & 0o077 && process.platform !== 'win32') await secure(folder);
 
   /** A thread that has crashed, as on a full disk, is replaced at the next query. */
   let running: Promise<Worker> | undefined;
   const forget = (): void => (running = undefined);
 
   function thread(): Promise<Worker> {
-    return (running ??= startThread(folder).then(
+    return (running ??= startThread(folder, fence).then(
       (started) => started.once('exit', forget),
       (error: unknown) => {
         setTimeout(forget, RESTART_MS).unref();
@@ -142,6 +172,7 @@ export async function openPglite(folder: string): Promise<Database> {
 
   return {
     ...db,
+    reclaim: () => reclaim(db),
     async close() {
       clearInterval(upkeep);
       await db.close();

@@ -83,8 +83,8 @@ export async function abandonEpisode(
 }
 
 /** Deletes a sweep whole, with its scores. Its workflows end at their next round. */
-export function removeSweep({ db }: Context, sweep: SweepRow): Promise<void> {
-  return db.transaction(async (sql) => {
+export async function removeSweep({ db }: Context, sweep: SweepRow): Promise<void> {
+  await db.transaction(async (sql) => {
     await lockName(sql, sweep.name);
     const scores = (await scoresOf(sql, sweep)).map((score) => score.sweep);
 
@@ -96,4 +96,5 @@ export function removeSweep({ db }: Context, sweep: SweepRow): Promise<void> {
       await deleteSweep(sql, removed.id);
     }
   });
+  await db.reclaim?.();
 }

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join, relative } from 'node:path';
@@ -12,7 +13,7 @@ import { run } from './run.js';
 import type { Service } from './service.js';
 
 const given = process.argv.slice(2);
-const QUICK = String.raw`--testPathIgnorePatterns=\.(process|cluster|browser|promtool|python)\.test\.ts$`;
+const QUICK = String.raw`--testPathIgnorePatterns=\.(process|cluster|browser|promtool|python|root)\.test\.ts$`;
 
 const jest = [
   // The statistics make much short-lived garbage.
@@ -46,9 +47,18 @@ const python = {
   cure: 'install Python 3.11 or later, with its venv module',
 };
 
+const root = {
+  suffix: '.root.test.ts',
+  isMet:
+    process.getuid?.() === 0 &&
+    existsSync('/dev/loop-control') &&
+    Boolean(findProgram('mkfs.ext4')),
+  cure: 'be root on Linux, with loop devices and mkfs.ext4',
+};
+
 await runCommand(async () => {
   const selected = (await run(process.execPath, [...jest, '--listTests'])).split('\n');
-  const needs = [cluster, browser, promtool, python]
+  const needs = [cluster, browser, promtool, python, root]
     .map((need) => ({ ...need, suites: selected.filter((path) => path.endsWith(need.suffix)) }))
     .filter(({ suites }) => suites.length > 0);
 

@@ -1,10 +1,9 @@
-import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
-import { mkdir, rename, rm, stat } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { stat } from 'node:fs/promises';
 import { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { InputError, messageOf } from '../../core/errors.js';
+import { replaceFile } from '../../adapters/files/replace-files.js';
+import { codeOf, InputError, messageOf } from '../../core/errors.js';
 
 /** How the user started Murmur, so that a suggested command can be typed as it is. */
 export const MURMUR = process.env.npm_command ? 'npx murmur' : 'murmur';
@@ -39,6 +38,11 @@ export function tell(text: string): void {
   process.stderr.write(`${inert(text)}\n`);
 }
 
+async function writeInPlace(file: string, write: (out: Writable) => Promise<void>): Promise<void> {
+  const out = createWriteStream(file);
+  await Promise.all([finished(out), write(out).then(() => out.end())]).finally(() => out.destroy());
+}
+
 /** Writes to stdout, or to a file that appears only once it is whole. */
 export async function writeOut(
   file: string | undefined,
@@ -46,22 +50,12 @@ export async function writeOut(
 ): Promise<void> {
   if (file === undefined) return write(process.stdout.isTTY ? terminal() : process.stdout);
 
-  // A device or a pipe is written in place.
-  const inPlace = (await stat(file).catch(() => null))?.isFile() === false;
-  const draft = inPlace ? file : `${file}.${process.pid}.part`;
-
-  await mkdir(dirname(file), { recursive: true }).catch(() => {});
-  const out = createWriteStream(draft);
-  await once(out, 'open').catch((error: unknown) => {
-    throw new InputError({ file, message: `cannot be written: ${messageOf(error)}` });
-  });
-
+  const isDeviceOrPipe = (await stat(file).catch(() => null))?.isFile() === false;
   try {
-    await write(out);
-    await finished(out.end());
-    if (!inPlace) await rename(draft, file);
-  } finally {
-    out.destroy();
-    if (!inPlace) await rm(draft, { force: true });
+    await (isDeviceOrPipe ? writeInPlace : replaceFile)(file, write);
+  } catch (error) {
+    const isOfSystem = typeof error === 'object' && error !== null && 'syscall' in error;
+    if (!isOfSystem || codeOf(error) === 'EPIPE') throw error;
+    throw new InputError({ file, message: `cannot be written: ${messageOf(error)}` });
   }
 }

@@ -1,24 +1,30 @@
-import { mkdir, open, readFile, rename, rm, writeFile, type FileHandle } from 'node:fs/promises';
-import { hostname } from 'node:os';
+import { open, readFile, rename, rm, writeFile, type FileHandle } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { tryLock } from 'fs-native-extensions';
+import { tryLock, unlock } from 'fs-native-extensions';
 import { z } from 'zod';
-import { InputError, messageOf } from '../../core/errors.js';
+import { InputError } from '../../core/errors.js';
 import { digest } from '../../core/hash.js';
+import { timingOf } from '../../engine/timing.js';
 import type { Line } from '../client/line.js';
 import { loadConfig, type Config } from '../setup/config.js';
+import {
+  holderSchema,
+  takeFolderLease,
+  thisProcess,
+  type FolderLease,
+  type Holder,
+} from './folder-lease.js';
+import { makeHome } from './home.js';
+import type { EmbeddedHost } from './host.js';
 
-const noticeSchema = z.object({
+const noticeSchema = holderSchema.extend({
   url: z.string(),
   token: z.string(),
-  pid: z.number(),
-  /** An earlier release gave none. */
-  machine: z.string().optional(),
   /** By endpoint, a digest of its settings. */
   endpoints: z.record(z.string(), z.string()),
-  /** By variable, a digest of the key or headers in it. An earlier release gave none. */
-  keys: z.record(z.string(), z.string()).optional(),
+  /** By variable, a digest of the key or headers in it. */
+  keys: z.record(z.string(), z.string()),
 });
 type Notice = z.infer<typeof noticeSchema>;
 
@@ -55,59 +61,101 @@ function keyDigests(
   );
 }
 
-async function openLock(home: string): Promise<FileHandle> {
+/** Where the file system has no locks at all, the lease decides alone. */
+function unlessLockless(operate: () => boolean | void): boolean {
   try {
-    await mkdir(home, { recursive: true });
-    return await open(join(home, 'lock'), 'a');
-  } catch (error) {
-    throw new InputError(
-      `${home} cannot be used (${messageOf(error)}); set MURMUR_HOME to another folder`,
-    );
+    return operate() ?? true;
+  } catch {
+    return true;
   }
 }
 
+/** Undefined also for what a power cut left of it, which the next holder replaces. */
+async function readNotice(path: string): Promise<unknown> {
+  return readFile(path, 'utf8')
+    .then(JSON.parse)
+    .catch(() => undefined);
+}
+
 /**
- * Reaches the embedded folder in `MURMUR_HOME`. Whoever gets its lock, which the system releases
- * when a process ends, hosts the engine; everybody else goes through that process's API.
+ * Reaches the embedded folder in `MURMUR_HOME`. Whoever gets its lock, which the system releases when
+ * a process ends, and then its lease, hosts the engine. Everybody else goes through that process's API.
  */
 export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
   const home = resolve(env.MURMUR_HOME || '.murmur');
   const noticePath = join(home, 'host.json');
   const config = await loadConfig(env);
+  const own = thisProcess();
 
   let lock: Promise<FileHandle> | undefined;
-  let hosting: Promise<Notice & { close(): Promise<void> }> | undefined;
+  let taking: Promise<void> | undefined;
+  let hosted: { notice: Notice; lease: FolderLease; host: EmbeddedHost } | undefined;
 
-  async function host(): Promise<Notice & { close(): Promise<void> }> {
+  const heldElsewhere = ({ pid, machine }: Pick<Holder, 'pid' | 'machine'>): InputError =>
+    new InputError(
+      `process ${pid} on ${machine} has ${home} open, and can be reached only from there. ` +
+        'Run this on that machine, or wait until the process has ended',
+    );
+
+  function tellOfSilence({ pid, machine }: Holder, milliseconds: number): void {
+    const seconds = Math.ceil(milliseconds / 1000);
+    console.error(
+      `Process ${pid} on ${machine} did not close ${home}. If it stays silent, this one takes over in ${seconds} s.`,
+    );
+  }
+
+  async function host(lease: FolderLease): Promise<void> {
     await rm(noticePath, { force: true });
-    await writeFile(join(home, '.gitignore'), '*\n', { flag: 'wx' }).catch(() => {});
 
     const { hostFolder } = await import('./host.js');
-    const { url, token, close } = await hostFolder(home, config);
-    const notice = {
-      url,
-      token,
-      pid: process.pid,
-      machine: hostname(),
-      endpoints: fingerprints(config),
-      keys: keyDigests(config, token),
-    };
+    const host = await hostFolder(home, config, lease.fence);
+    const { url, token } = host;
+    const keys = keyDigests(config, token);
+    hosted = { notice: { ...own, url, token, endpoints: fingerprints(config), keys }, lease, host };
 
-    await writeFile(`${noticePath}.new`, JSON.stringify(notice), { mode: 0o600 });
+    await writeFile(`${noticePath}.new`, JSON.stringify(hosted.notice), { mode: 0o600 });
     await rename(`${noticePath}.new`, noticePath);
-    return { ...notice, close };
+  }
+
+  /** Hosts the engine, unless another process does. One that fails to leaves the folder to the next. */
+  async function take(): Promise<void> {
+    const { fd } = await (lock ??= makeHome(home).then(() => open(join(home, 'lock'), 'a', 0o600)));
+    if (!unlessLockless(() => tryLock(fd))) return;
+
+    let lease: FolderLease | undefined;
+    try {
+      const taken = await takeFolderLease(home, timingOf(config.leaseMs), tellOfSilence);
+      if ('fence' in taken) await host((lease = taken));
+      else if (taken.machine !== own.machine) throw heldElsewhere(taken);
+    } finally {
+      if (!hosted) {
+        await lease?.release();
+        unlessLockless(() => unlock(fd));
+      }
+    }
   }
 
   async function locate(): Promise<Notice> {
-    const { fd } = await (lock ??= openLock(home));
+    for (let tries = 0; ; tries++, await setTimeout(100)) {
+      if (!hosted) await (taking ??= take().finally(() => (taking = undefined)));
 
-    for (;;) {
-      if (!hosting && tryLock(fd)) hosting = host();
-      if (hosting) return hosting;
+      if (hosted?.lease.isLost()) {
+        throw new InputError(
+          `${home} was moved, or another machine took it over while this process was frozen or cut off. ` +
+            'Nothing more is written from here; run the command again',
+        );
+      }
+      if (hosted) return hosted.notice;
 
-      const text = await readFile(noticePath, 'utf8').catch(() => null);
-      if (text !== null) return noticeSchema.parse(JSON.parse(text));
-      await setTimeout(100);
+      const written = await readNotice(noticePath);
+      const notice = noticeSchema.safeParse(written).data;
+      // The token in another machine's notice is not for whatever listens on that port here.
+      if (notice?.boot === own.boot) return notice;
+
+      // A holder that has just begun may not have removed an earlier one's notice yet.
+      if (written === undefined || tries < 10) continue;
+      if (notice) throw heldElsewhere(notice);
+      throw new InputError(`another release of Murmur has ${home} open; stop that process first`);
     }
   }
 
@@ -115,16 +163,12 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
     config,
     home,
     address: locate,
-    isHolder: () => hosting !== undefined,
+    isHolder: () => hosted !== undefined,
 
     // Another holder may be ending; this process or a third then takes over.
-    mayRetry({ pid, machine = hostname() }) {
-      if (machine === hostname()) return pid !== process.pid;
-
-      throw new InputError(
-        `process ${pid} on ${machine} has ${home} open, and can be reached only from there. ` +
-          'Run this on that machine, or wait until the process has ended',
-      );
+    mayRetry({ pid = own.pid, machine = own.machine }) {
+      if (machine === own.machine) return pid !== own.pid;
+      throw heldElsewhere({ pid, machine });
     },
 
     async expectEndpoints(names) {
@@ -142,7 +186,7 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
     async expectKeys(names) {
       const { pid, token, keys } = await locate();
       const own = Object.entries(keyDigests(config, token, names));
-      const [variable] = own.find(([name, key]) => keys && keys[name] !== key) ?? [];
+      const [variable] = own.find(([name, key]) => keys[name] !== key) ?? [];
       if (variable === undefined) return;
 
       throw new InputError(
@@ -152,9 +196,13 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
     },
 
     async close() {
-      const hosted = await hosting?.catch(() => undefined);
-      if (hosted) await rm(noticePath, { force: true });
-      await hosted?.close();
+      await taking?.catch(() => {});
+
+      if (hosted) {
+        const { host, lease } = hosted;
+        if (!lease.isLost()) await rm(noticePath, { force: true });
+        await host.close(lease.isLost()).finally(lease.release);
+      }
       await (await lock?.catch(() => undefined))?.close();
     },
   };

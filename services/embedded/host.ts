@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { destination, pino } from 'pino';
 import { Registry } from 'prom-client';
+import type { Fence } from '../../adapters/postgres/fence.js';
 import { migrate } from '../../adapters/postgres/migrate.js';
 import { openPglite } from '../../adapters/postgres/pglite.js';
 import { sweepsBehind } from '../../adapters/postgres/sweeps.js';
@@ -24,8 +25,8 @@ const DISK_REST_MS = 500;
 export interface EmbeddedHost {
   url: string;
   token: string;
-  /** Lets the calls in flight finish, and closes the folder. */
-  close(): Promise<void>;
+  /** Closes the folder, at once or when the calls in flight are stored. */
+  close(atOnce: boolean): Promise<void>;
 }
 
 async function projectAll(context: Context): Promise<number> {
@@ -36,11 +37,15 @@ async function projectAll(context: Context): Promise<number> {
   return more ? 0 : PROJECTOR_REST_MS;
 }
 
-/** The whole engine in this process. The caller holds the folder's lock. */
-export async function hostFolder(home: string, config: Config): Promise<EmbeddedHost> {
+/** The whole engine in this process. The caller holds the folder's lease. */
+export async function hostFolder(
+  home: string,
+  config: Config,
+  fence: Fence,
+): Promise<EmbeddedHost> {
   const { graceMs } = serviceSettings(config.env, 0);
   const log = pino({ level: logLevel(config.env, 'warn') }, destination({ fd: 2, sync: true }));
-  const db = await openPglite(join(home, 'postgres'));
+  const db = await openPglite(join(home, 'postgres'), fence);
   const context = createContext(config, db, log);
 
   try {
@@ -78,9 +83,9 @@ export async function hostFolder(home: string, config: Config): Promise<Embedded
     token,
     url: await app.listen({ host: '127.0.0.1', port: 0 }),
 
-    async close() {
+    async close(atOnce) {
       stopping.abort();
-      await Promise.all([app.close(), player.stop(graceMs)]);
+      await Promise.all([app.close(), player.stop(atOnce ? 0 : graceMs)]);
       await runner.idle();
       await Promise.all([projector.stop(), diskWatch.stop()]);
       await db.close();

@@ -48,7 +48,7 @@ export async function beginTrial(rig: Rig, design: Design = 'paired', submission
       const inFlight = server.asked.length - server.repeats() - stored;
 
       expect(inFlight).toBeGreaterThan(0);
-      trial.repeatsAllowed += Math.min(inFlight, SLOTS);
+      trial.repeatsAllowed += Math.min(inFlight, 2 * SLOTS);
     },
 
     /** Whatever was done since the trial began was done to three unfinished sweeps. */

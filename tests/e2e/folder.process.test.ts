@@ -1,8 +1,6 @@
-import { open, readFile, writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { tryLock } from 'fs-native-extensions';
 import { PGLITE_MAJOR } from '../../adapters/postgres/pglite.js';
-import { freePort } from '../../scripts/stack/free-port.js';
 import { longTest } from '../support/long.js';
 import { startModelServer, type ModelServer } from '../support/model-server.js';
 import { ROOT, until, workspace, type Workspace } from '../support/murmur.js';
@@ -39,6 +37,10 @@ afterAll(async () => {
 test('after kill -9, the same command repeats only the calls that were in flight', async () => {
   const { run, release } = await runUntilHeld('killed', 70);
   const inFlight = server.asked.slice(-8).map(({ key }) => key);
+  await until(
+    'the others are stored',
+    async () => (await space.status('killed')).totals.calls === 70,
+  );
   await run.signal('SIGKILL');
   release();
 
@@ -173,24 +175,6 @@ test("a plugin's changed rules or version are refused on resume, never mixed in"
     expect(server.counts.calls).toBe(calls);
   } finally {
     await plugins.close();
-  }
-});
-
-test('a folder that a process on another machine holds is refused with its name', async () => {
-  const shared = await workspace();
-  const notice = { url: `http://127.0.0.1:${await freePort()}`, token: 't', pid: 7, endpoints: {} };
-  await shared.write('home/host.json', JSON.stringify({ ...notice, machine: 'node17' }));
-  const lock = await open(join(shared.folder, 'home/lock'), 'a');
-
-  try {
-    expect(tryLock(lock.fd)).toBe(true);
-    expect(await shared.cli('status')).toMatchObject({
-      code: 2,
-      stderr: expect.stringMatching(/^process 7 on node17 has .* open/),
-    });
-  } finally {
-    await lock.close();
-    await shared.close();
   }
 });
 

@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { jest } from '@jest/globals';
 import { pino } from 'pino';
 import { Registry } from 'prom-client';
@@ -13,7 +14,7 @@ import { endpointSchema } from '../../../core/endpoint.js';
 import { createContext, sweepNamed } from '../../../engine/context.js';
 import { createPlayer, type Player } from '../../../engine/play/player.js';
 import { relayOnce } from '../../../engine/relay.js';
-import { removeSweep } from '../../../engine/sweeps/control.js';
+import { abandonEpisode, removeSweep } from '../../../engine/sweeps/control.js';
 import { statusOf } from '../../../engine/sweeps/status.js';
 import { resumeSweep, submitSweep } from '../../../engine/sweeps/submit.js';
 import { builtInStudies } from '../../../studies/index.js';
@@ -63,7 +64,7 @@ async function setUp(
   const setup = { studies: builtInStudies(), endpoints, env: {}, leaseMs: LEASE_MS };
   const context = createContext(
     setup,
-    { ...db, query: (...given) => query(...given) },
+    { ...db, reclaim: undefined, query: (...given) => query(...given) },
     pino({ level: 'silent' }),
   );
 
@@ -259,9 +260,83 @@ test('a sweep that is removed with calls in flight leaves no reply and no claim'
   await removeSweep(context, sweep);
   valve.pass(Infinity);
 
-  expect(await round).toBe('paused');
+  await round;
   for (const table of ['replies', 'claims', 'spend'])
     expect(await db.query(`select from murmur.${table} where sweep = $1`, [sweep.id])).toEqual([]);
+});
+
+describe('while the log is slow to store', () => {
+  function holdReplies() {
+    let flush;
+    const flushed = new Promise((resolve) => (flush = resolve));
+    query = async (text, params) => {
+      if (text.includes('insert into murmur.replies')) await flushed;
+      return db.query(text, params);
+    };
+    return flush;
+  }
+  async function callsAtRest(least: number) {
+    await until(`${least} calls are made`, () => server.counts.calls >= least, 10);
+    await setTimeout(300);
+    return server.counts.calls;
+  }
+
+  test.each([{}, { limits: { calls: 1000, tokens: 1e9 } }])(
+    'the server gets more calls, until twice its slots are at risk (%j)',
+    async (more) => {
+      const { play } = await setUp(1, 1, { concurrency: 3 }, more);
+      const flush = holdReplies();
+
+      const round = play(0, 0);
+      expect(await callsAtRest(6)).toBe(6);
+      flush();
+      expect([await round, server.counts.calls]).toEqual(['done', 8]);
+      expect(server.counts.mostInFlight).toBeLessThanOrEqual(3);
+    },
+  );
+
+  test.each([{ calls: 1 }, { tokens: 1 }])(
+    'no call goes out past a limit of %j',
+    async (limits) => {
+      const { play } = await setUp(1, 1, { concurrency: 1 }, { limits });
+      const flush = holdReplies();
+
+      const round = play(0, 0);
+      expect(await callsAtRest(1)).toBe(1);
+      flush();
+      expect([await round, server.counts.calls]).toEqual(['paused', 1]);
+    },
+  );
+});
+
+describe.each(['openai', 'ollama'])('a call to %s that hangs', (api) => {
+  async function hanging(more: object = {}) {
+    const urls = [api === 'ollama' ? server.ollamaUrl : server.openaiUrl];
+    const all = await setUp(1, 1, { concurrency: 1, api, urls }, more);
+    server.script.delay = () => (server.counts.calls === 1 ? new Promise(() => {}) : 0);
+
+    const round = all.play(0, 0);
+    await until('it hangs', () => server.counts.inFlight === 1);
+    const [head] = await episodesById(db, [all.episodes[0]]);
+    return { ...all, round, abandon: () => abandonEpisode(all.context, all.sweep, head) };
+  }
+
+  test.each(['abandoned', 'removed'])('is cut off when its episode is %s', async (how) => {
+    const { round, abandon, context, sweep } = await hanging();
+    await (how === 'abandoned' ? abandon() : removeSweep(context, sweep));
+
+    await round;
+    await until('the server has seen it end', () => server.counts.inFlight === 0, 10);
+    expect(server.counts.calls).toBe(1);
+  });
+
+  test('is made again for an episode that shared it', async () => {
+    const { round, abandon, play } = await hanging({ grid: { links: [8, 16] } });
+    const paired = play(0, 1);
+    await abandon();
+
+    expect([await round, await paired, server.counts.calls]).toEqual(['done', 'done', 9]);
+  });
 });
 
 test('an endpoint that stays down pauses the sweep before its long queue has come round', async () => {
