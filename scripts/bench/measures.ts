@@ -159,8 +159,8 @@ export const MEASURES: Record<string, Measure> = {
   },
   capacity: {
     'SDK loop': race(bare('sdk'), 49, 200),
-    'Murmur, embedded': race(embedded(), 49, 200),
-    'Murmur, cluster': race(cluster(), 49, 200),
+    ...versions('embedded', (main) => race(embedded(main), 49, 200)),
+    ...versions('cluster', (main) => race(cluster(main), 49, 200)),
   },
   endpoints: {
     'Murmur, embedded': twoEndpoints(embeddedOn, MAIN),
