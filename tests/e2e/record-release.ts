@@ -1,6 +1,7 @@
 // Records the files that stored-release.ts describes. Run it in a built checkout of the release:
 //   npm run jest -- --testMatch '**/record-release.ts'
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+// RELEASE names the files, where that is not the checkout's own version.
+import { mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -8,13 +9,71 @@ import { VERSION } from '../../core/version.js';
 import { condaEnvironment } from '../../scripts/stack/conda.js';
 import { run } from '../../scripts/stack/run.js';
 import { createTemporal } from '../../scripts/stack/temporal.js';
-import { cluster } from '../support/cluster.js';
-import { startModelServer, validReply } from '../support/model-server.js';
-import { until, workspace } from '../support/murmur.js';
+import { cluster, SERVICES } from '../support/cluster.js';
+import { startModelServer } from '../support/model-server.js';
+import { until, workspace, type Workspace } from '../support/murmur.js';
 import { privateServices } from '../support/services.js';
-import { configFor, STUDIES, writeSweep } from '../support/sweeps.js';
+import { writeSweep, type StudyName } from '../support/sweeps.js';
 import { holdAfter } from './site.js';
-import { AWKWARD, play, STORED, TASK_QUEUE } from './stored-release.js';
+import { TWO_MODELS } from './stopping.js';
+import { requestsTo, STORED, storedConfig, take, TASK_QUEUE, type Step } from './stored-release.js';
+
+const RELEASE = process.env.RELEASE ?? VERSION;
+
+/** Each is stored half-finished, at this many calls. `grown` has more seeds and more cells. */
+const HALF: Record<string, { study: StudyName; calls: number; file?: object; grown?: object }> = {
+  games: {
+    study: 'network-games',
+    calls: 40,
+    grown: { seeds: 3, grid: { game: ['pgg', 'el_farol'], links: [0, 6, 12] } },
+  },
+  premises: {
+    study: 'false-premise',
+    calls: 30,
+    grown: { seeds: 2, grid: { condition: ['baseline', 'dissent', 'personas'] } },
+  },
+  exchange: {
+    study: 'reasoning-exchange',
+    calls: 30,
+    grown: { seeds: 2, grid: { exchange: ['reasoning', 'self', 'answer_only'] } },
+  },
+  protocol: {
+    study: 'protocol',
+    calls: 30,
+    grown: { seeds: 3, grid: { shape: { sparse: 'ring', dense: 'full', central: 'star' } } },
+  },
+  seats: {
+    study: 'network-games',
+    calls: 10,
+    file: {
+      params: {
+        model: ['gpu/small', 'llama/large', 'baseline/imitator'],
+        rounds: 3,
+        topology: 'hub',
+      },
+      grid: { game: ['stag_hunt'], links: [0, 6] },
+    },
+    grown: { seeds: 4, grid: { game: ['stag_hunt', 'pgg'], links: [0, 6] } },
+  },
+  looks: {
+    study: 'network-games',
+    calls: 8,
+    file: { ...TWO_MODELS, stop: { at: [9, 12] } },
+  },
+};
+
+const FORK = { name: 'forked', round: 4, set: { model: 'gpu/large' }, branches: 1 };
+const SCORE = {
+  name: 'generous',
+  ask: 'Did anyone give 20?',
+  judge: 'gpu/judge',
+  per: 'turn' as const,
+};
+
+const expected = { tables: {}, steps: [] as object[], cluster: {} };
+afterAll(() =>
+  writeFile(join(STORED, `${RELEASE}.expected.gz`), gzipSync(JSON.stringify(expected))),
+);
 
 const pack = (name: string, folder: string, ...parts: string[]) =>
   run('tar', [
@@ -22,52 +81,93 @@ const pack = (name: string, folder: string, ...parts: string[]) =>
     '--group=0',
     '--numeric-owner',
     '-cJf',
-    join(STORED, `${VERSION}.${name}.tar.xz`),
+    join(STORED, `${RELEASE}.${name}.tar.xz`),
     '-C',
     folder,
     ...parts,
   ]);
 
+function write(space: Workspace, name: string, study: StudyName, ...changes: object[]) {
+  return writeSweep(space, name, study, Object.assign({}, ...changes));
+}
+
+/** Leaves a finished game with half a fork and half a score, and the sweeps of HALF. */
+async function begin(space: Workspace) {
+  await take(space, { sweep: 'done', file: await write(space, 'done', 'network-games') });
+  const paused = [
+    await take(space, { sweep: 'done', fork: { ...FORK, limits: { calls: 30 } } }),
+    await take(space, { sweep: 'done', score: { ...SCORE, limits: { calls: 20 } } }),
+  ];
+  for (const [sweep, { study, calls, file = {} }] of Object.entries(HALF)) {
+    const limited = await write(space, sweep, study, file, { limits: { calls } });
+    paused.push(await take(space, { sweep, file: limited }));
+    await write(space, sweep, study, file);
+  }
+  expect(paused.filter(({ state }) => state !== 'paused')).toEqual([]);
+  return paused.map(({ name }) => name);
+}
+
+async function tablesOfAll(space: Workspace) {
+  const statuses = () => space.withApi((api) => api.statuses());
+  await until('all is in the tables', async () =>
+    (await statuses()).every(({ lag, in_flight }) => lag.projector + in_flight.calls === 0),
+  );
+
+  const tables = {};
+  for (const { name } of await statuses()) tables[name] = await space.tables(name);
+  return tables;
+}
+
 test('an embedded folder', async () => {
   const server = await startModelServer();
-  const space = await workspace(configFor(server));
-  const expected = { tables: {}, requests: {}, extended: {} };
+  // That release's endpoints had these settings, and its stored sweeps go on under them.
+  const deep = RELEASE === '0.2.0' ? { think: 'low', omit: ['seed'] } : {};
+  const space = await workspace(storedConfig(server, deep));
   const holder = await space.hold();
 
-  for (const study of STUDIES) {
-    server.reset();
-    await play(space, `${study}-done`, study);
-    await play(space, `${study}-half`, study, { limits: { calls: 40 } });
+  await begin(space);
+  const { study, file = {} } = HALF.looks;
+  await take(space, { sweep: 'stopped', file: await write(space, 'stopped', study, file) });
 
-    server.script.chat = (asked) => {
-      const isAwkward = asked.model === 'small' && (asked.seed ?? 0) % 2 === 0;
-      return isAwkward ? AWKWARD[study] : validReply(asked, asked.seed);
-    };
-    await play(space, `${study}-awkward`, study, { limits: { calls: 60 } });
+  const thinking = { params: { model: 'deep/small' } };
+  const limited = await write(space, 'thinking', study, thinking, { limits: { calls: 20 } });
+  await take(space, { sweep: 'thinking', file: limited });
+  await write(space, 'thinking', study, thinking);
+
+  const steps: Step[] = [
+    { sweep: 'stopped', file: 'stopped.yaml' },
+    { sweep: 'thinking', file: 'thinking.yaml' },
+    { sweep: 'done', fork: { ...FORK, limits: { calls: 10_000 } } },
+    { sweep: 'done', score: SCORE },
+    { sweep: 'done', file: await write(space, 'done.grown', 'network-games', { seeds: 3 }) },
+    { sweep: 'done', score: SCORE },
+    { sweep: 'done', fork: { ...FORK, name: 'later', round: 5 } },
+  ];
+  for (const [sweep, { study, file = {}, grown }] of Object.entries(HALF)) {
+    steps.push({ sweep, file: `${sweep}.yaml` });
+    if (grown)
+      steps.push({ sweep, file: await write(space, `${sweep}.grown`, study, file, grown) });
   }
-  await until('all is in the tables', async () =>
-    (await space.withApi((api) => api.statuses())).every(
-      ({ lag, in_flight }) => lag.projector + in_flight.calls === 0,
-    ),
-  );
-  for (const { name } of await space.withApi((api) => api.statuses())) {
-    expected.tables[name] = await space.tables(name);
-  }
+
+  expected.tables = await tablesOfAll(space);
+  for (const name of ['done', 'forked', 'stopped', 'thinking', ...Object.keys(HALF)])
+    await space.ok('archive', name, '--out', `${name}.gz`);
   await holder.release();
+
+  const others = ['home', 'murmur.yaml'];
+  const files = (await readdir(space.folder)).filter((name) => !others.includes(name));
   await pack('folder', space.folder, 'home');
+  await pack('files', space.folder, ...files);
 
   await space.hold();
-  for (const study of STUDIES) {
-    for (const name of [`${study}-done`, `${study}-half`]) {
-      server.reset();
-      expect((await play(space, name, study, { seeds: 3 })).state).toBe('complete');
-      expected.requests[name] = server.asked.map(({ key }) => key.slice(0, 12)).sort();
-    }
-    expected.extended[study] = await space.tables(`${study}-done`);
+  for (const step of steps) {
+    server.reset();
+    const { name, state } = await take(space, step);
+    expect(state).toBe('complete');
+    expected.steps.push({ step, requests: requestsTo(server), tables: await space.tables(name) });
   }
-  await writeFile(join(STORED, `${VERSION}.expected.gz`), gzipSync(JSON.stringify(expected)));
   await Promise.all([space.close(), server.stop()]);
-}, 300_000);
+}, 600_000);
 
 test('a cluster in mid-sweep', async () => {
   const folder = await mkdtemp(join(tmpdir(), 'murmur-record-'));
@@ -77,16 +177,23 @@ test('a cluster in mid-sweep', async () => {
   await temporal.start();
 
   const outside = { ...services.env, ...temporal.env };
-  const space = await cluster(configFor(server), {
+  const space = await cluster(storedConfig(server), {
     outside,
     extra: { TEMPORAL_TASK_QUEUE: TASK_QUEUE },
   });
-  const release = holdAfter(server, 60);
-  await space.ok('run', await writeSweep(space, 'running', 'network-games'), '--detach');
-  await until('every slot is held', () => server.counts.calls === 68);
-  await until(
-    'the tables have caught up',
-    async () => (await space.status('running')).lag.projector === 0,
+  const statuses = () => space.withApi((api) => api.statuses());
+  const paused = await begin(space);
+  await tablesOfAll(space);
+
+  server.reset();
+  const release = holdAfter(server, 0);
+  for (const name of paused) await space.withApi((api) => api.resume(name, { calls: 10_000 }));
+  await until('every slot is held', () => server.counts.calls >= 8);
+  await until('all are running', async () =>
+    (await statuses()).every(
+      ({ name, state, lag }) =>
+        lag.projector === 0 && state === (paused.includes(name) ? 'running' : 'complete'),
+    ),
   );
 
   await Promise.all(Object.values(space.services).map(({ signal }) => signal('SIGKILL')));
@@ -101,6 +208,14 @@ test('a cluster in mid-sweep', async () => {
   await pack('cluster', folder, 'postgres.sql', 'data');
 
   release();
+  await temporal.start();
+  for (const name of SERVICES) await (await space.restart(name)).ready();
+  await until('all are complete', async () =>
+    (await statuses()).every(({ state }) => state === 'complete'),
+  );
+  expected.cluster = await tablesOfAll(space);
+
   await space.close();
-  await Promise.all([services.close(), server.stop(), rm(folder, { recursive: true })]);
-}, 300_000);
+  await Promise.all([services.close(), temporal.kill(), server.stop()]);
+  await rm(folder, { recursive: true });
+}, 600_000);

@@ -10,28 +10,40 @@ import { until } from '../support/murmur.js';
 import { configFor } from '../support/sweeps.js';
 import { expectedOf, RELEASES, STORED, TASK_QUEUE } from './stored-release.js';
 
-test.each(RELEASES)('the workflows that %s left running go on by themselves', async (release) => {
+const REPLIES = 'select count(*)::int as count from murmur.replies';
+
+test.each(RELEASES)('the sweeps that %s left running go on by themselves', async (release) => {
   const folder = await mkdtemp(join(tmpdir(), 'murmur-upgrade-'));
   await run('tar', ['-xf', join(STORED, `${release}.cluster.tar.xz`), '-C', folder]);
   const psql = join(await condaEnvironment('services'), 'bin', 'psql');
   const [server, temporal] = await Promise.all([startModelServer(), createTemporal(folder)]);
   await temporal.start();
 
+  let stored = 0;
   const space = await cluster(configFor(server), {
     outside: { ...process.env, ...temporal.env },
     extra: { TEMPORAL_TASK_QUEUE: TASK_QUEUE },
-    restore: (url) =>
-      run(psql, ['--set=ON_ERROR_STOP=1', '--file', join(folder, 'postgres.sql'), url]),
+    async restore(url) {
+      await run(psql, ['--set=ON_ERROR_STOP=1', '--file', join(folder, 'postgres.sql'), url]);
+      stored = Number(await run(psql, ['--tuples-only', '--command', REPLIES, url]));
+    },
   });
 
   try {
-    await until('it is complete', async () => (await space.status('running')).state === 'complete');
+    const expected = expectedOf(release);
+    const sweeps = expected.cluster ?? { running: expected.tables['network-games-done'] };
 
-    expect(await space.tables('running')).toMatchObject(
-      expectedOf(release).tables['network-games-done'],
-    );
-    expect(server.counts.calls).toBe((await space.status('running')).totals.calls - 60);
-    expect((await space.withApi((api) => api.verify('running'))).problems).toEqual([]);
+    for (const [name, tables] of Object.entries<object>(sweeps)) {
+      await until(
+        `${name} is complete`,
+        async () => (await space.status(name)).state === 'complete',
+      );
+      expect(await space.tables(name)).toMatchObject(tables);
+      expect((await space.withApi((api) => api.verify(name))).problems).toEqual([]);
+    }
+    const [{ count }] = await space.sql(REPLIES);
+    expect(count).toBeGreaterThan(stored);
+    expect(server.counts.calls).toBe(count - stored);
   } finally {
     await space.close();
     await Promise.all([temporal.kill(), server.stop()]);
