@@ -9,7 +9,8 @@ const stopping = new AbortController();
 process.once('SIGINT', () => stopping.abort());
 
 await subscribe({ sweeps: sweep ? [sweep] : undefined, signal: stopping.signal }, (event) => {
-  if (event.type === 'murmur.game.ended.v1') {
+  // A plugin's study may use the same type for something else.
+  if (event.study === 'network-games' && event.type === 'murmur.game.ended.v1') {
     console.log(`${event.sweep} ${event.subject} ${event.data.discounted_welfare}`);
   }
   if (event.type === 'murmur.sweep.paused.v1') {

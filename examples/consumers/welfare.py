@@ -3,7 +3,8 @@
     pip install confluent-kafka
     KAFKA_BROKERS=127.0.0.1:9092 python welfare.py SWEEP
 
-Prints a JSON line as each episode completes, until Ctrl-C.
+Prints a JSON line as each episode completes, until Ctrl-C. Only the study network-games has
+welfare. Of any other sweep it says so, and prints no number.
 """
 
 import json
@@ -50,17 +51,24 @@ def events(sweep):
 
 def main(sweep):
     games = {}
+    others = set()
 
     for stream, event in events(sweep):
         data = event["data"]
 
-        if event["type"] == "murmur.episode.started.v1" and event["study"] == "network-games":
+        # Other studies publish agent.acted too, but with no payoff.
+        if event["study"] != "network-games":
+            if stream[0] not in others:
+                others.add(stream[0])
+                print(f"{sweep} is a sweep of {event['study']}: it has no welfare", file=sys.stderr)
+
+        elif event["type"] == "murmur.episode.started.v1":
             games[stream] = {"discount": data["params"]["discount"], "payoffs": []}
 
         elif event["type"] == "murmur.agent.acted.v1":
             games[stream]["payoffs"].append((data["round"], data["payoff"]))
 
-        elif event["type"] == "murmur.episode.completed.v1" and stream in games:
+        elif event["type"] == "murmur.episode.completed.v1":
             game = games.pop(stream)
             discount, payoffs = game["discount"], game["payoffs"]
             row = {

@@ -10,6 +10,18 @@ export function cloudEventSchemas(studies: Study[]): Map<string, JsonSchema> {
   const ownersOf = (type: string): string =>
     published.flatMap(({ name, types }) => (types.has(type) ? name : [])).join(' and ');
 
+  /** Of a type that studies share, `data` requires only what all have. This adds what each one has. */
+  function byStudy(type: string): JsonSchema {
+    const allOf = published.flatMap(({ name, types }): JsonSchema[] => {
+      const required = types.get(type)?.required;
+      if (!required) return [];
+
+      const then: JsonSchema = { properties: { data: { type: 'object', required } } };
+      return [{ if: { properties: { study: { const: name } } }, then }];
+    });
+    return allOf.length > 1 && !common.has(type) ? { allOf } : {};
+  }
+
   return new Map(
     [...eventDataSchemas(studies)].map(([type, data]) => [
       type,
@@ -19,6 +31,7 @@ export function cloudEventSchemas(studies: Study[]): Map<string, JsonSchema> {
         description: `An event of ${common.has(type) ? 'every study' : ownersOf(type)}.`,
         ...envelope,
         properties: { ...envelope.properties, type: { type: 'string', const: type }, data },
+        ...byStudy(type),
       },
     ]),
   );

@@ -34,7 +34,7 @@ const agentActed = z.object({
   round,
   agent: z.int().describe('From 0.'),
   action: z.union([z.int(), z.string()]),
-  payoff: z.number(),
+  payoff: z.number().describe("Only in a game. The 0 in a protocol's stored event is no payoff."),
   valid: z
     .boolean()
     .describe('False when no reply could be read, and the last action was repeated.'),

@@ -55,13 +55,12 @@ const groupsMatched = z.object({
   groups: z.array(z.array(z.int())),
 });
 
-// The games study released this type, so a protocol's has all of its fields too.
+// The games study publishes this type too, with a payoff. What a protocol pays is in its variables.
 const agentActed = z.object({
   type: z.literal('agent.acted'),
   round,
   agent,
   action: z.union([z.int(), z.string()]).describe('In a protocol: its first field, in brief.'),
-  payoff: z.number().describe('In a protocol: always 0, since what is paid is in its variables.'),
   valid: z.boolean().describe('In a protocol: false when each field took its `otherwise`.'),
   observed: z.array(z.int()).describe('In a protocol: the senders of the messages in `heard`.'),
   reply: z.string().nullable().describe('In a protocol: null for a script.'),

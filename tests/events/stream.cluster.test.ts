@@ -12,7 +12,9 @@ import { configFor, STUDIES, writeSweep } from '../support/sweeps.js';
 import { publishedTypes, violations } from './published.js';
 
 const PYTHON = process.env.MURMUR_TEST_PYTHON ?? 'python3';
-const SWEEPS = [...STUDIES, 'protocol', 'troubled', 'forked', 'managed', 'managed.fair', 'looked'];
+const GAMES = ['network-games', 'rewired', 'managed', 'looked'];
+const OTHERS = ['false-premise', 'reasoning-exchange', 'protocol', 'forked', 'managed.fair'];
+const SWEEPS = [...GAMES, ...OTHERS, 'troubled'];
 
 const linesOf = (text: string) => text.split('\n').slice(0, -1);
 const byId = (a, b) => (a.id < b.id ? -1 : 1);
@@ -67,6 +69,8 @@ beforeAll(async () => {
   );
   const forcing = ['--round', '4', '--agent', '0', '--reply', 'It is odd.', '--branches', '1'];
   await lab.ok('fork', 'false-premise', ...forcing, '--name', 'forked');
+  const rewiring = ['--round', '3', '--set', 'links=6', '--branches', '1'];
+  await lab.ok('fork', 'network-games', ...rewiring, '--name', 'rewired');
 
   const managed = { seeds: 1, params: { rounds: 2, manager: 'best' }, grid: { links: 6 } };
   await lab.ok('run', await writeSweep(lab, 'managed', 'network-games', managed));
@@ -101,6 +105,9 @@ beforeAll(async () => {
 
 afterAll(() => Promise.all([lab?.close(), server?.stop(), cramped.close()]));
 
+const actsOf = (name: string) =>
+  log.filter(({ sweep, type }) => sweep === name && type === 'murmur.agent.acted.v1');
+
 test('every type occurs, and every event validates against its published schema', () => {
   expect(log.flatMap((event) => violations(`events/${event.type}.json`, event))).toEqual([]);
 
@@ -109,11 +116,25 @@ test('every type occurs, and every event validates against its published schema'
 });
 
 test('the schemas refuse an event whose data is not theirs', () => {
-  const acted = log.find(({ type }) => type === 'murmur.agent.acted.v1');
+  const [acted] = actsOf('network-games');
   const changed = { ...acted, data: { ...acted.data, payoff: '3' } };
 
   expect(violations('events/murmur.agent.acted.v1.json', changed)).toHaveLength(1);
   expect(violations('events/murmur.game.ended.v1.json', acted)).not.toEqual([]);
+});
+
+test("a game's action must have a payoff, and a protocol's has none", () => {
+  const [
+    {
+      data: { payoff, ...data },
+      ...acted
+    },
+  ] = actsOf('network-games');
+  expect(violations('events/murmur.agent.acted.v1.json', { ...acted, data })).toContainEqual(
+    expect.stringContaining("must have required property 'payoff'"),
+  );
+
+  expect(new Set(actsOf('protocol').map(({ data }) => 'payoff' in data))).toEqual(new Set([false]));
 });
 
 test('confluent-kafka reads the log from the topic, in order, with keys and headers', async () => {
@@ -146,46 +167,70 @@ test('confluent-kafka reads the log from the topic, in order, with keys and head
   expect([...firsts.values()].sort(byId)).toEqual(log.toSorted(byId));
 });
 
-test('the Python example recomputes the welfare table from the stream', async () => {
-  const table = await lab.table('network-games', 'welfare');
+/** Runs the Python example on each sweep, until all have printed `enough`. */
+async function welfareOf(sweeps: string[], enough: (sweep: string, output) => boolean) {
   const example = join(ROOT, 'examples/consumers/welfare.py');
-  const python = spawn(PYTHON, [example, 'network-games'], { env: lab.env });
-  const closed = once(python, 'close');
+  const runs = sweeps.map((sweep) => {
+    const python = spawn(PYTHON, [example, sweep], { env: lab.env });
+    const output = { stdout: '', stderr: '' };
+    python.stdout.on('data', (chunk) => (output.stdout += chunk));
+    python.stderr.on('data', (chunk) => (output.stderr += chunk));
+    return { sweep, python, output, closed: once(python, 'close') };
+  });
 
-  let printed = '';
-  python.stdout.on('data', (chunk) => (printed += chunk));
-  await until('it has every game', () => linesOf(printed).length >= 8).finally(() =>
-    python.kill('SIGINT'),
+  await until('all have printed', () => runs.every((run) => enough(run.sweep, run.output))).finally(
+    () => runs.forEach(({ python }) => python.kill('SIGINT')),
   );
-  expect(await closed).toEqual([0, null]);
+  for (const { closed } of runs) expect(await closed).toEqual([0, null]);
+  return Object.fromEntries(runs.map(({ sweep, output }) => [sweep, output]));
+}
 
-  const rows = linesOf(printed).map((line) => JSON.parse(line));
-  expect(rows).toHaveLength(table.length);
-  for (const { episode, total_welfare, discounted_welfare } of table) {
-    expect(rows).toContainEqual({
-      episode,
-      total_welfare: expect.closeTo(total_welfare, 9),
-      discounted_welfare: expect.closeTo(discounted_welfare, 9),
-    });
+async function welfareTables() {
+  const tables = await Promise.all(GAMES.map((sweep) => lab.table(sweep, 'welfare')));
+  expect(tables.map(({ length }) => length)).not.toContain(0);
+  return Object.fromEntries(GAMES.map((sweep, at) => [sweep, tables[at]]));
+}
+
+test("the Python example recomputes the welfare of games and their forks, and no other study's", async () => {
+  const tables = await welfareTables();
+  const printed = await welfareOf([...GAMES, ...OTHERS], (sweep, { stdout, stderr }) =>
+    sweep in tables
+      ? linesOf(stdout).length >= tables[sweep].length
+      : stderr.includes('no welfare'),
+  );
+
+  for (const sweep of OTHERS) expect(printed[sweep].stdout).toBe('');
+  for (const sweep of GAMES) {
+    const rows = linesOf(printed[sweep].stdout).map((line) => JSON.parse(line));
+    expect(rows).toHaveLength(tables[sweep].length);
+
+    for (const { episode, total_welfare, discounted_welfare } of tables[sweep]) {
+      expect(rows).toContainEqual({
+        episode,
+        total_welfare: expect.closeTo(total_welfare, 9),
+        discounted_welfare: expect.closeTo(discounted_welfare, 9),
+      });
+    }
   }
 });
 
-test('the TypeScript example prints each game once', async () => {
-  const table = await lab.table('network-games', 'welfare');
+test('among the sweeps of every study, the TypeScript example prints each game once', async () => {
+  const games = Object.entries(await welfareTables()).flatMap(([sweep, table]) =>
+    table.map((row) => `${sweep} ${row.episode} ${row.discounted_welfare}`),
+  );
   const { code } = await transformFile(join(ROOT, 'examples/consumers/games.ts'), {
     jsc: { target: 'es2022' },
   });
 
   // In the checkout, 'murmur-sim' is the package itself.
-  const args = ['--input-type=module', '--eval', code, 'games.ts', 'network-games'];
+  const args = ['--input-type=module', '--eval', code, 'games.ts'];
   const example = startNode(args, { cwd: ROOT, env: lab.env });
-  await until('it has every game', () => linesOf(example.output.stdout).length >= 8).finally(() =>
-    example.signal('SIGINT'),
-  );
+  await until(
+    'it has every game',
+    () => linesOf(example.output.stdout).length >= games.length,
+  ).finally(() => example.signal('SIGINT'));
 
   const { code: exit, stdout } = await example.ended;
   expect(exit).toBe(0);
-  expect(linesOf(stdout).sort()).toEqual(
-    table.map((row) => `network-games ${row.episode} ${row.discounted_welfare}`).sort(),
-  );
+  expect(linesOf(stdout).sort()).toEqual(games.sort());
 });

@@ -4,6 +4,9 @@ import type { BuiltInEvent, EventOf, Row } from 'murmur-sim';
 
 export async function types(): Promise<void> {
   await subscribe({}, (event) => {
+    if (event.type === 'murmur.agent.acted.v1' && 'payoff' in event.data)
+      event.data.payoff.toFixed();
+    // @ts-expect-error A protocol's has no payoff.
     if (event.type === 'murmur.agent.acted.v1') event.data.payoff.toFixed();
     if (event.type === 'murmur.reply.judged.v1') event.data.stance?.toFixed();
     if (event.type === 'murmur.answer.given.v1') event.data.answer?.toLowerCase();

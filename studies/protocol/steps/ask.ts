@@ -60,7 +60,6 @@ function factOf(
     agent: me.seat,
     role: me.role,
     action: Number.isSafeInteger(first) ? Number(first) : excerpt(textOf(first), LONGEST_ACTION),
-    payoff: 0,
     valid,
     observed: [...new Set(senders)].sort((a, b) => a - b),
     prompt,
