@@ -11,8 +11,7 @@ export function named(measure: Measure): NamedMeasure {
 
 /** One cell's measures. The first is its headline. */
 export function measuresOf(study: Study, params: unknown): NamedMeasure[] {
-  const { headline } = study;
-  return [...(headline ? [headline] : []), ...(study.measures?.(params) ?? [])].map(named);
+  return study.measures(params).map(named);
 }
 
 /** The measures that any of the cells has, each once. */
@@ -30,6 +29,17 @@ export function valueOf({ where = {}, column }: Measure, rows: Row[]): number | 
   return mean(values) ?? null;
 }
 
-export function isNumeric(study: Study, { table, column }: Measure): boolean {
-  return (study.tables[table]?.columns[column] ?? 'text') !== 'text';
+/** What is wrong with the cells' measures and records, which only their parameters can tell. */
+export function* measureFlaws(study: Study, cells: { params: unknown }[]): Generator<string> {
+  for (const { params } of cells) {
+    const measures = measuresOf(study, params);
+
+    for (const { table, column } of [...measures, ...(study.records?.(params) ?? [])]) {
+      if ((study.tables[table]?.columns[column] ?? 'text') === 'text')
+        yield `the measure ${table}.${column} is no number or boolean column`;
+    }
+    const names = measures.map(({ name }) => name);
+    const twin = names.find((name, at) => names.indexOf(name) < at);
+    if (twin) yield `two measures are named "${twin}"; give one a name of its own`;
+  }
 }

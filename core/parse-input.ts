@@ -29,7 +29,9 @@ const explain: z.core.$ZodErrorMap = (issue) => {
   switch (issue.code) {
     case 'unrecognized_keys': {
       const known = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
-      return issue.keys.map((key) => `unknown key; ${suggest(key, known)}`).join('\n');
+      const cure = (key: string): string =>
+        known.length > 0 ? suggest(key, known) : 'leave it out';
+      return issue.keys.map((key) => `unknown key; ${cure(key)}`).join('\n');
     }
     case 'invalid_type': {
       const wanted = KINDS[issue.expected] ?? issue.expected;

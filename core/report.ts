@@ -28,7 +28,7 @@ export type History = z.infer<typeof historySchema>;
 /** All that a report shows: a study's analysis, and what a methods section needs. */
 export const reportSchema = analysisSchema.extend({
   /** Sentences on what size of effect the report could have found. */
-  sensitivity: z.array(z.string()).optional(),
+  sensitivity: z.array(z.string()),
   sweep: z.string(),
   study: z.object({
     name: z.string(),
@@ -40,7 +40,7 @@ export const reportSchema = analysisSchema.extend({
     /** Every parameter with its distinct values: more than one for an axis. Prompts are `prompts`. */
     params: z.record(z.string(), z.array(z.unknown())),
     /** For the parameters whose values the grid names: a name, or null, for each of `params`. */
-    names: z.record(z.string(), z.array(z.string().nullable())).optional(),
+    names: z.record(z.string(), z.array(z.string().nullable())),
     /** The analysis options that were given. */
     options: z.record(z.string(), z.unknown()),
     seeds: z.array(z.number()),
@@ -52,7 +52,7 @@ export const reportSchema = analysisSchema.extend({
     invalid: z.number(),
     spend: z.array(spendSchema),
     /** Where a model was sampled otherwise than its parameters alone would say. */
-    sampling: z.array(z.string()).optional(),
+    sampling: z.array(z.string()),
     /** Rule-based agents that played, such as `baseline/imitator`. */
     baselines: z.array(z.string()),
     /** Real prompts, exactly as sent: one for each wording that the cells have. */
@@ -60,9 +60,9 @@ export const reportSchema = analysisSchema.extend({
       z.object({ purpose: z.string(), where: z.string().optional(), text: z.string() }),
     ),
     /** One entry per sweep reported. */
-    history: z.array(historySchema).optional(),
+    history: z.array(historySchema),
     /** How many tests the findings are corrected for. */
-    tests: z.number().optional(),
+    tests: z.number(),
     /** Murmur's and Node's. */
     versions: z.record(z.string(), z.string()),
   }),

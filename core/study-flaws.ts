@@ -1,12 +1,87 @@
-import { isNumeric } from './measures.js';
+import { isRecord } from './cell-labels.js';
+import { takenNames } from './common-tables.js';
+import { suggest } from './errors.js';
 import type { Study } from './study.js';
 
-const PARTS = ['params', 'facts', 'tables'] as const;
-const METHODS = ['models', 'initial', 'round', 'evolve', 'done'] as const;
-const OPTIONAL_METHODS = ['measures', 'records', 'analyse', 'show'] as const;
+/** Every part that a study can have, with its `typeof`. One that ends in ? may be left out. */
+const PARTS: Record<keyof Study, string> = {
+  name: 'string',
+  title: 'string',
+  paper: 'string?',
+  version: 'number',
+  params: 'object',
+  openParams: 'boolean?',
+  facts: 'object',
+  items: 'function?',
+  optionalItems: 'boolean?',
+  showItem: 'function?',
+  itemKey: 'function?',
+  itemWarnings: 'function?',
+  models: 'function',
+  check: 'function?',
+  initial: 'function',
+  round: 'function',
+  evolve: 'function',
+  done: 'function',
+  tables: 'object',
+  measures: 'function',
+  records: 'function?',
+  incomparable: 'object?',
+  filters: 'object?',
+  control: 'function?',
+  inert: 'function?',
+  labelling: 'object?',
+  changeable: 'function?',
+  speech: 'object?',
+  options: 'object?',
+  analyse: 'function?',
+  analysisTables: 'object?',
+  show: 'function?',
+  transcript: 'function?',
+};
+
+const MEASURES =
+  'list every measure in "measures: (params) => [{ table, column }]", the headline first';
 
 /** Postgres cuts longer names short. */
 const IDENTIFIER = /^[a-z][a-z0-9_]{0,62}$/;
+
+/** An unknown part is refused, since the study would otherwise run without what its author meant. */
+function partFlaws(study: Study): string[] {
+  const known = Object.keys(PARTS);
+  const unknown = Object.entries(study)
+    .filter(([part]) => !known.includes(part))
+    .map(([part, value]) => {
+      const isMeasure = isRecord(value) && 'table' in value && 'column' in value;
+      return `"${part}" is no part of a study; ${isMeasure ? MEASURES : suggest(part, known)}`;
+    });
+
+  const unfit = Object.entries(PARTS).flatMap(([part, kind]) => {
+    const value: unknown = Reflect.get(study, part);
+    const type = kind.replace('?', '');
+    if (value === undefined || value === null) return type === kind ? [`it lacks ${part}`] : [];
+    return typeof value === type ? [] : [`${part} must be of the type ${type}`];
+  });
+  return [...unknown, ...unfit];
+}
+
+function contentFlaws({ version, tables, analysisTables }: Study): string[] {
+  return [
+    ...(Number.isInteger(version) ? [] : ['version must be a whole number']),
+    ...takenNames([...Object.keys(tables), ...(analysisTables ?? [])]),
+    ...Object.entries(tables).flatMap(([table, { columns, key }]) => [
+      ...[table, ...Object.keys(columns)]
+        .filter((name) => !IDENTIFIER.test(name))
+        .map((name) => `"${name}" must be lower-case letters, digits and _`),
+      ...['sweep', 'episode']
+        .filter((name) => name in columns)
+        .map((name) => `${table} already has ${name}`),
+      ...key
+        .filter((name) => !(name in columns))
+        .map((name) => `${table} has no column ${name} for its key`),
+    ]),
+  ];
+}
 
 /** What keeps the engine from loading a study. A plugin's has had no type checker. */
 export function studyFlaws(study: Study): string[] {
@@ -17,34 +92,7 @@ export function studyFlaws(study: Study): string[] {
     return ['a study needs a name of its own, in lower-case letters, digits and -'];
   }
 
-  const missing = [
-    ...PARTS.filter((part) => typeof study[part] !== 'object'),
-    ...METHODS.filter((method) => typeof study[method] !== 'function'),
-    ...(study.headline || study.measures ? [] : ['a headline or measures']),
-    ...(Number.isInteger(study.version) ? [] : ['version']),
-  ];
-  if (missing.length > 0) return [`${study.name} lacks ${missing.join(', ')}`];
-
-  const flaws = Object.entries(study.tables).flatMap(([table, { columns, key }]) => [
-    ...[table, ...Object.keys(columns)]
-      .filter((name) => !IDENTIFIER.test(name))
-      .map((name) => `"${name}" must be lower-case letters, digits and _`),
-    ...(['episodes', 'calls'].includes(table) ? [`every study already has a table ${table}`] : []),
-    ...['sweep', 'episode']
-      .filter((name) => name in columns)
-      .map((name) => `${table} already has ${name}`),
-    ...key
-      .filter((name) => !(name in columns))
-      .map((name) => `${table} has no column ${name} for its key`),
-  ]);
-
-  for (const method of OPTIONAL_METHODS) {
-    if (study[method] && typeof study[method] !== 'function')
-      flaws.push(`${method} must be a function`);
-  }
-  if (study.headline && !isNumeric(study, study.headline)) {
-    const { table, column } = study.headline;
-    flaws.push(`the headline ${table}.${column} is no number or boolean column`);
-  }
+  const flaws = partFlaws(study);
+  if (flaws.length === 0) flaws.push(...contentFlaws(study));
   return flaws.map((flaw) => `${study.name}: ${flaw}`);
 }

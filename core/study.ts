@@ -197,10 +197,8 @@ export interface Study<
   done(state: State): boolean;
 
   tables: Record<string, Table<Params, I, F>>;
-  /** The measure whose mean per cell sums a sweep up while it runs. By default the first of `measures`. */
-  headline?: Measure;
-  /** A cell's further measures. The common analysis treats each as it does the headline. */
-  measures?(params: Params): Measure[];
+  /** A cell's measures. The first is its headline, whose mean sums the cell up while it runs. */
+  measures(params: Params): Measure[];
   /** Measures to draw by round, from tables with a column `round`. */
   records?(params: Params): Measure[];
   /** Parameters that change what the measures mean, such as the game. Nothing is claimed across them. */

@@ -27,7 +27,7 @@ const STOPPING = html`<p>
 /** What a paper's methods section needs. */
 export function methodsSection({ study, methods }: Report): Html {
   const { prompts: templates = [], ...params } = methods.params;
-  const { history = [], tests, names = {} } = methods;
+  const { history, tests, names } = methods;
   const { total, analysed, failed } = methods.episodes;
   const software = Object.entries(methods.versions).map((entry) => entry.join(' '));
   const options = Object.entries(methods.options).map(([key, value]) => `${key} = ${spell(value)}`);
@@ -46,8 +46,7 @@ export function methodsSection({ study, methods }: Report): Html {
       ['Analysis options', options.join('; ') || 'the defaults'],
       ['Software', software.join(', ')],
     ])}
-    ${tests !== undefined && statistics(tests)}
-    ${history.length === 1 && history[0]?.stop && STOPPING}
+    ${statistics(tests)} ${history.length === 1 && history[0]?.stop && STOPPING}
     <h3>Parameters</h3>
     ${definitions(Object.entries(params).map(([name, values]) => [name, parameter(values, names[name])]))}
     <h3>Models, tokens and cost</h3>
@@ -172,7 +171,7 @@ function invalidReplies({ questions, invalid }: Methods): string {
   return `${number(invalid)} of ${counted(questions, 'question')} (${share}%) had no readable reply, even when asked again`;
 }
 
-function models({ spend, baselines, sampling = [] }: Methods): Html {
+function models({ spend, baselines, sampling }: Methods): Html {
   const rules =
     baselines.length > 0 &&
     html`<p>Rule-based agents, which are programs and call no model: ${baselines.join(', ')}.</p>`;

@@ -85,7 +85,7 @@ function findings(report: Report, results: Result[]): Html {
   const links = results
     .filter(({ warnings }) => warnings.length > 0)
     .map(({ id, label }, index) => html`${index > 0 && ', '}<a href="#${id}">${label}</a>`);
-  const { sensitivity = [] } = report;
+  const { sensitivity } = report;
   const pointer = links.length > 0 ? [html`Read these with the warnings beside ${links}.`] : [];
 
   return html`

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { canonical } from '../hash.js';
-import { isNumeric, measuresIn, measuresOf } from '../measures.js';
+import { measureFlaws, measuresIn } from '../measures.js';
 import { project } from '../projection.js';
 import { ownFacts, stored, type Trial } from './trial.js';
 
@@ -40,23 +40,16 @@ export function* tableProblems({ study, played }: Trial): Iterable<string> {
   const records = cells.flatMap(({ params }) => study.records?.(params) ?? []);
   const measures = [...measuresIn(study, cells), ...records];
 
-  for (const measure of measures.filter((it) => !isNumeric(study, it))) {
-    yield `the measure ${measure.table}.${measure.column} is no number or boolean column`;
-  }
+  yield* measureFlaws(study, cells);
   for (const { table } of records.filter((it) => !tables[it.table]?.columns.round)) {
     yield `a record reads ${table}, which has no column round`;
-  }
-  for (const { params } of cells) {
-    const names = measuresOf(study, params).map(({ name }) => name);
-    const twin = names.find((name, at) => names.indexOf(name) < at);
-    if (twin) yield `two measures are named "${twin}"; give one a name of its own`;
   }
 
   for (const { table, where = {} } of [...measures, ...Object.values(filters)]) {
     const columns = tables[table]?.columns;
     if (!columns) yield `a filter reads "${table}", which is not a table`;
     const unknown = Object.keys(where).find((column) => !columns?.[column]);
-    if (unknown) yield `the headline or a filter reads ${table}.${unknown}, which is not a column`;
+    if (unknown) yield `a measure or a filter reads ${table}.${unknown}, which is not a column`;
   }
 
   // Throws on a value that does not fit its column.

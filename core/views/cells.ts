@@ -1,12 +1,11 @@
 import { z } from 'zod';
-import { columnsSchema, rowSchema, type Row } from '../table.js';
+import { columnsSchema, rowSchema } from '../table.js';
 
 /** A sweep at a glance: its cells, and what can be asked of it. */
 export const cellsSchema = z.object({
   axes: z.array(z.string()),
   compared: z
     .array(z.string())
-    .optional()
     .describe('The axes that the sweep is meant to compare along: its primary one, if it has one.'),
   headline: z.string().describe('What `mean` is the mean of.'),
   cells: z.array(
@@ -21,7 +20,7 @@ export const cellsSchema = z.object({
       mean: z.number().nullable(),
       coverage: z
         .number()
-        .nullish()
+        .nullable()
         .describe(
           "The share of the headline's values that are not missing, on which `mean` rests.",
         ),
@@ -36,25 +35,6 @@ export type Cells = z.infer<typeof cellsSchema>;
 export const tablePageSchema = z.object({
   columns: columnsSchema,
   rows: z.array(rowSchema),
-  settings: z
-    .record(z.string(), rowSchema)
-    .optional()
-    .describe('With `compact`: by episode, the columns that its rows leave out.'),
   next: z.string().nullable().describe('Pass it as `after` for the next page.'),
 });
 export type TablePage = z.infer<typeof tablePageSchema>;
-
-/** A page's rows with all their columns. */
-export function wholeRows({ rows, settings }: Pick<TablePage, 'rows' | 'settings'>): Row[] {
-  if (!settings) return rows;
-
-  // V8 copies an object at once, where adding a property to the copy takes far longer.
-  const blanks = new Map<unknown, Row>();
-  return rows.map((row) => {
-    const blank =
-      blanks.get(row.episode) ??
-      JSON.parse(JSON.stringify({ ...settings[String(row.episode)], ...row }));
-    blanks.set(row.episode, blank);
-    return Object.assign({ ...blank }, row);
-  });
-}

@@ -52,7 +52,7 @@ export const episodeViewSchema = summary.extend({
     .describe('The paired episode without the treatment, if there is one.'),
   origin: familySchema.optional().describe('For a branch, the fork that it is part of.'),
   forks: z.array(familySchema).optional().describe('The forks of this episode, if there are any.'),
-  changeable: z.array(z.string()).optional().describe('What a fork may set in round 1.'),
+  changeable: z.array(z.string()).describe('What a fork may set in round 1.'),
   scenes: z.array(sceneSchema),
   calls: z.array(modelReplied.omit({ type: true })),
 });

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { problemSchema } from '../errors.js';
 import { primarySchema } from '../analysis.js';
 import { requestSchema } from '../call.js';
 import { totalsSchema } from '../spend.js';
@@ -51,10 +50,6 @@ export const planSchema = z.object({
     .describe('The calls that `reuse` saves; an estimate when not every episode was looked up.'),
   prompts: z.array(previewSchema).optional(),
   first_item: z.record(z.string(), z.unknown()).nullable().describe('As the study understood it.'),
-  warnings: z.array(z.string()).default([]),
-  placed_warnings: z
-    .array(problemSchema)
-    .optional()
-    .describe('Further warnings, each about a place in the file.'),
+  warnings: z.array(z.string()).describe('One about a place in the sweep opens with that place.'),
 });
 export type Plan = z.infer<typeof planSchema>;

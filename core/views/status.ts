@@ -39,7 +39,7 @@ export const statusSchema = z.object({
     .nullable()
     .describe('Since it was last started; null unless it runs.'),
   spend: z.array(spendSchema),
-  replies: z.array(replyCountSchema).default([]),
+  replies: z.array(replyCountSchema),
   totals: totalsSchema,
   limits: limitsSchema,
   paused: causeSchema.nullable(),
@@ -49,7 +49,7 @@ export const statusSchema = z.object({
     calls: z.number(),
     oldest: z.object({ model: z.string(), replica: z.string(), seconds: z.number() }).nullable(),
   }),
-  events: z.number().optional().describe('How many its log holds.'),
+  events: z.number().describe('How many its log holds.'),
   lag: z
     .object({ relay: z.number().nullable(), projector: z.number() })
     .describe('Events in the log that are not yet on Kafka (null when embedded) or in the tables.'),

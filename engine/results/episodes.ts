@@ -19,7 +19,7 @@ import { settingOf, studyOf, type Context } from '../context.js';
 import { filtersOf, labelledCells } from './cells.js';
 import { relativesOf } from './relatives.js';
 
-type Summary = Omit<EpisodeView, 'control' | 'scenes' | 'calls'>;
+type Summary = Omit<EpisodeView, 'control' | 'changeable' | 'scenes' | 'calls'>;
 
 /** A sweep's episodes by id, a page at a time. */
 export async function* episodePages(

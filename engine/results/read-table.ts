@@ -12,19 +12,23 @@ import {
   type Row,
   type Value,
 } from '../../core/table.js';
-import { wholeRows, type TablePage } from '../../core/views/cells.js';
+import type { TablePage } from '../../core/views/cells.js';
 import { possibleTables } from '../../studies/kit/analyse-study.js';
 import { studyOf, type Context } from '../context.js';
 import { SCORE_COLUMNS, scoreRows } from '../scores/results.js';
 import { scoresOf } from '../scores/stored.js';
 import { ensureTables } from '../tables/rebuild.js';
+import { withPrompts } from './calls-with-prompts.js';
 import { labelledCells } from './cells.js';
+
+/** A prompt holds the whole conversation so far. */
+const PROMPTS_PER_PAGE = 200;
 
 export interface TableQuery {
   after?: string | undefined;
   limit: number;
-  /** Whether an episode's item, seed and parameters come once, and not in each of its rows. */
-  compact?: boolean | undefined;
+  /** Adds to `calls` what each call was sent, and its agent's role. */
+  prompts?: boolean | undefined;
   /** Called only for a table that is no metric table. */
   analyse(): Promise<Analysis>;
 }
@@ -62,7 +66,7 @@ async function metricPage(
   context: Context,
   sweep: SweepRow,
   [table, shape]: [string, TableShape],
-  { after, limit, compact }: TableQuery,
+  { after, limit }: TableQuery,
 ): Promise<TablePage> {
   const study = studyOf(context, sweep);
   if (after === undefined) await ensureTables(context, study);
@@ -77,7 +81,19 @@ async function metricPage(
   const cursor = last && JSON.stringify(keyOf(last, shape));
   const next = cursor ? Buffer.from(cursor).toString('base64url') : null;
 
-  return withSettings(context, sweep, { columns: shape.columns, rows, next }, compact);
+  return withSettings(context, sweep, { columns: shape.columns, rows, next });
+}
+
+function wholeRows(rows: Row[], settings: Record<string, Row>): Row[] {
+  // V8 copies an object at once, where adding a property to the copy takes far longer.
+  const blanks = new Map<unknown, Row>();
+  return rows.map((row) => {
+    const blank =
+      blanks.get(row.episode) ??
+      JSON.parse(JSON.stringify({ ...settings[String(row.episode)], ...row }));
+    blanks.set(row.episode, blank);
+    return Object.assign({ ...blank }, row);
+  });
 }
 
 /** Adds to each row its episode's item, seed and parameters. */
@@ -85,7 +101,6 @@ async function withSettings(
   context: Context,
   sweep: SweepRow,
   { columns, rows, next }: TablePage,
-  compact = false,
 ): Promise<TablePage> {
   const names = [...new Set(rows.map((row) => String(row.episode)))];
   const heads = await episodesByName(context.db, sweep.id, names);
@@ -120,7 +135,7 @@ async function withSettings(
 
   return {
     columns: { ...own, ...Object.fromEntries(params.map(({ column, type }) => [column, type])) },
-    ...(compact ? { rows, settings } : { rows: wholeRows({ rows, settings }) }),
+    rows: wholeRows(rows, settings),
     next,
   };
 }
@@ -134,14 +149,20 @@ export async function readTablePage(
 ): Promise<TablePage> {
   const shapes = shapesOf(studyOf(context, sweep));
   const shape = shapes.get(table);
+  if (query.prompts) {
+    if (!shape || table !== 'calls')
+      throw new InputError(`prompts are in the table "calls", not in "${table}"`);
+
+    const few = { ...query, limit: Math.min(query.limit, PROMPTS_PER_PAGE) };
+    return withPrompts(context, sweep, await metricPage(context, sweep, [table, shape], few));
+  }
   if (shape) return metricPage(context, sweep, [table, shape], query);
 
-  // A study keeps a table of its own that has this name.
   const scores = await scoresOf(context.db, sweep);
-  const scoreTables = scores.length > 0 ? [shapes.has('scores') ? 'common_scores' : 'scores'] : [];
+  const scoreTables = scores.length > 0 ? ['scores'] : [];
   if (scoreTables.includes(table)) {
     const page = await scoreRows(context, sweep, scores, query);
-    return withSettings(context, sweep, { columns: SCORE_COLUMNS, ...page }, query.compact);
+    return withSettings(context, sweep, { columns: SCORE_COLUMNS, ...page });
   }
 
   const absent = (analysed: string[]): NotFoundError => {

@@ -2,7 +2,9 @@ import { group, groups, sum } from 'd3-array';
 import { labelCells } from '../../core/cell-labels.js';
 import { InputError, suggest, type Problem } from '../../core/errors.js';
 import { dataWarnings } from '../../core/items/duplicates.js';
+import { measureFlaws } from '../../core/measures.js';
 import { BASELINE, splitModelName } from '../../core/model.js';
+import { warningOf } from '../../core/placed-warning.js';
 import { costOf, totalsOf } from '../../core/spend.js';
 import type { ModelUse, Study } from '../../core/study.js';
 import {
@@ -107,6 +109,9 @@ export interface CheckedSweep {
 /** Checks a sweep file as far as that needs no database and no model. */
 export async function checkSweep(setup: Setup, submission: Submission): Promise<CheckedSweep> {
   const sweep = resolveSweep(setup.studies, submission);
+  const [flaw] = measureFlaws(sweep.study, sweep.cells);
+  if (flaw) throw new InputError(`${sweep.study.name}: ${flaw}`);
+
   const stop = planLooks(sweep);
   const doubts = (await sweep.study.check?.(sweep)) ?? [];
   const needs = needsOf(sweep.study, sweep);
@@ -160,7 +165,6 @@ export async function planChecked(
     ...(reuse?.episodes && { reused: { calls: saved, episodes: reuse.episodes } }),
     ...(options.prompts && { prompts: await previewPrompts(sweep) }),
     first_item: first ? (sweep.study.showItem?.(first) ?? { ...first }) : null,
-    warnings: dataWarnings(sweep.study, sweep.items),
-    ...(doubts.length > 0 && { placed_warnings: doubts }),
+    warnings: [...dataWarnings(sweep.study, sweep.items), ...doubts.map(warningOf)],
   };
 }

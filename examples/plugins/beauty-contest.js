@@ -130,8 +130,8 @@ export const beautyContest = defineStudy({
       rows: (fact) => [fact],
     },
   },
-  headline: { table: 'guesses', column: 'guess', label: 'guess' },
   measures: ({ rounds }) => [
+    { table: 'guesses', column: 'guess' },
     {
       name: 'first_guess',
       label: 'first guess',

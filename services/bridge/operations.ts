@@ -9,7 +9,7 @@ import { earlierSizeSchema } from '../../core/sweep/earlier-size.js';
 import { limitsSchema } from '../../core/sweep/file.js';
 import { powerQuerySchema } from '../../core/views/power.js';
 import type { Status } from '../../core/views/status.js';
-import { exportAll, exportTable, gapsOf, scoresTable, tableNames } from '../cli/export-tables.js';
+import { exportAll, exportTable, gapsOf, tableNames } from '../cli/export-tables.js';
 import { episodeText } from '../cli/print/episode.js';
 import { forkPlanText } from '../cli/print/fork-plan.js';
 import { planText } from '../cli/print/plan.js';
@@ -117,7 +117,6 @@ export function operationsOf(murmur: Murmur): Record<string, Operation> {
     }),
 
     tables: one(named, ({ sweep }) => tableNames(murmur, sweep)),
-    scoresTable: one(named, async ({ sweep }) => scoresTable((await murmur.cells(sweep)).tables)),
     table: one(
       named.extend({ table: z.string(), options, prompts: z.boolean(), out: z.string() }),
       (request) => exportTable(murmur, { ...request, format: 'parquet' }),

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { writeTable, type TableFormat } from '../../adapters/files/write-table.js';
-import { InputError } from '../../core/errors.js';
 import { splitStoredName } from '../../core/score.js';
 import type { Status } from '../../core/views/status.js';
 import type { Murmur } from '../client/connect.js';
@@ -25,11 +24,6 @@ export function gapsOf(status: Status): string[] {
   return [`${gap} (${state}: ${progressText(status)}).`, ...warnings];
 }
 
-/** The table of a sweep's scores, which gives way to a metric table of that name. */
-export function scoresTable(metricTables: string[]): string {
-  return metricTables.includes('scores') ? 'common_scores' : 'scores';
-}
-
 /** The metric tables, that of the scores, and those of the analysis. */
 export async function tableNames(
   murmur: Murmur,
@@ -40,7 +34,7 @@ export async function tableNames(
   const isScored = (await murmur.statuses()).some(
     ({ name }) => name !== sweep && splitStoredName(name).sweep === sweep,
   );
-  const scores = isScored ? [scoresTable(tables)] : [];
+  const scores = isScored ? ['scores'] : [];
   const analysed = (await murmur.report(sweep, options)).tables.map(({ name }) => name);
 
   return [...new Set([...tables, ...scores, ...analysed])];
@@ -51,10 +45,7 @@ export async function exportTable(
   murmur: Murmur,
   { sweep, table, format, options, prompts, out }: Export & { table: string; out?: string },
 ): Promise<void> {
-  if (prompts && table !== 'calls') {
-    throw new InputError(`prompts are in the table "calls", not in "${table}"`);
-  }
-  const rows = await (prompts ? murmur.calls(sweep) : murmur.table(sweep, table, options));
+  const rows = await murmur.table(sweep, table, options, { prompts });
   await writeOut(out, (stream) => writeTable(rows, format, stream));
 }
 

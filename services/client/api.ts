@@ -76,9 +76,13 @@ export interface Api {
   ): Promise<EpisodePage>;
   episode(sweep: string, episode: string): Promise<EpisodeView>;
   call(sweep: string, call: string): Promise<CallView>;
-  table(sweep: string, table: string, options?: Options): Promise<RowStream>;
-  /** The table `calls`, with what each call was sent and its agent's role. */
-  calls(sweep: string): Promise<RowStream>;
+  /** `options` are the analysis's. `prompts` adds to `calls` what each was sent, and its agent's role. */
+  table(
+    sweep: string,
+    table: string,
+    options?: Options,
+    adding?: { prompts?: boolean | undefined },
+  ): Promise<RowStream>;
   /** Several sweeps of one study are reported together, with `sweep` as an axis. */
   report(sweep: string | string[], options?: Options, size?: EarlierSize): Promise<Report>;
   /** How large a sweep has to be, with this one as the pilot. */
@@ -139,8 +143,7 @@ export function createApiClient(http: Http): Api {
       http.json(verificationSchema, at(sweep, 'verification'), { query: { after } }),
     rebuild: (sweep) => post(sweepNamesSchema, '/rebuild', { sweep }),
     republish: (sweep) => post(sweepNamesSchema, '/republish', { sweep }),
-    archive: async (sweep) =>
-      wholeArchive(sweep, await http.stream(at(sweep, 'archive'), { query: { failure: 'line' } })),
+    archive: async (sweep) => wholeArchive(sweep, await http.stream(at(sweep, 'archive'))),
     import: (upload, name) =>
       http.json(statusSchema, '/imports', { method: 'POST', upload, query: { name } }),
 
@@ -153,18 +156,18 @@ export function createApiClient(http: Http): Api {
       return all;
     },
 
-    async table(sweep, table, options) {
+    async table(sweep, table, options, { prompts } = {}) {
       const read = (after?: string): Promise<TablePage> =>
         http.json(largePageSchema, at(sweep, 'tables', table), {
-          query: { after, options: JSON.stringify(options), limit: 10_000, compact: 'true' },
+          query: {
+            after,
+            options: JSON.stringify(options),
+            limit: 10_000,
+            prompts: prompts ? 'true' : undefined,
+          },
         });
       return tableFrom(sweep, read);
     },
-
-    calls: (sweep) =>
-      tableFrom(sweep, (after) =>
-        http.json(tablePageSchema, at(sweep, 'calls'), { query: { after } }),
-      ),
 
     async *events(sweep, { after = 0, types = [], follow, signal } = {}) {
       const type = types.join(',');

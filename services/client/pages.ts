@@ -1,5 +1,5 @@
 import type { Row, RowStream } from '../../core/table.js';
-import { wholeRows, type TablePage } from '../../core/views/cells.js';
+import type { TablePage } from '../../core/views/cells.js';
 
 /** A page is handed on in pieces of this many rows, so that the request for the next gets a turn between them. */
 const PIECE = 500;
@@ -33,8 +33,7 @@ export async function tableFrom(
       if (JSON.stringify(page.columns) !== JSON.stringify(first.columns)) {
         throw new Error(`sweep "${sweep}" was extended while it was read; read it again`);
       }
-      for (let at = 0; at < page.rows.length; at += PIECE)
-        yield wholeRows({ ...page, rows: page.rows.slice(at, at + PIECE) });
+      for (let at = 0; at < page.rows.length; at += PIECE) yield page.rows.slice(at, at + PIECE);
     }
   }
   return { columns: first.columns, pages: pages() };

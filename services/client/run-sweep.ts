@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { InputError, messageOf, UnavailableError } from '../../core/errors.js';
 import { splitModelName } from '../../core/model.js';
+import { placeIn } from '../../core/placed-warning.js';
 import type { Plan, PlanOptions } from '../../core/views/plan.js';
 import type { Status } from '../../core/views/status.js';
 import { sleep } from '../../engine/repeat.js';
@@ -18,9 +19,13 @@ export interface Watching {
 }
 
 /** Only the client has the file, so it is here that a warning about a place gets its line. */
-export function withLines({ placed_warnings = [], ...plan }: Plan, file: SweepFile): Plan {
-  const placed = placed_warnings.map((problem) => messageOf(file.blame(new InputError(problem))));
-  return { ...plan, warnings: [...plan.warnings, ...placed] };
+export function withLines(plan: Plan, file: SweepFile): Plan {
+  const warnings = plan.warnings.map((warning) => {
+    const placed = placeIn(warning);
+    const isInFile = placed && Object.hasOwn(file.submission.sweep, placed.path[0] ?? '');
+    return isInFile ? messageOf(file.blame(new InputError(placed))) : warning;
+  });
+  return { ...plan, warnings };
 }
 
 /**

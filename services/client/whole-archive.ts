@@ -7,10 +7,13 @@ const TAIL_BYTES = 16_384;
 /** Passes on an archive from the API, and fails with the cause if it was not finished. */
 export function wholeArchive(sweep: string, bytes: AsyncIterable<Buffer>): Readable {
   async function* checked(): AsyncGenerator<Buffer> {
-    let tail = Buffer.alloc(0);
+    let tail = Buffer.from('\n');
+    let failure: string | undefined;
     try {
       for await (const chunk of bytes) {
         tail = Buffer.concat([tail, chunk]).subarray(-TAIL_BYTES);
+        failure = /\n\{"error":[^\n]*\n$/.exec(String(tail))?.[0];
+        if (failure) break;
         yield chunk;
       }
     } catch (error) {
@@ -18,8 +21,6 @@ export function wholeArchive(sweep: string, bytes: AsyncIterable<Buffer>): Reada
         `the API stopped while it sent the archive of "${sweep}" (${messageOf(error)}); try again`,
       );
     }
-
-    const failure = /\n\{"error":[^\n]*\n$/.exec(String(tail))?.[0];
     if (failure === undefined) return;
 
     const { error } = errorSchema.parse(JSON.parse(failure));

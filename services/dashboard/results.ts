@@ -43,7 +43,7 @@ export async function resultsOf(report: Report): Promise<Results> {
   return {
     episodes: report.methods.episodes,
     findings: report.findings,
-    sensitivity: report.sensitivity ?? [],
+    sensitivity: report.sensitivity,
     warnings: condensed(report.warnings),
     figures,
     tables: report.tables.map(shortened),

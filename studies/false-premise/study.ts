@@ -33,7 +33,9 @@ export const falsePremise = defineStudy({
   done,
 
   tables,
-  headline: { table: 'recovery', column: 'recovered', label: 'recovery rate (model-labelled)' },
+  measures: () => [
+    { table: 'recovery', column: 'recovered', label: 'recovery rate (model-labelled)' },
+  ],
   filters: {
     not_recovered: { table: 'recovery', where: { recovered: false } },
     recovered: { table: 'recovery', where: { recovered: true } },

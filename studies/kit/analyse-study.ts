@@ -2,10 +2,13 @@ import { z } from 'zod';
 import {
   analysisSchema,
   type Analysis,
+  type Figure,
   type Primary,
   type SweepData,
 } from '../../core/analysis.js';
 import { combine, type Claim, type Verdict } from '../../core/claim.js';
+import { COMMON_TABLES, takenNames } from '../../core/common-tables.js';
+import { InputError } from '../../core/errors.js';
 import { parseInput } from '../../core/parse-input.js';
 import type { Score } from '../../core/score.js';
 import type { Item, Study } from '../../core/study.js';
@@ -26,24 +29,9 @@ import { addScores, scoreSection } from './sections/scores.js';
 import { summary } from './sections/summary.js';
 import { judge } from './verdicts.js';
 
-const COMMON_TABLES = [
-  'summary',
-  'contrasts',
-  'interactions',
-  'health',
-  'score_questions',
-  'score_agreement',
-  'turning_points',
-  'detectable',
-];
-
 /** Every table that an analysis may give, or undefined if only running it can tell. */
-export function possibleTables({ analyse, analysisTables, tables }: Study): string[] | undefined {
-  if (analyse && !analysisTables) return undefined;
-
-  const named = (names: string[]): { name: string }[] => names.map((name) => ({ name }));
-  const all = joined(named(analysisTables ?? []), named(COMMON_TABLES), Object.keys(tables));
-  return [...new Set([...all.map(({ name }) => name), ...COMMON_TABLES])];
+export function possibleTables({ analyse, analysisTables }: Study): string[] | undefined {
+  return analyse && !analysisTables ? undefined : [...(analysisTables ?? []), ...COMMON_TABLES];
 }
 
 export interface AnalysisSettings {
@@ -59,6 +47,8 @@ const STOPPED_EARLY =
   'Its p and interval allow for the stopping, and so does every adjusted p; other intervals do not.';
 
 type Data = SweepData<unknown, Item | null>;
+
+const isFork = ({ cells }: Data): boolean => cells.some(({ fork }) => fork);
 
 interface Judged {
   read: Awaited<ReturnType<typeof readUnits>>;
@@ -83,7 +73,7 @@ export async function judgeStudy(
   const { unitOf } = read;
 
   // A study's own analysis takes a cell's parameters to hold throughout, and its episodes to be free.
-  const forked = data.cells.some(({ fork }) => fork);
+  const forked = isFork(data);
   const ofStudy = combine([(forked ? {} : await study.analyse?.(data, chosen, unitOf)) ?? {}]);
   const scored = addScores(read.units, scores);
   const brief = forked || ofStudy.claims.length > 0;
@@ -124,6 +114,10 @@ export async function analyseStudy(
   const first = analysisSchema.parse(own.write(verdictOf));
   const second = common.write(verdictOf);
 
+  // In a fork, the first tables are the kit's and not the study's.
+  const [taken] = isFork(data) ? [] : takenNames(first.tables.map(({ name }) => name));
+  if (taken) throw new InputError(`${study.name}: ${taken}`);
+
   const findings = [...first.findings, ...(read.units.length > 0 ? second.findings : [])];
   const confirmatory = contrastFindings(
     compared.filter(({ comparison }) => comparison.primary),
@@ -133,8 +127,7 @@ export async function analyseStudy(
   const labelled = <T extends { caption: string }>(results: T[]): T[] =>
     primary ? results.map((it) => ({ ...it, caption: `${it.caption} Exploratory.` })) : results;
   const reach = detectable(evidence, compared, { own: own.claims, all: [...verdicts.keys()] });
-  const metricTables = Object.keys(study.tables);
-  const tables = joined(labelled(first.tables), [...second.tables, ...reach.tables], metricTables);
+  const tables = [...labelled(first.tables), ...second.tables, ...reach.tables];
 
   const possible = possibleTables(study);
   for (const { name } of tables) {
@@ -157,7 +150,7 @@ export async function analyseStudy(
       ...first.warnings,
     ],
     tables,
-    figures: joined(labelled(first.figures), second.figures, metricTables).map(firstPanels),
+    figures: numbered([...labelled(first.figures), ...second.figures]).map(firstPanels),
     verdicts: [...verdicts.values()],
   };
 }
@@ -166,17 +159,16 @@ function fail(message: string): never {
   throw new Error(message);
 }
 
-/** A study keeps the names that it has, and a common result that would clash becomes `common_NAME`. */
-function joined<T extends { name: string }>(own: T[], common: T[], reserved: string[]): T[] {
-  const taken = new Set([...reserved, ...own.map(({ name }) => name)]);
-  const free = (name: string): string => (taken.has(name) ? free(`common_${name}`) : name);
+/** A figure's name is that of its file, and two measures' names can give the same one. */
+function numbered(figures: Figure[]): Figure[] {
+  const taken = new Set<string>();
 
-  const renamed = common.map((result) => {
-    const name = free(result.name);
+  return figures.map((figure) => {
+    let { name } = figure;
+    for (let number = 2; taken.has(name); number++) name = `${figure.name}_${number}`;
     taken.add(name);
-    return { ...result, name };
+    return { ...figure, name };
   });
-  return [...own, ...renamed];
 }
 
 function copyWarnings(units: Unit[]): string[] {

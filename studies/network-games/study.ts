@@ -39,7 +39,9 @@ export function networkGames(extraGames: Game[] = []): Study<unknown, null, unkn
     done,
 
     tables,
-    headline: { table: 'welfare', column: 'discounted_welfare', label: 'discounted welfare' },
+    measures: () => [
+      { table: 'welfare', column: 'discounted_welfare', label: 'discounted welfare' },
+    ],
     incomparable: ['game'],
     changeable: () => ({
       params: ['links', 'topology', 'schedule', 'manager', 'model', 'kappa', 'eta', 'noise'],

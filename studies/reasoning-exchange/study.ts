@@ -54,7 +54,7 @@ export const reasoningExchange = defineStudy({
   done,
 
   tables,
-  headline: { table: 'decisions', column: 'correct', label: 'accuracy after review' },
+  measures: () => [{ table: 'decisions', column: 'correct', label: 'accuracy after review' }],
   filters: {
     broken: changed('broken'),
     broken_agent: { ...changed('broken'), unless: { stage: 'judge' } },

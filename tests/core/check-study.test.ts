@@ -28,7 +28,7 @@ const sound = {
   evolve: (state, fact) => ({ ...state, said: [...state.said, fact.text] }),
   done: (state) => state.said.length === 4,
   tables: { speeches: table },
-  headline: { table: 'speeches', column: 'agent', label: 'agent' },
+  measures: () => [{ table: 'speeches', column: 'agent', label: 'agent' }],
   options: z.strictObject({}),
   analyse: async () => nothing,
   show: () => [],
@@ -64,6 +64,15 @@ test.each([
   ['rehearsal: round 1 gave no facts', { round: async () => [] }],
   ['shape: a study needs a name', { name: 'My Study' }],
   [
+    'shape: sound: "headline" is no part of a study; list every measure in "measures: (params) => [',
+    { headline: { table: 'speeches', column: 'agent' } },
+  ],
+  ['shape: sound: "filter" is no part of a study; did you mean "filters"?', { filter: {} }],
+  ['shape: sound: it lacks measures', { measures: undefined }],
+  ['shape: sound: measures must be of the type function', { measures: [] }],
+  ['shape: sound: every study already has a table scores', { tables: { scores: table } }],
+  ['shape: sound: every study already has a table health', { analysisTables: ['health'] }],
+  [
     'params: they must accept',
     { params: z.strictObject({ n: z.int().prefault(1).transform(String) }) },
   ],
@@ -91,7 +100,7 @@ test.each([
     { tables: { speeches: { ...table, rows: () => [{ agent: 0.5 }] } } },
   ],
   [
-    'tables: the headline or a filter',
+    'tables: a measure or a filter',
     { filters: { loud: { table: 'speeches', where: { loud: true } } } },
   ],
   ['show: 0.round', { show: () => [{ title: 'Round', blocks: [] }] }],

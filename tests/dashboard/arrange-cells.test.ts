@@ -3,9 +3,11 @@ import { arrangeCells, meanFormat } from '../../services/dashboard/web/sweep/arr
 
 const cell = (labels, mean = null) => ({ id: JSON.stringify(labels), labels, mean });
 const levels = (...means) =>
-  arrangeCells({ axes: ['x'], cells: means.map((mean, x) => cell({ x }, mean)) }).rows[0].slots.map(
-    ({ level }) => level,
-  );
+  arrangeCells({
+    axes: ['x'],
+    compared: [],
+    cells: means.map((mean, x) => cell({ x }, mean)),
+  }).rows[0].slots.map(({ level }) => level);
 
 test('every cell has one slot, under its own labels, whichever axis runs across', () => {
   const value = fc.oneof(fc.integer({ min: 0, max: 40 }), fc.constantFrom('a', '1', true, null));
@@ -20,7 +22,7 @@ test('every cell has one slot, under its own labels, whichever axis runs across'
     fc.property(grid, fc.constantFrom('x', 'y', 'other', undefined), (all, chosen) => {
       const cells = all.map((labels) => cell(labels));
       const { across, down, columns, rows } = arrangeCells(
-        { axes: ['x', 'y', 'z'], cells },
+        { axes: ['x', 'y', 'z'], compared: [], cells },
         chosen,
       );
 
@@ -40,8 +42,10 @@ test('every cell has one slot, under its own labels, whichever axis runs across'
 
 test('numbers run across in order, and a sweep without axes is one slot', () => {
   const cells = [10, 2, 0].map((links) => cell({ links }));
-  expect(arrangeCells({ axes: ['links'], cells }).columns).toEqual([0, 2, 10]);
-  expect(arrangeCells({ axes: [], cells: [cell({})] }).rows).toMatchObject([{ slots: [{}] }]);
+  expect(arrangeCells({ axes: ['links'], compared: [], cells }).columns).toEqual([0, 2, 10]);
+  expect(arrangeCells({ axes: [], compared: [], cells: [cell({})] }).rows).toMatchObject([
+    { slots: [{}] },
+  ]);
 });
 
 test('rates are coloured from 0 to 1, and other means within their row', () => {
@@ -55,6 +59,6 @@ test('a difference of 1% takes a tenth of the colours', () => {
 
 test('every row has the same decimals, also one whose means need few', () => {
   const cells = [cell({ x: 0, y: 0 }, 157.895), cell({ x: 1, y: 0 }, 153.3333333)];
-  const format = meanFormat(arrangeCells({ axes: ['x', 'y'], cells }, 'y'));
+  const format = meanFormat(arrangeCells({ axes: ['x', 'y'], compared: [], cells }, 'y'));
   expect(cells.map(({ mean }) => format(mean))).toEqual(['157.9', '153.3']);
 });

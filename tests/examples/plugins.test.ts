@@ -41,7 +41,8 @@ test('the beauty contest passes its checks on the cells of its sweep file', asyn
 });
 
 test('a study with no analyse and no show has a whole report and a replay', async () => {
-  const { analyse, measures, records, ...bare } = beautyContest;
+  const { analyse, records, ...parts } = beautyContest;
+  const bare = { ...parts, measures: () => [{ table: 'guesses', column: 'guess' }] };
   const rehearsal = {
     cells: [100, 50].map((percent) => ({ model: 'script/model', percent, rounds: 2 })),
     seeds: [1, 2, 3, 4, 5, 6, 7, 8],

@@ -211,7 +211,7 @@ class Sweep:
         arguments = {**question, "sweep": self.name}
         start(self._connection, "score", arguments, wait=True, progress=progress)
 
-        scores = self.table(self._call("scoresTable"))
+        scores = self.table("scores")
         return scores[scores["score"] == name].reset_index(drop=True)
 
     def plan_score(self, name: str, **question: Any) -> Plan:

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import { setRelayed } from '../../../adapters/postgres/relayed.js';
 import { listSweeps, type SweepRow } from '../../../adapters/postgres/sweeps.js';
@@ -25,6 +26,8 @@ import { roleOf } from '../access.js';
 import { sweepParams as params, token, type ApiParts, type Routes } from '../parts.js';
 
 const JSON_LINES = 'application/x-ndjson';
+/** A cut tells any client that an archive is not whole, but drops what it has not read yet. */
+const LAST_WORD_MS = 2000;
 
 export function operationRoutes(
   app: Routes,
@@ -110,24 +113,19 @@ export function operationRoutes(
     schema: {
       summary: 'A whole sweep, as JSON Lines',
       params,
-      querystring: z.object({
-        failure: z
-          .enum(['cut', 'line'])
-          .default('cut')
-          .describe(
-            'Whether a failure midway cuts the connection, or ends it with a line `{ error }`.',
-          ),
-      }),
+      description: 'A failure midway sends a line `{ error }`, and then cuts the connection.',
+      querystring: z.strictObject({}),
     },
-    async handler({ params, query }, reply) {
+    async handler({ params }, reply) {
       const archive = archiveOf(context, await sweepNamed(context, params.sweep));
 
       async function* lines(): AsyncGenerator<string> {
         try {
           yield* archive;
         } catch (error) {
-          if (query.failure === 'cut') throw error;
           yield `${JSON.stringify({ error: messageOf(error) })}\n`;
+          await setTimeout(LAST_WORD_MS);
+          throw error;
         }
       }
       return reply.type(JSON_LINES).send(Readable.from(lines(), { objectMode: false }));

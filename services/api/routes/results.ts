@@ -16,7 +16,6 @@ import {
 } from '../../../core/views/labels.js';
 import { powerQuerySchema, powerSchema } from '../../../core/views/power.js';
 import { sweepNamed } from '../../../engine/context.js';
-import { withPrompts } from '../../../engine/results/calls-with-prompts.js';
 import { summariseCells } from '../../../engine/results/cells.js';
 import {
   episodeNamed,
@@ -97,23 +96,6 @@ export function resultRoutes(app: Routes, { context }: ApiParts): void {
     },
   });
 
-  app.get('/sweeps/:sweep/calls', {
-    schema: {
-      summary: "A page of the table `calls`, with each exact prompt and its agent's role",
-      params,
-      querystring: z.strictObject({ after: token.optional(), limit: pageSize(200, 200) }),
-      response: { 200: tablePageSchema },
-    },
-    async handler({ params, query }) {
-      const sweep = await named(params.sweep);
-      const page = await readTablePage(context, sweep, 'calls', {
-        ...query,
-        analyse: () => analyse([sweep], {}, {}),
-      });
-      return withPrompts(context, sweep, page);
-    },
-  });
-
   app.get('/sweeps/:sweep/calls/:call', {
     schema: {
       summary: "A call's exact request and reply",
@@ -130,10 +112,10 @@ export function resultRoutes(app: Routes, { context }: ApiParts): void {
       querystring: z.strictObject({
         after: token.optional(),
         limit: pageSize(2000, 10_000),
-        compact: z
+        prompts: z
           .stringbool()
           .optional()
-          .describe("Gives an episode's item, seed and parameters once, in `settings`."),
+          .describe("For the table `calls`: adds each exact prompt, and its agent's role."),
         options,
       }),
       response: { 200: tablePageSchema },

@@ -113,7 +113,7 @@ export const scoreStudy = defineStudy({
       rows: (fact) => (fact.type === 'score.labelled' ? [fact] : []),
     },
   },
-  headline: { table: 'verdicts', column: 'value', label: 'score (model-labelled)' },
+  measures: () => [{ table: 'verdicts', column: 'value', label: 'score (model-labelled)' }],
   labelling,
   show,
 });

@@ -131,11 +131,16 @@ test.each(
   expect(largest).toBeLessThan(MOST);
 });
 
-test("the client's rows, from compact pages, are those of the plain route", async () => {
-  const { rows } = (await app.inject('/v1/sweeps/fork/tables/actions')).json();
-
-  expect(new Set(rows.map(({ arm }) => arm)).size).toBe(2);
-  expect(await collect(readTable(api, 'fork', 'actions'))).toEqual(rows);
+test.each([
+  [
+    'tables/actions?compact=true',
+    'compact: unknown key; choose from after, limit, prompts, options',
+  ],
+  ['archive?failure=line', 'failure: unknown key; leave it out'],
+  ['tables/actions?prompts=true', 'prompts are in the table "calls", not in "actions"'],
+])('the query %s is refused, and not ignored', async (path, error) => {
+  const answer = await app.inject(`/v1/sweeps/fork/${path}`);
+  expect([answer.statusCode, answer.json().error]).toEqual([400, error]);
 });
 
 test.each([
@@ -148,6 +153,13 @@ test.each([
   const { message } = await buffer(await api.archive('copy')).catch((error) => error);
   expect(message).toMatch(cause);
   expect(message).toContain('sweep "copy" cannot be archived');
+});
+
+test('a plain download of such an archive fails too, and does not end as if it were whole', async () => {
+  const answer = await fetch(`${app.listeningOrigin}/v1/sweeps/copy/archive`);
+
+  expect(answer.status).toBe(200);
+  await expect(answer.text()).rejects.toThrow('terminated');
 });
 
 test('JSON of millions of empty objects is refused before it is parsed', async () => {

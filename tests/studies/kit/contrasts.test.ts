@@ -148,8 +148,8 @@ test('a study’s own claims are corrected with the common ones, and it keeps it
       });
     }
     const claim = compare('talk', arms[1], arms[0]);
-    const summary = {
-      name: 'summary',
+    const mine = {
+      name: 'mine',
       title: '',
       caption: '',
       warnings: [],
@@ -160,7 +160,7 @@ test('a study’s own claims are corrected with the common ones, and it keeps it
       claims: [claim, ...range(200).map(() => ({ name: 'other', p: 0.9 }))],
       write: (verdictOf) => ({
         findings: [stated(verdictOf(claim), { found: 'It helped', notFound: 'It is unclear' })],
-        tables: [summary],
+        tables: [mine],
       }),
     };
   }
@@ -173,8 +173,27 @@ test('a study’s own claims are corrected with the common ones, and it keeps it
   expect(alone.stated).toHaveLength(1);
   expect(together.stated).toEqual([]);
   expect(together.findings[0]).toMatch(/^It is unclear \(adjusted p = /);
-  expect(together.table('summary').columns).toEqual({ mine: 'text' });
-  expect(together.rows('common_summary')).toHaveLength(2);
+  expect(together.table('mine').columns).toEqual({ mine: 'text' });
+  expect(together.rows('summary')).toHaveLength(2);
+});
+
+test("a study's own table cannot take the name of a common one", async () => {
+  const shown = { title: '', caption: '', warnings: [] };
+  const analyse = async () => ({ tables: [{ ...shown, name: 'summary', columns: {}, rows: [] }] });
+  const sweep = { cells: talking, episode: () => ({ y: 1 }), study: { analyse } };
+
+  await expect(analysed(sweep)).rejects.toThrow(
+    'already has a table summary; give this one another',
+  );
+});
+
+test('figures that would share a name are numbered', async () => {
+  const measures = () => ['y', 'Y'].map((name) => ({ name, table: 'measures', column: 'value' }));
+  const sweep = { cells: talking, episode: ({ seed }) => ({ y: seed }), study: { measures } };
+
+  expect((await analysed(sweep)).figures.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['summary_y', 'summary_y_2']),
+  );
 });
 
 test('an empty analyse, or one of plain sentences, gets the common analysis', async () => {

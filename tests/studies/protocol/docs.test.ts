@@ -24,5 +24,5 @@ test.each([
   );
 
   expect(plan.calls).toBe(calls);
-  expect(plan.placed_warnings).toBeUndefined();
+  expect(plan.warnings).toEqual([]);
 });

@@ -168,7 +168,7 @@ function valueOf(text: string): unknown {
 
 /** What if the rules had changed in this round? */
 export function ParameterFork({ shown, round }: { shown: Shown; round: number }): VNode {
-  const { changeable = [], labels } = shown.episode;
+  const { changeable, labels } = shown.episode;
   const [key = '', setKey] = useState(changeable.find((name) => name in labels) ?? changeable[0]);
   const [value, setValue] = useState('');
 

@@ -27,7 +27,7 @@ export function Replay({ status, own, beside, query }: ReplayProps): VNode {
   const at = Math.max(1, Math.min(titles.length, Math.trunc(Number(query.scene)) || 1)) - 1;
   const round = scenes.find(({ title }) => title === titles[at])?.round;
   const parting = partingOf(pair, titles);
-  const maySet = useMayFork(status, own.episode) && Boolean(own.episode.changeable?.length);
+  const maySet = useMayFork(status, own.episode) && own.episode.changeable.length > 0;
 
   // A panel opened from this page is a step in the history, which closing it takes back.
   const isCovered = Boolean(query.call) || query.fork !== undefined;

@@ -47,7 +47,7 @@ export function meanFormat({ rows }: Pick<Arrangement, 'rows'>): (mean: number |
 
 /** Cells as a grid: one axis across, and a row for each combination of the others. */
 export function arrangeCells(
-  { axes, cells, compared = [] }: Pick<Cells, 'axes' | 'cells' | 'compared'>,
+  { axes, cells, compared }: Pick<Cells, 'axes' | 'cells' | 'compared'>,
   chosen?: string,
 ): Arrangement {
   const sizeOf = (axis: string): number => valuesOf(cells, axis).length;

@@ -45,7 +45,7 @@ function Figure({ figure, alone }: { figure: DrawnFigure; alone: boolean }): VNo
 }
 
 function Findings(results: Results & { sweep: string }): VNode {
-  const { findings, sensitivity = [], tables, sweep } = results;
+  const { findings, sensitivity, tables, sweep } = results;
   const sizes = tables.find(({ name }) => name === 'detectable');
   const doubted = tables.filter(({ warnings }) => warnings.length > 0);
 

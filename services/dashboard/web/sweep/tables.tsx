@@ -56,14 +56,13 @@ function Shown({ table, sweep }: { table: Results['tables'][number]; sweep: stri
 /** The tables that the analysis reads, which are too long for a page. */
 function Data({ status, cells, offspring }: Sweep): VNode {
   const isScored = offspring.some(({ parent }) => parent?.kind === 'score');
-  const scores = cells.tables.includes('scores') ? 'common_scores' : 'scores';
 
   return (
     <section class="card">
       <h2>Data</h2>
       <p class="muted">Every row so far as CSV, with a column for each parameter.</p>
       <div class="heading">
-        {[...cells.tables, ...(isScored ? [scores] : [])].map((table) => (
+        {[...cells.tables, ...(isScored ? ['scores'] : [])].map((table) => (
           <Download
             key={table}
             sweep={status.name}

@@ -1,0 +1,18 @@
+/** The tables of the common analysis. */
+export const COMMON_TABLES = [
+  'summary',
+  'contrasts',
+  'interactions',
+  'health',
+  'score_questions',
+  'score_agreement',
+  'turning_points',
+  'detectable',
+];
+
+/** A name means the same table in every sweep, so no study may give one of these to its own. */
+export function takenNames(tables: string[]): string[] {
+  return tables
+    .filter((name) => ['episodes', 'calls', 'scores', ...COMMON_TABLES].includes(name))
+    .map((name) => `every study already has a table ${name}; give this one another name`);
+}
