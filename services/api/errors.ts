@@ -12,6 +12,13 @@ import {
 /** Postgres is away or restarting: its connection and shutdown classes, and what sockets say. */
 const AWAY = /^(08|57P|53300|E(CONN|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH))/;
 
+/** Values that Postgres cannot hold, by its codes for them. They can come from any text or number of a request. */
+const UNSTORABLE: [RegExp, string][] = [
+  [/^(22021|22P05|22P02)$/, 'a NUL or half a character; remove it'],
+  [/^(22003|2200[789])$/, 'a number or a time that is out of range; correct it'],
+  [/^54000$/, 'a name or an id that is too long; shorten it'],
+];
+
 function answerTo(error: FastifyError): [number, ErrorBody] {
   const code = codeOf(error) ?? '';
   const message = messageOf(error);
@@ -27,6 +34,9 @@ function answerTo(error: FastifyError): [number, ErrorBody] {
   if (AWAY.test(code) || /Connection terminated|timeout exceeded|not queryable/.test(message)) {
     return [503, { error: `Postgres does not answer: ${message}` }];
   }
+
+  const [, unstorable] = UNSTORABLE.find(([codes]) => codes.test(code)) ?? [];
+  if (unstorable) return [400, { error: `what was sent holds ${unstorable}` }];
   if (code === '42P01') return [409, { error: `${message}; run "murmur rebuild"` }];
   return [500, { error: message }];
 }
@@ -36,6 +46,9 @@ export function answerErrors(app: FastifyInstance, log: Logger): void {
     const [status, body] = answerTo(error);
     if (status === 500)
       log.error({ route: request.routeOptions.url, stack: error.stack }, 'a request failed');
+
+    // What is left of a refused upload would hold up the next request on its connection.
+    request.raw.resume();
     return reply.code(status).type('application/json').send(body);
   });
 
