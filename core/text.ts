@@ -13,3 +13,11 @@ export function excerpt(text: string, length = 200): string {
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
 }
+
+/** "640 kB", "9.1 GB". */
+export function bytesText(bytes: number): string {
+  const units = ['bytes', 'kB', 'MB', 'GB', 'TB'];
+  const rounded = Number(bytes.toPrecision(2));
+  const step = Math.min(Math.floor(Math.log10(Math.max(1, rounded)) / 3), units.length - 1);
+  return `${(rounded / 1000 ** step).toLocaleString('en-US')} ${units[step]}`;
+}

@@ -21,6 +21,8 @@ export interface Setup {
   /** Where the endpoints' keys are. */
   env: NodeJS.ProcessEnv;
   leaseMs?: number | undefined;
+  /** What the database's disk can still take. A cluster's is on another machine, and cannot tell. */
+  spareBytes?: () => Promise<number>;
 }
 
 /** What every part of the engine is given. */

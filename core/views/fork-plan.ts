@@ -16,6 +16,7 @@ export const forkPlanSchema = planSchema
     exists: z.boolean().describe('This fork was made before, and would be resumed.'),
     parents: z.number(),
     branches: z.number(),
+    bytes: z.number().describe('About what it will take on the disk once it is complete.'),
     treatments: z.array(z.string()).describe('What is done in the treated arm, in words.'),
   });
 export type ForkPlan = z.infer<typeof forkPlanSchema>;

@@ -1,19 +1,26 @@
+import { openSpool } from '../../adapters/files/spool.js';
 import { appendToEpisodes } from '../../adapters/postgres/commits.js';
 import { episodesByName } from '../../adapters/postgres/episodes.js';
 import { PAGE_BYTES } from '../../adapters/postgres/read-page.js';
 import { insertReplies, type StoredReply } from '../../adapters/postgres/replies.js';
 import { appendToSweep } from '../../adapters/postgres/sweep-stream.js';
-import type { SweepRow } from '../../adapters/postgres/sweeps.js';
+import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import { InputError } from '../../core/errors.js';
 import { SWEEP_SUBJECT } from '../../core/event.js';
-import { scoreSweepName, splitStoredName } from '../../core/score.js';
-import { sweepFacts } from '../../core/sweep/facts.js';
+import { scoreSweepName } from '../../core/score.js';
 import { studyOf, sweepNamed, type Context } from '../context.js';
+import { lackOfRoom } from '../room.js';
 import { createWhole } from '../sweeps/create-whole.js';
 import { catchUp } from '../tables/catch-up.js';
 import { ensureTables } from '../tables/rebuild.js';
+import { checkPart } from './check.js';
 import type { ArchivedCommit } from './format.js';
-import { damaged, linesOf, openArchive, parsed } from './read.js';
+import { damaged, partsOf, sweepFactsIn, type Part } from './read.js';
+
+/** In the log and the tables, the gallery's and the studies' archives take 1 to 1.5 times their text. */
+const STORED_PER_BYTE = 1.5;
+/** An episode takes this even if it has not started. */
+const EPISODE_BYTES = 300;
 
 /** Appends commits of different episodes, as the rounds that made them once did. */
 async function appendRounds(
@@ -40,11 +47,7 @@ async function appendRounds(
   commits.clear();
 }
 
-async function load(
-  context: Context,
-  sweep: number,
-  { records }: Awaited<ReturnType<typeof openArchive>>,
-): Promise<void> {
+async function load(context: Context, sweep: number, { records }: Part): Promise<void> {
   const { db } = context;
   const replies: StoredReply[] = [];
   const rounds = new Map<string, ArchivedCommit>();
@@ -64,8 +67,7 @@ async function load(
       replies.push(record);
     } else if (record.subject === SWEEP_SUBJECT) {
       await store();
-      const facts = parsed(sweepFacts.array(), record.facts);
-      if (!facts) throw damaged("it holds an unknown event of the sweep's own");
+      const facts = sweepFactsIn(record);
       await db.transaction((sql) => appendToSweep(sql, sweep, facts, record.time));
     } else {
       if (rounds.has(record.subject)) await appendRounds(context, sweep, rounds);
@@ -75,39 +77,71 @@ async function load(
   await store();
 }
 
+function taken(name: string): InputError {
+  return new InputError(
+    `there already is a sweep "${name}"; import with --name, or remove that one`,
+  );
+}
+
+/** Reads the whole archive, and stores nothing. Returns the name that its sweep is to have. */
+async function check(
+  context: Context,
+  bytes: AsyncIterable<Buffer>,
+  rename: string | undefined,
+): Promise<string> {
+  let name = rename;
+  let stored = 0;
+
+  async function expectRoom(more: number): Promise<void> {
+    const lack = await lackOfRoom(context, (stored += more));
+    if (lack) {
+      throw new InputError(
+        `the disk is too full: what has been read of the archive ${lack}. Nothing was imported; make room, or set MURMUR_HOME to another disk`,
+      );
+    }
+  }
+
+  async function* weighed(): AsyncGenerator<Buffer> {
+    for await (const chunk of bytes) {
+      await expectRoom(STORED_PER_BYTE * chunk.length);
+      yield chunk;
+    }
+  }
+
+  for await (const part of partsOf(weighed())) {
+    name ??= part.header.name;
+    if (await findSweep(context.db, 'name', name)) throw taken(name);
+    await expectRoom(EPISODE_BYTES * (await checkPart(context, part)));
+  }
+  return name ?? '';
+}
+
 /** Takes in an archive, whole or not at all. It does not start it. */
 export async function importArchive(
   context: Context,
   bytes: AsyncIterable<Buffer>,
   rename: string | undefined,
 ): Promise<SweepRow> {
-  const lines = linesOf(bytes);
-  const archive = await openArchive(lines);
-  const name = rename ?? archive.header.name;
-  if (splitStoredName(archive.header.name).score) throw damaged('it has a score without its sweep');
+  const spool = await openSpool();
 
-  const taken = new InputError(
-    `there already is a sweep "${name}"; import with --name, or remove that one`,
-  );
-  const { scores = [] } = archive.header;
+  try {
+    const name = await check(context, spool.record(bytes), rename);
+    const names: string[] = [];
 
-  await createWhole(context, name, taken, async (create) => {
-    async function take(part: typeof archive, as: string): Promise<void> {
-      const { study, version } = part.header;
-      await ensureTables(context, studyOf(context, { study }));
-      await load(context, await create({ name: as, study, version }), part);
-    }
+    await createWhole(context, name, taken(name), async (create) => {
+      for await (const part of partsOf(spool.replay())) {
+        const { study, version } = part.header;
+        const as = part.score ? scoreSweepName(name, part.score) : name;
+        names.push(as);
 
-    await take(archive, name);
-    for (const score of scores) {
-      const part = await openArchive(lines).catch((error: unknown) => {
-        throw error instanceof InputError ? damaged(`it lacks the score ${score}`) : error;
-      });
-      await take(part, scoreSweepName(name, score));
-    }
-  }).finally(() => lines.return(undefined));
+        await ensureTables(context, studyOf(context, { study }));
+        await load(context, await create({ name: as, study, version }), part);
+      }
+    });
 
-  for (const part of [name, ...scores.map((score) => scoreSweepName(name, score))])
-    await catchUp(context, (await sweepNamed(context, part)).creation);
-  return sweepNamed(context, name);
+    for (const part of names) await catchUp(context, (await sweepNamed(context, part)).creation);
+    return await sweepNamed(context, name);
+  } finally {
+    await spool.close();
+  }
 }

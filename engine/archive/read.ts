@@ -2,7 +2,16 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { InputError } from '../../core/errors.js';
 import { jsonExcess } from '../../core/json-size.js';
-import { ARCHIVE_VERSION, headerSchema, recordSchema, type ArchiveRecord } from './format.js';
+import { splitStoredName } from '../../core/score.js';
+import { sweepFacts, type SweepFact } from '../../core/sweep/facts.js';
+import { scoreStudy } from '../../studies/kit/score/study.js';
+import {
+  ARCHIVE_VERSION,
+  headerSchema,
+  recordSchema,
+  type ArchivedCommit,
+  type ArchiveRecord,
+} from './format.js';
 
 const MAX_LINE_BYTES = 128 * 2 ** 20;
 
@@ -12,13 +21,19 @@ interface Entry {
   size: number;
 }
 
+/** One sweep of an archive. Its records end without an error only if it is whole. */
+export interface Part {
+  header: z.infer<typeof headerSchema>;
+  records: AsyncGenerator<Entry>;
+}
+
 export function damaged(how: string): InputError {
   return new InputError(
     `the archive is damaged: ${how}. Nothing was imported; archive the sweep again`,
   );
 }
 
-export async function* linesOf(bytes: AsyncIterable<Buffer>): AsyncGenerator<string> {
+async function* linesOf(bytes: AsyncIterable<Buffer>): AsyncGenerator<string> {
   let parts: Buffer[] = [];
   let size = 0;
 
@@ -42,6 +57,12 @@ export function parsed<T>(schema: z.ZodType<T>, value: unknown): T | undefined {
   return z.validate(schema, value) ? schema.parse(value) : undefined;
 }
 
+export function sweepFactsIn({ facts }: ArchivedCommit): SweepFact[] {
+  const known = parsed(sweepFacts.array(), facts);
+  if (!known) throw damaged("it holds an unknown event of the sweep's own");
+  return known;
+}
+
 function parsedLine<T>(schema: z.ZodType<T>, line: string): T | undefined {
   try {
     return parsed(schema, JSON.parse(line));
@@ -50,11 +71,7 @@ function parsedLine<T>(schema: z.ZodType<T>, line: string): T | undefined {
   }
 }
 
-/** The next sweep's header, and its records. They end without an error only if the archive is whole. */
-export async function openArchive(lines: AsyncGenerator<string>): Promise<{
-  header: z.infer<typeof headerSchema>;
-  records: AsyncGenerator<Entry>;
-}> {
+async function nextPart(lines: AsyncGenerator<string>): Promise<Part> {
   const first: string = (await lines.next()).value ?? '';
 
   const header = parsedLine(headerSchema, first);
@@ -87,4 +104,30 @@ export async function openArchive(lines: AsyncGenerator<string>): Promise<{
   }
 
   return { header, records: records() };
+}
+
+/** The sweep, and then each of its scores. Read a part's records before you take the next. */
+export async function* partsOf(
+  bytes: AsyncIterable<Buffer>,
+): AsyncGenerator<Part & { score?: string }> {
+  const lines = linesOf(bytes);
+
+  try {
+    const sweep = await nextPart(lines);
+    const { name, study, scores = [] } = sweep.header;
+    if (splitStoredName(name).score || study === scoreStudy.name)
+      throw damaged('it has a score without its sweep');
+    if (new Set(scores).size < scores.length) throw damaged('it has a score twice');
+    yield sweep;
+
+    for (const score of scores) {
+      const part = await nextPart(lines).catch((error: unknown) => {
+        if (!(error instanceof InputError)) throw error;
+      });
+      if (part?.header.study !== scoreStudy.name) throw damaged(`it lacks the score ${score}`);
+      yield { ...part, score };
+    }
+  } finally {
+    await lines.return(undefined);
+  }
 }

@@ -16,11 +16,13 @@ import { VERSION } from '../../core/version.js';
 import type { ForkPlan } from '../../core/views/fork-plan.js';
 import { sweepNamed, type Context, type Runner } from '../context.js';
 import { refuseChangedPrompts } from '../results/verify.js';
+import { lackOfRoom } from '../room.js';
 import { createWhole } from '../sweeps/create-whole.js';
 import { checkNeeds } from '../sweeps/plan.js';
 import { preflight } from '../sweeps/preflight.js';
 import { resumeSweep, startSweep } from '../sweeps/submit.js';
 import { ensureTables } from '../tables/rebuild.js';
+import { bytesOfFork } from './bytes.js';
 import { inherit } from './inherit.js';
 import { resolveFork, type ResolvedFork } from './resolve.js';
 
@@ -60,12 +62,22 @@ async function named(context: Context, parent: string, request: Request): Promis
 async function checked(
   context: Context,
   parent: SweepRow,
-  { order, limits }: Named,
-): Promise<ResolvedFork> {
+  { order, limits, stored }: Named,
+): Promise<ResolvedFork & { bytes: number; lack: string | undefined }> {
   const fork = await resolveFork(context, parent, order);
   refuseUnstorable('set', fork.cells);
   checkNeeds(context, fork.needs, limits);
-  return fork;
+
+  await ensureTables(context, fork.study);
+  const bytes = await bytesOfFork(context, parent, fork);
+  const lack = stored ? undefined : await lackOfRoom(context, bytes);
+  return {
+    ...fork,
+    bytes,
+    lack:
+      lack &&
+      `the disk is too full: this fork ${lack}. Make room, name fewer episodes, or lower --branches`,
+  };
 }
 
 /** Checks a fork and counts its work. It stores nothing and contacts no model. */
@@ -98,7 +110,10 @@ export async function planFork(
     treatments: [...new Set(treatments.filter(({ arm }) => arm === 'treated').map(treatmentText))],
     ...totalsOf(models),
     models,
-    warnings: fork.warnings,
+    bytes: fork.bytes,
+    warnings: fork.lack
+      ? [`It would be refused, since ${fork.lack}.`, ...fork.warnings]
+      : fork.warnings,
   };
 }
 
@@ -135,8 +150,8 @@ export async function forkSweep(
   const parent = await sweepNamed(context, parentName);
   await refuseChangedPrompts(context, parent);
   const fork = await checked(context, parent, wanted);
+  if (fork.lack) throw new InputError(fork.lack);
   const warnings = [...fork.warnings, ...(await preflight(context, fork.needs))];
-  await ensureTables(context, fork.study);
 
   const { unusable } = parent.limits;
   const facts: SweepFact[] = [

@@ -6,6 +6,17 @@ import { pauseSweep } from '../../engine/sweeps/control.js';
 /** Room for the calls in flight, the pause itself, and a few 16 MB files of Postgres's log. */
 const RESERVE_MB = 100;
 
+async function freeBytes(home: string): Promise<number> {
+  const { blocks, bavail, bsize } = await statfs(home);
+  // Some virtual file systems give no size at all.
+  return blocks === 0 ? Infinity : bavail * bsize;
+}
+
+/** What can be written to the folder before its sweeps would have to pause. */
+export async function spareBytesIn(home: string): Promise<number> {
+  return Math.max(0, (await freeBytes(home)) - RESERVE_MB * 1e6);
+}
+
 /** Postgres cannot record a pause on a disk that is quite full, so the sweeps pause a little before. */
 export async function pauseIfDiskIsFull(
   context: Context,
@@ -13,10 +24,8 @@ export async function pauseIfDiskIsFull(
   home: string,
   reserveMb = RESERVE_MB,
 ): Promise<void> {
-  const { blocks, bavail, bsize } = await statfs(home);
-  const freeMb = Math.floor((bavail * bsize) / 1e6);
-  // Some virtual file systems give no size at all.
-  if (freeMb >= reserveMb || blocks === 0) return;
+  const freeMb = Math.floor((await freeBytes(home)) / 1e6);
+  if (freeMb >= reserveMb) return;
 
   for (const sweep of await listSweeps(context.db)) {
     if (!(await runner.isRunning(sweep))) continue;

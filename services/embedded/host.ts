@@ -15,7 +15,7 @@ import { catchUp, projectFromLog } from '../../engine/tables/catch-up.js';
 import { createApi } from '../api/app.js';
 import type { Config } from '../setup/config.js';
 import { logLevel, serviceSettings } from '../setup/environment.js';
-import { pauseIfDiskIsFull } from './disk.js';
+import { pauseIfDiskIsFull, spareBytesIn } from './disk.js';
 import { localRunner } from './loop.js';
 
 /** Longer rests make fewer, larger transactions. */
@@ -46,7 +46,7 @@ export async function hostFolder(
   const { graceMs } = serviceSettings(config.env, 0);
   const log = pino({ level: logLevel(config.env, 'warn') }, destination({ fd: 2, sync: true }));
   const db = await openPglite(join(home, 'postgres'), fence);
-  const context = createContext(config, db, log);
+  const context = createContext({ ...config, spareBytes: () => spareBytesIn(home) }, db, log);
 
   try {
     await migrate(db);

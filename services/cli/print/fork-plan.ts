@@ -1,4 +1,4 @@
-import { counted } from '../../../core/text.js';
+import { bytesText, counted } from '../../../core/text.js';
 import type { ForkPlan } from '../../../core/views/fork-plan.js';
 import { costText } from './plan.js';
 import { joined } from './text.js';
@@ -17,6 +17,7 @@ export function forkPlanText(plan: ForkPlan): string {
     `${counted(episodes, 'episode')}: ${factors.join(' × ')}`,
     `About ${counted(calls, 'call')} and ${counted(tokens, 'token')}, before sharing and re-asks. What came before the fork is free.`,
     costText(plan),
+    `It will take about ${bytesText(plan.bytes)} on disk.`,
     ...plan.warnings.map((warning) => `Warning: ${warning}`),
   ]);
 }

@@ -1,12 +1,15 @@
 import type { VNode } from 'preact';
+import { bytesText } from '../../../../core/text.js';
 import type { ForkPlan } from '../../../../core/views/fork-plan.js';
 import { Values } from './values.js';
 import { costText } from './wording.js';
 
-type Props = Pick<ForkPlan, 'episodes' | 'calls' | 'tokens' | 'cost' | 'models'>;
+type Props = Pick<ForkPlan, 'episodes' | 'calls' | 'tokens' | 'cost' | 'models'> & {
+  bytes?: number;
+};
 
 /** What a sweep or a fork would take. */
-export function Estimate({ episodes, calls, tokens, cost, models }: Props): VNode {
+export function Estimate({ episodes, calls, tokens, cost, models, bytes }: Props): VNode {
   const unpriced = models
     .filter((row) => row.calls > 0 && row.cost === null)
     .map(({ model }) => model);
@@ -16,7 +19,13 @@ export function Estimate({ episodes, calls, tokens, cost, models }: Props): VNod
     <>
       <Values
         large
-        values={{ episodes, calls, tokens, [costName]: calls === 0 ? 'none' : costText(cost) }}
+        values={{
+          episodes,
+          calls,
+          tokens,
+          [costName]: calls === 0 ? 'none' : costText(cost),
+          ...(bytes !== undefined && { disk: bytesText(bytes) }),
+        }}
       />
       <p class="muted">
         {calls === 0
