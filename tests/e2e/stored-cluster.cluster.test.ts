@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { condaEnvironment } from '../../scripts/stack/conda.js';
 import { run } from '../../scripts/stack/run.js';
 import { createTemporal } from '../../scripts/stack/temporal.js';
+import { temporalSettings } from '../../services/setup/environment.js';
+import { temporalRunner } from '../../workflows/runner.js';
 import { cluster } from '../support/cluster.js';
 import { startModelServer } from '../support/model-server.js';
 import { until } from '../support/murmur.js';
@@ -18,6 +20,16 @@ test.each(RELEASES)('the sweeps that %s left running go on by themselves', async
   const psql = join(await condaEnvironment('services'), 'bin', 'psql');
   const [server, temporal] = await Promise.all([startModelServer(), createTemporal(folder)]);
   await temporal.start();
+
+  const runner = temporalRunner(
+    temporalSettings({ ...temporal.env, TEMPORAL_TASK_QUEUE: TASK_QUEUE }),
+  );
+  await until("the release's workflows are listed", () =>
+    runner.earlierRuns().then(
+      ({ length }) => length > 0,
+      () => false,
+    ),
+  );
 
   let stored = 0;
   const space = await cluster(configFor(server), {
@@ -44,9 +56,13 @@ test.each(RELEASES)('the sweeps that %s left running go on by themselves', async
     const [{ count }] = await space.sql(REPLIES);
     expect(count).toBeGreaterThan(stored);
     expect(server.counts.calls).toBe(count - stored);
+    await until(
+      "the release's workflows have ended",
+      async () => (await runner.earlierRuns()).length === 0,
+    );
   } finally {
     await space.close();
-    await Promise.all([temporal.kill(), server.stop()]);
+    await Promise.all([runner.close(), temporal.kill(), server.stop()]);
     await rm(folder, { recursive: true });
   }
 });
