@@ -95,7 +95,7 @@ async function startThread(folder: string, fence: Fence): Promise<Worker> {
 
   throw new Error(
     `${folder} cannot be opened. Postgres says: ${reason}. ` +
-      'If the disk has room and the files are yours, restore a copy of the folder or import its archives',
+      'Make room if the disk is full. If a file is damaged, restore a copy of the folder, or import its archives into a new one',
   );
 }
 
@@ -172,7 +172,7 @@ export async function openPglite(
 
   return {
     ...db,
-    reclaim: () => reclaim(db),
+    reclaim: () => reclaim(db, folder),
     async close() {
       clearInterval(upkeep);
       await db.close();

@@ -1,40 +1,17 @@
+import { statfs } from 'node:fs/promises';
 import { codeOf, InputError } from '../../core/errors.js';
 import type { Sql } from './database.js';
 
 const DISK_FULL = '53100';
-
-/**
- * Takes deleted rows off the disk of a database that has one session. Only a rewrite does that: a
- * plain vacuum leaves their bytes where they were, and the files as large.
- */
-export async function reclaim(sql: Sql): Promise<void> {
-  const tables = await sql.query<{ name: string }>(
-    `select relid::regclass::text as name from pg_stat_user_tables
-     where pg_relation_size(relid) > 0 order by pg_total_relation_size(relid)`,
-  );
-
-  // The smallest come first, and make room for the copies of the larger ones.
-  await emptyLog(sql);
-  const left: string[] = [];
-  for (const { name } of tables) {
-    await sql.script(`vacuum full ${name}`).catch(async (error: unknown) => {
-      if (codeOf(error) !== DISK_FULL) throw error;
-      left.push(name);
-      await sql.script(`vacuum ${name}`);
-    });
-  }
-
-  if (left.length > 0) {
-    throw new InputError(
-      `the sweep is removed, but the disk has no room to rewrite ${left.join(' and ')} without it. ` +
-        'New sweeps will use that space, and the next removal that finds room gives it back',
-    );
-  }
-}
+/** A file of Postgres's log, and a little more. It cannot go on, or start, without room for the next one. */
+const LOG_FILE_BYTES = 20 * 2 ** 20;
 
 /** Postgres keeps old files of its log, with their content, to write over. This moves past them all. */
-async function emptyLog(sql: Sql): Promise<void> {
+async function emptyLog(sql: Sql, folder: string): Promise<boolean> {
+  await sql.script('checkpoint');
   const files = await sql.query('select from pg_ls_waldir()');
+  const { blocks, bavail, bsize } = await statfs(folder);
+  if (files.length === 1 && blocks > 0 && bavail * bsize < LOG_FILE_BYTES) return false;
 
   await sql.script('set wal_recycle = off');
   for (let left = files.length; left > 0; left--) {
@@ -42,4 +19,38 @@ async function emptyLog(sql: Sql): Promise<void> {
     await sql.script('checkpoint');
   }
   await sql.script('reset wal_recycle');
+  return true;
+}
+
+/** False if the disk has no room for the copy. The table then keeps the space for its later rows. */
+async function rewrite(sql: Sql, table: string): Promise<boolean> {
+  try {
+    await sql.script(`vacuum full ${table}`);
+    return true;
+  } catch (error) {
+    if (codeOf(error) !== DISK_FULL) throw error;
+    await sql.script(`vacuum ${table}`);
+    return false;
+  }
+}
+
+/**
+ * Takes deleted rows off the disk of a database that has one session. Only a rewrite does that: a
+ * plain vacuum leaves their bytes where they were, and the files as large.
+ */
+export async function reclaim(sql: Sql, folder: string): Promise<void> {
+  // The log and the small tables come first, and make room for the copies of the larger ones.
+  const tables = await sql.query<{ name: string }>(
+    `select relid::regclass::text as name from pg_stat_user_tables
+     where pg_relation_size(relid) > 0 order by pg_total_relation_size(relid)`,
+  );
+  const isLogEmpty = await emptyLog(sql, folder);
+  let isWhole = isLogEmpty;
+  if (isLogEmpty) for (const { name } of tables) isWhole = (await rewrite(sql, name)) && isWhole;
+  if (isWhole) return;
+
+  throw new InputError(
+    `the sweep is removed, but the disk has no room to rewrite ${folder} without it. ` +
+      'Make room, and the next removal gives its space back too',
+  );
 }

@@ -16,7 +16,8 @@ export async function makeHome(home: string): Promise<void> {
 
     const names = await readdir(home);
     if (names.every((name) => OWN.test(name))) await chmod(home, 0o700);
-    if (!names.includes('.gitignore')) await writeFile(join(home, '.gitignore'), '*\n');
+    if (!names.includes('.gitignore'))
+      await writeFile(join(home, '.gitignore'), '*\n', { flush: true });
 
     // Whoever can read the lock file can hold a lock on it.
     await writeFile(join(home, 'lock'), '', { flag: 'a', mode: 0o600 });

@@ -86,6 +86,27 @@ test('Ctrl-C stores the calls in flight, so that none is repeated', async () => 
   expect(server.repeats()).toBe(0);
 });
 
+test('a run ends when its last episode is abandoned while a call hangs', async () => {
+  const release = holdAfter(server, 0);
+  const file = await writeSweep(space, 'hung', 'network-games', {
+    seeds: 1,
+    grid: {},
+    params: { game: 'pgg', links: 0 },
+  });
+  // The grace is longer than the test may take.
+  const run = space.start(['run', file], { MURMUR_GRACE_SECONDS: '600' });
+  await until('its calls hang', () => server.counts.inFlight === 4);
+
+  await space.withApi(async (api) =>
+    api.abandon('hung', (await api.episodes('hung')).episodes[0].episode),
+  );
+  expect(await run.ended).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('hung is complete'),
+  });
+  release();
+});
+
 test('a second terminal goes through the first, and takes over when that is killed', async () => {
   const { run, release } = await runUntilHeld('first', 20);
 

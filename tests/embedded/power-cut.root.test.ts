@@ -1,7 +1,8 @@
 // Each cut goes on from the disk that the one before left. POWER_CUTS=1-30 plays those seeds.
+import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
+import { readFile, rm, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
@@ -145,4 +146,22 @@ test('an archive, an export and a report are whole after a cut that follows thei
 
   expect(await read()).toEqual(written);
   expect(gunzipSync(await readFile(out('sweep.gz'))).length).toBeGreaterThan(10_000);
+});
+
+test('a removal on a disk that is nearly full says so, and the folder still opens', async () => {
+  const [kept] = sweeps;
+  for (const name of ['first', 'second'])
+    await writeSweep(space, name, 'network-games', { seeds: 1 });
+  await space.withApi(async (api) => {
+    for (const name of ['first', 'second']) await runSweep(api, join(space.folder, `${name}.yaml`));
+    await api.remove('first');
+
+    const { bavail, bsize } = await statfs(disk.path);
+    execFileSync('fallocate', ['-l', `${bavail * bsize - 6e6}`, join(disk.path, 'filler')]);
+    await expect(api.remove('second')).rejects.toThrow(
+      'the sweep is removed, but the disk has no room',
+    );
+  });
+
+  expect(await finish(kept)).toEqual(undisturbed);
 });
