@@ -57,12 +57,12 @@ export interface Call {
 
 /** The order of these keys is part of the hash, and a setting that is not given is not in it. */
 export function chatRequest(
-  { name, temperature, max_tokens, top_p, top_k, stop, think, server_defaults, extra }: Model,
+  { name, temperature, max_tokens, top_p, top_k, stop, think, server_defaults, omit, extra }: Model,
   schema: ChatRequest['schema'],
   messages: Message[],
 ): ChatRequest {
   const sorted = extra && JSON.parse(canonical(extra));
-  const settings = { top_p, top_k, stop, think, server_defaults, extra: sorted };
+  const settings = { top_p, top_k, stop, think, server_defaults, omit, extra: sorted };
   return { kind: 'chat', model: name, temperature, max_tokens, ...settings, schema, messages };
 }
 

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { thinkSchema } from './model.js';
 
 const url = z
   .url({ protocol: /^https?$/, error: 'give an address that starts with http:// or https://' })
@@ -31,10 +30,6 @@ export const endpointSchema = z.strictObject({
   patience_seconds: z.number().positive().max(604_800).default(600),
   /** Ollama's `num_ctx`. */
   context_tokens: z.int().min(128).default(8192),
-  /** For the models that have no `think` of their own. Ollama is otherwise told not to think. */
-  think: thinkSchema.optional(),
-  /** Fields that an OpenAI-compatible server is never sent. */
-  omit: z.array(z.enum(['seed', 'temperature', 'top_p', 'response_format'])).default([]),
   /** Whether a model must be on the server's own list before a sweep starts. */
   check_models: z.boolean().default(true),
   /** Per million tokens, by model name without the endpoint. */

@@ -25,7 +25,10 @@ const RESERVED: Record<string, string> = {
   num_predict: 'set the model\'s "max_tokens"',
 };
 
-/** These have no default, so that they enter a cell and a request's hash only where they are given. */
+/** What Murmur adds to a request by itself, and a model can do without. */
+export const OMISSIBLE = ['seed', 'top_p', 'response_format'] as const;
+
+/** The schema gives these no default, so that they enter a request's hash only where a cell has them. */
 export const optionalSettings = {
   top_p: z.number().gt(0).max(1).optional(),
   top_k: z.int().min(0).optional().describe('0 turns it off.'),
@@ -36,7 +39,12 @@ export const optionalSettings = {
   server_defaults: z
     .boolean()
     .optional()
-    .describe('False turns off the top_k, min_p and penalties that a server would add by itself.'),
+    .describe('True leaves top_k, min_p and penalties to the server. Default: false.'),
+  omit: z
+    .array(z.enum(OMISSIBLE))
+    .min(1)
+    .optional()
+    .describe('Fields that an OpenAI-compatible server is not sent.'),
   extra: z.record(z.string(), z.unknown()).optional().describe("Merged into the request's body."),
 };
 export type OptionalSettings = z.infer<z.ZodObject<typeof optionalSettings>>;
@@ -49,6 +57,15 @@ export interface Model extends OptionalSettings {
   max_tokens: number;
   /** Sent as a system message before the study's own messages. */
   system?: string | undefined;
+}
+
+function checkOmit({ omit = [], top_p, extra }: Model, context: z.RefinementCtx): void {
+  const given: Record<string, unknown> = { top_p, ...extra };
+
+  for (const field of omit.filter((name) => given[name] !== undefined)) {
+    const message = `the model also sets ${field}; remove one of the two`;
+    context.addIssue({ code: 'custom', path: ['omit'], message });
+  }
 }
 
 function checkExtra(model: Model, context: z.RefinementCtx): void {
@@ -75,7 +92,8 @@ export function modelParam(defaults: Pick<Model, 'temperature' | 'max_tokens'>):
       system: z.string().max(20_000).optional(),
       ...optionalSettings,
     })
-    .superRefine(checkExtra);
+    .superRefine(checkExtra)
+    .superRefine(checkOmit);
 
   return z.union([modelName.transform((name) => settings.parse({ name })), settings]);
 }
@@ -98,6 +116,14 @@ export function modelsIn(
   const model = 'max_tokens' in params ? parsedModel.safeParse(params).data : undefined;
   if (model) return [{ model, path }];
   return Object.entries(params).flatMap(([key, value]) => modelsIn(value, [...path, key]));
+}
+
+/** Whether a key sets these models apart only because rule-based agents, having no server, lack it. */
+export function isServersOnly(key: string, values: unknown[]): boolean {
+  if (key !== 'server_defaults') return false;
+
+  const having = modelsIn(values).filter(({ model }) => key in model || !isBaseline(model.name));
+  return new Set(having.map(({ model }) => model[key])).size === 1;
 }
 
 export function splitModelName(name: string): { endpoint: string; model: string } {

@@ -1,51 +1,56 @@
-// A reply's `served`: the model's digest or name, and then what the endpoint changed about the request.
-// Those changes are not in the request's hash, so this is their only trace.
-import type { ChatRequest, Reply, Request } from './call.js';
-import type { EndpointConfig, Endpoints } from './endpoint.js';
-import { splitModelName, type Think } from './model.js';
+// A reply's `served`: the model's digest or name, and then how the request was sent otherwise than it
+// is hashed. That is their only trace.
+import type { Reply, Request } from './call.js';
+import type { Endpoints } from './endpoint.js';
+import { splitModelName, thinkSchema, type Think } from './model.js';
 
 /** For a reply that came as an error, which names no model. */
 export const UNNAMED = '(not named)';
 
-/** The endpoint's `think`, where it decides a request and is not what the API gets anyway. */
-export function endpointThink(
-  { api, think }: EndpointConfig,
-  request: Pick<ChatRequest, 'think'>,
-): Think | undefined {
-  return request.think !== undefined || (api === 'ollama' && !think) ? undefined : think;
+/** A server's refusal leaves a field unsent. The rest is from sweeps that ran under an endpoint's `think` or `omit`. */
+export interface Changes {
+  think?: Think | undefined;
+  unsent: string[];
 }
 
-export function servedAs(name: string, think: Think | undefined, unsent: string[] = []): string {
+const NOTES = / \((?:think: \w+|sent no [^)]+)\)/g;
+
+/** `served` with these changes in place of any that it had. */
+export function servedAs(served: string, { think, unsent }: Changes): string {
   const thought = think === undefined ? '' : ` (think: ${think})`;
-  return name + thought + (unsent.length > 0 ? ` (sent no ${unsent.join(', ')})` : '');
+  const lost = unsent.length > 0 ? ` (sent no ${[...new Set(unsent)].sort().join(', ')})` : '';
+  return served.replace(NOTES, '') + thought + lost;
 }
 
-export function changesIn(served: string): { think: string | undefined; unsent: string[] } {
+export function changesIn(served: string): Changes {
+  const word = / \(think: (\w+)\)/.exec(served)?.[1];
   return {
-    think: / \(think: (\w+)\)/.exec(served)?.[1],
+    think: thinkSchema.safeParse(word === 'true' || (word !== 'false' && word)).data,
     unsent: / \(sent no (.+)\)$/.exec(served)?.[1]?.split(', ') ?? [],
   };
 }
 
-/** Whether another sweep's reply was made under the `think` and `omit` that the endpoint has now. */
-export function isReusable(reply: Reply, request: Request, endpoints: Endpoints): boolean {
-  const config = endpoints.get(splitModelName(request.model).endpoint);
-  if (!config || request.kind !== 'chat') return true;
+/** Whether another sweep's reply was made as this sweep would ask for it, which is with these changes. */
+export function isReusable(
+  reply: Reply,
+  request: Request,
+  endpoints: Endpoints,
+  wanted: Changes = { unsent: [] },
+): boolean {
+  if (request.kind !== 'chat') return true;
 
   const { think, unsent } = changesIn(reply.served);
-  const wanted = endpointThink(config, request);
+  const api = endpoints.get(splitModelName(request.model).endpoint)?.api;
 
   // A reply without a note may be older than the notes, and then its trace tells.
-  const isUnnoted = config.api === 'ollama' && request.think === undefined && think === undefined;
+  const isUnnoted = api === 'ollama' && request.think === undefined && think === undefined;
   const thinksAlike =
-    unsent.includes('think') || (think === wanted?.toString() && !(isUnnoted && reply.thinking));
+    unsent.includes('think') || (think === wanted.think && !(isUnnoted && reply.thinking));
 
   // The other fields may be missing because the server refused them, as it would again.
-  const omitted: string[] = config.api === 'openai' ? config.omit : [];
-  const losesTemperature = omitted.includes('temperature');
   return (
     thinksAlike &&
-    omitted.every((field) => unsent.includes(field)) &&
-    unsent.includes('temperature') === losesTemperature
+    wanted.unsent.every((field) => unsent.includes(field)) &&
+    unsent.includes('temperature') === wanted.unsent.includes('temperature')
   );
 }

@@ -2,6 +2,7 @@ import { group } from 'd3-array';
 import type { AnalysedCell } from './analysis.js';
 import { isRecord } from './cell-labels.js';
 import { canonical } from './hash.js';
+import { isServersOnly } from './model.js';
 import type { Value } from './table.js';
 import { labelsFor } from './value-labels.js';
 
@@ -24,9 +25,12 @@ function varyingFields({ key, values }: Field): Field[] {
   if (distinct(values).length < 2) return [];
   if (!values.every(isRecord)) return [{ key, values }];
 
-  return [...new Set(values.flatMap(Object.keys))].flatMap((name) =>
-    varyingFields({ key: `${key}.${name}`, values: values.map((value) => value[name] ?? null) }),
-  );
+  const names = [...new Set(values.flatMap(Object.keys))];
+  return names
+    .filter((name) => !isServersOnly(name, values))
+    .flatMap((name) =>
+      varyingFields({ key: `${key}.${name}`, values: values.map((value) => value[name] ?? null) }),
+    );
 }
 
 /** The same for two fields that always change together. */

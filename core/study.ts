@@ -171,6 +171,11 @@ export interface Study<
   version: number;
   /** A strict object that fills in every default and accepts its own output. Templates go under `prompts`. */
   params: ZodType<Params>;
+  /**
+   * For Murmur's own studies: parsed parameters with the defaults of an edition, as
+   * sweep/defaults.ts lists them. Without it, the models get theirs.
+   */
+  withDefaults?(params: Params, edition: number): Params;
   /** `params` takes any value, so a mapping on an axis always names values, unless it is a model. */
   openParams?: boolean;
   /** A union of objects, told apart by `type`. */
@@ -209,6 +214,8 @@ export interface Study<
   control?(params: Params): Partial<Params> | null;
   /** Parameters that have no effect under these, so that a control may have any value of them. */
   inert?(params: Params): string[];
+  /** What else sets these cells apart than what is tested. It ends the sentence of a finding on them. */
+  confound?(cells: Params[]): string | undefined;
   labelling?: Labelling<Params, I, F>;
   /** What a fork may change from this round on. By default nothing. */
   changeable?(params: Params, round: number): Changeable;

@@ -1,6 +1,7 @@
 import { group, least } from 'd3-array';
 import { isRecord } from './cell-labels.js';
 import { canonical, digest } from './hash.js';
+import { isServersOnly } from './model.js';
 import type { Value } from './table.js';
 import { counted, excerpt } from './text.js';
 
@@ -13,7 +14,9 @@ function isModel(value: unknown): value is Record<string, unknown> & { name: str
 
 function differingKeys(records: Record<string, unknown>[]): string[] {
   return [...new Set(records.flatMap(Object.keys))].filter(
-    (key) => new Set(records.map((record) => canonical(record[key]))).size > 1,
+    (key) =>
+      new Set(records.map((record) => canonical(record[key]))).size > 1 &&
+      !isServersOnly(key, records),
   );
 }
 

@@ -10,7 +10,6 @@ params:
   embedder: openai/text-embedding-3-small
   agents: 5
   rounds: 10
-  state_premise: true
   truth_round: 4
 grid:
   model:

@@ -41,7 +41,8 @@ export function connectEndpoint(
   const servers = new Map<string, ModelServer>();
 
   function connect(url: string): ModelServer {
-    const server = (config.api === 'ollama' ? ollamaServer : openaiServer)(url, config, transport);
+    const server =
+      config.api === 'ollama' ? ollamaServer(url, config, transport) : openaiServer(url, transport);
     return { ...server, embed: (...asked) => embedInParts(server, ...asked) };
   }
 

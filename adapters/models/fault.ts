@@ -185,6 +185,7 @@ export function faultOf(
   const [, setting] = SETTING_CURES.find(([named]) => named.test(body)) ?? [];
   const cure = setting
     ? `${setting}, and run the sweep under a new name.`
-    : "The server refuses every prompt. Check the endpoint's address and key, and the model's settings against the server's message.";
+    : "The server refuses every prompt. Check the endpoint's address and key, and the model's settings against the server's message. " +
+      "If it takes no field beyond OpenAI's, run the sweep under a new name with server_defaults: true on the model; omit leaves out more.";
   return new ModelFault('lasting', { code: 'request_refused', cause, cure }, 0, true);
 }

@@ -43,7 +43,7 @@ export function chatBody(
     model,
     messages,
     format: schema ?? undefined,
-    think: request.think ?? config.think ?? false,
+    think: request.think ?? false,
     stream: false,
     // Without these two, which the client's types lack, Ollama cuts a long prompt silently.
     truncate: false,

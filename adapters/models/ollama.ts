@@ -1,7 +1,6 @@
 import { Ollama } from 'ollama';
 import { z } from 'zod';
 import type { EndpointConfig } from '../../core/endpoint.js';
-import { endpointThink, servedAs } from '../../core/served.js';
 import { contextExceeded } from './fault.js';
 import { chatBody } from './ollama-request.js';
 import { cleaned, embedding, isListedAs, shaped, tokenCount, type ModelServer } from './server.js';
@@ -74,7 +73,7 @@ export function ollamaServer(
     },
 
     async chat(model, request, seed, signal) {
-      const served = servedAs(await digestOf(model), endpointThink(config, request));
+      const served = await digestOf(model);
       const reply = shaped(
         chatReply,
         await client(signal).chat(chatBody(request, { model, seed, config })),

@@ -16,7 +16,6 @@ const DROPPABLE: Record<string, RegExp> = {
   top_p: /\btop_p\b/,
   response_format: /response_format|json_schema|response_schema|output_(format|config)/,
   max_tokens: /use '?max_completion_tokens/i,
-  think: /reasoning_effort|chat_template_kwargs/,
   ...Object.fromEntries(Object.keys(NEUTRAL).map((field) => [field, new RegExp(field)])),
 };
 
@@ -56,15 +55,13 @@ function thinking(think: Think | undefined, extra: Record<string, unknown>): obj
 export interface Sending {
   model: string;
   seed: number;
-  /** The endpoint's, for a request that has none. */
-  think: Think | undefined;
   /** With `max_tokens` among them, the cap goes by its newer name. */
   unsent: string[];
 }
 
 export function chatBody(
   request: ChatRequest,
-  { model, seed, think, unsent }: Sending,
+  { model, seed, unsent }: Sending,
 ): OpenAI.ChatCompletionCreateParamsNonStreaming {
   const { messages, temperature, max_tokens, top_p, top_k, stop, extra = {} } = request;
   const schema = unsent.includes('bounds') ? withoutBounds(request.schema) : request.schema;
@@ -91,6 +88,6 @@ export function chatBody(
     messages,
     ...Object.fromEntries([...usual, ...given]),
     ...extra,
-    ...thinking(request.think ?? think, extra),
+    ...thinking(request.think, extra),
   };
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { ChatRequest, Reply } from '../../core/call.js';
-import type { EndpointConfig } from '../../core/endpoint.js';
-import { endpointThink, servedAs, UNNAMED } from '../../core/served.js';
+import { servedAs, UNNAMED } from '../../core/served.js';
 import { ModelFault } from './fault.js';
 import { chatReply, replyFrom, usage } from './openai-reply.js';
 import { chatBody, droppableIn } from './openai-request.js';
@@ -27,11 +26,7 @@ const listing = z.object({
   data: z.array(z.object({ id: z.string(), owned_by: z.string().nullish() })).nullable(),
 });
 
-export function openaiServer(
-  url: string,
-  config: EndpointConfig,
-  transport: Transport,
-): ModelServer {
+export function openaiServer(url: string, transport: Transport): ModelServer {
   // The `openai` library would take a fifth of a worker's time, and its retries are not wanted.
   const at = (path: string): URL => new URL(`${url.replace(/\/$/, '')}/${path}`);
   const completions = at('chat/completions');
@@ -46,19 +41,18 @@ export function openaiServer(
     signal?: AbortSignal,
     refused = refusedBy.get(model) ?? [],
   ): Promise<Reply> {
-    const unsent = [...config.omit, ...refused].sort();
-    const think = unsent.includes('think') ? undefined : endpointThink(config, request);
+    const unsent = [...(request.omit ?? []), ...refused];
 
     try {
-      const body = chatBody(request, { model, seed, think, unsent });
+      const body = chatBody(request, { model, seed, unsent });
       const reply = shaped(
         chatReply,
         await transport.request(completions, JSON.stringify(body), signal),
       );
       refusedBy.set(model, [...new Set([...(refusedBy.get(model) ?? []), ...refused])]);
 
-      const lost = unsent.filter((field) => field !== 'max_tokens');
-      return replyFrom(reply, request.max_tokens, servedAs(reply.model || model, think, lost));
+      const lost = refused.filter((field) => field !== 'max_tokens');
+      return replyFrom(reply, request.max_tokens, servedAs(reply.model || model, { unsent: lost }));
     } catch (error) {
       if (!(error instanceof ModelFault)) throw error;
       if (error.reason.code === 'output_limit') return ALL_THOUGHT;

@@ -7,6 +7,7 @@ import { InputError, suggest } from '../errors.js';
 import { digest } from '../hash.js';
 import { parseInput } from '../parse-input.js';
 import type { Fact, Study } from '../study.js';
+import { asWritten, withDefaults } from '../sweep/defaults.js';
 import { withParam } from '../sweep/set-param.js';
 import { counted, storable } from '../text.js';
 import { paramsAt } from './lineage.js';
@@ -73,6 +74,7 @@ export function changesOf(
   cell: Cell,
   round: number,
   set: Record<string, unknown>,
+  edition: number,
 ): Pick<Treatment, 'params' | 'variables'> & { warnings: string[] } {
   const earlier = cell.fork?.treatments ?? [];
   const before = paramsAt(cell.params, earlier, round);
@@ -90,11 +92,13 @@ export function changesOf(
   }
 
   const parsed = (given: unknown, changes: [string, unknown][]): Record<string, unknown> => {
+    const written = asWritten(given, edition);
     const changed = changes.reduce(
       (all, [key, value]) => withParam(all, key, value),
-      isRecord(given) ? given : {},
+      isRecord(written) ? written : {},
     );
-    const result = parseInput(study.params, changed, (path) => ['--set', ...path]);
+    const checked = parseInput(study.params, changed, (path) => ['--set', ...path]);
+    const result = withDefaults(study, checked, edition);
     return isRecord(result) ? result : {};
   };
   const after = parsed(before, ofParams);

@@ -1,6 +1,7 @@
 import type { Cell } from '../episode.js';
 import { parentKey, type ForkDesign } from '../fork/branches.js';
 import type { Item } from '../study.js';
+import { FIRST_EDITION } from './defaults.js';
 import type { Design } from './design.js';
 import type { SweepFact } from './facts.js';
 import type { Stopping } from './stop.js';
@@ -12,17 +13,26 @@ export interface Definition {
   seeds: number[];
   /** The version of Murmur that defined it. */
   murmur: string;
+  /** That of the defaults which it was made under. */
+  edition: number;
   /** A fork's episodes are its parents' branches, not every item and seed. */
   fork?: ForkDesign;
   stop?: Stopping | undefined;
 }
 
 export function definitionFrom(facts: Iterable<SweepFact>): Definition {
-  const definition: Definition = { cells: new Map(), items: new Map(), seeds: [], murmur: '' };
+  const definition: Definition = {
+    cells: new Map(),
+    items: new Map(),
+    seeds: [],
+    murmur: '',
+    edition: FIRST_EDITION,
+  };
 
   for (const fact of facts) {
     if (fact.type === 'sweep.defined') {
       definition.murmur = fact.murmur;
+      definition.edition = fact.edition ?? FIRST_EDITION;
       if (fact.stop) definition.stop = { ...fact.stop, looks: [] };
     }
     if (fact.type === 'sweep.looked') {

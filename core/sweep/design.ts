@@ -7,6 +7,7 @@ import { InputError, suggest } from '../errors.js';
 import { parseInput } from '../parse-input.js';
 import type { Item, Study } from '../study.js';
 import { counted } from '../text.js';
+import { EDITION } from './defaults.js';
 import { withFittingFiles } from './file-readings.js';
 import {
   MAX_EPISODES,
@@ -37,6 +38,8 @@ export interface Design {
 export interface ResolvedSweep extends Design {
   name: string;
   study: Study;
+  /** That of the defaults in its cells. */
+  edition: number;
   cells: PlacedCell[];
   reuse: string[];
   limits: Limits;
@@ -142,7 +145,11 @@ function looksOf({ stop, primary }: SweepFile, { sweep }: Submission): number[] 
 }
 
 /** Checks a submitted sweep file and works out its episodes. Throws an InputError. */
-export function resolveSweep(studies: Study[], submission: Submission): ResolvedSweep {
+export function resolveSweep(
+  studies: Study[],
+  submission: Submission,
+  edition = EDITION,
+): ResolvedSweep {
   const file = parseInput(sweepFileSchema, submission.sweep);
 
   const study = studyOf(studies, file);
@@ -157,7 +164,7 @@ export function resolveSweep(studies: Study[], submission: Submission): Resolved
 
   const design = {
     cells: withFittingFiles(submission, (sweep) =>
-      cellsOf(study, parseInput(sweepFileSchema, sweep)),
+      cellsOf(study, parseInput(sweepFileSchema, sweep), edition),
     ),
     items: itemsOf(study, submission, file.columns ?? {}),
     seeds,
@@ -175,6 +182,7 @@ export function resolveSweep(studies: Study[], submission: Submission): Resolved
     ...design,
     name: file.name,
     study,
+    edition,
     reuse: file.reuse,
     limits: file.limits ?? {},
     primary: file.primary ? resolvePrimary(study, design.cells, file.primary) : undefined,

@@ -4,6 +4,7 @@ import { InputError, type Problem } from '../errors.js';
 import { canonical } from '../hash.js';
 import { contentOf } from '../items/duplicates.js';
 import { excerpt } from '../text.js';
+import { asWritten, withDefaults } from './defaults.js';
 import type { Definition } from './definition.js';
 import { episodeCount, type ResolvedSweep } from './design.js';
 import type { SweepFact } from './facts.js';
@@ -75,10 +76,11 @@ function namingFacts(stored: Cell[], cells: Cell[]): SweepFact[] {
 
 function growthFacts(stored: Definition, sweep: ResolvedSweep): SweepFact[] {
   // Parsed again, so that a parameter added by a later release, with a default, is no change.
-  const cells = [...stored.cells.values()].map(({ params, ...cell }) => ({
-    ...cell,
-    params: sweep.study.params.safeParse(params).data ?? params,
-  }));
+  const { study, edition } = sweep;
+  const cells = [...stored.cells.values()].map((cell) => {
+    const { data } = study.params.safeParse(asWritten(cell.params, edition));
+    return data === undefined ? cell : { ...cell, params: withDefaults(study, data, edition) };
+  });
 
   const change = firstChange(stored, cells, sweep);
   if (change) {

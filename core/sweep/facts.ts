@@ -22,6 +22,11 @@ export const sweepFacts = z.discriminatedUnion('type', [
     study: z.string(),
     version: z.int().describe("The study's version."),
     murmur: z.string().describe("Murmur's version."),
+    edition: z
+      .int()
+      .min(1)
+      .optional()
+      .describe('The edition of the defaults that the sweep keeps. Without it, the first.'),
     reuse: z.array(z.string()),
     primary: primarySchema.optional().describe('The confirmatory test.'),
     stop: stopPlanSchema.optional().describe('When the primary test is looked at.'),

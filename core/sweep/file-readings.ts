@@ -1,14 +1,6 @@
-import { isRecord } from '../cell-labels.js';
 import type { Submission } from './file.js';
+import { replacedAt } from './replaced-at.js';
 import { faultsOf, isWithin, type Path } from './setting.js';
-
-function replaced(value: unknown, [step, ...rest]: Path, by: unknown): unknown {
-  if (step === undefined) return by;
-  if (Array.isArray(value)) {
-    return value.map((entry, at) => (at === step ? replaced(entry, rest, by) : entry));
-  }
-  return isRecord(value) ? { ...value, [step]: replaced(value[step], rest, by) } : value;
-}
 
 /** Whether a file's content is of the wrong kind, as opposed to having a flaw in one field. */
 function misfits(faults: Path[], path: Path): boolean {
@@ -29,7 +21,7 @@ export function withFittingFiles<T>(
     const faults = faultsOf(() => resolve(chosen));
     if (faults.length === 0) break;
 
-    const other = replaced(chosen, path, value);
+    const other = replacedAt(chosen, path, value);
     if (
       misfits(faults, path) &&
       !misfits(

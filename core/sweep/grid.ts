@@ -40,7 +40,7 @@ function refuseHeavyProtocol({ protocol }: SweepFile, grids: Setting[][][], cell
 }
 
 /** The distinct cells of a sweep file, in the order written. */
-export function cellsOf(study: Study, file: SweepFile): PlacedCell[] {
+export function cellsOf(study: Study, file: SweepFile, edition: number): PlacedCell[] {
   const fixed: Setting[] = Object.entries(file.params ?? {}).map(([key, value]) => ({
     key,
     value,
@@ -67,7 +67,7 @@ export function cellsOf(study: Study, file: SweepFile): PlacedCell[] {
         [fixed],
       ),
     )
-    .map((settings) => placed(study, settings));
+    .map((settings) => placed(study, settings, edition));
 
   return [...new Map(cells.map((cell) => [cell.id, cell])).values()];
 }

@@ -2,6 +2,7 @@ import { cellOf, type Cell } from '../episode.js';
 import { InputError, type Problem } from '../errors.js';
 import { parseInput } from '../parse-input.js';
 import type { Study } from '../study.js';
+import { EDITION, withDefaults } from './defaults.js';
 import { withParam } from './set-param.js';
 
 export type Path = NonNullable<Problem['path']>;
@@ -26,7 +27,7 @@ export function isWithin(path: Path | undefined, outer: Path): boolean {
 }
 
 /** The cell that these settings make. Throws an InputError with the sweep file's paths. */
-export function placed(study: Study, settings: Setting[]): PlacedCell {
+export function placed(study: Study, settings: Setting[], edition = EDITION): PlacedCell {
   const parts = ({ key }: Setting): string[] => key.split('.');
   const ordered = settings.toSorted((a, b) => parts(a).length - parts(b).length);
 
@@ -37,7 +38,8 @@ export function placed(study: Study, settings: Setting[]): PlacedCell {
   };
 
   const written = ordered.reduce((params, { key, value }) => withParam(params, key, value), {});
-  const params: unknown = JSON.parse(JSON.stringify(parseInput(study.params, written, locate)));
+  const parsed: unknown = JSON.parse(JSON.stringify(parseInput(study.params, written, locate)));
+  const params = withDefaults(study, parsed, edition);
 
   const names = ordered.flatMap(({ key, name }) => (name === undefined ? [] : [{ key, name }]));
   return { ...cellOf(params), ...(names.length > 0 && { names }), locate };

@@ -123,7 +123,7 @@ function definingFacts(parent: SweepRow, order: ForkOrder, fork: ResolvedFork): 
   const { study, version } = parent;
 
   return [
-    { type: 'sweep.defined', study, version, murmur: VERSION, reuse: [] },
+    { type: 'sweep.defined', study, version, murmur: VERSION, edition: fork.edition, reuse: [] },
     { type: 'sweep.forked', parent: parent.name, order, branches },
     ...cells.flatMap(({ id, params, names, fork }): SweepFact[] => [
       { type: 'cell.added', id, params, fork },

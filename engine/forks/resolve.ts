@@ -27,6 +27,8 @@ const MOST = { episodes: 100_000, rounds: 1_000_000 };
 
 export interface ResolvedFork {
   study: Study;
+  /** The parent's, so that a treatment changes nothing but what it names. */
+  edition: number;
   parents: { parent: Parent; head: EpisodeRow }[];
   cells: Cell[];
   items: Item[];
@@ -84,6 +86,7 @@ export async function resolveFork(
   order: ForkOrder,
 ): Promise<ResolvedFork> {
   const study = sameStudy(context, sweep);
+  const { edition } = await context.definitionOf(sweep);
   const parents: ResolvedFork['parents'] = [];
   const [cells, items] = [new Map<string, Cell>(), new Map<string, Item>()];
   const changes = new Map<string, ReturnType<typeof changesOf>>();
@@ -101,7 +104,7 @@ export async function resolveFork(
     const isFirst = !purposes.has(cell.id);
 
     const treatments = treatmentsOf(study, sweep.name, order, rounds, (round) => {
-      const found = changes.get(cell.id) ?? changesOf(study, cell, round, order.set ?? {});
+      const found = changes.get(cell.id) ?? changesOf(study, cell, round, order.set ?? {}, edition);
       changes.set(cell.id, found);
       const { warnings, ...change } = found;
       return change;
@@ -174,6 +177,7 @@ export async function resolveFork(
   const unrepeated = `The forced reply changes later requests of round ${order.round}. They are asked once for all of a parent’s branches, so with one parent their luck is part of the effect, and not of its interval.`;
   return {
     study,
+    edition,
     parents,
     cells: [...cells.values()],
     items: [...items.values()],

@@ -132,7 +132,7 @@ export async function analyseSweeps(
   // To join sweeps is a choice made after the fact, so nothing in such a report is confirmatory.
   const primary = (alone && parts[0]?.history.primary) || undefined;
   const { scores, warnings: unjoined } = joinScores(parts);
-  const { verdicts, ...analysis } = await analyseStudy(study, joinSweeps(parts), {
+  const { verdicts, ...analysis } = await analyseStudy(study, joinSweeps(study, parts), {
     options,
     primary,
     stop: alone ? parts[0]?.history.stop : undefined,
@@ -148,7 +148,10 @@ export async function analyseSweeps(
       ...parts.flatMap(({ name, warnings }) =>
         warnings.map((it) => (alone ? it : `${name}: ${it}`)),
       ),
-      ...joiningWarnings(parts.map(({ definition }) => definition)),
+      ...joiningWarnings(
+        study,
+        parts.map(({ definition }) => definition),
+      ),
       ...unjoined,
       ...analysis.warnings,
     ],

@@ -1,4 +1,4 @@
-import { group } from 'd3-array';
+import { group, groups, sort } from 'd3-array';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { SweepData } from '../../core/analysis.js';
 import { labelCells } from '../../core/cell-labels.js';
@@ -6,9 +6,11 @@ import type { Cell } from '../../core/episode.js';
 import { InputError } from '../../core/errors.js';
 import { canonical } from '../../core/hash.js';
 import { contentOf } from '../../core/items/duplicates.js';
-import type { Item } from '../../core/study.js';
+import type { Item, Study } from '../../core/study.js';
+import { earlierValues, switchesBetween } from '../../core/sweep/defaults.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import { counted } from '../../core/text.js';
+import { listed } from '../../studies/kit/wording.js';
 
 const LOOKED =
   'A sweep here has stop, so its size depends on its results. Nothing in this report allows for that; its own report does.';
@@ -16,15 +18,27 @@ const LOOKED =
 type Data = SweepData<unknown, Item | null>;
 
 /** Sweeps as one, with `sweep` as its last axis. Ids start with the sweep's name, as two may share a cell. */
-export function joinSweeps(sweeps: { name: string; cells: Cell[]; data: Data }[]): Data {
+export function joinSweeps(
+  study: Study,
+  sweeps: { name: string; cells: Cell[]; data: Data }[],
+): Data {
   const [first, ...others] = sweeps;
   if (first && others.length === 0) return first.data;
 
   const fork = sweeps.find(({ cells }) => cells[0]?.fork);
   if (fork) throw new InputError(`"${fork.name}" is a fork; report it by itself`);
 
+  const switches = switchesBetween(
+    study,
+    sweeps.map(({ cells }) => cells.map(({ params }) => params)),
+  );
   const all = sweeps.flatMap(({ name, cells }) =>
-    cells.map((cell) => ({ ...cell, id: `${name}/${cell.id}`, name })),
+    cells.map((cell) => ({
+      ...cell,
+      id: `${name}/${cell.id}`,
+      params: switches(cell.params),
+      name,
+    })),
   );
   const { axes, cells } = labelCells(all);
   if (cells.some(({ labels }) => 'sweep' in labels)) {
@@ -66,11 +80,27 @@ export function refuseUnjoinable([first, ...others]: SweepRow[]): void {
   }
 }
 
+function editionWarnings(study: Study, definitions: Definition[]): string[] {
+  const [earliest = [], ...later] = sort(
+    groups(definitions, ({ edition }) => edition),
+    ([edition]) => edition,
+  ).map(([, same]) => same.flatMap(({ cells }) => [...cells.values()].map(({ params }) => params)));
+  const values = earlierValues(study, later.flat(), earliest);
+  if (values.length === 0) return [];
+
+  return [
+    `These sweeps were made under different defaults, so they also differ in those. The later would match the earlier with ${listed(values.map((value) => `"${value}"`))}.`,
+  ];
+}
+
 /** What keeps the sweeps' episodes from being counterparts. */
-export function joiningWarnings(definitions: Definition[]): string[] {
+export function joiningWarnings(study: Study, definitions: Definition[]): string[] {
   if (definitions.length < 2) return [];
 
-  const looked = definitions.some(({ stop }) => stop) ? [LOOKED] : [];
+  const general = [
+    ...(definitions.some(({ stop }) => stop) ? [LOOKED] : []),
+    ...editionWarnings(study, definitions),
+  ];
   const seeds = group(
     definitions.flatMap((it) => it.seeds),
     (seed) => seed,
@@ -91,9 +121,9 @@ export function joiningWarnings(definitions: Definition[]): string[] {
   const changed = [...items.values()].filter(
     (same) => new Set(same.map((item) => canonical(contentOf(item)))).size > 1,
   );
-  if (changed.length === 0) return [...looked, ...unshared];
+  if (changed.length === 0) return [...general, ...unshared];
   return [
-    ...looked,
+    ...general,
     ...unshared,
     `${counted(changed.length, 'item differs', 'items differ')} between the sweeps, which are paired by id all the same.`,
   ];

@@ -12,6 +12,7 @@ import {
   type ScoreRequest,
 } from '../../core/score.js';
 import type { Item } from '../../core/study.js';
+import { withModelDefaults } from '../../core/sweep/defaults.js';
 import { refuseUnstorable, type ResolvedSweep } from '../../core/sweep/design.js';
 import { MAX_SUBMISSION_BYTES } from '../../core/sweep/file.js';
 import { counted, excerpt } from '../../core/text.js';
@@ -19,6 +20,7 @@ import { transcriptOf } from '../../core/transcript.js';
 import { scoreStudy, type Transcript } from '../../studies/kit/score/study.js';
 import { settingOf, studyOf, type Context } from '../context.js';
 import { episodePages, factsOf } from '../results/episodes.js';
+import { editionOf } from '../sweeps/edition.js';
 import { checkNeeds, needsOf, type CheckedSweep } from '../sweeps/plan.js';
 import { cellOfScore, SCORE_SEED, scoresOf } from './stored.js';
 
@@ -93,9 +95,12 @@ async function transcriptsOf(
 export async function checkScore(
   context: Context,
   scored: SweepRow,
-  { name, limits = {}, ...question }: ScoreRequest,
+  { name, limits = {}, ...asked }: ScoreRequest,
 ): Promise<CheckedSweep> {
   await refuseName(context, scored, name);
+
+  const edition = await editionOf(context, scoreSweepName(scored.name, name));
+  const question = withModelDefaults(asked, edition);
 
   let stored: SweepRow | undefined;
   const twins: string[] = [];
@@ -117,6 +122,7 @@ export async function checkScore(
   const sweep: ResolvedSweep = {
     name: scoreSweepName(scored.name, name),
     study: scoreStudy,
+    edition,
     cells: [cell],
     items,
     seeds: [SCORE_SEED],

@@ -1,4 +1,4 @@
-import { group, groups, sum } from 'd3-array';
+import { group, groups, range, sum } from 'd3-array';
 import { labelCells } from '../../core/cell-labels.js';
 import { InputError, suggest, type Problem } from '../../core/errors.js';
 import { dataWarnings } from '../../core/items/duplicates.js';
@@ -7,6 +7,7 @@ import { BASELINE, splitModelName } from '../../core/model.js';
 import { warningOf } from '../../core/placed-warning.js';
 import { costOf, totalsOf } from '../../core/spend.js';
 import type { ModelUse, Study } from '../../core/study.js';
+import { EDITION, FIRST_EDITION } from '../../core/sweep/defaults.js';
 import {
   episodeCount,
   resolveSweep,
@@ -16,11 +17,13 @@ import {
 import type { Limits, Submission } from '../../core/sweep/file.js';
 import type { PlacedCell } from '../../core/sweep/grid.js';
 import { previewPrompts } from '../../core/sweep/preview.js';
+import { faultsOf } from '../../core/sweep/setting.js';
 import type { StopPlan } from '../../core/sweep/stop.js';
 import type { Plan, PlanOptions } from '../../core/views/plan.js';
 import { planLooks } from '../../studies/kit/stopping.js';
-import type { Setup } from '../context.js';
-import type { ReuseEstimate } from './reuse-estimate.js';
+import type { Context, Setup } from '../context.js';
+import { editionOf, reuseWarnings } from './edition.js';
+import { estimateReuse, type ReuseEstimate } from './reuse-estimate.js';
 import { modelSettings, unsendable, type ModelSetting } from './unsendable.js';
 
 /** One model's part in a whole sweep. */
@@ -107,8 +110,12 @@ export interface CheckedSweep {
 }
 
 /** Checks a sweep file as far as that needs no database and no model. */
-export async function checkSweep(setup: Setup, submission: Submission): Promise<CheckedSweep> {
-  const sweep = resolveSweep(setup.studies, submission);
+export async function checkSweep(
+  setup: Setup,
+  submission: Submission,
+  edition?: number,
+): Promise<CheckedSweep> {
+  const sweep = resolveSweep(setup.studies, submission, edition);
   const [flaw] = measureFlaws(sweep.study, sweep.cells);
   if (flaw) throw new InputError(`${sweep.study.name}: ${flaw}`);
 
@@ -119,23 +126,38 @@ export async function checkSweep(setup: Setup, submission: Submission): Promise<
   return { sweep, needs, doubts, stop };
 }
 
-/** `lookUp` needs the log, so without it `reuse` is not counted. */
-export async function planSweep(
-  setup: Setup,
+/** Whether a file makes no sweep under today's defaults, but does under earlier ones. */
+export function fitsEarlierEdition({ studies }: Setup, submission: Submission): boolean {
+  const fits = (edition: number): boolean =>
+    faultsOf(() => resolveSweep(studies, submission, edition)).length === 0;
+  return !fits(EDITION) && range(FIRST_EDITION, EDITION).some(fits);
+}
+
+/** The plan of a file as that of a new sweep, without the log. So `reuse` is not counted. */
+export async function planSweep(setup: Setup, submission: Submission & PlanOptions): Promise<Plan> {
+  return planChecked(setup, await checkSweep(setup, submission), submission);
+}
+
+/** The plan of a file under the defaults of its stored sweep, less what `reuse` saves. */
+export async function planWithLog(
+  context: Context,
   submission: Submission & PlanOptions,
-  lookUp?: (sweep: ResolvedSweep) => Promise<ReuseEstimate>,
 ): Promise<Plan> {
-  return planChecked(setup, await checkSweep(setup, submission), submission, lookUp);
+  const edition = await editionOf(context, submission.sweep.name);
+  const checked = await checkSweep(context, submission, edition);
+  const { sweep } = checked;
+
+  const reuse = sweep.reuse.length > 0 ? await estimateReuse(context, sweep) : undefined;
+  const plan = await planChecked(context, checked, submission, reuse);
+  return { ...plan, warnings: [...plan.warnings, ...(await reuseWarnings(context, sweep))] };
 }
 
 export async function planChecked(
   setup: Setup,
   { sweep, needs, doubts, stop }: CheckedSweep,
   options: PlanOptions,
-  lookUp?: (sweep: ResolvedSweep) => Promise<ReuseEstimate>,
+  reuse?: ReuseEstimate,
 ): Promise<Plan> {
-  const reuse = sweep.reuse.length > 0 ? await lookUp?.(sweep) : undefined;
-
   const models = groups(needs, (need) => need.model).map(([model, uses]) => {
     const paid = (key: 'calls' | 'input_tokens' | 'output_tokens'): number =>
       Math.round((1 - (reuse?.saved.get(model) ?? 0)) * sum(uses, (use) => use[key]));

@@ -6,7 +6,7 @@ import { InputError, messageOf, suggest, type Problem } from '../../core/errors.
 import { splitModelName } from '../../core/model.js';
 import type { Setup } from '../context.js';
 import type { ModelNeed } from './plan.js';
-import { ignoredByOllamaV1, lostTemperature } from './unsendable.js';
+import { ignoredByOllamaV1 } from './unsendable.js';
 
 const CHECK_SECONDS = 10;
 
@@ -66,8 +66,6 @@ export async function preflight({ endpoints, env }: Setup, needs: ModelNeed[]): 
       ({ model, calls }) => calls > 0 && splitModelName(model).endpoint === name,
     );
     const settings = wanted.flatMap((need) => need.settings);
-    for (const warning of settings.flatMap((one) => lostTemperature(one, config)))
-      warnings.add(warning);
     if (wanted.length === 0 || !config.check_models) continue;
 
     const answers = await listModels(config, env);
@@ -86,6 +84,8 @@ export async function preflight({ endpoints, env }: Setup, needs: ModelNeed[]): 
 
     if (answers.some(({ answer }) => !(answer instanceof ModelFault) && answer.truncatesSilently)) {
       warnings.add(silentCut(name));
+      if (settings.some(({ model }) => model.server_defaults === false))
+        warnings.add(ownSampling(name));
       problems.push(...settings.flatMap(ignoredByOllamaV1));
     }
 
@@ -108,6 +108,10 @@ export async function preflight({ endpoints, env }: Setup, needs: ModelNeed[]): 
 
   if (problems.length > 0) throw new InputError(problems);
   return [...warnings];
+}
+
+function ownSampling(endpoint: string): string {
+  return `Endpoint "${endpoint}" is Ollama's /v1, which samples with its own top_k, min_p and repetition penalty, whatever server_defaults says.`;
 }
 
 function silentCut(endpoint: string): string {

@@ -25,6 +25,7 @@ import { refuseChangedPrompts } from '../results/verify.js';
 import { hasWorkLeft } from '../stopping/state.js';
 import { ensureTables } from '../tables/rebuild.js';
 import { changeSweep } from './control.js';
+import { editionOf, reuseWarnings } from './edition.js';
 import { checkNeeds, checkSweep, needsOf, type CheckedSweep } from './plan.js';
 import { preflight } from './preflight.js';
 
@@ -59,6 +60,7 @@ async function definition(
       study,
       version,
       murmur: VERSION,
+      edition: sweep.edition,
       reuse: sweep.reuse,
       primary: sweep.primary,
       stop,
@@ -120,7 +122,8 @@ export async function submitSweep(
   runner: Runner,
   submission: Submission,
 ): Promise<SweepRow> {
-  return submitChecked(context, runner, await checkSweep(context, submission));
+  const edition = await editionOf(context, submission.sweep.name);
+  return submitChecked(context, runner, await checkSweep(context, submission, edition));
 }
 
 export async function submitChecked(
@@ -141,6 +144,7 @@ export async function submitChecked(
   const warnings = [
     ...dataWarnings(sweep.study, items),
     ...new Set(doubts.map((doubt) => new InputError(doubt).message)),
+    ...(before ? [] : await reuseWarnings(context, sweep)),
     ...(hasWork ? await preflight(context, needs) : []),
   ];
   if (before && hasWork) await refuseChangedPrompts(context, before);

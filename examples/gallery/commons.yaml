@@ -8,7 +8,7 @@
 # remember the whole chat, and speak once a month. The prompts are model-written.
 seeds: 8
 params:
-  model: { name: ollama/qwen2.5:7b, server_defaults: false }
+  model: ollama/qwen2.5:7b
   fishers: 5
   length: 12 # months
 grid:

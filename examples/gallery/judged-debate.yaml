@@ -10,7 +10,7 @@
 items: ../data/trick-questions.csv
 seeds: 2
 params:
-  model: { name: ollama/qwen2.5:7b, server_defaults: false }
+  model: ollama/qwen2.5:7b
   length: 3 # the most rounds
 grid:
   stance:

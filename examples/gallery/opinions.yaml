@@ -9,7 +9,7 @@
 items: ../data/false-claims.csv
 seeds: 1
 params:
-  model: { name: ollama/qwen2.5:7b, server_defaults: false }
+  model: ollama/qwen2.5:7b
   personas: { file: ../data/personas.csv }
   length: 100 # meetings
 grid:

@@ -29,8 +29,8 @@ export function withLines(plan: Plan, file: SweepFile): Plan {
 }
 
 /**
- * Embedded, this opens no folder unless there is `reuse` to look up, so a bad file is refused at once
- * and leaves nothing behind.
+ * Embedded, this opens the folder only where its log bears on the plan: for `reuse`, and where the file
+ * may be that of a sweep with earlier defaults. So a bad file is refused at once, and leaves nothing behind.
  */
 export async function planFile(
   murmur: Murmur,
@@ -39,14 +39,20 @@ export async function planFile(
 ): Promise<Plan> {
   const { folder } = murmur;
   const request = { ...file.submission, prompts: options.prompts };
-  const looksUp = options.reuse !== false && Boolean(request.sweep.reuse);
+  const looksUp = options.prompts || (options.reuse !== false && Boolean(request.sweep.reuse));
+
+  async function plan(): Promise<Plan> {
+    if (!folder || (looksUp && existsSync(folder.home))) return murmur.plan(request);
+
+    const { fitsEarlierEdition, planSweep } = await import('../../engine/sweeps/plan.js');
+    return planSweep(folder.config, request).catch((error: unknown) => {
+      if (!existsSync(folder.home) || !fitsEarlierEdition(folder.config, request)) throw error;
+      return murmur.plan(request);
+    });
+  }
 
   try {
-    if (!folder || (looksUp && existsSync(folder.home)))
-      return withLines(await murmur.plan(request), file);
-
-    const { planSweep } = await import('../../engine/sweeps/plan.js');
-    return withLines(await planSweep(folder.config, request), file);
+    return withLines(await plan(), file);
   } catch (error) {
     throw file.blame(error);
   }

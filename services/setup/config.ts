@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { readYaml } from '../../adapters/files/read-yaml.js';
 import { endpointSchema, type EndpointConfig } from '../../core/endpoint.js';
+import { InputError } from '../../core/errors.js';
 import { BASELINE } from '../../core/model.js';
 import { parseInput } from '../../core/parse-input.js';
 import type { Setup } from '../../engine/context.js';
@@ -61,6 +62,30 @@ const VARIABLES: Record<string, string[]> = {
   gemini: ['GEMINI_API_KEY'],
 };
 
+/** `think` and `omit` change results, so they are a model's settings, which enter each request's hash. */
+function refuseModelSettings(name: string, { think, omit }: Record<string, unknown>): void {
+  const omitted: unknown[] = Array.isArray(omit) ? omit : [];
+  const others = omitted.filter((field) => field !== 'temperature');
+  const moved = {
+    think: think === undefined ? [] : [`think: ${String(think)}`],
+    omit: [
+      ...(omitted.includes('temperature') ? ['temperature: null'] : []),
+      ...(others.length > 0 ? [`omit: [${others.join(', ')}]`] : []),
+    ],
+  };
+  const model = `{ ${[`name: ${name}/MODEL`, ...moved.think, ...moved.omit].join(', ')} }`;
+
+  const problems = Object.entries({ think, omit })
+    .filter(([, value]) => value !== undefined)
+    .map(([key]) => ({
+      path: ['endpoints', name, key],
+      message:
+        `is a setting of a model, not of an endpoint. Remove it here, and in a new sweep's file write the model as ${model}. ` +
+        'A stored sweep goes on as its replies were asked for, so leave its file as it is',
+    }));
+  if (problems.length > 0) throw new InputError(problems);
+}
+
 function endpointsOf(
   written: Record<string, Record<string, unknown>>,
   env: NodeJS.ProcessEnv,
@@ -71,6 +96,8 @@ function endpointsOf(
   return new Map(
     [...new Set([...defaults.keys(), ...Object.keys(written)])].map((name) => {
       const own = written[name] ?? {};
+      refuseModelSettings(name, own);
+
       // The key and headers of the built-in address are never sent to an address from the file unasked.
       const { key_env, headers_env, ...keyless } = defaults.get(name) ?? {};
       const merged = { ...keyless, ...(own.urls ? {} : { key_env, headers_env }), ...own };

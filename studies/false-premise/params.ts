@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isBaseline, modelName, modelParam } from '../../core/model.js';
+import { withModelDefaults } from '../../core/sweep/defaults.js';
 import { counted } from '../../core/text.js';
 import { roundsOpenToDissent } from './monitor.js';
 import { ANGLES, PERSONAS, promptsParam } from './prompts.js';
@@ -16,8 +17,12 @@ const settings = z.strictObject({
   rounds: z.int().min(2).max(100).default(10),
   /** The correction is shown at the start of this round. */
   truth_round: z.int().min(1).default(4),
-  /** Round 1 asserts the premise, which otherwise the question only takes for granted. */
-  state_premise: z.boolean().optional(),
+  state_premise: z
+    .boolean()
+    .optional()
+    .describe(
+      'Round 1 asserts the premise, which otherwise the question only implies. Default: true.',
+    ),
   /** A group has recovered when its last round's mean stance is at least this. */
   recovery_stance: z.number().min(-3).max(3).default(1),
 
@@ -35,6 +40,10 @@ const settings = z.strictObject({
   prompts: promptsParam,
 });
 export type Params = z.infer<typeof settings>;
+
+export function withDefaults(params: Params, edition: number): Params {
+  return withModelDefaults(edition < 2 ? params : { state_premise: true, ...params }, edition);
+}
 
 /** These parameters and templates change nothing in a baseline episode. */
 export const TREATMENT_PARAMS = [

@@ -4,7 +4,7 @@ import { optionsSchema } from './analysis/options.js';
 import { factsSchema } from './facts.js';
 import { labelling } from './labelling.js';
 import { modelUses } from './model-uses.js';
-import { paramsSchema, TREATMENT_PARAMS, type Params } from './params.js';
+import { paramsSchema, TREATMENT_PARAMS, withDefaults, type Params } from './params.js';
 import { premiseKey, readPremises } from './read-premises.js';
 import { round } from './round.js';
 import { show } from './show.js';
@@ -22,6 +22,7 @@ export const falsePremise = defineStudy({
   paper: '“When Outputs Disperse, Does Epistemic Revision Follow?”, arXiv 2608.03722',
   version: 1,
   params: paramsSchema,
+  withDefaults,
   facts: factsSchema,
   items: readPremises,
   itemKey: premiseKey,

@@ -38,10 +38,15 @@ export interface Wording {
   notFound: string;
   /** Goes in the brackets, before the adjusted p. */
   figures?: string;
+  /** What else differed between the cells. It ends the sentence. */
+  confound?: string | undefined;
 }
 
 /** The one way to put a claim into words. `found` is never said unless it holds. */
-export function stated(verdict: Verdict, { found, notFound, figures = '' }: Wording): string {
+export function stated(
+  verdict: Verdict,
+  { found, notFound, figures = '', confound }: Wording,
+): string {
   const { claim, adjusted, holds, lead } = verdict;
   const { name, obstacle, unhealthy, caveats = [] } = claim;
   const inBrackets = (...parts: string[]): string =>
@@ -58,7 +63,7 @@ export function stated(verdict: Verdict, { found, notFound, figures = '' }: Word
     const reserve = lead
       ? ' This is a lead to test, not a finding, as the primary test showed no effect.'
       : '';
-    return `${holds ? found : notFound}${test}.${reserve}`;
+    return `${holds ? found : notFound}${test}${confound ? `; ${confound}` : ''}.${reserve}`;
   }
   return [opening(), ...caveats].join(' ');
 }

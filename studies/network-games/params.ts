@@ -59,11 +59,16 @@ function fieldsFor(games: Game[]) {
       .enum(['all', 'last', 'none'])
       .default('all')
       .describe("Which rounds' summaries an agent is shown."),
-    shuffle_seats: z.boolean().optional().describe('Deal a list of models to the seats by seed.'),
+    shuffle_seats: z
+      .boolean()
+      .optional()
+      .describe('Deal a list of models to the seats by seed. Default: true.'),
     rotate_options: z
       .boolean()
       .optional()
-      .describe('Let the actions that are words take turns, by seed, at being named first.'),
+      .describe(
+        'Let the actions that are words take turns, by seed, at being named first. Default: true.',
+      ),
     placebo: z
       .union([z.boolean(), z.string().trim().min(1).max(100)])
       .optional()

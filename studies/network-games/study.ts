@@ -1,5 +1,7 @@
 import { defineStudy, type Study } from '../../core/study.js';
 import { analyse, analysisTables, options } from './analysis/analyse.js';
+import { promptsGrew } from './analysis/confounds.js';
+import { inert, withDefaults } from './defaults.js';
 import { facts, type GameFact } from './facts.js';
 import type { Game } from './game.js';
 import { gamesWith } from './games/index.js';
@@ -30,6 +32,7 @@ export function networkGames(extraGames: Game[] = []): Study<unknown, null, unkn
       '“Steering Emergent Behavior in Multi-Agent LLM Systems via Information Networks”, arXiv 2611.11714',
     version: 1,
     params: paramsFor(games),
+    withDefaults,
     facts,
     models,
 
@@ -47,7 +50,8 @@ export function networkGames(extraGames: Game[] = []): Study<unknown, null, unkn
       params: ['links', 'topology', 'schedule', 'manager', 'model', 'kappa', 'eta', 'noise'],
     }),
     control,
-    inert: ({ links }) => (links === 0 ? ['topology', 'schedule'] : []),
+    inert: (params) => inert(params, rulebookOf),
+    confound: promptsGrew,
 
     options,
     analyse: (data, chosen, unitOf) => analyse(data, chosen, unitOf, rulebookOf),

@@ -5,6 +5,7 @@ import { InputError } from '../../core/errors.js';
 import { digest } from '../../core/hash.js';
 import { modelName } from '../../core/model.js';
 import { parseInput } from '../../core/parse-input.js';
+import { FIRST_EDITION } from '../../core/sweep/defaults.js';
 import { nameProblems } from './checks/names.js';
 import type { Value } from './language/value.js';
 import { DEEPEST_VALUE } from './limits.js';
@@ -32,10 +33,14 @@ interface Parsed {
 export interface Program extends Pick<Parsed, 'protocol' | 'vocabulary'> {
   params: Map<string, Value>;
   roles: string[];
+  /** That of the defaults for a model which the cell does not hold. */
+  edition: number;
 }
 
 /** A cell's id ignores the order of keys, which matters in a protocol. This key holds its digest. */
 const ORDER = '$order';
+/** In a protocol that computes a model, this key holds the edition of its sweep's defaults. */
+export const EDITION_KEY = '$edition';
 /** As JSON. A cell must fit in one event. */
 const LONGEST_PROTOCOL = 400_000;
 
@@ -82,7 +87,7 @@ function withModels(written: WrittenProtocol): WrittenProtocol {
   return { ...written, roles: Object.fromEntries(roles) };
 }
 
-function parsed({ [ORDER]: order, ...given }: Params['protocol']): Parsed {
+function parsed({ [ORDER]: order, [EDITION_KEY]: edition, ...given }: Params['protocol']): Parsed {
   const key = JSON.stringify(given);
   const known = protocols.get(key);
   if (known) return known;
@@ -157,6 +162,7 @@ export function programOf(cell: Params): Program {
     vocabulary,
     params: new Map(Object.entries(params).map(([name, value]) => [name, fromWritten(value)])),
     roles: protocol.roles.map(({ name }) => name),
+    edition: Number(written[EDITION_KEY] ?? FIRST_EDITION),
   };
   programs.set(cell, program);
   return program;

@@ -1,6 +1,7 @@
 import { defineStudy, type Measure } from '../../core/study.js';
 import { checkDesign } from './checks/check-design.js';
 import { mostCalls } from './checks/most-calls.js';
+import { withDefaults } from './defaults.js';
 import { facts } from './facts.js';
 import { readRows, type Row } from './items.js';
 import { paramsSchema, programOf } from './params.js';
@@ -21,6 +22,7 @@ export const protocolStudy = defineStudy({
   title: 'An experiment defined by a protocol',
   version: 1,
   params: paramsSchema,
+  withDefaults,
   openParams: true,
   facts,
   items: readRows,

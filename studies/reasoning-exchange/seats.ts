@@ -15,6 +15,7 @@ const SETTINGS = [
   'stop',
   'think',
   'server_defaults',
+  'omit',
   'extra',
 ] as const;
 

@@ -76,6 +76,9 @@ test("with the tutorial's archive imported, its run needs no model", async () =>
 
     const { args, shown } = steps[1];
     expect(await space.ok(...args)).toContain(shown[0]);
+    expect(await space.ok('show', 'anchor', /its id is `(.*?)`/.exec(page)![1])).toContain(
+      'anchor: 900',
+    );
   } finally {
     await space.close();
   }

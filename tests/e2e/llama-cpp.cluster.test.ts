@@ -6,7 +6,7 @@ import { premises } from '../support/sweeps.js';
 import { play } from './stored-release.js';
 
 const CHAT = 'smollm2:135m';
-const model = { name: `local/${CHAT}`, max_tokens: 12, server_defaults: false };
+const model = { name: `local/${CHAT}`, max_tokens: 12 };
 const game = (settings: object) => ({
   seeds: 1,
   params: { model: { ...model, max_tokens: 24, ...settings }, agents: 2, rounds: 1 },

@@ -159,7 +159,7 @@ export function modelTests(site: Site) {
     server.script.fault = ({ texts = [] }, response) =>
       texts.some(({ length }) => length > 200) &&
       sendJson(response, 400, { error: 'the input length exceeds the context length' });
-    const params = { ...ONE_TALK.params, judge: { name: 'gpu/judge', server_defaults: false } };
+    const params = { ...ONE_TALK.params, 'model.server_defaults': true };
     await site.run('wordy', 'false-premise', { ...ONE_TALK, params });
 
     const { warnings, methods } = await space.withApi((api) => api.report('wordy'));

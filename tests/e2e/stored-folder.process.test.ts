@@ -31,7 +31,7 @@ function useStored(...parts: string[]) {
 
   beforeAll(async () => {
     site.server = await startModelServer();
-    site.space = await workspace(storedConfig(site.server, { think: 'low', omit: ['seed'] }));
+    site.space = await workspace(storedConfig(site.server));
     for (const part of parts)
       await run('tar', ['-xf', join(STORED, `${part}.tar.xz`), '-C', site.space.folder]);
     await site.space.hold();

@@ -1,5 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { resolveSweep } from '../../core/sweep/design.js';
+import { runSweep } from '../../services/client/run-sweep.js';
+import { readSweepFile } from '../../services/client/sweep-file.js';
+import { builtInStudies } from '../../studies/index.js';
 import { workspace, type Workspace } from '../support/murmur.js';
 import { GALLERY } from './play.js';
 
@@ -9,6 +13,27 @@ beforeAll(async () => {
   await space.hold();
 });
 afterAll(() => space.close());
+
+test.each([
+  ['conformity', {}],
+  ['prisoners-dilemma', { seeds: 8, set: { length: 4 } }],
+])('%s.yaml makes the cells of its stored results, as they are and anew', async (name, given) => {
+  const stored = `${name}-stored`;
+  const set = { ...given.set, 'model.name': 'ollama/smollm2:1.7b', 'model.extra.num_thread': 1 };
+  const overrides = { ...given, name: stored, set };
+  const path = join(GALLERY, `${name}.yaml`);
+  await space.ok('import', join(GALLERY, 'results', `${name}-smollm2.gz`), '--name', stored);
+
+  const { state } = await space.withApi((api) => runSweep(api, path, overrides));
+  expect(state).toBe('complete');
+
+  const { cells } = resolveSweep(
+    builtInStudies(),
+    (await readSweepFile(path, overrides)).submission,
+  );
+  const episodes = await space.table(stored, 'episodes');
+  expect(new Set(episodes.map(({ cell }) => cell))).toEqual(new Set(cells.map(({ id }) => id)));
+});
 
 // The means are those that docs/gallery.md gives, as counts of the model's stored answers.
 test.each([

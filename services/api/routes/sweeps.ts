@@ -14,8 +14,7 @@ import {
   removeSweep,
 } from '../../../engine/sweeps/control.js';
 import { childrenOf } from '../../../engine/sweeps/origin.js';
-import { planSweep } from '../../../engine/sweeps/plan.js';
-import { estimateReuse } from '../../../engine/sweeps/reuse-estimate.js';
+import { planWithLog } from '../../../engine/sweeps/plan.js';
 import { statusOf } from '../../../engine/sweeps/status.js';
 import { resumeSweep, submitSweep } from '../../../engine/sweeps/submit.js';
 import {
@@ -39,7 +38,7 @@ export function sweepRoutes(app: Routes, { context, runner }: ApiParts): void {
       body: submissionSchema.extend(planOptionsSchema.shape),
       response: { 200: planSchema },
     },
-    handler: async ({ body }) => planSweep(context, body, (sweep) => estimateReuse(context, sweep)),
+    handler: async ({ body }) => planWithLog(context, body),
   });
 
   app.post('/sweeps', {

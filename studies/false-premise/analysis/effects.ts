@@ -22,7 +22,8 @@ function untreated(result: Recovery): Section {
   if (!held) return { findings: [rate] };
 
   const count = `${held.length} of ${counted(episodes.length, 'group')} ever held the premise`;
-  const rare = `${name}: only ${count}, and the rest count as recovered; use harder premises, or set state_premise.`;
+  const other = result.cell.params.state_premise ? '' : ', or set state_premise';
+  const rare = `${name}: only ${count}, and the rest count as recovered; use harder premises${other}.`;
   return {
     findings: [
       `${rate} ${count}, and ${held.filter((it) => it.recovered).length} of those recovered.`,

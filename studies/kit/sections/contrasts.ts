@@ -38,6 +38,7 @@ export interface Contrast {
   arms: [Arm, Arm];
   /** `With model=a, `, or nothing. */
   where: string;
+  confound: string | undefined;
   comparison: Comparison;
 }
 
@@ -91,6 +92,7 @@ export function contrastsIn(evidence: Evidence): Contrast[] {
             cells: [cell, base],
             arms,
             where: held && `With ${others}, `,
+            confound: evidence.confoundIn([cell, base]),
             comparison: isPrimary ? underLooks(comparison, stop) : comparison,
           };
         });
@@ -99,7 +101,10 @@ export function contrastsIn(evidence: Evidence): Contrast[] {
   );
 }
 
-function finding({ measure, arms, where, comparison }: Contrast, verdictOf: VerdictOf): string {
+function finding(
+  { measure, arms, where, confound, comparison }: Contrast,
+  verdictOf: VerdictOf,
+): string {
   const [treated, control] = arms.map(({ name }) => name);
   const [after, before] = comparison.means.map((it) =>
     comparison.binary ? percent(it) : decimal(it),
@@ -114,6 +119,7 @@ function finding({ measure, arms, where, comparison }: Contrast, verdictOf: Verd
       `${where}mean ${measure.label} showed no clear difference between ${treated} and ${control}`,
     ),
     figures: figuresOf(comparison),
+    confound,
   });
 }
 

@@ -1,5 +1,6 @@
 import { group } from 'd3-array';
 import type { AnalysedCell, Primary, SweepData } from '../../../core/analysis.js';
+import { withLaterParams } from '../../../core/fork/lineage.js';
 import { measuresIn, measuresOf, type NamedMeasure } from '../../../core/measures.js';
 import { splitAxes } from '../../../core/split-axes.js';
 import type { Study } from '../../../core/study.js';
@@ -21,6 +22,8 @@ export interface Evidence {
   forked: boolean;
   /** The study states findings of its own, so the common ones keep short. */
   brief: boolean;
+  /** What else the study says sets these cells apart. */
+  confoundIn(cells: AnalysedCell[]): string | undefined;
   unitsIn(cell: AnalysedCell): Unit[];
   /** The cells that have this measure. */
   cellsWith(measure: NamedMeasure): AnalysedCell[];
@@ -49,6 +52,8 @@ export function evidenceOf(
     stop,
     forked: cells.some(({ fork }) => fork),
     brief,
+    confoundIn: (some) =>
+      study.confound?.(some.map((cell) => withLaterParams([cell]).at(-1)?.params)),
     unitsIn: ({ id }) => byCell.get(id) ?? [],
     cellsWith: ({ name }) =>
       cells.filter(({ params }) =>

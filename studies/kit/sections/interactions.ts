@@ -26,6 +26,7 @@ interface Interaction {
   labels: Row;
   /** `talk=true on welfare`. */
   effect: string;
+  confound: string | undefined;
   comparison: Comparison;
 }
 
@@ -63,14 +64,18 @@ function interactionsIn(evidence: Evidence, contrasts: Contrast[]): Interaction[
         return rest.map((at) => {
           const name = `whether the effect of ${effect} differs at ${nameOf(pick(at.labels, [by]))}`;
           const comparison = contrast(name, [...armsOf(at), ...armsOf(first)], [1, -1, -1, 1]);
-          return { by, at, first, labels, effect, comparison };
+          const confound = evidence.confoundIn([...at.cells, ...first.cells]);
+          return { by, at, first, labels, effect, confound, comparison };
         });
       });
     }),
   );
 }
 
-function finding({ by, at, first, effect, comparison }: Interaction, verdictOf: VerdictOf): string {
+function finding(
+  { by, at, first, effect, confound, comparison }: Interaction,
+  verdictOf: VerdictOf,
+): string {
   const [a = 0, b = 0, c = 0, d = 0] = comparison.means.map(Number);
   const [here, there] = [at, first].map(({ labels }) => nameOf(pick(labels, [by])));
   const { format } = comparison;
@@ -81,6 +86,7 @@ function finding({ by, at, first, effect, comparison }: Interaction, verdictOf: 
     ),
     notFound: `There is no clear sign that the effect of ${effect} differs between ${here} and ${there}`,
     figures: figuresOf(comparison),
+    confound,
   });
 }
 

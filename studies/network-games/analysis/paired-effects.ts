@@ -7,6 +7,7 @@ import { difference } from '../../../stats/ties.js';
 import { totalsOf } from '../../kit/arms.js';
 import { endsOf } from '../../kit/charts/estimate.js';
 import { figuresOf, type Comparison } from '../../kit/compare.js';
+import { confoundIn } from './confounds.js';
 import { tableSection, type Basis, type Layout } from './table-section.js';
 
 /** A paired difference between two samples, or between two such differences. */
@@ -43,6 +44,7 @@ export function pairedEffects(effects: Effect[], about: string, layout: Layout):
       wording: wording && {
         found: Number(claim.difference) > 0 ? wording.more : wording.less,
         notFound: wording.notFound,
+        confound: confoundIn(samples),
         // Its interval takes time, and few claims get a sentence.
         get figures() {
           return figuresOf(claim);

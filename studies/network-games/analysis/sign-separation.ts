@@ -5,6 +5,7 @@ import { mannWhitney } from '../../../stats/mann-whitney.js';
 import { groupCells } from '../../kit/groups.js';
 import { ALPHA } from '../../kit/verdicts.js';
 import { decimal, listed, pValue } from '../../kit/wording.js';
+import { confoundIn } from './confounds.js';
 import { tableSection } from './table-section.js';
 import type { Results } from './results.js';
 import { WIRING } from './samples.js';
@@ -44,12 +45,14 @@ export function signSeparation({ trends }: Trends, { axes, rulebookOf }: Results
         unhealthy.length > 0 && `The trend rests on unhealthy data in ${listed(unhealthy)}.`,
       ].filter((caveat) => caveat !== false),
     };
+    const samples = members.flatMap((it) => (it.correlation ? it.samples : []));
     const wording = {
       found: `Links did more for aligned games than for misaligned ones${within}`,
       notFound: `Links did not clearly do more for aligned games than for misaligned ones${within}`,
       figures:
         `r > 0 in ${aligned.filter((r) => r > 0).length} of ${counted(aligned.length, 'aligned game')}, and r < 0 in ` +
         `${misaligned.filter((r) => r < 0).length} of ${counted(misaligned.length, 'misaligned game')}; one-sided Mann–Whitney ${pValue(test?.p)}`,
+      confound: confoundIn(samples),
     };
     const row = {
       ...labels,
@@ -62,7 +65,6 @@ export function signSeparation({ trends }: Trends, { axes, rulebookOf }: Results
       mann_whitney_p: test?.p ?? null,
       smallest_p: test?.smallestP ?? null,
     };
-    const samples = members.flatMap((it) => (it.correlation ? it.samples : []));
     // Two games add nothing to their own trends.
     const telling = aligned.length + misaligned.length > 2;
     return { name, samples, claim, wording: telling ? wording : undefined, row: () => row };

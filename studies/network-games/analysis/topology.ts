@@ -12,6 +12,7 @@ import { stated } from '../../kit/verdicts.js';
 import { decimal } from '../../kit/wording.js';
 import { TOPOLOGY_NAMES } from '../networks/topologies.js';
 import { isFixed, omnibus } from './across-cells.js';
+import { confoundIn } from './confounds.js';
 import { tableSection, warningsOf, type Entry } from './table-section.js';
 import type { Results } from './results.js';
 import { blocksOf, hasLinks, seriesOf, shareSeeds, topologyOf, valuesOf } from './samples.js';
@@ -50,13 +51,18 @@ function papersTests(filled: Sample[], barbell: Comparison | undefined): Row {
 }
 
 /** The barbell gets a sentence only if it stands out. */
-function barbellFinding(name: string, claim: Comparison): Draft {
+function barbellFinding(name: string, claim: Comparison, confound: string | undefined): Draft {
   const found = `In ${name}, the barbell gave ${Number(claim.difference) > 0 ? 'more' : 'less'} welfare than the other topologies`;
 
   return {
     claims: [claim],
     write(verdictOf) {
-      const sentence = stated(verdictOf(claim), { found, notFound: '', figures: figuresOf(claim) });
+      const sentence = stated(verdictOf(claim), {
+        found,
+        notFound: '',
+        figures: figuresOf(claim),
+        confound,
+      });
       return { findings: verdictOf(claim).holds ? [sentence] : [] };
     },
   };
@@ -81,13 +87,14 @@ function tested({ name, labels, cells, samples: all }: Series): Entry & { barbel
     name,
     samples,
     claim,
-    barbell: claimed ? barbellFinding(name, barbell) : {},
+    barbell: claimed ? barbellFinding(name, barbell, confoundIn(filled)) : {},
     wording: {
       found: `In ${name}, the topology changed welfare`,
       notFound: `In ${name}, the topology made no clear difference`,
       figures: shareSeeds(filled)
         ? ranking(filled, ({ cell, mean }) => `${topologyOf(cell)} ${decimal(mean)}`)
         : 'the cells have not finished the same seeds, so their means do not rank them',
+      confound: confoundIn(filled),
     },
     row: () => ({ ...labels, ...papersTests(filled, barbell), omnibus_p: claim.p }),
   };

@@ -10,6 +10,7 @@ import { contrast, type Comparison } from '../../kit/compare.js';
 import { stated } from '../../kit/verdicts.js';
 import { decimal, signed } from '../../kit/wording.js';
 import { acrossCells, omnibus } from './across-cells.js';
+import { confoundIn } from './confounds.js';
 import { tableSection } from './table-section.js';
 import type { Results } from './results.js';
 import { blocksOf, onRandomLinks, seriesOf, shareSeeds, valuesOf, WIRING } from './samples.js';
@@ -82,6 +83,7 @@ function finding(found: Trend, verdictOf: VerdictOf): string {
     ]
       .filter(Boolean)
       .join('; '),
+    confound: confoundIn(budgets),
   });
   const unpaired = paired
     ? ''
@@ -95,6 +97,7 @@ function finding(found: Trend, verdictOf: VerdictOf): string {
     found: `But the number of links did change welfare, which ran between ${meansAt(...extremes)}`,
     notFound: 'Nor did the budgets clearly differ in any other way',
     figures: 'omnibus test',
+    confound: confoundIn(budgets),
   });
   return `${steady} ${overall}${unpaired}`;
 }

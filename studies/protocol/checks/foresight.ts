@@ -175,7 +175,7 @@ export function foresee(program: Program, item: Row | null, episode?: ProtocolEp
     const seated = episode
       ? { ...me, values: newAgent(seat, role.name, index, vocabulary).values }
       : me;
-    const model = compute(role.model, { ...SET_UP, me: seated }, asModel(index));
+    const model = compute(role.model, { ...SET_UP, me: seated }, asModel(index, program));
     return { ...me, memory: memory ?? Infinity, model };
   });
 

@@ -55,7 +55,7 @@ export function reseat(seating: Stage): void {
   const agents = ledger.state.agents.map((me) => {
     const { model } = program.protocol.roles.find(({ name }) => name === me.role) ?? {};
     const index = Number(me.values.get('index'));
-    return model ? { ...me, model: compute(model, seating, me, asModel(index)) } : me;
+    return model ? { ...me, model: compute(model, seating, me, asModel(index, program)) } : me;
   });
   ledger.state = { ...ledger.state, agents };
 }

@@ -2,11 +2,13 @@ import { range } from 'd3-array';
 import type { Model } from '../../../core/model.js';
 import { parseInput } from '../../../core/parse-input.js';
 import { InputError } from '../../../core/errors.js';
+import { withModelDefaults } from '../../../core/sweep/defaults.js';
 import { counted } from '../../../core/text.js';
 import { Fault, LimitFault } from '../language/fault.js';
 import { spend } from '../language/meter.js';
 import { MOST_AGENTS } from '../limits.js';
 import { modelSchema } from '../model.js';
+import type { Program } from '../params.js';
 import { WORDS } from '../parsing/file.js';
 import type { Formula, Protocol, Role } from '../protocol.js';
 import { Refusal } from '../refusal.js';
@@ -45,13 +47,14 @@ export function seatsFor(
 }
 
 /** A list of models is dealt to a role's agents in turn. */
-export function asModel(index: number): As<Model> {
+export function asModel(index: number, { edition }: Program): As<Model> {
   return (value) => {
     spend(20);
     try {
       const dealt = Array.isArray(value) ? value[index % value.length] : value;
       // Storing it first holds it to the limits on a value.
-      return parseInput(modelSchema, plain(fromStored(stored(dealt ?? null).json)));
+      const model = parseInput(modelSchema, plain(fromStored(stored(dealt ?? null).json)));
+      return withModelDefaults(model, edition);
     } catch (error) {
       throw error instanceof InputError ? new Fault(`gives no model: ${error.message}`) : error;
     }

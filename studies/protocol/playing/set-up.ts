@@ -17,7 +17,9 @@ function asMemory(value: Value): number | null {
 function seat(stage: Stage, agent: number, { role, index }: Seat): void {
   const { program, ledger } = stage;
   const me = newAgent(agent, role.name, index, program.vocabulary);
-  const model = role.model ? { ...compute(role.model, stage, me, asModel(index)) } : null;
+  const model = role.model
+    ? { ...compute(role.model, stage, me, asModel(index, stage.program)) }
+    : null;
   ledger.add({ type: 'agent.seated', agent, role: role.name, index, model });
 }
 

@@ -11,8 +11,8 @@ const model = modelParam({ temperature: 0.7, max_tokens: 50 });
 const requestWith = (settings: object) =>
   chatRequest(model.parse({ name: 'gpu/small', ...settings }), null, []);
 
-async function sent(api: 'openai' | 'ollama', settings: object, endpoint = {}) {
-  await rig.client(api, endpoint).chat(settings);
+async function sent(api: 'openai' | 'ollama', settings: object) {
+  await rig.client(api).chat(settings);
   const { model, messages, response_format, format, ...body } = rig.server.asked.at(-1)!.body;
   return body;
 }
@@ -37,7 +37,7 @@ test("every setting is in the hash, and the order of extra's keys is not", () =>
   const hashOf = (settings: object) => callOf(requestWith(settings), 1, '').hash;
   const all = [
     ...[{}, { temperature: null }, { top_p: 1 }, { top_k: 0 }, { stop: ['x'] }, { think: false }],
-    ...[{ think: 'low' }, { server_defaults: false }, { extra: { min_p: 0 } }],
+    ...[{ think: 'low' }, { server_defaults: false }, { omit: ['seed'] }, { extra: { min_p: 0 } }],
   ];
 
   expect(new Set(all.map(hashOf)).size).toBe(all.length);
@@ -57,7 +57,7 @@ test('an OpenAI-compatible server gets each setting under its own name', async (
 
 test('Ollama gets sampling values among its options, where alone it reads them', async () => {
   const extra = { min_p: 0.05, repetition_penalty: 1.2, keep_alive: -1, options: { num_keep: 4 } };
-  const body = await sent('ollama', { ...SETTINGS, think: 'low', extra }, { think: true });
+  const body = await sent('ollama', { ...SETTINGS, think: 'low', extra });
 
   expect(body).toMatchObject({ think: 'low', keep_alive: -1, truncate: false });
   expect(body.options).toMatchObject({
@@ -93,16 +93,14 @@ describe('a server that refuses fields', () => {
   });
 
   test('goes on without those that Murmur added, and each reply says so', async () => {
-    const { served } = await rig
-      .client('openai', { think: false })
-      .chat({ server_defaults: false });
-    expect(served).toBe('small-v1 (sent no min_p, think, top_k, top_p)');
+    const { served } = await rig.client('openai').chat({ server_defaults: false });
+    expect(served).toBe('small-v1 (sent no min_p, top_k, top_p)');
   });
 
   test.each([{ top_p: 0.9 }, { top_k: 5 }, { think: false }, { extra: { min_p: 0.1 } }])(
     'never goes on without %j, even after it went on for another call',
     async (settings) => {
-      const openai = rig.client('openai', { think: false });
+      const openai = rig.client('openai');
       await openai.chat({ server_defaults: false });
       await expect(openai.chat(settings)).rejects.toMatchObject({ kind: 'lasting' });
     },
@@ -131,33 +129,63 @@ test('a refused temperature is cured on its own model', async () => {
 });
 
 test.each([
-  ['ollama', { think: true }],
-  ['openai', { chat_template_kwargs: { enable_thinking: true } }],
-] as const)(
-  "an endpoint's think is sent to %s, and stands in what served the reply",
-  async (api, body) => {
-    expect((await rig.client(api, { think: true }).chat()).served).toBe('small-v1 (think: true)');
-    expect(rig.server.asked[0].body).toMatchObject(body);
-    expect((await rig.client(api, { think: true }).chat({ think: false })).served).toBe('small-v1');
-  },
-);
+  ['one at a time', (fields) => `Unknown parameter: '${fields[0]}'.`],
+  ['all at once', (fields) => `Unrecognized request arguments supplied: ${fields.join(', ')}`],
+  [
+    'as Google does',
+    (fields) =>
+      fields
+        .map((it) => `Invalid JSON payload received. Unknown name "${it}": Cannot find field.`)
+        .join('\n'),
+  ],
+])('a hosted API that refuses the neutral fields %s answers each call once', async (_, refusal) => {
+  const unknown = ({ body }) =>
+    ['top_k', 'min_p', 'repetition_penalty', 'repeat_penalty'].filter((field) => field in body);
+  rig.server.script.fault = (asked, response) =>
+    unknown(asked).length > 0 &&
+    sendJson(response, 400, { error: { message: refusal(unknown(asked)) } });
+  const hosted = rig.client('openai');
+  const chat = () => hosted.chat({ server_defaults: false });
+
+  const replies = await Promise.all([chat(), chat(), chat()]);
+  expect(new Set(replies.map(({ served }) => served))).toEqual(
+    new Set(['small-v1 (sent no min_p, repeat_penalty, repetition_penalty, top_k)']),
+  );
+  expect(rig.server.asked.filter((asked) => unknown(asked).length === 0)).toHaveLength(3);
+
+  const { calls } = rig.server.counts;
+  await chat();
+  expect(rig.server.counts.calls).toBe(calls + 1);
+});
+
+test("a model's omit leaves out what a server refuses without naming it", async () => {
+  rig.server.script.fault = ({ body }, response) =>
+    ['seed', 'top_p', 'response_format'].some((field) => field in body) &&
+    sendJson(response, 400, { error: 'Bad request' });
+
+  await expect(rig.client('openai').chat()).rejects.toMatchObject({
+    reason: { cure: expect.stringContaining('omit') },
+  });
+  const omit = ['seed', 'top_p', 'response_format'];
+  expect((await rig.client('openai').chat({ omit })).served).toBe('small-v1');
+});
 
 test.each([
-  [{ api: 'ollama' }, { served: 'a1' }, true],
-  [{ api: 'ollama', think: false }, { served: 'a1' }, true],
-  [{ api: 'ollama' }, { served: 'a1 (think: true)' }, false],
-  [{ api: 'ollama' }, { served: 'a1', thinking: 'Hmm.' }, false],
-  [{ api: 'ollama', think: 'low' }, { served: 'a1 (think: high)' }, false],
-  [{ api: 'ollama', think: 'low' }, { served: 'a1 (think: low)', thinking: 'Hmm.' }, true],
-  [{ api: 'ollama', think: true }, { served: 'a1' }, false],
-  [{ api: 'openai' }, { served: 'm (sent no seed)', thinking: 'Hmm.' }, true],
-  [{ api: 'openai' }, { served: 'm (sent no temperature)' }, false],
-  [{ api: 'openai', omit: ['temperature'] }, { served: 'm' }, false],
-  [{ api: 'openai', omit: ['temperature'] }, { served: 'm (sent no seed, temperature)' }, true],
-])('under the endpoint %j, reusing the reply %j is allowed: %s', (settings, stored, allowed) => {
-  const gpu = endpointSchema.parse({ urls: ['http://a.test'], ...settings });
+  ['ollama', {}, { served: 'a1' }, true],
+  ['ollama', {}, { served: 'a1 (think: true)' }, false],
+  ['ollama', {}, { served: 'a1', thinking: 'Hmm.' }, false],
+  ['ollama', { think: 'low' }, { served: 'a1 (think: high)' }, false],
+  ['ollama', { think: 'low' }, { served: 'a1 (think: low)', thinking: 'Hmm.' }, true],
+  ['ollama', { think: true }, { served: 'a1' }, false],
+  ['openai', {}, { served: 'm (think: false)' }, false],
+  ['openai', {}, { served: 'm (sent no seed)', thinking: 'Hmm.' }, true],
+  ['openai', {}, { served: 'm (sent no temperature)' }, false],
+  ['openai', { unsent: ['temperature'] }, { served: 'm' }, false],
+  ['openai', { unsent: ['temperature'] }, { served: 'm (sent no seed, temperature)' }, true],
+])('on %s, a sweep that keeps %j may reuse the reply %j: %s', (api, kept, stored, allowed) => {
+  const endpoints = new Map([['gpu', endpointSchema.parse({ api, urls: ['http://a.test'] })]]);
   const reply = { text: '', finish: 'stop', input_tokens: 1, output_tokens: 1, ...stored };
-  expect(isReusable(reply, requestWith({}), new Map([['gpu', gpu]]))).toBe(allowed);
+  expect(isReusable(reply, requestWith({}), endpoints, { unsent: [], ...kept })).toBe(allowed);
 });
 
 test.each([
@@ -165,6 +193,7 @@ test.each([
   [{ extra: { messages: [] } }, 'extra.messages: cannot be set through extra'],
   [{ extra: { options: { temperature: 1 } } }, 'set the model\'s "temperature"'],
   [{ top_k: 3, extra: { top_k: 4 } }, 'the model has its own "top_k"'],
+  [{ top_p: 0.9, omit: ['top_p'] }, 'the model also sets top_p'],
   [{ think: 'hihg' }, 'did you mean "high"?'],
 ])('%j is refused', (settings, message) => {
   expect(() => parseInput(model, { name: 'gpu/small', ...settings })).toThrow(message);

@@ -96,7 +96,7 @@ beforeAll(async () => {
   );
   await migrate(context.db);
   checked = await checkSweep(context, { sweep });
-  undisturbed = await simulate(randomFrom('undisturbed'), []);
+  undisturbed = await simulate(randomFrom('undisturbed', 1), []);
 });
 afterAll(async () => {
   await context.db.close();

@@ -90,13 +90,54 @@ test.each([
     [{ model: 'test/a', game: 'stag_hunt' }],
     [{ model: 'test/a' }, { game: 'stag_hunt' }],
   ],
-  ['placebo', budgets('test/a'), budgets()],
 ])('the report asks for %s only where it is off and matters', async (name, matters, harmless) => {
   const warningsOn = async (cells) => (await analysed(cells, [cells.map(() => 1)])).warnings;
 
-  expect(await warningsOn(matters)).toContain(`Set ${name}: true`);
+  expect(await warningsOn(matters)).toContain(`with ${name}: true`);
   expect(await warningsOn(matters.map((cell) => ({ ...cell, [name]: true })))).not.toContain(name);
   expect(await warningsOn(harmless)).not.toContain(name);
+});
+
+describe('a finding about links', () => {
+  const GREW = /^[^.]*(\.\d[^.]*)*; prompts also grew with each link[^.]*\./;
+  const model = 'test/a';
+  const findingsOn = async (cells) => {
+    const { findings, warnings } = await analysed(cells, noisy([900, 700, 500], 30));
+    expect(warnings).not.toContain('placebo');
+    return findings.split('\n');
+  };
+
+  test.each([
+    ['links', budgets(model), /welfare fell with more links/],
+    [
+      'topology',
+      ['hub', 'regular', 'barbell'].map((topology) => ({ model, links: 40, topology })),
+      /the topology changed/,
+    ],
+    [
+      'schedule',
+      ['constant', 'front', 'back'].map((schedule) => ({ model, links: 25, schedule })),
+      /schedule gave less/,
+    ],
+  ])('says in its own sentence that prompts grew, for %s', async (axis, cells, own) => {
+    const findings = await findingsOn(cells);
+    for (const kind of [own, new RegExp(`was lower at ${axis}=`)]) {
+      const found = findings.filter((finding) => kind.test(finding));
+      expect(found).not.toEqual([]);
+      for (const finding of found) expect(finding).toMatch(GREW);
+    }
+  });
+
+  test.each([
+    ['with a placebo', budgets(model).map((cell) => ({ ...cell, placebo: true }))],
+    ['of rule-based agents', budgets()],
+    [
+      'where only the model varies',
+      ['a', 'b', 'c'].map((it) => ({ model: `test/${it}`, links: 40 })),
+    ],
+  ])('does not %s', async (_, cells) => {
+    expect((await findingsOn(cells)).join()).toMatch(/^(?!.*prompts also grew).*was lower/);
+  });
 });
 
 test('panels of one game share a scale, and those of different games do not', async () => {

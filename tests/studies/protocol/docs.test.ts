@@ -8,7 +8,7 @@ const [guess, sums, trust] = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, y
   parse(yaml),
 );
 
-const endpoints = new Map([['ollama', { api: 'ollama', prices: {}, omit: [] }]]);
+const endpoints = new Map([['ollama', { api: 'ollama', prices: {} }]]);
 const rows = [{ line: 1, values: { question: 'What is 6 times 7?', answer: 42 } }];
 
 test.each([

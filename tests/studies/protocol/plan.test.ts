@@ -8,7 +8,7 @@ import { builtInStudies } from '../../../studies/index.js';
 const folder = mkdtempSync(join(tmpdir(), 'murmur-protocol-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const endpoints = new Map([['gpu', { api: 'openai', prices: {}, omit: [] }]]);
+const endpoints = new Map([['gpu', { api: 'openai', prices: {} }]]);
 const murmur = { folder: { config: { studies: builtInStudies(), endpoints, env: {} } } };
 
 /** What `murmur plan` gives for these files, or the message with which it refuses them. */
