@@ -13,5 +13,5 @@ export async function lackOfRoom(
   const needed = bytes + Math.min(WRITE_AHEAD.factor * bytes, WRITE_AHEAD.most);
   if (needed <= spare) return undefined;
 
-  return `needs ${bytesText(needed)} of disk while it is written, and ${bytesText(spare)} can be spared`;
+  return `needs ${bytesText(needed)} of disk while it is written, and ${bytesText(spare)} are free beyond the folder's reserve`;
 }

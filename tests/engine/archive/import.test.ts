@@ -145,7 +145,7 @@ test('so is one that the disk has no room for', async () => {
   const archive = gunzipSync(readFileSync(join(GALLERY, 'conformity-smollm2.gz')));
   spare = archive.length;
 
-  await expect(take(archive, 'large')).rejects.toThrow(/disk is too full.* 1\.2 MB can be spared/);
+  await expect(take(archive, 'large')).rejects.toThrow(/disk is too full.* 1\.2 MB are free/);
   expect(await sweepsEverMade()).toEqual(before);
 });
 
