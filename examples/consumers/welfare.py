@@ -4,7 +4,8 @@
     KAFKA_BROKERS=127.0.0.1:9092 python welfare.py SWEEP
 
 Prints a JSON line as each episode completes, until Ctrl-C. Only the study network-games has
-welfare. Of any other sweep it says so, and prints no number.
+welfare. Of any other sweep it says so, and prints no number. It logs in with the KAFKA_SASL_
+variables, if they are set.
 """
 
 import json
@@ -23,6 +24,14 @@ def events(sweep):
         "group.id": f"welfare-{uuid.uuid4()}",
         "auto.offset.reset": "earliest",
     }
+    if mechanism := os.environ.get("KAFKA_SASL_MECHANISM"):
+        has_tls = os.environ.get("KAFKA_TLS") == "true"
+        config |= {
+            "security.protocol": "SASL_SSL" if has_tls else "SASL_PLAINTEXT",
+            "sasl.mechanism": mechanism.upper(),
+            "sasl.username": os.environ["KAFKA_SASL_USERNAME"],
+            "sasl.password": os.environ["KAFKA_SASL_PASSWORD"],
+        }
     last_seq = {}
 
     with closing(Consumer(config)) as consumer:
