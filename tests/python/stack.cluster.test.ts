@@ -91,7 +91,8 @@ longTest(
       let log = '';
       for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (log += text));
       const ended = once(child, 'close').then(([code]) => ({ code, log }));
-      return { pid: child.pid, ended, answered: () => log.split('total time').length - 1 };
+      const url = () => /listening on (\S+)/.exec(log)[1];
+      return { pid: child.pid, ended, url, answered: () => log.split('total time').length - 1 };
     }
 
     async function savedReplies() {
@@ -103,6 +104,10 @@ longTest(
     try {
       const first = await startJob('first', '2');
       await until('the model has answered twice', () => first.answered() >= 2, 300);
+      // Another job on the node has no key.
+      const stranger = await fetch(`${first.url()}/completion`, { method: 'POST', body: '{}' });
+      expect(stranger.status).toBe(401);
+
       // The model stands still, so that the sweep cannot end before a checkpoint is taken.
       const children = await readFile(`/proc/${first.pid}/task/${first.pid}/children`, 'utf8');
       process.kill(parseInt(children), 'SIGSTOP');
