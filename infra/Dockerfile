@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f infra/Dockerfile -t murmur:0.1.0 .
+# From the repository's root: docker build -f infra/Dockerfile -t murmur:0.3.0 .
 # Debian, because Temporal's native core needs glibc.
 
 FROM node:24-bookworm-slim AS build

@@ -2,6 +2,6 @@ apiVersion: v2
 name: murmur
 description: Murmur's API, workers, relay and projectors, and pools of GPU model servers
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.3.0
+appVersion: 0.3.0
 kubeVersion: '>=1.30.0-0'

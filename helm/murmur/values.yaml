@@ -54,6 +54,7 @@ modelServers: {}
 modelServerDefaults:
   replicas: 1
   gpus: 1 # per replica
+  gateImage: node:24-bookworm-slim # runs the sidecar that asks callers for the pool's key
   startupSeconds: 1800 # to download and load the weights
   cache: { size: 100Gi, storageClass: '' } # one volume per replica
   resources:
@@ -109,6 +110,7 @@ ingress:
     nginx.ingress.kubernetes.io/proxy-read-timeout: '3600' # a large analysis or rebuild is silent for long
     nginx.ingress.kubernetes.io/proxy-send-timeout: '3600'
 
+# For the four services. A pool of model servers always has a policy.
 networkPolicy:
   enabled: false
   apiFrom: # NetworkPolicy peers; add your ingress controller's namespace

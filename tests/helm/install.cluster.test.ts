@@ -20,7 +20,7 @@ const everyOption = {
 };
 
 const groups = {
-  'api/v1': ['configmaps', 'services', 'serviceaccounts'],
+  'api/v1': ['configmaps', 'secrets?labelSelector=!owner', 'services', 'serviceaccounts'],
   'apis/apps/v1': ['deployments', 'statefulsets'],
   'apis/policy/v1': ['poddisruptionbudgets'],
   'apis/autoscaling/v2': ['horizontalpodautoscalers'],
@@ -42,7 +42,7 @@ async function contents(namespace) {
   for (const [group, resources] of Object.entries(groups)) {
     for (const resource of resources) {
       const { items } = await cluster.request(`/${group}/namespaces/${namespace}/${resource}`);
-      if (items.length > 0) found[resource] = items;
+      if (items.length > 0) found[resource.split('?')[0]] = items;
     }
   }
   return found;
@@ -62,9 +62,9 @@ function admit({ metadata, spec: { template, volumeClaimTemplates = [] } }, chan
 }
 
 describe.each([
-  { namespace: 'plain', flags: [], workloads: 4 },
-  { namespace: 'gpu', flags: [`--values=${chart}/values-gpu.yaml`], workloads: 6 },
-])('the $namespace values', ({ namespace, flags, workloads }) => {
+  { namespace: 'plain', flags: [], workloads: 4, pools: 0 },
+  { namespace: 'gpu', flags: [`--values=${chart}/values-gpu.yaml`], workloads: 6, pools: 2 },
+])('the $namespace values', ({ namespace, flags, workloads, pools }) => {
   const helm = (command, ...args) => cluster.helm(command, 'lab', ...args, '-n', namespace);
 
   async function expectRestrictedPods() {
@@ -88,6 +88,7 @@ describe.each([
   });
 
   test('upgrade to a new image with every option on', async () => {
+    const { secrets: before = [] } = await contents(namespace);
     await helm('upgrade', chart, ...flags, ...asFlags({ ...everyOption, 'image.tag': 'next' }));
     const found = await contents(namespace);
 
@@ -97,7 +98,9 @@ describe.each([
     }
     expect(found.ingresses).toHaveLength(1);
     expect(found.horizontalpodautoscalers).toHaveLength(1);
-    expect(found.networkpolicies).toHaveLength(2);
+    expect(found.networkpolicies).toHaveLength(2 + pools);
+    expect(before).toHaveLength(Math.min(pools, 1));
+    expect((found.secrets ?? []).map(({ data }) => data)).toEqual(before.map(({ data }) => data));
     expect(found.poddisruptionbudgets).toHaveLength(workloads);
     await expectRestrictedPods();
   });

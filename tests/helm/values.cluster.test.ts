@@ -20,6 +20,7 @@ test('a pool becomes an endpoint that addresses each replica', async () => {
   expect(configOf(objects).endpoints.qwen).toEqual({
     api: 'openai',
     urls: [0, 1, 2].map((index) => `http://${host(index)}:8000/v1`),
+    key_env: expect.stringMatching(/^MURMUR_KEY_QWEN/),
     concurrency: 3 * 64,
     context_tokens: 16384,
     timeout_seconds: 900,

@@ -67,7 +67,7 @@ files:
 
 {{- define "murmur.connection.models" -}}
 secrets:
-  {{- range $name, $endpoint := .Values.endpoints }}
+  {{- range $name, $endpoint := merge (include "murmur.pools" . | fromYaml) (deepCopy (default dict .Values.endpoints)) }}
   {{ include "murmur.keyVariable" $name }}: {{ toJson $endpoint.key }}
   {{- end }}
 files:

@@ -1,4 +1,4 @@
-{{/* Every pool, over its engine's defaults and the general ones, with its name and port. */}}
+{{/* Every pool, over its engine's defaults and the general ones, with its name, ports and key. */}}
 {{- define "murmur.pools" -}}
 {{- $pools := dict -}}
 {{- range $name, $given := .Values.modelServers }}
@@ -6,19 +6,26 @@
   {{- $pool := mergeOverwrite (deepCopy $.Values.modelServerDefaults) (deepCopy $engine) (deepCopy $given) }}
   {{- $_ := set $pool "name" (printf "%s-model-%s" (include "murmur.name" $) $name) }}
   {{- $_ := set $pool "port" (ternary 8000 11434 (eq $pool.engine "vllm")) }}
+  {{- $_ := set $pool "serverPort" (add1 $pool.port) }}
+  {{- $made := dict "name" (printf "%s-model-key" (include "murmur.name" $)) "key" "key" }}
+  {{- $_ := set $pool "key" (dig $name "key" $made (default dict $.Values.endpoints)) }}
   {{- $_ := set $pools $name $pool }}
 {{- end }}
 {{- toYaml $pools }}
 {{- end }}
 
-{{/* An engine takes a pool, and gives its container's command, health path and variables. */}}
+{{/*
+An engine takes a pool, and gives its container's command, health path and variables.
+It listens on loopback, where only its pod's gate reaches it.
+*/}}
 {{- define "murmur.engine.vllm" -}}
 health: /health
 command:
   - vllm
   - serve
   - {{ first .models | quote }}
-  - --port={{ .port }}
+  - --host=127.0.0.1
+  - --port={{ .serverPort }}
   - --tensor-parallel-size={{ max 1 .gpus }}
   # Otherwise the model's own files add a top_k and a penalty that no request asked for.
   - --generation-config=vllm
@@ -42,16 +49,15 @@ env:
 health: /api/version
 command: [ollama, serve]
 env:
-  - { name: OLLAMA_HOST, value: "0.0.0.0:{{ .port }}" }
+  - { name: OLLAMA_HOST, value: "127.0.0.1:{{ .serverPort }}" }
   - { name: OLLAMA_NUM_PARALLEL, value: {{ quote .concurrency }} }
   - { name: OLLAMA_KEEP_ALIVE, value: "-1" }
   - { name: OLLAMA_NO_CLOUD, value: "1" }
-# Runs first, on loopback, so that no caller meets a server that lacks its models.
+# Runs before the gate, so that no caller meets a server that lacks its models.
 download:
   - sh
   - -ec
   - |
-    export OLLAMA_HOST=127.0.0.1:{{ .port }}
     ollama serve &
     server=$!
     until ollama list >/dev/null 2>&1; do kill -0 $server; sleep 1; done

@@ -23,6 +23,7 @@
     {{- $urls = append $urls (printf "http://%s:%d%s" $host (int $pool.port) (ternary "/v1" "" $isVllm)) }}
   {{- end }}
   {{- $endpoint := dict "api" (ternary "openai" "ollama" $isVllm) "urls" $urls "concurrency" (mul $pool.concurrency $replicas) }}
+  {{- $_ := set $endpoint "key_env" (include "murmur.keyVariable" $name) }}
   {{- with $pool.contextTokens }}{{ $_ := set $endpoint "context_tokens" (int .) }}{{ end }}
   {{- $_ := set $endpoints $name (mergeOverwrite $endpoint $given) }}
 {{- end }}

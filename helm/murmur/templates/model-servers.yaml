@@ -39,8 +39,8 @@ spec:
     spec:
       {{- include "murmur.pod" (list $ $pool) | nindent 6 }}
       terminationGracePeriodSeconds: {{ $.Values.graceSeconds }}
-      {{- with $engine.download }}
       initContainers:
+        {{- with $engine.download }}
         - name: download
           image: {{ quote $pool.image }}
           command: {{ toJson . }}
@@ -50,16 +50,31 @@ spec:
             - { name: cache, mountPath: /cache }
             - { name: tmp, mountPath: /tmp }
           {{- include "murmur.containerSecurity" $ | nindent 10 }}
-      {{- end }}
+        {{- end }}
+        # A sidecar. Murmur's own image would reload every model at each upgrade.
+        - name: gate
+          image: {{ default "node:24-bookworm-slim" $pool.gateImage | quote }}
+          restartPolicy: Always
+          command: [node, --input-type=module, --eval, {{ $.Files.Get "files/gate.js" | toJson }}]
+          ports:
+            - { name: model, containerPort: {{ $pool.port }} }
+          env:
+            - { name: GATE_PORT, value: {{ quote $pool.port }} }
+            - { name: SERVER_PORT, value: {{ quote $pool.serverPort }} }
+            - { name: HEALTH_PATH, value: {{ $engine.health }} }
+            - name: GATE_KEY
+              valueFrom: { secretKeyRef: {{ toJson $pool.key }} }
+          resources:
+            requests: { cpu: 100m, memory: 64Mi }
+            limits: { memory: 512Mi }
+          {{- include "murmur.containerSecurity" $ | nindent 10 }}
       containers:
         - name: {{ $pool.engine }}
           image: {{ quote $pool.image }}
           command: {{ concat $engine.command (default list $pool.args) | toJson }}
-          ports:
-            - { name: model, containerPort: {{ $pool.port }} }
           env: {{ toJson $env }}
           startupProbe:
-            httpGet: &health { path: {{ $engine.health }}, port: model }
+            httpGet: &health { path: {{ $engine.health }}, port: {{ $pool.port }} }
             periodSeconds: 10
             failureThreshold: {{ div (add $pool.startupSeconds 9) 10 }}
           readinessProbe: { httpGet: *health, timeoutSeconds: 5 }
@@ -83,4 +98,22 @@ spec:
         {{- end }}
         resources:
           requests: { storage: {{ quote $pool.cache.size }} }
+---
+# The gate holds without this. It also covers the ports that vLLM's processes open for each other.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ $pool.name }}
+  labels: {{- include "murmur.labels" $ | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "murmur.selector" $ | nindent 6 }}
+      app.kubernetes.io/component: model-{{ $name }}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{ port: {{ $pool.port }} }]
+      from:
+        - podSelector:
+            matchLabels: {{- include "murmur.selector" $ | nindent 14 }}
 {{- end }}

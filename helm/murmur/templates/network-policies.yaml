@@ -9,15 +9,11 @@ spec:
   podSelector:
     matchLabels: {{- include "murmur.selector" . | nindent 6 }}
   policyTypes: [Ingress]
+  {{- with .Values.networkPolicy.metricsFrom }}
   ingress:
-    # The release's own pods, for the model servers.
-    - from:
-        - podSelector:
-            matchLabels: {{- include "murmur.selector" . | nindent 14 }}
-    {{- with .Values.networkPolicy.metricsFrom }}
     - from: {{ toJson . }}
       ports: [{ port: 7410 }]
-    {{- end }}
+  {{- end }}
 {{- with .Values.networkPolicy.apiFrom }}
 ---
 apiVersion: networking.k8s.io/v1
