@@ -132,6 +132,22 @@ describe('a new sweep', () => {
   });
 });
 
+test("a fork's finding says that prompts grew only where it changes the links", async () => {
+  await play('linked', 'network-games', {
+    ...GAME,
+    seeds: 1,
+    grid: { game: 'pgg' },
+    params: { agents: 2, rounds: 3, links: 2 },
+  });
+  const findingsOf = async (set) => {
+    const { name } = await runFork(api, 'linked', { round: 2, set, branches: 8 });
+    return (await api.report(name)).findings.join();
+  };
+
+  expect(await findingsOf({ links: 0 })).toMatch(/arm=treated.*; prompts also grew/);
+  expect(await findingsOf({ model: 'gpu/large' })).toMatch(/^(?!.*prompts also).*arm=treated/);
+});
+
 describe('a sweep of an earlier release', () => {
   const OLD_VALUES = { 'model.server_defaults': true, shuffle_seats: false, rotate_options: false };
 
