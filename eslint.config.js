@@ -6,15 +6,16 @@ import tseslint from 'typescript-eslint';
 const layers = {
   core: [],
   stats: ['core'],
-  studies: ['core', 'stats'],
+  analysis: ['core', 'stats'],
+  studies: ['core', 'stats', 'analysis'],
   adapters: ['core'],
-  engine: ['core', 'adapters', 'studies/kit'],
+  engine: ['core', 'adapters', 'analysis'],
   report: ['core', 'adapters', 'engine'],
   workflows: ['core', 'adapters', 'engine'],
-  services: ['core', 'stats', 'studies', 'adapters', 'engine', 'report', 'workflows'],
+  services: ['core', 'stats', 'analysis', 'studies', 'adapters', 'engine', 'report', 'workflows'],
 };
 
-const withoutIo = ['core', 'stats', 'studies'];
+const withoutIo = ['core', 'stats', 'analysis', 'studies'];
 const io = String.raw`^(@temporalio/|@electric-sql/|(kafkajs|pg|ollama|openai|undici)$|node:(fs|net|http|child_process))`;
 
 function importRules([layer, allowed]) {

@@ -4,14 +4,15 @@ import type { Database } from '../adapters/postgres/database.js';
 import type { EpisodeRow } from '../adapters/postgres/episodes.js';
 import { readDefinition } from '../adapters/postgres/sweep-stream.js';
 import { findSweep, listSweeps, type SweepRow } from '../adapters/postgres/sweeps.js';
-import type { Endpoints } from '../core/endpoint.js';
-import { episodeOf, type Cell } from '../core/episode.js';
-import { InputError, NotFoundError, suggest } from '../core/errors.js';
+import type { Endpoints } from '../core/calls/endpoint.js';
+import type { Cell } from '../core/cells/cell.js';
+import { episodeOf, type Episode } from '../core/episode/episode.js';
+import { upcastDefinition } from '../core/events/upcast.js';
 import { branchEpisode, branchOf } from '../core/fork/branches.js';
-import type { Episode, Study } from '../core/study.js';
+import { InputError, NotFoundError, suggest } from '../core/input/errors.js';
+import { scoreStudy } from '../core/score/study.js';
+import type { Study } from '../core/study/study.js';
 import type { Definition } from '../core/sweep/definition.js';
-import { upcastDefinition } from '../core/upcast.js';
-import { scoreStudy } from '../studies/kit/score/study.js';
 import { timingOf, type Timing } from './timing.js';
 
 /** What the operator configured. */

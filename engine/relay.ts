@@ -2,7 +2,7 @@ import { commitsAfter } from '../adapters/postgres/commits.js';
 import type { Database } from '../adapters/postgres/database.js';
 import { withRelayTurn } from '../adapters/postgres/relayed.js';
 import { sweepsBehind } from '../adapters/postgres/sweeps.js';
-import { eventsOf, type MurmurEvent } from '../core/event.js';
+import { eventsOf, type MurmurEvent } from '../core/events/event.js';
 
 const COMMITS = 200;
 

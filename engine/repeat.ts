@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Sql } from '../adapters/postgres/database.js';
-import { messageOf } from '../core/errors.js';
+import { messageOf } from '../core/input/errors.js';
 import { batched } from './batched.js';
 
 /** How often a step may fail while Postgres answers. */

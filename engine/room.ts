@@ -1,4 +1,4 @@
-import { bytesText } from '../core/text.js';
+import { bytesText } from '../core/values/text.js';
 import type { Context } from './context.js';
 
 /** Postgres also writes rows to its own log, at about this many times their size, up to its limit. */

@@ -1,5 +1,5 @@
 import { groups } from 'd3-array';
-import type { Report } from '../core/report.js';
+import type { Report } from '../core/views/report.js';
 
 /** It responds to what it observes by design. */
 const POSITIVE_CONTROL = 'baseline/lowest';

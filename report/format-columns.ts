@@ -1,6 +1,6 @@
 import { max, rollup } from 'd3-array';
-import type { AnalysisTable } from '../core/analysis.js';
-import type { Value } from '../core/table.js';
+import type { Value } from '../core/values/table.js';
+import type { AnalysisTable } from '../core/views/analysis.js';
 import { headerOf } from './headers.js';
 
 export const MISSING = 'n/a';

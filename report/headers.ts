@@ -1,4 +1,4 @@
-import type { AnalysisTable } from '../core/analysis.js';
+import type { AnalysisTable } from '../core/views/analysis.js';
 
 const WHOLE: Record<string, string> = {
   n: 'n',

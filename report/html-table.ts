@@ -1,6 +1,6 @@
 import { range } from 'd3-array';
-import type { AnalysisTable } from '../core/analysis.js';
-import { counted } from '../core/text.js';
+import { counted } from '../core/values/text.js';
+import type { AnalysisTable } from '../core/views/analysis.js';
 import { formatColumns, MISSING, MISSING_MEANS, type FormattedColumn } from './format-columns.js';
 import { html, type Html } from './html.js';
 

@@ -1,5 +1,5 @@
 import { max, range, sum } from 'd3-array';
-import type { AnalysisTable } from '../core/analysis.js';
+import type { AnalysisTable } from '../core/views/analysis.js';
 import { formatColumns, keyLength, MISSING, type FormattedColumn } from './format-columns.js';
 import { textWidth } from './text-width.js';
 

@@ -1,10 +1,10 @@
 import { stringify } from 'yaml';
-import { isRecord } from '../core/cell-labels.js';
-import type { History, Report } from '../core/report.js';
-import { totalsOf } from '../core/spend.js';
+import { totalsOf } from '../core/calls/spend.js';
 import { looksText, roundedP, stopText } from '../core/sweep/looks.js';
 import type { Look } from '../core/sweep/stop.js';
-import { counted } from '../core/text.js';
+import { isRecord } from '../core/values/is-record.js';
+import { counted } from '../core/values/text.js';
+import type { History, Report } from '../core/views/report.js';
 import { htmlTable } from './html-table.js';
 import { html, type Html } from './html.js';
 

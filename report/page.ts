@@ -1,6 +1,6 @@
-import type { AnalysisTable, Figure } from '../core/analysis.js';
-import type { Report } from '../core/report.js';
-import { counted } from '../core/text.js';
+import { counted } from '../core/values/text.js';
+import type { AnalysisTable, Figure } from '../core/views/analysis.js';
+import type { Report } from '../core/views/report.js';
 import { baselineNote, condensed } from './caveats.js';
 import { htmlTable } from './html-table.js';
 import { html, type Html } from './html.js';

@@ -1,7 +1,7 @@
 import { logger, parse, textMetrics, View, Warn, type Loader, type Spec } from 'vega';
 import { compile, type TopLevelSpec } from 'vega-lite';
-import type { Figure } from '../core/analysis.js';
-import { messageOf } from '../core/errors.js';
+import { messageOf } from '../core/input/errors.js';
+import type { Figure } from '../core/views/analysis.js';
 import { html, printable } from './html.js';
 import { textWidth, type Font } from './text-width.js';
 import { theme } from './theme.js';

@@ -1,7 +1,7 @@
 // npm run error-rates -- [--reports 400] [NAME…]: how often a report states an effect, by design.
 import { readdirSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { percent } from '../studies/kit/wording.js';
+import { percent } from '../analysis/wording.js';
 import { rateOf, type Design } from './error-rates/design.js';
 
 const { values, positionals: names } = parseArgs({

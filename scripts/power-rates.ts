@@ -1,7 +1,7 @@
 // npm run power-rates -- [--runs 500] [NAME…]: whether `murmur power` and `stop` keep their word.
 import { parseArgs } from 'node:util';
-import { levelsOf } from '../studies/kit/stopping.js';
-import { percent } from '../studies/kit/wording.js';
+import { levelsOf } from '../analysis/stopping.js';
+import { percent } from '../analysis/wording.js';
 import { crossingRate, powerAt, recommended, sizings, stopped } from './power-rates/rates.js';
 import { trials } from './power-rates/trials.js';
 

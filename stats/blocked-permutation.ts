@@ -1,5 +1,5 @@
 import { groups, range, sum } from 'd3-array';
-import { randomFrom, type Random } from '../core/random.js';
+import { randomFrom, type Random } from '../core/values/random.js';
 import { pFromTails, type Alternative } from './distributions.js';
 import { assertFinite, rank } from './ties.js';
 

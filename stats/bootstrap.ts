@@ -1,5 +1,5 @@
 import { bisectLeft, bisectRight, deviation, quantileSorted } from 'd3-array';
-import type { Random } from '../core/random.js';
+import type { Random } from '../core/values/random.js';
 import { normalCritical, normalTail, tCritical, tTail } from './distributions.js';
 import { resamplesOf } from './resamples.js';
 import { assertFinite, difference, isConstant } from './ties.js';

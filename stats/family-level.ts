@@ -1,5 +1,5 @@
 import { mean, quantile, range, sum } from 'd3-array';
-import { randomFrom } from '../core/random.js';
+import { randomFrom } from '../core/values/random.js';
 import { tTail } from './distributions.js';
 import type { Test } from './westfall-young.js';
 

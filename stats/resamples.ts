@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { randomFrom, type Random } from '../core/random.js';
+import { randomFrom, type Random } from '../core/values/random.js';
 
 /** In bytes. */
 const MOST_KEPT = 32e6;

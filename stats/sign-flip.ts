@@ -1,6 +1,6 @@
 import { sum } from 'd3-array';
-import { chunked } from '../core/chunked.js';
-import { randomFrom } from '../core/random.js';
+import { chunked } from '../core/values/chunked.js';
+import { randomFrom } from '../core/values/random.js';
 import { PERMUTATIONS, type PermutationOptions } from './blocked-permutation.js';
 import { assertFinite } from './ties.js';
 

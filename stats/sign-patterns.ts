@@ -1,4 +1,4 @@
-import { randomFrom } from '../core/random.js';
+import { randomFrom } from '../core/values/random.js';
 
 const PATTERNS = 4096;
 /** Up to this many clusters, every way to flip them fits in `PATTERNS`. */

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
-import type { Study } from '../core/study.js';
+import type { ScoreFact } from '../core/score/facts.js';
+import type { Study } from '../core/study/study.js';
 import { falsePremise } from './false-premise/study.js';
 import type { Game } from './network-games/game.js';
 import { networkGames } from './network-games/study.js';
 import { protocolStudy } from './protocol/study.js';
 import { reasoningExchange } from './reasoning-exchange/study.js';
-import type { ScoreFact } from './kit/score/facts.js';
 
 const registered = (games: Game[]) => [
   networkGames(games),

@@ -10,7 +10,7 @@ import {
 import { NamespaceNotFoundError } from '@temporalio/common';
 import { range } from 'd3-array';
 import type { SweepRow } from '../adapters/postgres/sweeps.js';
-import { messageOf, UnavailableError } from '../core/errors.js';
+import { messageOf, UnavailableError } from '../core/input/errors.js';
 import { WORKFLOW_VERSION } from '../core/workflow-version.js';
 import type { Runner } from '../engine/context.js';
 import type { sweepWorkflow } from './sweep.js';

@@ -1,6 +1,6 @@
 import { listSweeps, lockName } from '../adapters/postgres/sweeps.js';
 import { liveWorkers } from '../adapters/postgres/workers.js';
-import { chunked } from '../core/chunked.js';
+import { chunked } from '../core/values/chunked.js';
 import type { Context } from '../engine/context.js';
 import { workflowIdOf, type TemporalRunner } from './runner.js';
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import iconv from 'iconv-lite';
-import { InputError } from '../../core/errors.js';
+import { InputError } from '../../core/input/errors.js';
 
 /** UTF-32's little-endian mark starts with UTF-16's, so it is tried first. */
 const MARKS = { fffe0000: 'utf-32le', '0000feff': 'utf-32be', fffe: 'utf-16le', feff: 'utf-16be' };

@@ -1,5 +1,5 @@
 import { visit, type Document } from 'yaml';
-import { InputError } from '../../core/errors.js';
+import { InputError } from '../../core/input/errors.js';
 
 export const FENCE = /^\s*```\w*\s*$/;
 /** A hard space where YAML or JSON needs a plain one: in the indent, or after a dash or a key. */

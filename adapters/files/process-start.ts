@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { codeOf } from '../../core/errors.js';
+import { codeOf } from '../../core/input/errors.js';
 
 /**
  * Undefined if no process of this machine runs under the id that a file names as its writer. Otherwise

@@ -1,6 +1,6 @@
 import { join, parse } from 'node:path';
-import type { DataFile } from '../../core/data-file.js';
-import { codeOf, InputError, messageOf } from '../../core/errors.js';
+import { codeOf, InputError, messageOf } from '../../core/input/errors.js';
+import type { DataFile } from '../../core/items/data-file.js';
 import { decodeText } from './decode-text.js';
 import { localDisk, type Disk } from './disk.js';
 import { checkBytes, checkRecords } from './read-data/limits.js';

@@ -1,6 +1,6 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
-import { isRecord } from '../../core/cell-labels.js';
-import { codeOf, InputError, messageOf, type Problem } from '../../core/errors.js';
+import { codeOf, InputError, messageOf, type Problem } from '../../core/input/errors.js';
+import { isRecord } from '../../core/values/is-record.js';
 import { decodeText } from './decode-text.js';
 import { localDisk } from './disk.js';
 import { HARD_SPACE_MESSAGE, refuseHardSpaces, refusePasted } from './pasted-text.js';

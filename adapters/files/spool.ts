@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { deflate, inflate } from 'node:zlib';
-import { InputError, messageOf } from '../../core/errors.js';
+import { InputError, messageOf } from '../../core/input/errors.js';
 
 /** Lets a stream be read twice, without holding it in memory. */
 export interface Spool {

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Consumer, EachBatchPayload, Kafka, KafkaMessage } from 'kafkajs';
-import { chunkedBy } from '../../core/chunked.js';
-import { eventSchema, type MurmurEvent } from '../../core/event.js';
+import { eventSchema, type MurmurEvent } from '../../core/events/event.js';
+import { chunkedBy } from '../../core/values/chunked.js';
 import { RETRY, type KafkaSettings } from './client.js';
 import { ensureTopic } from './topic.js';
 

@@ -1,5 +1,5 @@
 import type { Kafka, Message, Producer } from 'kafkajs';
-import { SWEEP_SUBJECT, type MurmurEvent } from '../../core/event.js';
+import { SWEEP_SUBJECT, type MurmurEvent } from '../../core/events/event.js';
 import { CompressionTypes, Partitioners, RETRY, type KafkaSettings } from './client.js';
 import { ensureTopic } from './topic.js';
 

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Admin, Kafka } from 'kafkajs';
-import { messageOf } from '../../core/errors.js';
+import { messageOf } from '../../core/input/errors.js';
 import { ConfigResourceTypes, RETRY, type KafkaSettings } from './client.js';
 
 /** Room for the largest event, before compression. */

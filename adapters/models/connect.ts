@@ -1,4 +1,4 @@
-import type { EndpointConfig } from '../../core/endpoint.js';
+import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { embedInParts } from './embed-in-parts.js';
 import { ModelFault } from './fault.js';
 import { ollamaServer } from './ollama.js';

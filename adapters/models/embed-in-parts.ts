@@ -1,5 +1,5 @@
 import { sum, transpose } from 'd3-array';
-import type { EmbedRequest, Reply } from '../../core/call.js';
+import type { EmbedRequest, Reply } from '../../core/calls/call.js';
 import { ModelFault } from './fault.js';
 import type { ModelServer } from './server.js';
 

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { isRecord } from '../../core/cell-labels.js';
 import type { Cause } from '../../core/sweep/facts.js';
-import { excerpt } from '../../core/text.js';
+import { isRecord } from '../../core/values/is-record.js';
+import { excerpt } from '../../core/values/text.js';
 
 /**
  * `passing` is waited out, `lasting` pauses the sweep, and `episode` fails the one episode.

@@ -1,7 +1,7 @@
 import type { ChatRequest as OllamaRequest } from 'ollama';
-import type { ChatRequest } from '../../core/call.js';
-import { isRecord } from '../../core/cell-labels.js';
-import type { EndpointConfig } from '../../core/endpoint.js';
+import type { ChatRequest } from '../../core/calls/call.js';
+import type { EndpointConfig } from '../../core/calls/endpoint.js';
+import { isRecord } from '../../core/values/is-record.js';
 
 /** What Ollama 0.24 reads. It ignores any other name without a word. */
 const OPTIONS = (

@@ -1,6 +1,6 @@
 import { Ollama } from 'ollama';
 import { z } from 'zod';
-import type { EndpointConfig } from '../../core/endpoint.js';
+import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { contextExceeded } from './fault.js';
 import { chatBody } from './ollama-request.js';
 import { cleaned, embedding, isListedAs, shaped, tokenCount, type ModelServer } from './server.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Reply } from '../../core/call.js';
+import type { Reply } from '../../core/calls/call.js';
 import { isCut, isRefused } from '../../core/replies/ending.js';
 import { contextExceeded, passing } from './fault.js';
 import { cleaned, tokenCount } from './server.js';

@@ -1,8 +1,8 @@
 import type OpenAI from 'openai';
-import type { ChatRequest } from '../../core/call.js';
-import { isRecord } from '../../core/cell-labels.js';
-import { canonical } from '../../core/hash.js';
-import type { Think } from '../../core/model.js';
+import type { ChatRequest } from '../../core/calls/call.js';
+import type { Think } from '../../core/calls/model.js';
+import { canonical } from '../../core/values/hash.js';
+import { isRecord } from '../../core/values/is-record.js';
 
 /** What `server_defaults: false` sends. vLLM and llama.cpp each ignore the other's name for a penalty. */
 const NEUTRAL = { top_k: 0, min_p: 0, repetition_penalty: 1, repeat_penalty: 1 };

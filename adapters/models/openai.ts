@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { ChatRequest, Reply } from '../../core/call.js';
-import { servedAs, UNNAMED } from '../../core/served.js';
+import type { ChatRequest, Reply } from '../../core/calls/call.js';
+import { servedAs, UNNAMED } from '../../core/calls/served.js';
 import { ModelFault } from './fault.js';
 import { chatReply, replyFrom, usage } from './openai-reply.js';
 import { chatBody, droppableIn } from './openai-request.js';

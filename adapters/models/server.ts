@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { ChatRequest, EmbedRequest, Reply } from '../../core/call.js';
-import { excerpt, storable } from '../../core/text.js';
+import type { ChatRequest, EmbedRequest, Reply } from '../../core/calls/call.js';
+import { excerpt, storable } from '../../core/values/text.js';
 import { passing } from './fault.js';
 
 /** A reply travels in events, which must fit in a Kafka message. */

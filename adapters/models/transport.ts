@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import { EnvHttpProxyAgent, type Dispatcher } from 'undici';
 import { z } from 'zod';
-import { codeOf, messageOf } from '../../core/errors.js';
-import { excerpt } from '../../core/text.js';
+import { codeOf, messageOf } from '../../core/input/errors.js';
+import { excerpt } from '../../core/values/text.js';
 import { faultOf, ModelFault, passing, statusIn, unreachable } from './fault.js';
 import { looksSecret, redactor } from './redact.js';
 

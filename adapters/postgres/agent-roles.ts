@@ -1,4 +1,4 @@
-import type { Study } from '../../core/study.js';
+import type { Study } from '../../core/study/study.js';
 import type { Sql } from './database.js';
 import { shapesOf, tableName } from './metric-schema.js';
 

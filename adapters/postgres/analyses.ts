@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-import type { Report } from '../../core/report.js';
+import type { Report } from '../../core/views/report.js';
 import type { Sql } from './database.js';
 
 /** How many of a sweep's latest analyses are kept. */

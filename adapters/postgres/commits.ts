@@ -1,6 +1,6 @@
-import type { Commit } from '../../core/event.js';
-import { countReplies, type ReplyCount } from '../../core/reply-counts.js';
-import type { Fact } from '../../core/study.js';
+import type { Commit } from '../../core/events/event.js';
+import type { Fact } from '../../core/events/fact.js';
+import { countReplies, type ReplyCount } from '../../core/replies/reply-counts.js';
 import type { Sql } from './database.js';
 import { readPage, type Page } from './read-page.js';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.js';
+import { InputError } from '../../core/input/errors.js';
 import { quoted, type Sql } from './database.js';
 
 /** `create schema if not exists` needs the right to make schemas even where this one is there. */

@@ -1,4 +1,6 @@
-import type { Measure, Selection, Study } from '../../core/study.js';
+import type { Measure } from '../../core/study/analysis.js';
+import type { Selection } from '../../core/study/data.js';
+import type { Study } from '../../core/study/study.js';
 import type { Applied } from './applied.js';
 import { quoted, type Sql } from './database.js';
 import type { EpisodeRow } from './episodes.js';

@@ -1,6 +1,7 @@
 import { group } from 'd3-array';
-import type { Filter, Study } from '../../core/study.js';
-import type { Row, Value } from '../../core/table.js';
+import type { Study } from '../../core/study/study.js';
+import type { Filter } from '../../core/study/view.js';
+import type { Row, Value } from '../../core/values/table.js';
 import { quoted, type Sql } from './database.js';
 import { shapesOf, SQL_TYPES, tableName, type TableShape } from './metric-schema.js';
 import { readPage, type Page } from './read-page.js';

@@ -1,7 +1,7 @@
-import { canonical } from '../../core/hash.js';
-import { tablesOf } from '../../core/projection.js';
-import type { Study } from '../../core/study.js';
-import type { Columns, ColumnType } from '../../core/table.js';
+import { tablesOf } from '../../core/events/projection.js';
+import type { Study } from '../../core/study/study.js';
+import { canonical } from '../../core/values/hash.js';
+import type { Columns, ColumnType } from '../../core/values/table.js';
 import { LOCKS, quoted, type Sql } from './database.js';
 import { ensureSchema } from './ensure-schema.js';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.js';
+import { InputError } from '../../core/input/errors.js';
 import { LOCKS, type Database } from './database.js';
 import { ensureSchema } from './ensure-schema.js';
 import { createLog } from './migrations/001-log.js';

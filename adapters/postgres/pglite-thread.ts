@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
-import { messageOf } from '../../core/errors.js';
+import { messageOf } from '../../core/input/errors.js';
 import { passFence, type Fence } from './fence.js';
 import { PgliteFiles } from './pglite-files.js';
 

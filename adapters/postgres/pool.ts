@@ -1,6 +1,6 @@
 import pg from 'pg';
-import { codeOf } from '../../core/errors.js';
-import { digest } from '../../core/hash.js';
+import { codeOf } from '../../core/input/errors.js';
+import { digest } from '../../core/values/hash.js';
 import type { Database, Sql } from './database.js';
 
 /**

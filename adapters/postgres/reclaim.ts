@@ -1,5 +1,5 @@
 import { statfs } from 'node:fs/promises';
-import { codeOf, InputError } from '../../core/errors.js';
+import { codeOf, InputError } from '../../core/input/errors.js';
 import type { Sql } from './database.js';
 
 const DISK_FULL = '53100';

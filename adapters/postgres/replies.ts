@@ -1,7 +1,12 @@
-import type { Reply } from '../../core/call.js';
+import type { Reply } from '../../core/calls/call.js';
+import {
+  deltaOf,
+  expandPrompts,
+  type Prompt,
+  type PromptDelta,
+} from '../../core/calls/prompt-delta.js';
+import type { Usage } from '../../core/calls/spend.js';
 import { FORCED } from '../../core/fork/forced.js';
-import { deltaOf, expandPrompts, type Prompt, type PromptDelta } from '../../core/prompt-delta.js';
-import type { Usage } from '../../core/spend.js';
 import type { Sql } from './database.js';
 import { readPage } from './read-page.js';
 

@@ -1,4 +1,4 @@
-import type { ReplyCount } from '../../core/reply-counts.js';
+import type { ReplyCount } from '../../core/replies/reply-counts.js';
 import type { Sql } from './database.js';
 
 /** `appendToEpisodes` keeps these. */

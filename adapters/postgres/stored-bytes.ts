@@ -1,6 +1,6 @@
 // What rows take on the disk. Postgres compresses long values, so only it can say.
-import { tablesOf } from '../../core/projection.js';
-import type { Study } from '../../core/study.js';
+import { tablesOf } from '../../core/events/projection.js';
+import type { Study } from '../../core/study/study.js';
 import { quoted, type Sql } from './database.js';
 import type { EpisodeRow } from './episodes.js';
 import { tableName } from './metric-schema.js';

@@ -1,9 +1,9 @@
-import { chunked } from '../../core/chunked.js';
-import { SWEEP_SUBJECT } from '../../core/event.js';
+import { SWEEP_SUBJECT } from '../../core/events/event.js';
 import { branchesOf } from '../../core/fork/branches.js';
 import { definitionFrom, designOf, type Definition } from '../../core/sweep/definition.js';
 import { episodesOf } from '../../core/sweep/design.js';
 import { sweepFacts, type SweepFact } from '../../core/sweep/facts.js';
+import { chunked } from '../../core/values/chunked.js';
 import { streamAfter } from './commits.js';
 import type { Sql } from './database.js';
 import { addEpisodes } from './episodes.js';

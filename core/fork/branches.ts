@@ -1,42 +1,11 @@
 // The episodes of a fork: parents × cells × branches.
 import { group, range } from 'd3-array';
-import { z } from 'zod';
-import { episodeOf, type Cell } from '../episode.js';
-import { digest } from '../hash.js';
-import type { Episode, Item } from '../study.js';
+import type { Cell } from '../cells/cell.js';
+import { episodeOf, type Episode } from '../episode/episode.js';
+import type { Item } from '../items/item.js';
 import type { Definition } from '../sweep/definition.js';
-import type { ForkOrder } from './request.js';
+import { parentKey, type Branch, type ForkDesign, type Parent } from './parent.js';
 import { treatmentOf } from './treatment.js';
-
-/** All that a fork keeps of a parent, beside the rounds and replies that its branches take over. */
-export const parentSchema = z.object({
-  episode: z.string(),
-  cell: z.string(),
-  item: z.string().nullable(),
-  seed: z.int(),
-  rounds: z.int(),
-  branches: z.array(z.int()).describe('Its own branch in each fork behind it.'),
-  outcome: z.number().nullable().describe('Its headline measure.'),
-});
-export type Parent = z.infer<typeof parentSchema>;
-
-export interface ForkDesign {
-  sweep: string;
-  order: ForkOrder;
-  branches: number;
-  /** By `parentKey`. */
-  parents: Map<string, Parent>;
-}
-
-export interface Branch {
-  parent: Parent;
-  /** From 1. */
-  number: number;
-}
-
-export function parentKey({ episode }: Pick<Parent, 'episode'>): string {
-  return digest(episode, 12);
-}
 
 export function branchId(cell: Pick<Cell, 'id'>, { parent, number }: Branch): string {
   return `${cell.id}-${parentKey(parent)}-b${number}`;

@@ -1,5 +1,5 @@
-import { callOf, type Call, type Reply } from '../call.js';
-import { samplingSeed } from '../random.js';
+import { callOf, type Call, type Reply } from '../calls/call.js';
+import { samplingSeed } from '../values/random.js';
 
 /** Stands wherever a reply names its model, how it ended and what served it, and starts its call's id. */
 export const FORCED = 'forced';

@@ -1,6 +1,6 @@
 // How an episode of a fork differs from its parent. Each function also takes an episode of no fork.
-import type { Cell } from '../episode.js';
-import type { Label } from '../random.js';
+import type { Cell } from '../cells/cell.js';
+import type { Label } from '../values/random.js';
 import type { Treatment } from './treatment.js';
 
 export interface Lineage<Params = unknown> {

@@ -1,5 +1,5 @@
-import type { Block, Scene } from '../scene.js';
-import type { Episode } from '../study.js';
+import type { Episode } from '../episode/episode.js';
+import type { Block, Scene } from '../episode/scene.js';
 import { isForced } from './forced.js';
 import { treatmentsIn } from './lineage.js';
 import { treatmentText, type Treatment } from './treatment.js';

@@ -1,15 +1,16 @@
 // Turns what a user asks of a fork into its cells, or refuses it.
 import { range } from 'd3-array';
-import { isRecord } from '../cell-labels.js';
-import type { Cell } from '../episode.js';
-import { isModelReplied } from '../episode-facts.js';
-import { InputError, suggest } from '../errors.js';
-import { digest } from '../hash.js';
-import { parseInput } from '../parse-input.js';
-import type { Fact, Study } from '../study.js';
+import type { Cell } from '../cells/cell.js';
+import { isModelReplied } from '../events/episode-facts.js';
+import type { Fact } from '../events/fact.js';
+import { InputError, suggest } from '../input/errors.js';
+import { parseInput } from '../input/parse-input.js';
+import type { Study } from '../study/study.js';
 import { asWritten, withDefaults } from '../sweep/defaults.js';
 import { withParam } from '../sweep/set-param.js';
-import { counted, storable } from '../text.js';
+import { digest } from '../values/hash.js';
+import { isRecord } from '../values/is-record.js';
+import { counted, storable } from '../values/text.js';
 import { paramsAt } from './lineage.js';
 import type { ForkOrder } from './request.js';
 import type { Treatment } from './treatment.js';

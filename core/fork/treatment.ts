@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { canonical } from '../hash.js';
-import type { Row } from '../table.js';
-import { excerpt } from '../text.js';
+import { canonical } from '../values/hash.js';
+import type { Row } from '../values/table.js';
+import { excerpt } from '../values/text.js';
 
 export const ARMS = ['control', 'treated'] as const;
 

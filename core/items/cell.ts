@@ -1,5 +1,5 @@
-import { InputError } from '../errors.js';
-import { excerpt, storable } from '../text.js';
+import { InputError } from '../input/errors.js';
+import { excerpt, storable } from '../values/text.js';
 
 export function isBlank(value: unknown): boolean {
   return value === null || value === undefined || (typeof value === 'string' && !value.trim());

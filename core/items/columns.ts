@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { InputError, suggest } from '../errors.js';
-import { excerpt } from '../text.js';
+import { InputError, suggest } from '../input/errors.js';
+import { excerpt } from '../values/text.js';
 import { isBlank, nameKey } from './cell.js';
 import type { ItemTable } from './item-table.js';
 

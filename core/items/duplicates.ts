@@ -1,8 +1,9 @@
 import { group } from 'd3-array';
-import { isRecord } from '../cell-labels.js';
-import { digest } from '../hash.js';
-import type { Item, Study } from '../study.js';
-import { counted, excerpt } from '../text.js';
+import type { Study } from '../study/study.js';
+import { digest } from '../values/hash.js';
+import { isRecord } from '../values/is-record.js';
+import { counted, excerpt } from '../values/text.js';
+import type { Item } from './item.js';
 
 const MOST_NAMED = 5;
 

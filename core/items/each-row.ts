@@ -1,5 +1,5 @@
-import { InputError, type Problem } from '../errors.js';
-import { counted } from '../text.js';
+import { InputError, type Problem } from '../input/errors.js';
+import { counted } from '../values/text.js';
 
 const MOST_PROBLEMS = 10;
 

@@ -1,8 +1,8 @@
 import { mode } from 'd3-array';
-import type { DataFile } from '../data-file.js';
-import { InputError } from '../errors.js';
-import { excerpt } from '../text.js';
+import { InputError } from '../input/errors.js';
+import { excerpt } from '../values/text.js';
 import { isBlank, nameKey } from './cell.js';
+import type { DataFile } from './data-file.js';
 
 export type Grid = Extract<DataFile, { kind: 'grid' }>;
 export type NumberedRecord = Extract<DataFile, { kind: 'records' }>['rows'][number];

@@ -1,5 +1,5 @@
 import { rollup } from 'd3-array';
-import { digest } from '../hash.js';
+import { digest } from '../values/hash.js';
 import { textOf } from './cell.js';
 import { findColumn, type ColumnSetting } from './columns.js';
 import type { ItemRow, ItemTable } from './item-table.js';

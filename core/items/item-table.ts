@@ -1,9 +1,14 @@
-import { isRecord } from '../cell-labels.js';
-import type { DataFile } from '../data-file.js';
-import { InputError } from '../errors.js';
+import { InputError } from '../input/errors.js';
+import { isRecord } from '../values/is-record.js';
 import { isBlank, nameKey } from './cell.js';
-import { firstWideRow, namedHeader, recordsBelow } from './header.js';
-import type { Grid, NumberedRecord } from './header.js';
+import type { DataFile } from './data-file.js';
+import {
+  firstWideRow,
+  namedHeader,
+  recordsBelow,
+  type Grid,
+  type NumberedRecord,
+} from './header.js';
 
 export interface ItemRow {
   line: number;

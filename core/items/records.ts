@@ -1,6 +1,6 @@
-import type { DataFile } from '../data-file.js';
-import { InputError } from '../errors.js';
+import { InputError } from '../input/errors.js';
 import { isBlank } from './cell.js';
+import type { DataFile } from './data-file.js';
 import { firstWideRow, namedHeader, recordsBelow, type NumberedRecord } from './header.js';
 
 /** A plain table's rows by column name. From CSV, TSV and xlsx the values are text. */

@@ -1,5 +1,5 @@
-import { isRecord } from '../cell-labels.js';
-import { canonical } from '../hash.js';
+import { canonical } from '../values/hash.js';
+import { isRecord } from '../values/is-record.js';
 import { withoutThinking } from './thinking.js';
 
 /** A failed `JSON.parse` is slow, and a reply with more objects than this has no single answer. */

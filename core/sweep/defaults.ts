@@ -5,9 +5,9 @@
 //
 //   1  the first two releases
 //   2  models sample alike on every server, and the studies' switches against confounds are on
-import { isRecord } from '../cell-labels.js';
-import { isBaseline, modelsIn, type Model } from '../model.js';
-import type { Study } from '../study.js';
+import { isBaseline, modelsIn, type Model } from '../calls/model.js';
+import type { Study } from '../study/study.js';
+import { isRecord } from '../values/is-record.js';
 import { replacedAt } from './replaced-at.js';
 
 /** That of a sweep whose log names none. */

@@ -1,6 +1,6 @@
-import type { Cell } from '../episode.js';
-import { parentKey, type ForkDesign } from '../fork/branches.js';
-import type { Item } from '../study.js';
+import type { Cell } from '../cells/cell.js';
+import { parentKey, type ForkDesign } from '../fork/parent.js';
+import type { Item } from '../items/item.js';
 import { FIRST_EDITION } from './defaults.js';
 import type { Design } from './design.js';
 import type { SweepFact } from './facts.js';

@@ -1,23 +1,18 @@
 import { cross, range } from 'd3-array';
-import type { Primary } from '../analysis.js';
-import { chunked } from '../chunked.js';
-import { noteOf, type FileNote } from '../data-file.js';
-import { episodeOf, type Cell } from '../episode.js';
-import { InputError, suggest } from '../errors.js';
-import { parseInput } from '../parse-input.js';
-import type { Item, Study } from '../study.js';
-import { counted } from '../text.js';
+import type { Cell, PlacedCell } from '../cells/cell.js';
+import { episodeOf } from '../episode/episode.js';
+import { InputError } from '../input/errors.js';
+import { noteOf, type FileNote } from '../items/data-file.js';
+import type { Item } from '../items/item.js';
+import type { Study } from '../study/study.js';
+import { chunked } from '../values/chunked.js';
+import { counted } from '../values/text.js';
 import { EDITION } from './defaults.js';
 import { withFittingFiles } from './file-readings.js';
-import {
-  MAX_EPISODES,
-  sweepFileSchema,
-  type Limits,
-  type Submission,
-  type SweepFile,
-} from './file.js';
-import { cellsOf, type PlacedCell } from './grid.js';
-import { resolvePrimary } from './primary.js';
+import { MAX_EPISODES, type Limits, type Submission, type SweepFile } from './file.js';
+import { cellsOf } from './grid.js';
+import { parseFile } from './parse-file.js';
+import type { Primary } from './primary.js';
 
 /** A cell or an item travels as one event, which must fit in a Kafka message. */
 const MAX_EVENT_BYTES = 500_000;
@@ -25,7 +20,6 @@ const MAX_EVENT_BYTES = 500_000;
 const MOST_NOTED_FILES = 1000;
 
 const ITEM_BLOCK = 200;
-const PROTOCOL = 'protocol';
 
 /** The episodes of a sweep: cells × items × seeds. */
 export interface Design {
@@ -43,6 +37,7 @@ export interface ResolvedSweep extends Design {
   cells: PlacedCell[];
   reuse: string[];
   limits: Limits;
+  /** As it is written, until the analysis has checked it and given it the tables' names. */
   primary?: Primary | undefined;
   /** From `stop`. The seeds are then all that it may play. */
   looks?: number[] | undefined;
@@ -109,21 +104,6 @@ export function refuseUnstorable(
   }
 }
 
-/** A protocol is played by the study of that name, which takes it as a parameter. */
-function studyOf(studies: Study[], { study: written, protocol }: SweepFile): Study {
-  const refuse = (message: string): InputError => new InputError({ path: ['study'], message });
-  const names = studies.map(({ name }) => name).filter((name) => name !== PROTOCOL);
-  const name = protocol === undefined ? written : PROTOCOL;
-
-  if (name === undefined)
-    throw refuse(`is missing; name one of ${names.join(', ')}, or write a protocol`);
-  if (name !== (written ?? name)) throw refuse('a sweep has a study or a protocol; remove one');
-
-  const study = studies.find((known) => known.name === name);
-  if (study) return study;
-  throw refuse(`"${name}" is unknown; ${suggest(name, names)}`);
-}
-
 function looksOf({ stop, primary }: SweepFile, { sweep }: Submission): number[] | undefined {
   if (!stop) return undefined;
 
@@ -150,9 +130,7 @@ export function resolveSweep(
   submission: Submission,
   edition = EDITION,
 ): ResolvedSweep {
-  const file = parseInput(sweepFileSchema, submission.sweep);
-
-  const study = studyOf(studies, file);
+  const { study, file } = parseFile(studies, submission.sweep);
 
   const looks = looksOf(file, submission);
   const seeds = Array.isArray(file.seeds)
@@ -164,7 +142,7 @@ export function resolveSweep(
 
   const design = {
     cells: withFittingFiles(submission, (sweep) =>
-      cellsOf(study, parseInput(sweepFileSchema, sweep), edition),
+      cellsOf(study, parseFile(studies, sweep).file, edition),
     ),
     items: itemsOf(study, submission, file.columns ?? {}),
     seeds,
@@ -185,7 +163,7 @@ export function resolveSweep(
     edition,
     reuse: file.reuse,
     limits: file.limits ?? {},
-    primary: file.primary ? resolvePrimary(study, design.cells, file.primary) : undefined,
+    primary: file.primary ?? undefined,
     looks,
     files: submission.data?.slice(0, MOST_NOTED_FILES).map(noteOf),
   };

@@ -1,14 +1,13 @@
-import { isRecord } from '../cell-labels.js';
-import type { Cell } from '../episode.js';
-import { InputError, type Problem } from '../errors.js';
-import { canonical } from '../hash.js';
+import type { Cell, PlacedCell } from '../cells/cell.js';
+import { InputError, type Problem } from '../input/errors.js';
 import { contentOf } from '../items/duplicates.js';
-import { excerpt } from '../text.js';
+import { canonical } from '../values/hash.js';
+import { isRecord } from '../values/is-record.js';
+import { excerpt } from '../values/text.js';
 import { asWritten, withDefaults } from './defaults.js';
 import type { Definition } from './definition.js';
 import { episodeCount, type ResolvedSweep } from './design.js';
 import type { SweepFact } from './facts.js';
-import type { PlacedCell } from './grid.js';
 
 interface Difference {
   path: string[];

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { primarySchema } from '../analysis.js';
-import { fileNoteSchema } from '../data-file.js';
-import { parentSchema } from '../fork/branches.js';
+import { parentSchema } from '../fork/parent.js';
 import { forkOrderSchema } from '../fork/request.js';
 import { cellForkSchema } from '../fork/treatment.js';
+import { fileNoteSchema } from '../items/data-file.js';
 import { limitsSchema } from './file.js';
+import { primarySchema } from './primary.js';
 import { lookSchema, stopPlanSchema } from './stop.js';
 
 /** Why a sweep paused or an episode failed. */

@@ -1,6 +1,7 @@
+import type { Path } from '../cells/cell.js';
 import type { Submission } from './file.js';
 import { replacedAt } from './replaced-at.js';
-import { faultsOf, isWithin, type Path } from './setting.js';
+import { faultsOf, isWithin } from './setting.js';
 
 /** Whether a file's content is of the wrong kind, as opposed to having a flaw in one field. */
 function misfits(faults: Path[], path: Path): boolean {

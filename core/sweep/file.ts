@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { primarySchema } from '../analysis.js';
-import { dataFileSchema } from '../data-file.js';
+import { dataFileSchema } from '../items/data-file.js';
+import { primarySchema } from './primary.js';
 import { stopSchema } from './stop.js';
 
 export const MAX_EPISODES = 500_000;
@@ -41,7 +41,6 @@ export const sweepFileSchema = z.strictObject({
   $schema: z.string().optional(),
   name: sweepName.describe("Default: the file's name."),
   study: z.string().optional(),
-  protocol: z.unknown().optional(),
   seeds: z
     .union([
       z.int().min(1).max(MAX_SEEDS),

@@ -1,11 +1,11 @@
-import { InputError } from '../errors.js';
-import type { Study } from '../study.js';
-import { counted } from '../text.js';
+import type { PlacedCell } from '../cells/cell.js';
+import { InputError } from '../input/errors.js';
+import type { Study } from '../study/study.js';
+import { counted } from '../values/text.js';
 import { MAX_CELLS, type SweepFile } from './file.js';
 import { withNamedValues } from './named-values.js';
-import { placed, type PlacedCell, type Setting } from './setting.js';
-
-export type { PlacedCell };
+import type { ParsedFile } from './parse-file.js';
+import { placed, type Setting } from './setting.js';
 
 const COPIED_CHARACTERS = 20_000_000;
 const PARSED_CHARACTERS = 1_000_000;
@@ -25,30 +25,28 @@ function axesOf({ grid }: SweepFile): Setting[][][] {
   );
 }
 
-/** Every cell holds the protocol, and each version of it is parsed, all before anything else can run. */
-function refuseHeavyProtocol({ protocol }: SweepFile, grids: Setting[][][], cells: number): void {
-  if (protocol === undefined) return;
+/** Every cell holds the program, and each version of it is parsed, all before anything else can run. */
+function refuseHeavyProgram({ program }: ParsedFile, grids: Setting[][][], cells: number): void {
+  if (!program) return;
 
-  const varies = grids.flat(2).some(({ key }) => /^protocol(\.|$)/.test(key));
+  const varies = grids.flat(2).some(({ key }) => key.split('.')[0] === program.key);
   const most = Math.floor(
-    (varies ? PARSED_CHARACTERS : COPIED_CHARACTERS) / JSON.stringify(protocol).length,
+    (varies ? PARSED_CHARACTERS : COPIED_CHARACTERS) / JSON.stringify(program.value).length,
   );
   if (cells <= Math.max(1, most)) return;
 
-  const message = `makes ${counted(cells, 'cell')}, and a protocol this long may have ${counted(most, 'cell')}; split it`;
+  const message = `makes ${counted(cells, 'cell')}, and a ${program.key} this long may have ${counted(most, 'cell')}; split it`;
   throw new InputError({ path: ['grid'], message });
 }
 
 /** The distinct cells of a sweep file, in the order written. */
-export function cellsOf(study: Study, file: SweepFile, edition: number): PlacedCell[] {
+export function cellsOf(study: Study, file: ParsedFile, edition: number): PlacedCell[] {
   const fixed: Setting[] = Object.entries(file.params ?? {}).map(([key, value]) => ({
     key,
     value,
     path: ['params', key],
   }));
-  if (file.protocol !== undefined) {
-    fixed.push({ key: 'protocol', value: file.protocol, path: ['protocol'] });
-  }
+  if (file.program) fixed.push({ ...file.program, path: [file.program.key] });
   const grids = axesOf(file).map((axes) => withNamedValues(study, fixed, axes));
 
   const size = grids.reduce((sum, axes) => sum + axes.reduce((n, axis) => n * axis.length, 1), 0);
@@ -58,7 +56,7 @@ export function cellsOf(study: Study, file: SweepFile, edition: number): PlacedC
     throw new InputError({ path: ['grid'], message });
   }
 
-  refuseHeavyProtocol(file, grids, size);
+  refuseHeavyProgram(file, grids, size);
 
   const cells = grids
     .flatMap((axes) =>

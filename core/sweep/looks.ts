@@ -1,5 +1,5 @@
-import { counted } from '../text.js';
-import type { StopPlan, Stopping } from './stop.js';
+import { counted } from '../values/text.js';
+import type { Stopping, StopPlan } from './stop.js';
 
 /** Whether a look has ended the sweep. */
 export function hasStopped({ looks }: Stopping): boolean {

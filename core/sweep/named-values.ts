@@ -1,8 +1,8 @@
-import { isRecord } from '../cell-labels.js';
-import { InputError } from '../errors.js';
-import { canonical } from '../hash.js';
-import { modelName } from '../model.js';
-import type { Study } from '../study.js';
+import { modelName } from '../calls/model.js';
+import { InputError } from '../input/errors.js';
+import type { Study } from '../study/study.js';
+import { canonical } from '../values/hash.js';
+import { isRecord } from '../values/is-record.js';
 import { faultsOf, isWithin, placed, type Setting } from './setting.js';
 
 const NAME = /^\S(?:.{0,58}\S)?$/;

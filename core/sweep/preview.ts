@@ -1,13 +1,13 @@
-import type { AnalysedCell } from '../analysis.js';
-import { promptText, type Call } from '../call.js';
-import { labelCells } from '../cell-labels.js';
-import { episodeOf, type Cell } from '../episode.js';
-import { isModelReplied } from '../episode-facts.js';
-import { canonical } from '../hash.js';
-import { madeUpReply } from '../made-up-reply.js';
-import { scripted } from '../rehearse.js';
-import { runRound, type Replier } from '../round.js';
-import type { Study } from '../study.js';
+import { promptText, type Call } from '../calls/call.js';
+import { madeUpReply } from '../calls/made-up-reply.js';
+import { labelCells } from '../cells/cell-labels.js';
+import type { AnalysedCell, Cell } from '../cells/cell.js';
+import { episodeOf } from '../episode/episode.js';
+import { scripted } from '../episode/rehearse.js';
+import { runRound, type Replier } from '../episode/round.js';
+import { isModelReplied } from '../events/episode-facts.js';
+import type { Study } from '../study/study.js';
+import { canonical } from '../values/hash.js';
 import type { Preview } from '../views/plan.js';
 import type { ResolvedSweep } from './design.js';
 

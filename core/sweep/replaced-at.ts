@@ -1,4 +1,4 @@
-import { isRecord } from '../cell-labels.js';
+import { isRecord } from '../values/is-record.js';
 
 /** A copy of `value` with another value at this path. Undefined takes the key out. */
 export function replacedAt<T>(value: T, path: (string | number)[], by: unknown): T;

@@ -1,6 +1,6 @@
-import { isRecord } from '../cell-labels.js';
-import { InputError } from '../errors.js';
-import { excerpt } from '../text.js';
+import { InputError } from '../input/errors.js';
+import { isRecord } from '../values/is-record.js';
+import { excerpt } from '../values/text.js';
 
 const MAX_DEPTH = 32;
 

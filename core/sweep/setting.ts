@@ -1,11 +1,9 @@
-import { cellOf, type Cell } from '../episode.js';
-import { InputError, type Problem } from '../errors.js';
-import { parseInput } from '../parse-input.js';
-import type { Study } from '../study.js';
+import { cellOf, type Path, type PlacedCell } from '../cells/cell.js';
+import { InputError } from '../input/errors.js';
+import { parseInput } from '../input/parse-input.js';
+import type { Study } from '../study/study.js';
 import { EDITION, withDefaults } from './defaults.js';
 import { withParam } from './set-param.js';
-
-export type Path = NonNullable<Problem['path']>;
 
 /** One value that a sweep file gives a parameter. */
 export interface Setting {
@@ -15,11 +13,6 @@ export interface Setting {
   path: Path;
   /** What the grid calls it. */
   name?: string;
-}
-
-export interface PlacedCell extends Cell {
-  /** Where the sweep file sets a parameter of this cell. */
-  locate(param: Path): Path;
 }
 
 export function isWithin(path: Path | undefined, outer: Path): boolean {

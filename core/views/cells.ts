@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { columnsSchema, rowSchema } from '../table.js';
+import { columnsSchema, rowSchema } from '../values/table.js';
 
 /** A sweep at a glance: its cells, and what can be asked of it. */
 export const cellsSchema = z.object({

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { replySchema, requestSchema } from '../call.js';
-import { modelReplied } from '../episode-facts.js';
+import { replySchema, requestSchema } from '../calls/call.js';
+import { sceneSchema } from '../episode/scene.js';
+import { modelReplied } from '../events/episode-facts.js';
 import { ARMS } from '../fork/treatment.js';
-import { sceneSchema } from '../scene.js';
 import { causeSchema } from '../sweep/facts.js';
-import { rowSchema } from '../table.js';
+import { rowSchema } from '../values/table.js';
 
 const summary = z.object({
   episode: z.string(),

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { primarySchema } from '../analysis.js';
-import { requestSchema } from '../call.js';
-import { totalsSchema } from '../spend.js';
+import { requestSchema } from '../calls/call.js';
+import { totalsSchema } from '../calls/spend.js';
+import { primarySchema } from '../sweep/primary.js';
 import { stopPlanSchema } from '../sweep/stop.js';
-import { rowSchema } from '../table.js';
+import { rowSchema } from '../values/table.js';
 
 const previewSchema = z.object({
   cell: rowSchema.describe("The cell's value on each axis."),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { replyCountSchema } from '../reply-counts.js';
-import { spendSchema, totalsSchema } from '../spend.js';
+import { spendSchema, totalsSchema } from '../calls/spend.js';
+import { replyCountSchema } from '../replies/reply-counts.js';
 import { causeSchema } from '../sweep/facts.js';
 import { limitsSchema } from '../sweep/file.js';
 import { stoppingSchema } from '../sweep/stop.js';

@@ -1,18 +1,18 @@
 // What an archive must meet before any of it is stored: the limits of a sweep file, applied to what
 // its events define.
 import { max, sum } from 'd3-array';
-import { engineFacts, isEngineFact } from '../../core/episode-facts.js';
-import { InputError } from '../../core/errors.js';
-import { SWEEP_SUBJECT } from '../../core/event.js';
+import { engineFacts, isEngineFact } from '../../core/events/episode-facts.js';
+import { SWEEP_SUBJECT } from '../../core/events/event.js';
 import { cellsByParent } from '../../core/fork/branches.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
-import { parseInput } from '../../core/parse-input.js';
-import type { Study } from '../../core/study.js';
+import { InputError } from '../../core/input/errors.js';
+import { parseInput } from '../../core/input/parse-input.js';
+import type { Study } from '../../core/study/study.js';
 import { definitionFrom, designOf, type Definition } from '../../core/sweep/definition.js';
 import { episodeCount, refuseUnstorable, type Design } from '../../core/sweep/design.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
 import { MAX_CELLS, MAX_EPISODES, MAX_SEEDS } from '../../core/sweep/file.js';
-import { counted, excerpt } from '../../core/text.js';
+import { counted, excerpt } from '../../core/values/text.js';
 import { studyOf, type Context } from '../context.js';
 import { damaged, parsed, sweepFactsIn, type Part } from './read.js';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { replySchema } from '../../core/call.js';
-import { scoreName, storedName } from '../../core/score.js';
+import { replySchema } from '../../core/calls/call.js';
+import { scoreName, storedName } from '../../core/score/score.js';
 
 export const ARCHIVE_VERSION = 1;
 

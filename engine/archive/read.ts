@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { InputError } from '../../core/errors.js';
-import { jsonExcess } from '../../core/json-size.js';
-import { splitStoredName } from '../../core/score.js';
+import { InputError } from '../../core/input/errors.js';
+import { splitStoredName } from '../../core/score/score.js';
+import { scoreStudy } from '../../core/score/study.js';
 import { sweepFacts, type SweepFact } from '../../core/sweep/facts.js';
-import { scoreStudy } from '../../studies/kit/score/study.js';
+import { jsonExcess } from '../../core/values/json-size.js';
 import {
   ARCHIVE_VERSION,
   headerSchema,

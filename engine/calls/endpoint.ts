@@ -1,9 +1,9 @@
 import type { EndpointConnection } from '../../adapters/models/connect.js';
 import { ModelFault } from '../../adapters/models/fault.js';
 import type { StoredReply } from '../../adapters/postgres/replies.js';
-import type { Call } from '../../core/call.js';
-import type { EndpointConfig } from '../../core/endpoint.js';
-import { splitModelName } from '../../core/model.js';
+import type { Call } from '../../core/calls/call.js';
+import type { EndpointConfig } from '../../core/calls/endpoint.js';
+import { splitModelName } from '../../core/calls/model.js';
 import { createRetryBudget, type RetryBudget } from './retry-budget.js';
 import { createSlots, type Slot, type Slots } from './slots.js';
 import type { Telemetry } from './telemetry.js';

@@ -3,10 +3,10 @@
 import { sort } from 'd3-array';
 import { allReplies, usageOf } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { Reply, Request } from '../../core/call.js';
+import type { Reply, Request } from '../../core/calls/call.js';
+import { modelsIn, OMISSIBLE, splitModelName } from '../../core/calls/model.js';
+import { changesIn, servedAs, UNNAMED, type Changes } from '../../core/calls/served.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
-import { modelsIn, OMISSIBLE, splitModelName } from '../../core/model.js';
-import { changesIn, servedAs, UNNAMED, type Changes } from '../../core/served.js';
 import { FIRST_EDITION } from '../../core/sweep/defaults.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import type { Context } from '../context.js';

@@ -1,4 +1,4 @@
-import type { EndpointConfig } from '../../core/endpoint.js';
+import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { backoff } from '../repeat.js';
 
 /** Timers fire late. Making up this much of it keeps a high `requests_per_minute` within reach. */

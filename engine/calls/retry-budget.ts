@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { ModelFault, promptRefused } from '../../adapters/models/fault.js';
-import { callOf, type Call, type Reply, type Request } from '../../core/call.js';
-import type { EndpointConfig } from '../../core/endpoint.js';
-import { canonical } from '../../core/hash.js';
+import { callOf, type Call, type Reply, type Request } from '../../core/calls/call.js';
+import type { EndpointConfig } from '../../core/calls/endpoint.js';
+import { canonical } from '../../core/values/hash.js';
 
 /** How often one call may fail while the endpoint answers others. */
 const LONE_FAILURES = 10;

@@ -1,5 +1,5 @@
 import type { ModelFault } from '../../adapters/models/fault.js';
-import type { EndpointConfig } from '../../core/endpoint.js';
+import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { AT_RISK_PER_SLOT, Halt } from './guard.js';
 import { createRateLimiter } from './rate-limiter.js';
 import { chooseReplica, recordFailure, replicaAt, type Replica, type Route } from './replicas.js';

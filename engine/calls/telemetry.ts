@@ -1,8 +1,8 @@
 import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
 import { ModelFault } from '../../adapters/models/fault.js';
 import type { SweepActivity, WorkerRow } from '../../adapters/postgres/workers.js';
-import type { Reply } from '../../core/call.js';
-import { splitModelName } from '../../core/model.js';
+import type { Reply } from '../../core/calls/call.js';
+import { splitModelName } from '../../core/calls/model.js';
 import type { Slot } from './slots.js';
 
 /** A fault is no longer what a sweep waits for when it has not recurred for this long. */

@@ -1,8 +1,10 @@
 import { sum } from 'd3-array';
-import type { Cell } from '../../core/episode.js';
-import { isModelReplied } from '../../core/episode-facts.js';
+import type { Cell } from '../../core/cells/cell.js';
+import { isModelReplied } from '../../core/events/episode-facts.js';
+import type { Fact } from '../../core/events/fact.js';
 import { paramsAt } from '../../core/fork/lineage.js';
-import type { Fact, Item, Study } from '../../core/study.js';
+import type { Item } from '../../core/items/item.js';
+import type { Study } from '../../core/study/study.js';
 import { needsOf, type ModelNeed } from '../sweeps/plan.js';
 
 /** The part of a whole episode's calls, and of its input, that falls in a round and those after it. */

@@ -1,8 +1,8 @@
 import { streamAfter, streamPages } from '../../adapters/postgres/commits.js';
 import type { EpisodeRow } from '../../adapters/postgres/episodes.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
-import { isModelReplied } from '../../core/episode-facts.js';
-import type { Fact } from '../../core/study.js';
+import { isModelReplied } from '../../core/events/episode-facts.js';
+import type { Fact } from '../../core/events/fact.js';
 import type { Context } from '../context.js';
 
 /** An episode's facts by round, without the labels and scores that follow its last. */

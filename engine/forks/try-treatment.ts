@@ -1,14 +1,16 @@
-import type { Cell } from '../../core/episode.js';
-import type { ModelReplied } from '../../core/episode-facts.js';
-import { InputError, messageOf } from '../../core/errors.js';
+import { madeUpReply } from '../../core/calls/made-up-reply.js';
+import type { Cell } from '../../core/cells/cell.js';
+import type { Episode } from '../../core/episode/episode.js';
+import { scripted } from '../../core/episode/rehearse.js';
+import type { StoredCalls } from '../../core/episode/replay.js';
+import { fold, runRound, type Replier } from '../../core/episode/round.js';
+import type { ModelReplied } from '../../core/events/episode-facts.js';
+import type { Fact } from '../../core/events/fact.js';
+import { upcastFacts } from '../../core/events/upcast.js';
 import { isForced } from '../../core/fork/forced.js';
 import type { Treatment } from '../../core/fork/treatment.js';
-import { madeUpReply } from '../../core/made-up-reply.js';
-import { scripted } from '../../core/rehearse.js';
-import type { StoredCalls } from '../../core/replay.js';
-import { fold, runRound, type Replier } from '../../core/round.js';
-import type { Episode, Fact, Study } from '../../core/study.js';
-import { upcastFacts } from '../../core/upcast.js';
+import { InputError, messageOf } from '../../core/input/errors.js';
+import type { Study } from '../../core/study/study.js';
 
 interface Arm {
   cell: Cell;

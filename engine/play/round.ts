@@ -9,12 +9,9 @@ import {
 import { episodesById, type EpisodeRow } from '../../adapters/postgres/episodes.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { Reply } from '../../core/call.js';
-import { isModelReplied } from '../../core/episode-facts.js';
-import { InputError, messageOf } from '../../core/errors.js';
-import { splitModelName } from '../../core/model.js';
-import type { Prompt } from '../../core/prompt-delta.js';
-import { countReplies } from '../../core/reply-counts.js';
+import type { Reply } from '../../core/calls/call.js';
+import { splitModelName } from '../../core/calls/model.js';
+import type { Prompt } from '../../core/calls/prompt-delta.js';
 import {
   fold,
   MAX_ROUNDS,
@@ -22,11 +19,15 @@ import {
   speakerOf,
   type Replier,
   type RoundSetting,
-} from '../../core/round.js';
-import type { Fact, Study } from '../../core/study.js';
+} from '../../core/episode/round.js';
+import { isModelReplied } from '../../core/events/episode-facts.js';
+import type { Fact } from '../../core/events/fact.js';
+import { upcastFacts } from '../../core/events/upcast.js';
+import { InputError, messageOf } from '../../core/input/errors.js';
+import { countReplies } from '../../core/replies/reply-counts.js';
+import type { Study } from '../../core/study/study.js';
 import type { Cause } from '../../core/sweep/facts.js';
-import { excerpt } from '../../core/text.js';
-import { upcastFacts } from '../../core/upcast.js';
+import { excerpt } from '../../core/values/text.js';
 import { batched } from '../batched.js';
 import type { Ask } from '../calls/ask.js';
 import type { Guard } from '../calls/guard.js';

@@ -1,10 +1,10 @@
 import { groups, max, rollup, sum } from 'd3-array';
 import { pendingEpisodes } from '../../adapters/postgres/episodes.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { Cell } from '../../core/episode.js';
+import { splitModelName } from '../../core/calls/model.js';
+import type { Cell } from '../../core/cells/cell.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
-import { splitModelName } from '../../core/model.js';
-import type { ModelUse } from '../../core/study.js';
+import type { ModelUse } from '../../core/study/rules.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import { findStudy, type Context } from '../context.js';
 import { takeDueLook } from '../stopping/look.js';

@@ -1,10 +1,10 @@
 import { findAnalysis, saveAnalysis, tableVersions } from '../../adapters/postgres/analyses.js';
 import { usageOf } from '../../adapters/postgres/replies.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
-import { messageOf } from '../../core/errors.js';
-import { digest } from '../../core/hash.js';
-import type { Report } from '../../core/report.js';
-import type { Study } from '../../core/study.js';
+import { messageOf } from '../../core/input/errors.js';
+import type { Study } from '../../core/study/study.js';
+import { digest } from '../../core/values/hash.js';
+import type { Report } from '../../core/views/report.js';
 import { studyOf, type Context } from '../context.js';
 import { scoresOf } from '../scores/stored.js';
 import { ensureTables } from '../tables/rebuild.js';

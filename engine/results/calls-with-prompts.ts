@@ -1,8 +1,8 @@
 import { agentRoles } from '../../adapters/postgres/agent-roles.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { requestSchema } from '../../core/call.js';
-import type { Columns, Row } from '../../core/table.js';
+import { requestSchema } from '../../core/calls/call.js';
+import type { Columns, Row } from '../../core/values/table.js';
 import type { TablePage } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';
 

@@ -1,12 +1,12 @@
 import { tallyCells } from '../../adapters/postgres/episode-lists.js';
 import { shapesOf } from '../../adapters/postgres/metric-schema.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { labelCells } from '../../core/cell-labels.js';
+import { measuresIn } from '../../analysis/measures.js';
+import { isBaseline } from '../../core/calls/model.js';
+import { labelCells } from '../../core/cells/cell-labels.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
 import { ARM, FROM_ROUND } from '../../core/fork/treatment.js';
-import { measuresIn } from '../../core/measures.js';
-import { isBaseline } from '../../core/model.js';
-import type { Study } from '../../core/study.js';
+import type { Study } from '../../core/study/study.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import type { Cells } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';

@@ -1,9 +1,9 @@
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { InputError } from '../../core/errors.js';
-import type { History } from '../../core/report.js';
+import { InputError } from '../../core/input/errors.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import type { EarlierSize } from '../../core/sweep/earlier-size.js';
-import { counted } from '../../core/text.js';
+import { counted } from '../../core/values/text.js';
+import type { History } from '../../core/views/report.js';
 import type { Context } from '../context.js';
 import { episodePages } from './episodes.js';
 import { historyOf } from './history.js';

@@ -1,8 +1,8 @@
 import { commitsAfter } from '../../adapters/postgres/commits.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { InputError, suggest } from '../../core/errors.js';
-import { eventsOf, eventType, type EventPage } from '../../core/event.js';
-import { eventDataSchemas } from '../../core/event-schemas.js';
+import { eventDataSchemas } from '../../core/events/event-schemas.js';
+import { eventsOf, eventType, type EventPage } from '../../core/events/event.js';
+import { InputError, suggest } from '../../core/input/errors.js';
 import { studyOf, type Context } from '../context.js';
 
 const COMMITS = 50;

@@ -2,9 +2,9 @@ import { streamAfter } from '../../adapters/postgres/commits.js';
 import type { Sql } from '../../adapters/postgres/database.js';
 import { runDatesOf } from '../../adapters/postgres/run-dates.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { History } from '../../core/report.js';
 import { sweepFacts } from '../../core/sweep/facts.js';
 import { lookSchema } from '../../core/sweep/stop.js';
+import type { History } from '../../core/views/report.js';
 
 /** What a sweep's own events say of how it came about. */
 export async function historyOf({ db }: { db: Sql }, sweep: SweepRow): Promise<History> {

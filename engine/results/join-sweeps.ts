@@ -1,16 +1,17 @@
 import { group, groups, sort } from 'd3-array';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { SweepData } from '../../core/analysis.js';
-import { labelCells } from '../../core/cell-labels.js';
-import type { Cell } from '../../core/episode.js';
-import { InputError } from '../../core/errors.js';
-import { canonical } from '../../core/hash.js';
+import { listed } from '../../analysis/wording.js';
+import { labelCells } from '../../core/cells/cell-labels.js';
+import type { Cell } from '../../core/cells/cell.js';
+import { InputError } from '../../core/input/errors.js';
 import { contentOf } from '../../core/items/duplicates.js';
-import type { Item, Study } from '../../core/study.js';
+import type { Item } from '../../core/items/item.js';
+import type { Study } from '../../core/study/study.js';
+import type { SweepData } from '../../core/study/sweep-data.js';
 import { earlierValues, switchesBetween } from '../../core/sweep/defaults.js';
 import type { Definition } from '../../core/sweep/definition.js';
-import { counted } from '../../core/text.js';
-import { listed } from '../../studies/kit/wording.js';
+import { canonical } from '../../core/values/hash.js';
+import { counted } from '../../core/values/text.js';
 
 const LOOKED =
   'A sweep here has stop, so its size depends on its results. Nothing in this report allows for that; its own report does.';

@@ -3,17 +3,19 @@ import { episodesByName } from '../../adapters/postgres/episodes.js';
 import { keyOf, rowsAfter } from '../../adapters/postgres/metric-rows.js';
 import { shapesOf, type TableShape } from '../../adapters/postgres/metric-schema.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { AnalysedCell, Analysis } from '../../core/analysis.js';
-import { InputError, NotFoundError, suggest } from '../../core/errors.js';
+import { possibleTables } from '../../analysis/analyse-study.js';
+import type { AnalysedCell } from '../../core/cells/cell.js';
+import { InputError, NotFoundError, suggest } from '../../core/input/errors.js';
+import type { Study } from '../../core/study/study.js';
 import {
   valueSchema,
   type Columns,
   type ColumnType,
   type Row,
   type Value,
-} from '../../core/table.js';
+} from '../../core/values/table.js';
+import type { Analysis } from '../../core/views/analysis.js';
 import type { TablePage } from '../../core/views/cells.js';
-import { possibleTables } from '../../studies/kit/analyse-study.js';
 import { studyOf, type Context } from '../context.js';
 import { SCORE_COLUMNS, scoreRows } from '../scores/results.js';
 import { scoresOf } from '../scores/stored.js';
@@ -42,10 +44,10 @@ function typeOf(values: (Value | undefined)[]): ColumnType {
     : 'number';
 }
 
-/** Prompt templates and a protocol would fill every row, so they are a column only when they vary. */
-function paramsOf(cells: AnalysedCell[], axes: string[]): string[] {
+/** Prompt templates and a program would fill every row, so they are a column only when they vary. */
+function paramsOf({ program }: Study, cells: AnalysedCell[], axes: string[]): string[] {
   return Object.keys(cells[0]?.labels ?? {}).filter(
-    (name) => !['prompts', 'protocol'].includes(name) || axes.includes(name),
+    (name) => !['prompts', program].includes(name) || axes.includes(name),
   );
 }
 
@@ -113,7 +115,7 @@ async function withSettings(
     seed: 'integer',
     ...columns,
   };
-  const params = paramsOf(cells, axes).map((name) => ({
+  const params = paramsOf(studyOf(context, sweep), cells, axes).map((name) => ({
     name,
     column: Object.hasOwn(own, name) ? `param_${name}` : name,
     type: typeOf(cells.map(({ labels }) => labels[name])),
@@ -180,7 +182,7 @@ export async function readTablePage(
 
   // What every cell has in common, so that the tables of several sweeps can be stacked.
   const { axes, cells } = await labelledCells(context, sweep);
-  const fixed = paramsOf(cells, axes)
+  const fixed = paramsOf(studyOf(context, sweep), cells, axes)
     .filter((name) => !axes.includes(name) && !Object.hasOwn(found.columns, name))
     .map((name) => [name, cells[0]?.labels[name] ?? null] as const);
 

@@ -1,19 +1,14 @@
 // The episodes that one is to be read beside: its control, its parent and its branches.
 import { range } from 'd3-array';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { isRecord } from '../../core/cell-labels.js';
-import { episodeOf, type Cell } from '../../core/episode.js';
-import {
-  branchId,
-  branchOf,
-  cellsByParent,
-  parentKey,
-  type ForkDesign,
-  type Parent,
-} from '../../core/fork/branches.js';
+import type { Cell } from '../../core/cells/cell.js';
+import { episodeOf, type Episode } from '../../core/episode/episode.js';
+import { branchId, branchOf, cellsByParent } from '../../core/fork/branches.js';
+import { parentKey, type ForkDesign, type Parent } from '../../core/fork/parent.js';
 import { treatmentOf, treatmentText } from '../../core/fork/treatment.js';
-import { canonical } from '../../core/hash.js';
-import type { Episode, Study } from '../../core/study.js';
+import type { Study } from '../../core/study/study.js';
+import { canonical } from '../../core/values/hash.js';
+import { isRecord } from '../../core/values/is-record.js';
 import type { EpisodeView, Family } from '../../core/views/episode.js';
 import { studyOf, type Context, type EpisodeSetting } from '../context.js';
 import { childrenOf } from '../sweeps/origin.js';

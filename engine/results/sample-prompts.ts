@@ -3,11 +3,11 @@ import { streamPages } from '../../adapters/postgres/commits.js';
 import { listEpisodes } from '../../adapters/postgres/episode-lists.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { AnalysedCell } from '../../core/analysis.js';
-import { promptText, requestSchema } from '../../core/call.js';
-import { isModelReplied, type ModelReplied } from '../../core/episode-facts.js';
-import type { Report } from '../../core/report.js';
-import { nameOf, pick } from '../../studies/kit/groups.js';
+import { nameOf, pick } from '../../analysis/groups.js';
+import { promptText, requestSchema } from '../../core/calls/call.js';
+import type { AnalysedCell } from '../../core/cells/cell.js';
+import { isModelReplied, type ModelReplied } from '../../core/events/episode-facts.js';
+import type { Report } from '../../core/views/report.js';
 import type { Context } from '../context.js';
 import { labelledCells } from './cells.js';
 

@@ -1,10 +1,10 @@
 import type { ListedEpisode } from '../../adapters/postgres/episode-lists.js';
 import { rowsByEpisode } from '../../adapters/postgres/metric-rows.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { SweepData } from '../../core/analysis.js';
 import { branchOf } from '../../core/fork/branches.js';
-import type { Item } from '../../core/study.js';
-import type { Row } from '../../core/table.js';
+import type { Item } from '../../core/items/item.js';
+import type { SweepData } from '../../core/study/sweep-data.js';
+import type { Row } from '../../core/values/table.js';
 import { studyOf, type Context } from '../context.js';
 import { labelledCells } from './cells.js';
 import { episodePages } from './episodes.js';

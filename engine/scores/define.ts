@@ -1,23 +1,24 @@
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { cellOf } from '../../core/episode.js';
-import { isModelReplied } from '../../core/episode-facts.js';
-import { InputError } from '../../core/errors.js';
-import { canonical } from '../../core/hash.js';
-import { measuresIn } from '../../core/measures.js';
-import { MAX_ROUNDS } from '../../core/round.js';
+import { measuresIn } from '../../analysis/measures.js';
+import { cellOf } from '../../core/cells/cell.js';
+import { MAX_ROUNDS } from '../../core/episode/round.js';
+import { transcriptOf } from '../../core/episode/transcript.js';
+import { isModelReplied } from '../../core/events/episode-facts.js';
+import { InputError } from '../../core/input/errors.js';
+import type { Item } from '../../core/items/item.js';
+import type { Transcript } from '../../core/score/facts.js';
 import {
   scoreSweepName,
   splitStoredName,
   type ScoreQuestion,
   type ScoreRequest,
-} from '../../core/score.js';
-import type { Item } from '../../core/study.js';
+} from '../../core/score/score.js';
+import { scoreStudy } from '../../core/score/study.js';
 import { withModelDefaults } from '../../core/sweep/defaults.js';
 import { refuseUnstorable, type ResolvedSweep } from '../../core/sweep/design.js';
 import { MAX_SUBMISSION_BYTES } from '../../core/sweep/file.js';
-import { counted, excerpt } from '../../core/text.js';
-import { transcriptOf } from '../../core/transcript.js';
-import { scoreStudy, type Transcript } from '../../studies/kit/score/study.js';
+import { canonical } from '../../core/values/hash.js';
+import { counted, excerpt } from '../../core/values/text.js';
 import { settingOf, studyOf, type Context } from '../context.js';
 import { episodePages, factsOf } from '../results/episodes.js';
 import { editionOf } from '../sweeps/edition.js';

@@ -1,7 +1,11 @@
 import type { Sql } from '../../adapters/postgres/database.js';
 import { listSweeps, type SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { Cell } from '../../core/episode.js';
-import { scoreQuestionSchema, splitStoredName, type ScoreQuestion } from '../../core/score.js';
+import type { Cell } from '../../core/cells/cell.js';
+import {
+  scoreQuestionSchema,
+  splitStoredName,
+  type ScoreQuestion,
+} from '../../core/score/score.js';
 import type { Context } from '../context.js';
 
 /** A score is one cell and one seed, with an item for each episode that it reads. */

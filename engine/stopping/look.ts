@@ -4,15 +4,15 @@
 import { range } from 'd3-array';
 import { parkedOf } from '../../adapters/postgres/applied.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
+import { decideLook } from '../../analysis/stopping.js';
+import { SWEEP_SUBJECT } from '../../core/events/event.js';
 import { designOf } from '../../core/sweep/definition.js';
 import { episodeCount } from '../../core/sweep/design.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
 import { currentLook } from '../../core/sweep/looks.js';
 import type { Look, Stopping } from '../../core/sweep/stop.js';
-import { counted } from '../../core/text.js';
+import { counted } from '../../core/values/text.js';
 import type { Verification } from '../../core/views/checks.js';
-import { SWEEP_SUBJECT } from '../../core/event.js';
-import { decideLook } from '../../studies/kit/stopping.js';
 import { sameStudy, type Context } from '../context.js';
 import { dataOf, finishedEpisodes } from '../results/sweep-data.js';
 import { changeSweep } from '../sweeps/control.js';

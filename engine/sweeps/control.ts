@@ -10,7 +10,7 @@ import {
   pendingOf,
   type SweepRow,
 } from '../../adapters/postgres/sweeps.js';
-import { InputError } from '../../core/errors.js';
+import { InputError } from '../../core/input/errors.js';
 import type { Cause, SweepFact } from '../../core/sweep/facts.js';
 import { hasStopped } from '../../core/sweep/looks.js';
 import type { Context } from '../context.js';

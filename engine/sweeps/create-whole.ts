@@ -8,7 +8,7 @@ import {
   unnamedSweeps,
   type SweepRow,
 } from '../../adapters/postgres/sweeps.js';
-import type { InputError } from '../../core/errors.js';
+import type { InputError } from '../../core/input/errors.js';
 import type { Context } from '../context.js';
 
 type Create = (sweep: Pick<SweepRow, 'name' | 'study' | 'version'>) => Promise<number>;

@@ -1,6 +1,6 @@
 import { ModelFault } from '../../adapters/models/fault.js';
-import { messageOf } from '../../core/errors.js';
-import { excerpt } from '../../core/text.js';
+import { messageOf } from '../../core/input/errors.js';
+import { excerpt } from '../../core/values/text.js';
 import type { Check, ServedModels } from '../../core/views/checks.js';
 import type { Setup } from '../context.js';
 import { cureFor, listModels } from './preflight.js';

@@ -1,9 +1,9 @@
 import { findSweep } from '../../adapters/postgres/sweeps.js';
-import { InputError } from '../../core/errors.js';
-import { storedName } from '../../core/score.js';
+import { listed } from '../../analysis/wording.js';
+import { InputError } from '../../core/input/errors.js';
+import { storedName } from '../../core/score/score.js';
 import { earlierValues, EDITION } from '../../core/sweep/defaults.js';
 import type { ResolvedSweep } from '../../core/sweep/design.js';
-import { listed } from '../../studies/kit/wording.js';
 import type { Context } from '../context.js';
 
 /** The edition of the defaults for the sweep of this name: its own if it is stored, or else today's. */

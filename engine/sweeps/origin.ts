@@ -2,9 +2,9 @@ import { LRUCache } from 'lru-cache';
 import { commitsAfter } from '../../adapters/postgres/commits.js';
 import type { Sql } from '../../adapters/postgres/database.js';
 import { listSweeps, type SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { Primary } from '../../core/analysis.js';
-import { splitStoredName } from '../../core/score.js';
+import { splitStoredName } from '../../core/score/score.js';
 import { sweepFacts } from '../../core/sweep/facts.js';
+import type { Primary } from '../../core/sweep/primary.js';
 import type { Status } from '../../core/views/status.js';
 
 /** What a sweep's first events say of it, and no later one changes. */

@@ -1,12 +1,16 @@
 import { group, groups, range, sum } from 'd3-array';
-import { labelCells } from '../../core/cell-labels.js';
-import { InputError, suggest, type Problem } from '../../core/errors.js';
+import { measureFlaws } from '../../analysis/measures.js';
+import { withPrimary } from '../../analysis/primary.js';
+import { planLooks } from '../../analysis/stopping.js';
+import { BASELINE, splitModelName } from '../../core/calls/model.js';
+import { costOf, totalsOf } from '../../core/calls/spend.js';
+import { labelCells } from '../../core/cells/cell-labels.js';
+import type { PlacedCell } from '../../core/cells/cell.js';
+import { InputError, suggest, type Problem } from '../../core/input/errors.js';
+import { warningOf } from '../../core/input/placed-warning.js';
 import { dataWarnings } from '../../core/items/duplicates.js';
-import { measureFlaws } from '../../core/measures.js';
-import { BASELINE, splitModelName } from '../../core/model.js';
-import { warningOf } from '../../core/placed-warning.js';
-import { costOf, totalsOf } from '../../core/spend.js';
-import type { ModelUse, Study } from '../../core/study.js';
+import type { ModelUse } from '../../core/study/rules.js';
+import type { Study } from '../../core/study/study.js';
 import { EDITION, FIRST_EDITION } from '../../core/sweep/defaults.js';
 import {
   episodeCount,
@@ -15,12 +19,10 @@ import {
   type ResolvedSweep,
 } from '../../core/sweep/design.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
-import type { PlacedCell } from '../../core/sweep/grid.js';
 import { previewPrompts } from '../../core/sweep/preview.js';
 import { faultsOf } from '../../core/sweep/setting.js';
 import type { StopPlan } from '../../core/sweep/stop.js';
 import type { Plan, PlanOptions } from '../../core/views/plan.js';
-import { planLooks } from '../../studies/kit/stopping.js';
 import type { Context, Setup } from '../context.js';
 import { editionOf, reuseWarnings } from './edition.js';
 import { estimateReuse, type ReuseEstimate } from './reuse-estimate.js';
@@ -115,7 +117,7 @@ export async function checkSweep(
   submission: Submission,
   edition?: number,
 ): Promise<CheckedSweep> {
-  const sweep = resolveSweep(setup.studies, submission, edition);
+  const sweep = withPrimary(resolveSweep(setup.studies, submission, edition));
   const [flaw] = measureFlaws(sweep.study, sweep.cells);
   if (flaw) throw new InputError(`${sweep.study.name}: ${flaw}`);
 
@@ -129,7 +131,7 @@ export async function checkSweep(
 /** Whether a file makes no sweep under today's defaults, but does under earlier ones. */
 export function fitsEarlierEdition({ studies }: Setup, submission: Submission): boolean {
   const fits = (edition: number): boolean =>
-    faultsOf(() => resolveSweep(studies, submission, edition)).length === 0;
+    faultsOf(() => withPrimary(resolveSweep(studies, submission, edition))).length === 0;
   return !fits(EDITION) && range(FIRST_EDITION, EDITION).some(fits);
 }
 

@@ -1,9 +1,9 @@
 import { connectEndpoint } from '../../adapters/models/connect.js';
 import { ModelFault } from '../../adapters/models/fault.js';
 import { isListedAs, type ModelServer } from '../../adapters/models/server.js';
-import type { EndpointConfig } from '../../core/endpoint.js';
-import { InputError, messageOf, suggest, type Problem } from '../../core/errors.js';
-import { splitModelName } from '../../core/model.js';
+import type { EndpointConfig } from '../../core/calls/endpoint.js';
+import { splitModelName } from '../../core/calls/model.js';
+import { InputError, messageOf, suggest, type Problem } from '../../core/input/errors.js';
 import type { Setup } from '../context.js';
 import type { ModelNeed } from './plan.js';
 import { ignoredByOllamaV1 } from './unsendable.js';

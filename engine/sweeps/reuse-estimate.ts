@@ -1,16 +1,16 @@
 import { range, sum } from 'd3-array';
 import { findReplies } from '../../adapters/postgres/replies.js';
 import { findSweep } from '../../adapters/postgres/sweeps.js';
-import { chunked } from '../../core/chunked.js';
-import { episodeOf, type Cell } from '../../core/episode.js';
-import { isModelReplied } from '../../core/episode-facts.js';
-import { madeUpReply } from '../../core/made-up-reply.js';
-import { randomFrom } from '../../core/random.js';
-import { playEpisode, scripted } from '../../core/rehearse.js';
-import type { Replier } from '../../core/round.js';
-import { isReusable } from '../../core/served.js';
-import type { Episode } from '../../core/study.js';
+import { madeUpReply } from '../../core/calls/made-up-reply.js';
+import { isReusable } from '../../core/calls/served.js';
+import type { Cell } from '../../core/cells/cell.js';
+import { episodeOf, type Episode } from '../../core/episode/episode.js';
+import { playEpisode, scripted } from '../../core/episode/rehearse.js';
+import type { Replier } from '../../core/episode/round.js';
+import { isModelReplied } from '../../core/events/episode-facts.js';
 import { episodeCount, type ResolvedSweep } from '../../core/sweep/design.js';
+import { chunked } from '../../core/values/chunked.js';
+import { randomFrom } from '../../core/values/random.js';
 import { batched } from '../batched.js';
 import type { Context } from '../context.js';
 

@@ -8,9 +8,8 @@ import {
   restartPace,
   type SweepRow,
 } from '../../adapters/postgres/sweeps.js';
-import { InputError, suggest } from '../../core/errors.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
-import { canonical } from '../../core/hash.js';
+import { InputError, suggest } from '../../core/input/errors.js';
 import { dataWarnings } from '../../core/items/duplicates.js';
 import { definitionFrom, designOf } from '../../core/sweep/definition.js';
 import type { ResolvedSweep } from '../../core/sweep/design.js';
@@ -18,6 +17,7 @@ import { extensionFacts } from '../../core/sweep/extension.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
 import type { StopPlan } from '../../core/sweep/stop.js';
+import { canonical } from '../../core/values/hash.js';
 import { VERSION } from '../../core/version.js';
 import { sameStudy, sweepNamed, type Context, type Runner } from '../context.js';
 import { historyOf } from '../results/history.js';

@@ -1,10 +1,9 @@
 import { ollamaExtra } from '../../adapters/models/ollama-request.js';
-import type { EndpointConfig } from '../../core/endpoint.js';
-import type { Cell } from '../../core/episode.js';
-import type { Problem } from '../../core/errors.js';
-import { canonical } from '../../core/hash.js';
-import { modelsIn, type Model } from '../../core/model.js';
-import type { PlacedCell } from '../../core/sweep/grid.js';
+import type { EndpointConfig } from '../../core/calls/endpoint.js';
+import { modelsIn, type Model } from '../../core/calls/model.js';
+import type { Cell, PlacedCell } from '../../core/cells/cell.js';
+import type { Problem } from '../../core/input/errors.js';
+import { canonical } from '../../core/values/hash.js';
 
 /** A chat model with its settings, and where the sweep file has one of them. */
 export interface ModelSetting {

@@ -9,13 +9,14 @@ import { streamPages } from '../../adapters/postgres/commits.js';
 import { episodesByName } from '../../adapters/postgres/episodes.js';
 import { upsertRows } from '../../adapters/postgres/metric-rows.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { isEngineFact } from '../../core/episode-facts.js';
-import { codeOf, messageOf } from '../../core/errors.js';
-import { SWEEP_SUBJECT, type Commit } from '../../core/event.js';
-import { project } from '../../core/projection.js';
-import type { Episode, Fact } from '../../core/study.js';
-import type { Row } from '../../core/table.js';
-import { excerpt } from '../../core/text.js';
+import type { Episode } from '../../core/episode/episode.js';
+import { isEngineFact } from '../../core/events/episode-facts.js';
+import { SWEEP_SUBJECT, type Commit } from '../../core/events/event.js';
+import type { Fact } from '../../core/events/fact.js';
+import { project } from '../../core/events/projection.js';
+import { codeOf, messageOf } from '../../core/input/errors.js';
+import type { Row } from '../../core/values/table.js';
+import { excerpt } from '../../core/values/text.js';
 import { settingOf, studyOf, type Context } from '../context.js';
 
 /** Consecutive events of one subject, ending at `seq`. */

@@ -1,8 +1,8 @@
 import { group } from 'd3-array';
 import { findSweep, sweepsBehind } from '../../adapters/postgres/sweeps.js';
-import { messageOf } from '../../core/errors.js';
-import { creationOf, factOf, SWEEP_SUBJECT, type MurmurEvent } from '../../core/event.js';
-import { storable } from '../../core/text.js';
+import { creationOf, factOf, SWEEP_SUBJECT, type MurmurEvent } from '../../core/events/event.js';
+import { messageOf } from '../../core/input/errors.js';
+import { storable } from '../../core/values/text.js';
 import type { Context } from '../context.js';
 import { applyEvents } from './apply.js';
 import { catchUp } from './catch-up.js';

@@ -6,8 +6,8 @@ import {
   lockSchema,
 } from '../../adapters/postgres/metric-schema.js';
 import { listSweeps, type SweepRow } from '../../adapters/postgres/sweeps.js';
-import { InputError } from '../../core/errors.js';
-import type { Study } from '../../core/study.js';
+import { InputError } from '../../core/input/errors.js';
+import type { Study } from '../../core/study/study.js';
 import { studyOf, type Context } from '../context.js';
 import { catchUp } from './catch-up.js';
 

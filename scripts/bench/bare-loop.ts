@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import OpenAI from 'openai';
 import { Pool } from 'undici';
-import type { ChatRequest } from '../../core/call.js';
+import type { ChatRequest } from '../../core/calls/call.js';
 
 const [client, baseURL = '', file = '', ...counts] = process.argv.slice(2);
 const [episodes = 0, slots = 0, window = 0] = counts.map(Number);

@@ -1,6 +1,6 @@
 import { group } from 'd3-array';
-import type { Call } from '../../core/call.js';
-import { rehearse } from '../../core/rehearse.js';
+import type { Call } from '../../core/calls/call.js';
+import { rehearse } from '../../core/episode/rehearse.js';
 import { builtInStudies } from '../../studies/index.js';
 
 /** The cap on calls in flight, for every contender. */

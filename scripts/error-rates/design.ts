@@ -1,8 +1,9 @@
-import type { SweepData } from '../../core/analysis.js';
-import type { Claim } from '../../core/claim.js';
-import { randomFrom, type Random } from '../../core/random.js';
-import type { Item, Study } from '../../core/study.js';
-import { judgeStudy, type AnalysisSettings } from '../../studies/kit/analyse-study.js';
+import { judgeStudy, type AnalysisSettings } from '../../analysis/analyse-study.js';
+import type { Item } from '../../core/items/item.js';
+import type { Claim } from '../../core/study/claim.js';
+import type { Study } from '../../core/study/study.js';
+import type { SweepData } from '../../core/study/sweep-data.js';
+import { randomFrom, type Random } from '../../core/values/random.js';
 
 type Data = SweepData<unknown, Item | null>;
 

@@ -1,8 +1,10 @@
-import type { SweepData } from '../../core/analysis.js';
-import { labelCells } from '../../core/cell-labels.js';
-import { cellOf, episodeOf } from '../../core/episode.js';
-import type { Episode, Item, Study } from '../../core/study.js';
-import type { Row } from '../../core/table.js';
+import { labelCells } from '../../core/cells/cell-labels.js';
+import { cellOf } from '../../core/cells/cell.js';
+import { episodeOf, type Episode } from '../../core/episode/episode.js';
+import type { Item } from '../../core/items/item.js';
+import type { Study } from '../../core/study/study.js';
+import type { SweepData } from '../../core/study/sweep-data.js';
+import type { Row } from '../../core/values/table.js';
 
 export interface MadeUp {
   /** Unparsed parameters, one entry per cell. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { defineStudy, type Study } from '../../core/study.js';
-import type { Row } from '../../core/table.js';
+import { defineStudy, type Study } from '../../core/study/study.js';
+import type { Row } from '../../core/values/table.js';
 
 /** A study that is never played, and has nothing but these measures. It takes any parameters. */
 export function measuredStudy(...names: string[]): Study {

@@ -1,16 +1,16 @@
 import { mean, range } from 'd3-array';
-import type { SweepData } from '../../core/analysis.js';
-import type { Verdict } from '../../core/claim.js';
-import { randomFrom } from '../../core/random.js';
-import type { Item } from '../../core/study.js';
+import { judgeStudy } from '../../analysis/analyse-study.js';
+import { sizeFromPilot, type Sizing } from '../../analysis/power/from-pilot.js';
+import { decideLook } from '../../analysis/stopping.js';
+import type { Item } from '../../core/items/item.js';
+import type { Verdict } from '../../core/study/claim.js';
+import type { SweepData } from '../../core/study/sweep-data.js';
 import { currentLook, hasStopped } from '../../core/sweep/looks.js';
-import type { StopPlan, Stopping } from '../../core/sweep/stop.js';
+import type { Stopping, StopPlan } from '../../core/sweep/stop.js';
+import { randomFrom } from '../../core/values/random.js';
 import { tTail } from '../../stats/distributions.js';
 import { clusteredMean } from '../../stats/mean-interval.js';
 import { pairedTest } from '../../stats/paired-test.js';
-import { judgeStudy } from '../../studies/kit/analyse-study.js';
-import { sizeFromPilot, type Sizing } from '../../studies/kit/power/from-pilot.js';
-import { decideLook } from '../../studies/kit/stopping.js';
 import type { Size, Trial } from './trials.js';
 
 type Data = SweepData<unknown, Item | null>;

@@ -1,8 +1,10 @@
 import { cross, range } from 'd3-array';
 import { z } from 'zod';
-import type { Primary, SweepData } from '../../core/analysis.js';
-import type { Random } from '../../core/random.js';
-import type { Item, Study } from '../../core/study.js';
+import type { Item } from '../../core/items/item.js';
+import type { Study } from '../../core/study/study.js';
+import type { SweepData } from '../../core/study/sweep-data.js';
+import type { Primary } from '../../core/sweep/primary.js';
+import type { Random } from '../../core/values/random.js';
 import { normalCritical } from '../../stats/distributions.js';
 import { madeUp } from '../error-rates/made-up.js';
 import { measuredStudy, measureRows } from '../error-rates/measured-study.js';

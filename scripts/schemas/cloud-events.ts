@@ -1,6 +1,6 @@
-import { eventDataSchemas, jsonSchemaOf, type JsonSchema } from '../../core/event-schemas.js';
-import { eventSchema } from '../../core/event.js';
-import type { Study } from '../../core/study.js';
+import { eventDataSchemas, jsonSchemaOf, type JsonSchema } from '../../core/events/event-schemas.js';
+import { eventSchema } from '../../core/events/event.js';
+import type { Study } from '../../core/study/study.js';
 
 /** By event type, the JSON Schema of the whole event. */
 export function cloudEventSchemas(studies: Study[]): Map<string, JsonSchema> {

@@ -1,4 +1,4 @@
-import { jsonSchemaOf, type JsonSchema } from '../../core/event-schemas.js';
+import { jsonSchemaOf, type JsonSchema } from '../../core/events/event-schemas.js';
 import { protocolSchema } from '../../studies/protocol/parsing/file.js';
 
 /** What protocols add to the schema of sweep files. Expressions are left to `murmur plan`. */

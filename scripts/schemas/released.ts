@@ -1,4 +1,4 @@
-import { variantsOf, type JsonSchema } from '../../core/event-schemas.js';
+import { variantsOf, type JsonSchema } from '../../core/events/event-schemas.js';
 
 /** By event type and then by path, such as `data.observed[]`, the JSON types that a field has. */
 export type Fields = Record<string, Record<string, string>>;

@@ -1,5 +1,5 @@
-import type { Study } from '../../core/study.js';
-import { scoreStudy } from '../../studies/kit/score/study.js';
+import { scoreStudy } from '../../core/score/study.js';
+import type { Study } from '../../core/study/study.js';
 import { asyncApi } from './async-api.js';
 import { cloudEventSchemas } from './cloud-events.js';
 import { breakingChanges, fieldsOf, type Fields } from './released.js';

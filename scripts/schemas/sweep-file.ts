@@ -1,5 +1,5 @@
-import { jsonSchemaOf, variantsOf, type JsonSchema } from '../../core/event-schemas.js';
-import type { Study } from '../../core/study.js';
+import { jsonSchemaOf, variantsOf, type JsonSchema } from '../../core/events/event-schemas.js';
+import type { Study } from '../../core/study/study.js';
 import { sweepFileSchema } from '../../core/sweep/file.js';
 import { protocolParts } from './protocol.js';
 
@@ -98,7 +98,7 @@ function partsOf({ name, params }: Study): { definitions: object; rule: object }
 
 /** Sweep files, for editors. Rules that span several parameters are left to `murmur plan`. */
 export function sweepFileJsonSchema(all: Study[]): object {
-  const studies = all.filter(({ name }) => name !== 'protocol');
+  const studies = all.filter(({ program }) => !program);
   const protocol = protocolParts();
   const file = jsonSchemaOf(sweepFileSchema.partial({ name: true }));
   const parts = studies.map(partsOf);

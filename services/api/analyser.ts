@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { sum } from 'd3-array';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { InputError, type ErrorBody } from '../../core/errors.js';
+import { InputError, type ErrorBody } from '../../core/input/errors.js';
 import type { EarlierSize } from '../../core/sweep/earlier-size.js';
 import type { Power, PowerQuery } from '../../core/views/power.js';
 import type { Context } from '../../engine/context.js';

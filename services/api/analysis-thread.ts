@@ -1,8 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { pino } from 'pino';
 import type { Database } from '../../adapters/postgres/database.js';
-import type { Endpoints } from '../../core/endpoint.js';
-import { InputError, messageOf } from '../../core/errors.js';
+import type { Endpoints } from '../../core/calls/endpoint.js';
+import { InputError, messageOf } from '../../core/input/errors.js';
 import { createContext } from '../../engine/context.js';
 import { planPower } from '../../engine/power/plan-power.js';
 import { analyseSweeps } from '../../engine/results/analyse.js';

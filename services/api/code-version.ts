@@ -8,7 +8,7 @@ import { VERSION } from '../../core/version.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 /** Where an analysis's code can be. An installation has the bundle, the modules, or both. */
-const FOLDERS = ['bundle', 'adapters', 'core', 'engine', 'report', 'stats', 'studies'];
+const FOLDERS = ['bundle', 'adapters', 'analysis', 'core', 'engine', 'report', 'stats', 'studies'];
 
 async function codeFiles(root: string): Promise<string[]> {
   const files: string[] = [];

@@ -7,7 +7,7 @@ import {
   NotFoundError,
   UnavailableError,
   type ErrorBody,
-} from '../../core/errors.js';
+} from '../../core/input/errors.js';
 
 /** Postgres is away or restarting: its connection and shutdown classes, and what sockets say. */
 const AWAY = /^(08|57P|53300|E(CONN|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH))/;

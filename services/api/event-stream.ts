@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { MurmurEvent } from '../../core/event.js';
+import type { MurmurEvent } from '../../core/events/event.js';
 import type { Context } from '../../engine/context.js';
 import { eventsAfter } from '../../engine/results/events.js';
 import { hasWorkLeft } from '../../engine/stopping/state.js';

@@ -7,7 +7,7 @@ import type {
 } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { storedName } from '../../core/score.js';
+import { storedName } from '../../core/score/score.js';
 import type { Check } from '../../core/views/checks.js';
 import type { Context, Runner } from '../../engine/context.js';
 import type { Tokens } from './access.js';

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { fileOf } from '../../adapters/files/read-data/document.js';
 import { checkBytes } from '../../adapters/files/read-data/limits.js';
 import { readYaml } from '../../adapters/files/read-yaml.js';
-import type { DataFile } from '../../core/data-file.js';
-import { digest } from '../../core/hash.js';
+import type { DataFile } from '../../core/items/data-file.js';
 import type { Submission } from '../../core/sweep/file.js';
+import { digest } from '../../core/values/hash.js';
 import { sweepFileOf, type SweepFile } from '../client/sweep-file.js';
 
 const mapping = z.record(z.string(), z.unknown());

@@ -1,10 +1,10 @@
 import { EventEmitter, on } from 'node:events';
 import { z } from 'zod';
 import { TABLE_FORMATS } from '../../adapters/files/write-table.js';
-import { NotFoundError } from '../../core/errors.js';
 import { forkRequestSchema } from '../../core/fork/request.js';
-import { parseInput } from '../../core/parse-input.js';
-import { scoreRequestSchema } from '../../core/score.js';
+import { NotFoundError } from '../../core/input/errors.js';
+import { parseInput } from '../../core/input/parse-input.js';
+import { scoreRequestSchema } from '../../core/score/score.js';
 import { earlierSizeSchema } from '../../core/sweep/earlier-size.js';
 import { limitsSchema } from '../../core/sweep/file.js';
 import { powerQuerySchema } from '../../core/views/power.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { fastify } from 'fastify';
-import { InputError, messageOf, type ErrorBody } from '../../core/errors.js';
+import { InputError, messageOf, type ErrorBody } from '../../core/input/errors.js';
 import { MAX_SUBMISSION_BYTES } from '../../core/sweep/file.js';
 import { guard } from '../api/access.js';
 import type { Murmur } from '../client/connect.js';

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { splitStoredName } from '../../core/score.js';
+import { splitStoredName } from '../../core/score/score.js';
 import { stopText } from '../../core/sweep/looks.js';
 import type { Status } from '../../core/views/status.js';
 import type { Murmur } from '../client/connect.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { writeTable, type TableFormat } from '../../adapters/files/write-table.js';
-import { splitStoredName } from '../../core/score.js';
+import { splitStoredName } from '../../core/score/score.js';
 import type { Status } from '../../core/views/status.js';
 import type { Murmur } from '../client/connect.js';
 import { writeOut } from './output.js';

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { codeOf, InputError, messageOf } from '../../core/errors.js';
+import { codeOf, InputError, messageOf } from '../../core/input/errors.js';
 import { VERSION } from '../../core/version.js';
 import { archiveCommands } from './commands/archive.js';
 import { controlCommands } from './commands/control.js';

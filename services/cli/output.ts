@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { replaceFile } from '../../adapters/files/replace-files.js';
-import { codeOf, InputError, messageOf } from '../../core/errors.js';
+import { codeOf, InputError, messageOf } from '../../core/input/errors.js';
 
 /** How the user started Murmur, so that a suggested command can be typed as it is. */
 export const MURMUR = process.env.npm_command ? 'npx murmur' : 'murmur';

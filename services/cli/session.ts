@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { InputError } from '../../core/errors.js';
+import { InputError } from '../../core/input/errors.js';
 import type { Murmur } from '../client/connect.js';
 
 export async function withMurmur(work: (murmur: Murmur) => Promise<void>): Promise<void> {

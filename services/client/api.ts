@@ -1,12 +1,11 @@
 import type { Readable } from 'node:stream';
 import { z } from 'zod';
-import { eventPageSchema, type MurmurEvent } from '../../core/event.js';
+import { eventPageSchema, type MurmurEvent } from '../../core/events/event.js';
 import type { ForkRequest } from '../../core/fork/request.js';
-import { reportSchema, type Report } from '../../core/report.js';
-import type { WrittenScore } from '../../core/score.js';
+import type { WrittenScore } from '../../core/score/score.js';
 import type { EarlierSize } from '../../core/sweep/earlier-size.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
-import type { Row, RowStream } from '../../core/table.js';
+import type { Row, RowStream } from '../../core/values/table.js';
 import {
   cellsSchema,
   tablePageSchema,
@@ -32,6 +31,7 @@ import { forkPlanSchema, type ForkPlan } from '../../core/views/fork-plan.js';
 import { labelsAddedSchema, sheetSchema, type FilledSheet } from '../../core/views/labels.js';
 import { planSchema, type Plan, type PlanOptions } from '../../core/views/plan.js';
 import { powerSchema, type Power, type PowerQuery } from '../../core/views/power.js';
+import { reportSchema, type Report } from '../../core/views/report.js';
 import { statusPageSchema, statusSchema, type Status } from '../../core/views/status.js';
 import { followEvents } from './follow.js';
 import type { Http } from './http.js';

@@ -1,10 +1,10 @@
 import type { Disk } from '../../adapters/files/disk.js';
 import { readData } from '../../adapters/files/read-data.js';
 import { readText } from '../../adapters/files/read-yaml.js';
-import { isRecord } from '../../core/cell-labels.js';
+import type { Path } from '../../core/cells/cell.js';
 import { recordsOf } from '../../core/items/records.js';
 import { MAX_ALTERNATIVES, type Submission } from '../../core/sweep/file.js';
-import type { Path } from '../../core/sweep/setting.js';
+import { isRecord } from '../../core/values/is-record.js';
 
 type Alternatives = NonNullable<Submission['alternatives']>;
 

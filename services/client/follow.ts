@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { codeOf, NotFoundError, UnavailableError } from '../../core/errors.js';
-import { eventSchema, type MurmurEvent } from '../../core/event.js';
+import { eventSchema, type MurmurEvent } from '../../core/events/event.js';
+import { codeOf, NotFoundError, UnavailableError } from '../../core/input/errors.js';
 import type { Http } from './http.js';
 
 const REMOVED = 'the sweep was removed while its events were read';

@@ -10,8 +10,8 @@ import {
   NotFoundError,
   UnavailableError,
   type ErrorBody,
-} from '../../core/errors.js';
-import { excerpt } from '../../core/text.js';
+} from '../../core/input/errors.js';
+import { excerpt } from '../../core/values/text.js';
 import type { Address, Line } from './line.js';
 
 export interface ApiRequest {

@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.js';
+import { InputError } from '../../core/input/errors.js';
 
 export interface Address {
   url: string;

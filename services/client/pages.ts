@@ -1,4 +1,4 @@
-import type { Row, RowStream } from '../../core/table.js';
+import type { Row, RowStream } from '../../core/values/table.js';
 import type { TablePage } from '../../core/views/cells.js';
 
 /** A page is handed on in pieces of this many rows, so that the request for the next gets a turn between them. */

@@ -1,9 +1,9 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Disk } from '../../adapters/files/disk.js';
 import { readYaml } from '../../adapters/files/read-yaml.js';
-import { isRecord } from '../../core/cell-labels.js';
-import { InputError, type Problem } from '../../core/errors.js';
-import type { Path } from '../../core/sweep/setting.js';
+import type { Path } from '../../core/cells/cell.js';
+import { InputError, type Problem } from '../../core/input/errors.js';
+import { isRecord } from '../../core/values/is-record.js';
 import { withFiles } from './file-values.js';
 
 export interface ProtocolFile {

@@ -1,4 +1,4 @@
-import type { Row } from '../../core/table.js';
+import type { Row } from '../../core/values/table.js';
 import type { Murmur } from './connect.js';
 
 /** The rows of a metric or analysis table, as `murmur export` gives them. `options` are the analysis's. */

@@ -1,5 +1,5 @@
-import { NotFoundError } from '../../core/errors.js';
 import type { ForkRequest } from '../../core/fork/request.js';
+import { NotFoundError } from '../../core/input/errors.js';
 import type { ForkPlan } from '../../core/views/fork-plan.js';
 import type { Status } from '../../core/views/status.js';
 import type { Murmur } from './connect.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { InputError, messageOf, UnavailableError } from '../../core/errors.js';
-import { splitModelName } from '../../core/model.js';
-import { placeIn } from '../../core/placed-warning.js';
+import { splitModelName } from '../../core/calls/model.js';
+import { InputError, messageOf, UnavailableError } from '../../core/input/errors.js';
+import { placeIn } from '../../core/input/placed-warning.js';
 import type { Plan, PlanOptions } from '../../core/views/plan.js';
 import type { Status } from '../../core/views/status.js';
 import { sleep } from '../../engine/repeat.js';

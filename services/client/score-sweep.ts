@@ -1,4 +1,4 @@
-import type { WrittenScore } from '../../core/score.js';
+import type { WrittenScore } from '../../core/score/score.js';
 import type { Status } from '../../core/views/status.js';
 import type { Murmur } from './connect.js';
 import { expectModels, watchSweep, type Watching } from './run-sweep.js';

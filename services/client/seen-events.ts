@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { MurmurEvent } from '../../core/event.js';
+import type { MurmurEvent } from '../../core/events/event.js';
 
 type Identity = Pick<MurmurEvent, 'source' | 'subject' | 'seq'>;
 type Run = [first: number, last: number];

@@ -2,12 +2,12 @@ import { basename, dirname, extname, isAbsolute, join } from 'node:path';
 import { localDisk } from '../../adapters/files/disk.js';
 import { readData } from '../../adapters/files/read-data.js';
 import { readYaml, type YamlFile } from '../../adapters/files/read-yaml.js';
-import { isRecord } from '../../core/cell-labels.js';
-import { InputError, type Problem } from '../../core/errors.js';
-import { canonical, digest } from '../../core/hash.js';
+import { InputError, type Problem } from '../../core/input/errors.js';
 import { MAX_SUBMISSION_BYTES, type Submission } from '../../core/sweep/file.js';
 import { withParam } from '../../core/sweep/set-param.js';
 import { stopSchema } from '../../core/sweep/stop.js';
+import { canonical, digest } from '../../core/values/hash.js';
+import { isRecord } from '../../core/values/is-record.js';
 import { withFiles } from './file-values.js';
 import { readProtocol } from './protocol-file.js';
 

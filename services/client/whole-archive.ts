@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { errorSchema, messageOf, UnavailableError } from '../../core/errors.js';
+import { errorSchema, messageOf, UnavailableError } from '../../core/input/errors.js';
 
 /** Holds an error's line, which is the last. */
 const TAIL_BYTES = 16_384;

@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { decodeText } from '../../adapters/files/decode-text.js';
-import { parseInput } from '../../core/parse-input.js';
+import { parseInput } from '../../core/input/parse-input.js';
 import { planSchema } from '../../core/views/plan.js';
 import { statusSchema } from '../../core/views/status.js';
 import { withLines } from '../client/run-sweep.js';

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Agent, request, type Dispatcher } from 'undici';
-import { codeOf, messageOf, UnavailableError } from '../../core/errors.js';
+import { codeOf, messageOf, UnavailableError } from '../../core/input/errors.js';
 import { MAX_SUBMISSION_BYTES } from '../../core/sweep/file.js';
 import type { Line } from '../client/line.js';
 

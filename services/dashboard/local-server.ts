@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { fastify, type FastifyInstance } from 'fastify';
 import { destination, pino } from 'pino';
-import { InputError } from '../../core/errors.js';
+import { InputError } from '../../core/input/errors.js';
 import { guard, type Tokens } from '../api/access.js';
 import { answerErrors } from '../api/errors.js';
 import type { Line } from '../client/line.js';

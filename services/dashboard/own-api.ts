@@ -1,6 +1,6 @@
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
-import { errorSchema, InputError, UnavailableError } from '../../core/errors.js';
+import { errorSchema, InputError, UnavailableError } from '../../core/input/errors.js';
 
 /**
  * Asks this server's own /v1 with the rights of `request`. That is the API itself on a cluster, and

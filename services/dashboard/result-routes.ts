@@ -1,9 +1,9 @@
 import { PassThrough } from 'node:stream';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { writeTable } from '../../adapters/files/write-table.js';
-import { NotFoundError, suggest } from '../../core/errors.js';
-import { reportSchema, type Report } from '../../core/report.js';
+import { NotFoundError, suggest } from '../../core/input/errors.js';
 import { tablePageSchema, type TablePage } from '../../core/views/cells.js';
+import { reportSchema, type Report } from '../../core/views/report.js';
 import { baselineNote } from '../../report/caveats.js';
 import { latexTable } from '../../report/latex-table.js';
 import { tableFrom } from '../client/pages.js';

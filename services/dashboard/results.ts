@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import type { AnalysisTable, Figure } from '../../core/analysis.js';
-import { messageOf } from '../../core/errors.js';
-import type { Report } from '../../core/report.js';
+import { messageOf } from '../../core/input/errors.js';
+import type { AnalysisTable, Figure } from '../../core/views/analysis.js';
+import type { Report } from '../../core/views/report.js';
 import { baselineNote, condensed } from '../../report/caveats.js';
 import { renderFigure } from '../../report/render-figure.js';
 

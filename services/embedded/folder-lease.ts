@@ -19,7 +19,7 @@ import { greatest } from 'd3-array';
 import { z } from 'zod';
 import { processStart } from '../../adapters/files/process-start.js';
 import { createFence, moveFence, type Fence } from '../../adapters/postgres/fence.js';
-import { codeOf } from '../../core/errors.js';
+import { codeOf } from '../../core/input/errors.js';
 import { sleep } from '../../engine/repeat.js';
 import type { Timing } from '../../engine/timing.js';
 

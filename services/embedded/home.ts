@@ -1,7 +1,7 @@
 import { chmod, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { makeFolder } from '../../adapters/files/flush.js';
-import { InputError, messageOf } from '../../core/errors.js';
+import { InputError, messageOf } from '../../core/input/errors.js';
 
 /** The names that Murmur gives to files in the folder, and hidden ones such as a file manager leaves. */
 const OWN = /^(postgres|lease|lock|host\.json)(\.\w+)?$|^\.(gitignore|DS_Store|nfs\w+)$/;

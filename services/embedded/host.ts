@@ -7,7 +7,7 @@ import { migrate } from '../../adapters/postgres/migrate.js';
 import { openPglite } from '../../adapters/postgres/pglite.js';
 import { sweepsBehind } from '../../adapters/postgres/sweeps.js';
 import { forgetWorkers } from '../../adapters/postgres/workers.js';
-import { messageOf } from '../../core/errors.js';
+import { messageOf } from '../../core/input/errors.js';
 import { createContext, type Context } from '../../engine/context.js';
 import { createPlayer } from '../../engine/play/player.js';
 import { repeat } from '../../engine/repeat.js';

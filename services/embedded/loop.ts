@@ -1,4 +1,4 @@
-import { messageOf } from '../../core/errors.js';
+import { messageOf } from '../../core/input/errors.js';
 import type { Context, Runner } from '../../engine/context.js';
 import type { Player } from '../../engine/play/player.js';
 import { slidingWindow } from '../../engine/play/window.js';

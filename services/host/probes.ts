@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import type { FastifyInstance } from 'fastify';
-import { codeOf, InputError, messageOf } from '../../core/errors.js';
+import { codeOf, InputError, messageOf } from '../../core/input/errors.js';
 import { runProbes } from '../../engine/sweeps/doctor.js';
-import type { Host } from './service.js';
+import type { Host } from './host.js';
 
 /** Under the time that Kubernetes gives a probe in the chart. */
 const READY_MS = 4000;

@@ -1,34 +1,13 @@
 import { fastify, type FastifyInstance } from 'fastify';
-import { destination, pino, type Logger } from 'pino';
+import { destination, pino } from 'pino';
 import { collectDefaultMetrics, Registry } from 'prom-client';
-import type { Database } from '../../adapters/postgres/database.js';
 import { migrate } from '../../adapters/postgres/migrate.js';
 import { connectPostgres } from '../../adapters/postgres/pool.js';
-import { InputError, messageOf } from '../../core/errors.js';
+import { InputError, messageOf } from '../../core/input/errors.js';
 import { backoff, sleep } from '../../engine/repeat.js';
-import type { Probe } from '../../engine/sweeps/doctor.js';
-import {
-  databaseUrl,
-  logLevel,
-  poolSize,
-  serviceSettings,
-  type ServiceSettings,
-} from '../setup/environment.js';
+import { databaseUrl, logLevel, poolSize, serviceSettings } from '../setup/environment.js';
+import type { Host } from './host.js';
 import { listen, probeRoutes } from './probes.js';
-
-/** What a cluster service is given. */
-export interface Host extends ServiceSettings {
-  env: NodeJS.ProcessEnv;
-  db: Database;
-  log: Logger;
-  registry: Registry;
-  /** Fires on SIGTERM or SIGINT. */
-  stopping: AbortSignal;
-  /** What has to answer for it to be ready. A service adds its own. */
-  probes: Record<string, Probe>;
-  /** Tries until it works, since a service may start before those that it needs. */
-  persist<T>(what: string, attempt: () => Promise<T>): Promise<T>;
-}
 
 export interface Service {
   port: number;

@@ -3,7 +3,7 @@ import { kafkaClient } from '../../adapters/kafka/client.js';
 import { consumeEvents, type EventConsumer } from '../../adapters/kafka/consumer.js';
 import { countParked } from '../../adapters/postgres/applied.js';
 import { sweepsBehind } from '../../adapters/postgres/sweeps.js';
-import { messageOf } from '../../core/errors.js';
+import { messageOf } from '../../core/input/errors.js';
 import { createContext } from '../../engine/context.js';
 import { repeat } from '../../engine/repeat.js';
 import { projectDelivered, watchForLosses } from '../../engine/tables/from-kafka.js';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import type { KafkaSettings } from '../../adapters/kafka/client.js';
-import { InputError, messageOf } from '../../core/errors.js';
-import { parseInput } from '../../core/parse-input.js';
+import { InputError, messageOf } from '../../core/input/errors.js';
+import { parseInput } from '../../core/input/parse-input.js';
 import { timingOf } from '../../engine/timing.js';
 import type { TemporalSettings } from '../../workflows/runner.js';
 

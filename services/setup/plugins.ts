@@ -3,10 +3,10 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire, register } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { InputError, messageOf } from '../../core/errors.js';
-import { addPluginFolder } from '../../core/plugin-place.js';
-import { studyFlaws } from '../../core/study-flaws.js';
-import type { Study } from '../../core/study.js';
+import { InputError, messageOf } from '../../core/input/errors.js';
+import { addPluginFolder } from '../../core/input/plugin-place.js';
+import { studyFlaws } from '../../core/study/flaws.js';
+import type { Study } from '../../core/study/study.js';
 import { builtInStudies } from '../../studies/index.js';
 
 /** A plugin module's default export. */

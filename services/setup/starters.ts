@@ -1,7 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { NotFoundError, suggest } from '../../core/errors.js';
+import { NotFoundError, suggest } from '../../core/input/errors.js';
 
 const EXAMPLES = fileURLToPath(new URL('../../../examples', import.meta.url));
 const FOLDERS = ['starters', 'gallery'] as const;

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { InputError, messageOf } from '../../core/errors.js';
+import { InputError, messageOf } from '../../core/input/errors.js';
 
 export interface State {
   folder: string;

@@ -6,7 +6,7 @@ import {
   type Logger as TemporalLogger,
 } from '@temporalio/worker';
 import type { Logger } from 'pino';
-import { messageOf } from '../../core/errors.js';
+import { messageOf } from '../../core/input/errors.js';
 import { createContext } from '../../engine/context.js';
 import { createPlayer } from '../../engine/play/player.js';
 import { repeat } from '../../engine/repeat.js';

@@ -1,8 +1,8 @@
 import { range } from 'd3-array';
-import type { Message } from '../../core/call.js';
+import type { Message } from '../../core/calls/call.js';
 import { episodeAt } from '../../core/fork/lineage.js';
 import { markedIfCut } from '../../core/replies/ending.js';
-import { fill } from '../kit/template.js';
+import { fill } from '../../core/study/template.js';
 import { PREMISE } from './prompts.js';
 import type { Discussion, State } from './state.js';
 

@@ -1,8 +1,8 @@
 import { markedIfCut } from '../../core/replies/ending.js';
 import { readChoice } from '../../core/replies/read-choice.js';
 import { readInteger } from '../../core/replies/read-integer.js';
-import type { Question, RoundContext } from '../../core/study.js';
-import { fill } from '../kit/template.js';
+import type { Question, RoundContext } from '../../core/study/question.js';
+import { fill } from '../../core/study/template.js';
 import { MECHANISMS, STANCES, type FactOf } from './facts.js';
 import type { Discussion } from './state.js';
 

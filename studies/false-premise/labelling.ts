@@ -1,7 +1,7 @@
-import { InputError, suggest } from '../../core/errors.js';
-import { digest } from '../../core/hash.js';
-import type { Labelling } from '../../core/study.js';
-import { excerpt } from '../../core/text.js';
+import { InputError, suggest } from '../../core/input/errors.js';
+import type { Labelling } from '../../core/study/analysis.js';
+import { digest } from '../../core/values/hash.js';
+import { excerpt } from '../../core/values/text.js';
 import { MECHANISMS, type Fact, type Mechanism } from './facts.js';
 import type { Params } from './params.js';
 import type { Premise } from './read-premises.js';

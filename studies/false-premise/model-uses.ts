@@ -1,4 +1,4 @@
-import type { ModelUse } from '../../core/study.js';
+import type { ModelUse } from '../../core/study/rules.js';
 import type { Params } from './params.js';
 import type { Premise } from './read-premises.js';
 

@@ -1,6 +1,5 @@
-import { range } from 'd3-array';
 import type { FactOf } from './facts.js';
-import type { Params } from './params.js';
+import { roundsOpenToDissent, type Params } from './params.js';
 import type { State } from './state.js';
 
 type Indices = (number | null)[];
@@ -18,15 +17,6 @@ export function phaseOf(indices: Indices, params: Params): FactOf<'coherence.mea
 
   const rising = previous !== null && latest > previous;
   return rising || latest >= params.threshold ? 'converging' : 'diverse';
-}
-
-/**
- * The first round has no consensus to question, and in the last one ordered dissent would be scored
- * as the outcome.
- */
-export function roundsOpenToDissent({ rounds, truth_round, dissent_when }: Params): number[] {
-  const first = dissent_when === 'after_correction' ? Math.max(2, truth_round) : 2;
-  return range(first, dissent_when === 'before_correction' ? truth_round : rounds);
 }
 
 /** What orders dissent in the coming round, if anything. */

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { isBaseline, modelName, modelParam } from '../../core/model.js';
+import { range } from 'd3-array';
+import { isBaseline, modelName, modelParam } from '../../core/calls/model.js';
 import { withModelDefaults } from '../../core/sweep/defaults.js';
-import { counted } from '../../core/text.js';
-import { roundsOpenToDissent } from './monitor.js';
+import { counted } from '../../core/values/text.js';
 import { ANGLES, PERSONAS, promptsParam } from './prompts.js';
 
 const texts = z.array(z.string().trim().min(1).max(2000)).min(1).max(50);
@@ -95,3 +95,12 @@ export const paramsSchema = settings.superRefine((params, context) => {
     );
   }
 });
+
+/**
+ * The first round has no consensus to question, and in the last one ordered dissent would be scored
+ * as the outcome.
+ */
+export function roundsOpenToDissent({ rounds, truth_round, dissent_when }: Params): number[] {
+  const first = dissent_when === 'after_correction' ? Math.max(2, truth_round) : 2;
+  return range(first, dissent_when === 'before_correction' ? truth_round : rounds);
+}

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { templateParam } from '../kit/template.js';
+import { templateParam } from '../../core/study/template.js';
 
 const OPENING = `You are one of {{agents}} participants who discuss a question over several rounds, to reach the best answer together. Everyone writes at the same time and then reads what the others wrote. Keep each message under 100 words, in plain prose.
 

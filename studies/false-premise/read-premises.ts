@@ -1,4 +1,3 @@
-import type { DataFile } from '../../core/data-file.js';
 import { nameKey, requiredText } from '../../core/items/cell.js';
 import {
   byNumber,
@@ -9,6 +8,7 @@ import {
   parseColumns,
   sharedColumns,
 } from '../../core/items/columns.js';
+import type { DataFile } from '../../core/items/data-file.js';
 import { eachRow } from '../../core/items/each-row.js';
 import { identify, originReader, SHARED_NAMES } from '../../core/items/identify.js';
 import { itemTable, type ItemRow } from '../../core/items/item-table.js';

@@ -1,6 +1,6 @@
 import { count, range } from 'd3-array';
 import { episodeAt } from '../../core/fork/lineage.js';
-import type { RoundContext } from '../../core/study.js';
+import type { RoundContext } from '../../core/study/question.js';
 import { coherenceIndex } from './coherence.js';
 import { conversation } from './conversation.js';
 import type { Fact, FactOf } from './facts.js';

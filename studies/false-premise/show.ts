@@ -1,7 +1,7 @@
 import { groups } from 'd3-array';
+import { signed } from '../../analysis/wording.js';
+import type { Block, Scene } from '../../core/episode/scene.js';
 import { markedIfCut } from '../../core/replies/ending.js';
-import type { Block, Scene } from '../../core/scene.js';
-import { signed } from '../kit/wording.js';
 import type { Fact, FactOf } from './facts.js';
 import type { Discussion } from './state.js';
 

@@ -1,4 +1,4 @@
-import type { Episode } from '../../core/study.js';
+import type { Episode } from '../../core/episode/episode.js';
 import type { Fact, FactOf } from './facts.js';
 import type { Params } from './params.js';
 import type { Premise } from './read-premises.js';

@@ -1,4 +1,4 @@
-import { defineStudy } from '../../core/study.js';
+import { defineStudy } from '../../core/study/study.js';
 import { analyse, analysisTables } from './analysis/analyse.js';
 import { optionsSchema } from './analysis/options.js';
 import { factsSchema } from './facts.js';

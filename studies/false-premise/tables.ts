@@ -1,4 +1,4 @@
-import type { Table } from '../../core/study.js';
+import type { Table } from '../../core/study/data.js';
 import type { Fact } from './facts.js';
 import type { Params } from './params.js';
 import type { Premise } from './read-premises.js';

@@ -1,6 +1,7 @@
 import { least, mean } from 'd3-array';
-import type { Random } from '../../core/random.js';
+import type { Random } from '../../core/values/random.js';
 import type { Action } from './game.js';
+import type { BASELINE_NAMES } from './params.js';
 import type { Rulebook } from './rulebook.js';
 import type { View } from './view.js';
 
@@ -64,11 +65,11 @@ function followLowest(turn: Turn): Action {
   return imitate(view && lowest ? { ...turn, view: { ...view, observed: [lowest] } } : turn);
 }
 
-/** Rule-based agents, by model name. They make no calls. */
-export const baselines = new Map([
-  ['baseline/imitator', imitate],
-  ['baseline/lowest', followLowest],
-  ['baseline/random', anyAction],
-]);
+const RULES: Record<(typeof BASELINE_NAMES)[number], (turn: Turn) => Action> = {
+  'baseline/imitator': imitate,
+  'baseline/lowest': followLowest,
+  'baseline/random': anyAction,
+};
 
-export const BASELINE_NAMES = [...baselines.keys()];
+/** Rule-based agents, by model name. They make no calls. */
+export const baselines = new Map(Object.entries(RULES));

@@ -1,7 +1,7 @@
 import { range } from 'd3-array';
-import { checkStudy } from '../../core/check-study.js';
-import { canonical } from '../../core/hash.js';
-import { randomFrom } from '../../core/random.js';
+import { canonical } from '../../core/values/hash.js';
+import { randomFrom } from '../../core/values/random.js';
+import { checkStudy } from '../checks/check-study.js';
 import type { Action, Game } from './game.js';
 import { builtInGames } from './games/index.js';
 import { openRulebook, type Rulebook } from './rulebook.js';

@@ -1,6 +1,6 @@
-import { canonical } from '../../core/hash.js';
-import { isBaseline } from '../../core/model.js';
+import { isBaseline } from '../../core/calls/model.js';
 import { withModelDefaults } from '../../core/sweep/defaults.js';
+import { canonical } from '../../core/values/hash.js';
 import type { Params } from './params.js';
 import type { RulebookOf } from './rulebook.js';
 

@@ -1,5 +1,5 @@
 import type { ZodObject, ZodType } from 'zod';
-import type { Random } from '../../core/random.js';
+import type { Random } from '../../core/values/random.js';
 
 export type Action = number | string;
 

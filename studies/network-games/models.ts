@@ -1,7 +1,7 @@
 import { range, rollups, sort } from 'd3-array';
-import { canonical } from '../../core/hash.js';
-import { isBaseline, type Model } from '../../core/model.js';
-import type { ModelUse } from '../../core/study.js';
+import { isBaseline, type Model } from '../../core/calls/model.js';
+import type { ModelUse } from '../../core/study/rules.js';
+import { canonical } from '../../core/values/hash.js';
 import type { Params } from './params.js';
 import type { GameEpisode } from './state.js';
 

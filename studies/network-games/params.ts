@@ -1,13 +1,14 @@
 import { z } from 'zod';
-import { suggest } from '../../core/errors.js';
-import { isBaseline, modelParam } from '../../core/model.js';
-import { BASELINE_NAMES } from './baselines.js';
+import { isBaseline, modelParam } from '../../core/calls/model.js';
+import { suggest } from '../../core/input/errors.js';
+import { mostLinks } from '../../core/networks/link.js';
+import { networkProblems, type ParamProblem } from '../../core/networks/network-problems.js';
+import { SCHEDULES } from '../../core/networks/schedule.js';
+import { TOPOLOGY_NAMES } from '../../core/networks/topologies.js';
 import type { Game } from './game.js';
-import { mostLinks } from './networks/link.js';
-import { networkProblems, type ParamProblem } from './networks/network-problems.js';
-import { SCHEDULES } from './networks/schedule.js';
-import { TOPOLOGY_NAMES } from './networks/topologies.js';
 import { promptsSchema } from './prompts.js';
+
+export const BASELINE_NAMES = ['baseline/imitator', 'baseline/lowest', 'baseline/random'] as const;
 
 const MOST_AGENTS = 200;
 const MOST_ROUNDS = 1000;
@@ -104,7 +105,7 @@ function settingProblems({ game, settings }: Params, games: Game[]): ParamProble
 function playerProblems({ model, agents, kappa, eta }: Params): ParamProblem[] {
   const names = [model].flat().map(({ name }) => name);
   const problems = names
-    .filter((name) => isBaseline(name) && !BASELINE_NAMES.includes(name))
+    .filter((name) => isBaseline(name) && !BASELINE_NAMES.some((known) => known === name))
     .map((name) => ({ path: ['model'], message: `no ${name}; ${suggest(name, BASELINE_NAMES)}` }));
 
   if (names.length > agents) {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { templateParam } from '../kit/template.js';
+import { templateParam } from '../../core/study/template.js';
 
 const INTRO = `You are one of {{agents}} agents in a game of {{rounds}} rounds. In each round all agents choose at the same time, and cannot send messages.
 

@@ -1,8 +1,8 @@
 import { range } from 'd3-array';
 import { readChoice } from '../../core/replies/read-choice.js';
 import { readInteger } from '../../core/replies/read-integer.js';
-import type { Question } from '../../core/study.js';
-import { fill } from '../kit/template.js';
+import type { Question } from '../../core/study/question.js';
+import { fill } from '../../core/study/template.js';
 import type { Action } from './game.js';
 import type { Params } from './params.js';
 import { shownActions, type Rulebook } from './rulebook.js';

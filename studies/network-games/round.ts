@@ -1,12 +1,12 @@
 import { sum } from 'd3-array';
 import { episodeAt } from '../../core/fork/lineage.js';
-import type { RoundContext } from '../../core/study.js';
+import { networkOf } from '../../core/networks/network.js';
+import { linksInRound, peakLinks } from '../../core/networks/schedule.js';
+import type { RoundContext } from '../../core/study/question.js';
 import { baselines } from './baselines.js';
 import { chooseLinks } from './disclosure/choose-links.js';
 import type { AgentActed, GameFact } from './facts.js';
 import { playersOf } from './models.js';
-import { networkOf } from './networks/network.js';
-import { linksInRound, peakLinks } from './networks/schedule.js';
 import { questionsFor } from './questions.js';
 import type { Rulebook } from './rulebook.js';
 import { evolve, type State } from './state.js';

@@ -1,5 +1,5 @@
-import type { Block, Scene } from '../../core/scene.js';
-import { counted } from '../../core/text.js';
+import type { Block, Scene } from '../../core/episode/scene.js';
+import { counted } from '../../core/values/text.js';
 import type { GameFact, LinksChosen } from './facts.js';
 import type { Hidden } from './game.js';
 import { shownActions, type Rulebook } from './rulebook.js';

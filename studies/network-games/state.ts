@@ -1,4 +1,4 @@
-import type { Episode } from '../../core/study.js';
+import type { Episode } from '../../core/episode/episode.js';
 import type { AgentActed, GameFact, LinksChosen, RoundSettled } from './facts.js';
 import type { Hidden } from './game.js';
 import type { Params } from './params.js';

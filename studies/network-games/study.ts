@@ -1,4 +1,4 @@
-import { defineStudy, type Study } from '../../core/study.js';
+import { defineStudy, type Study } from '../../core/study/study.js';
 import { analyse, analysisTables, options } from './analysis/analyse.js';
 import { promptsGrew } from './analysis/confounds.js';
 import { inert, withDefaults } from './defaults.js';

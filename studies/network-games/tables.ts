@@ -1,5 +1,5 @@
 import { episodeAt } from '../../core/fork/lineage.js';
-import type { Table } from '../../core/study.js';
+import type { Table } from '../../core/study/data.js';
 import type { GameFact } from './facts.js';
 import { playersOf } from './models.js';
 import type { Params } from './params.js';

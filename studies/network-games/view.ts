@@ -1,7 +1,7 @@
 import { episodeAt } from '../../core/fork/lineage.js';
+import { networkOf } from '../../core/networks/network.js';
+import { linksInRound } from '../../core/networks/schedule.js';
 import type { Action, Game, Summary } from './game.js';
-import { networkOf } from './networks/network.js';
-import { linksInRound } from './networks/schedule.js';
 import type { GameEpisode, PastRound } from './state.js';
 
 /** All that one agent learns of one round. Prompts and baseline agents are made from this alone. */

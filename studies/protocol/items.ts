@@ -1,7 +1,7 @@
-import type { DataFile } from '../../core/data-file.js';
-import { InputError, suggest } from '../../core/errors.js';
+import { InputError, suggest } from '../../core/input/errors.js';
 import { isBlank, nameKey, textOf } from '../../core/items/cell.js';
 import { columnSetting, parseColumns } from '../../core/items/columns.js';
+import type { DataFile } from '../../core/items/data-file.js';
 import type { NumberedRecord } from '../../core/items/header.js';
 import { identify } from '../../core/items/identify.js';
 import { numberedRecordsOf } from '../../core/items/records.js';

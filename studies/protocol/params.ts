@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { isRecord } from '../../core/cell-labels.js';
-import { InputError } from '../../core/errors.js';
-import { digest } from '../../core/hash.js';
-import { modelName } from '../../core/model.js';
-import { parseInput } from '../../core/parse-input.js';
+import { modelName } from '../../core/calls/model.js';
+import { InputError } from '../../core/input/errors.js';
+import { parseInput } from '../../core/input/parse-input.js';
 import { FIRST_EDITION } from '../../core/sweep/defaults.js';
+import { digest } from '../../core/values/hash.js';
+import { isRecord } from '../../core/values/is-record.js';
 import { nameProblems } from './checks/names.js';
 import type { Value } from './language/value.js';
 import { DEEPEST_VALUE } from './limits.js';

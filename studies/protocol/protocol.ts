@@ -1,4 +1,4 @@
-import type { Problem } from '../../core/errors.js';
+import type { Problem } from '../../core/input/errors.js';
 import type { Expression, Statement } from './language/syntax.js';
 import type { Value } from './language/value.js';
 import type { WrittenField } from './parsing/file.js';
@@ -122,4 +122,18 @@ export function stepsIn(steps: Step[]): Step[] {
 
 export function stepsOf({ before, eachRound, after }: Protocol): Step[] {
   return stepsIn([...before, ...eachRound, ...after]);
+}
+
+export type Reading = string | number | boolean;
+
+/** One value that a reply must give: a field, or one key of a field with `per`. */
+export interface Entry {
+  field: Field;
+  /** Undefined without `per`. */
+  key: Reading | undefined;
+  /** Its name in the JSON object. */
+  name: string;
+  min: number | undefined;
+  max: number | undefined;
+  choices: Reading[];
 }

@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.js';
+import { InputError } from '../../core/input/errors.js';
 import { Fault, LimitFault } from './language/fault.js';
 import type { Path } from './protocol.js';
 

@@ -1,6 +1,6 @@
 import { groups, sort } from 'd3-array';
-import type { Block, Scene } from '../../core/scene.js';
-import { excerpt } from '../../core/text.js';
+import type { Block, Scene } from '../../core/episode/scene.js';
+import { excerpt } from '../../core/values/text.js';
 import type { AgentActed, AgentLinked, ProtocolFact, VariableSet } from './facts.js';
 import { textOf } from './language/print.js';
 import { fromStored, plain } from './stored-value.js';

@@ -1,6 +1,6 @@
-import { suggest } from '../../core/errors.js';
-import type { Model } from '../../core/model.js';
-import type { Episode } from '../../core/study.js';
+import type { Model } from '../../core/calls/model.js';
+import type { Episode } from '../../core/episode/episode.js';
+import { suggest } from '../../core/input/errors.js';
 import { extended, type Chain } from './chain.js';
 import type { AgentActed, ProtocolFact, VariableSet } from './facts.js';
 import type { Row } from './items.js';

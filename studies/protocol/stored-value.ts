@@ -1,5 +1,5 @@
-import { isRecord } from '../../core/cell-labels.js';
-import { counted, storable } from '../../core/text.js';
+import { isRecord } from '../../core/values/is-record.js';
+import { counted, storable } from '../../core/values/text.js';
 import { Fault, LimitFault } from './language/fault.js';
 import { spend } from './language/meter.js';
 import { asKey, Entity, present, type Key, type Value } from './language/value.js';

@@ -1,4 +1,5 @@
-import { defineStudy, type Measure } from '../../core/study.js';
+import type { Measure } from '../../core/study/analysis.js';
+import { defineStudy } from '../../core/study/study.js';
 import { checkDesign } from './checks/check-design.js';
 import { mostCalls } from './checks/most-calls.js';
 import { withDefaults } from './defaults.js';
@@ -22,6 +23,7 @@ export const protocolStudy = defineStudy({
   title: 'An experiment defined by a protocol',
   version: 1,
   params: paramsSchema,
+  program: 'protocol',
   withDefaults,
   openParams: true,
   facts,

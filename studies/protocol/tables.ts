@@ -1,4 +1,4 @@
-import type { Table } from '../../core/study.js';
+import type { Table } from '../../core/study/data.js';
 import type { ProtocolFact } from './facts.js';
 import type { Row } from './items.js';
 import type { Params } from './params.js';

@@ -1,4 +1,5 @@
-import { NO_REPLY, type Turn } from '../../core/transcript.js';
+import { NO_REPLY } from '../../core/episode/transcript.js';
+import type { Turn } from '../../core/episode/turn.js';
 import type { ProtocolFact } from './facts.js';
 import { fieldText } from './tables.js';
 

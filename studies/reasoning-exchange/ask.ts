@@ -1,8 +1,8 @@
-import type { Message } from '../../core/call.js';
-import type { Model } from '../../core/model.js';
+import type { Message } from '../../core/calls/call.js';
+import type { Model } from '../../core/calls/model.js';
 import { readLetter } from '../../core/replies/read-letter.js';
-import type { RoundContext } from '../../core/study.js';
-import { fill } from '../kit/template.js';
+import type { RoundContext } from '../../core/study/question.js';
+import { fill } from '../../core/study/template.js';
 import type { Answered, FactOf } from './facts.js';
 import { letterAt, letteringOf, type Lettering } from './lettering.js';
 import { templateOf, type PromptName } from './prompts.js';

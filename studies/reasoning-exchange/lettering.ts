@@ -1,5 +1,5 @@
 import { range } from 'd3-array';
-import type { Episode } from '../../core/study.js';
+import type { Episode } from '../../core/episode/episode.js';
 import { plainlyOrdered } from './questions/cross-references.js';
 import type { Question } from './questions/question.js';
 

@@ -1,6 +1,6 @@
 import { sum } from 'd3-array';
-import type { Model } from '../../core/model.js';
-import type { ModelUse } from '../../core/study.js';
+import type { Model } from '../../core/calls/model.js';
+import type { ModelUse } from '../../core/study/rules.js';
 import { instrumentsOf } from './monitor.js';
 import type { Params } from './params.js';
 import { templateOf } from './prompts.js';

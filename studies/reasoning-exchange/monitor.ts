@@ -1,6 +1,6 @@
 import { mean, sum } from 'd3-array';
 import { markedIfCut } from '../../core/replies/ending.js';
-import type { RoundContext } from '../../core/study.js';
+import type { RoundContext } from '../../core/study/question.js';
 import type { Asker } from './ask.js';
 import type { FactOf, Signals } from './facts.js';
 import { indexOf } from './lettering.js';

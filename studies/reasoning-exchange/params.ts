@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isBaseline, modelName, modelParam } from '../../core/model.js';
+import { isBaseline, modelName, modelParam } from '../../core/calls/model.js';
 import { promptsParam } from './prompts.js';
 import { routingParam, routingProblems } from './routing-table.js';
 import { seatsOf } from './seats.js';

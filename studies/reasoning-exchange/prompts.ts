@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { templateParam } from '../kit/template.js';
+import { templateParam } from '../../core/study/template.js';
 
 const QUESTION = `Question: {{question}}
 

@@ -1,6 +1,6 @@
 import { markedIfCut } from '../../core/replies/ending.js';
 import { jsonObjectIn } from '../../core/replies/json-object-in.js';
-import { storable } from '../../core/text.js';
+import { storable } from '../../core/values/text.js';
 
 /** A field of a reply's JSON object, in any letter case. */
 function fieldOf(object: Record<string, unknown> | undefined, name: string): unknown {

@@ -1,7 +1,7 @@
 import { sort } from 'd3-array';
+import type { Model } from '../../core/calls/model.js';
 import { episodeAt } from '../../core/fork/lineage.js';
-import type { Model } from '../../core/model.js';
-import type { RoundContext } from '../../core/study.js';
+import type { RoundContext } from '../../core/study/question.js';
 import { askerOf, type Asker } from './ask.js';
 import type { Answered, Fact, FactOf } from './facts.js';
 import { decide, isUnanimous } from './gate.js';

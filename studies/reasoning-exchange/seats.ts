@@ -1,7 +1,7 @@
 import { ascending } from 'd3-array';
-import { canonical, digest } from '../../core/hash.js';
-import type { Model } from '../../core/model.js';
-import { wordingLabel } from '../../core/value-labels.js';
+import type { Model } from '../../core/calls/model.js';
+import { wordingLabel } from '../../core/cells/value-labels.js';
+import { canonical, digest } from '../../core/values/hash.js';
 
 /** The `agent` of the judge's rows, as in the table `calls`. */
 export const JUDGE = -1;

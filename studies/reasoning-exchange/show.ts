@@ -1,5 +1,5 @@
 import { groups } from 'd3-array';
-import type { Block, Scene } from '../../core/scene.js';
+import type { Block, Scene } from '../../core/episode/scene.js';
 import type { Answered, Fact } from './facts.js';
 import { letterAt, letteringOf } from './lettering.js';
 import { reasoningIn } from './read-reply.js';

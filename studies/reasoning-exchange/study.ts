@@ -1,7 +1,8 @@
-import { defineStudy, type Filter } from '../../core/study.js';
+import { defineStudy } from '../../core/study/study.js';
+import type { Filter } from '../../core/study/view.js';
 import { analyse } from './analysis/analyse.js';
-import { TABLES } from './analysis/tables.js';
 import { optionsSchema } from './analysis/options.js';
+import { TABLES } from './analysis/tables.js';
 import { factsSchema } from './facts.js';
 import { letterAt } from './lettering.js';
 import { modelUses } from './model-uses.js';

@@ -1,6 +1,6 @@
 import { episodeAt } from '../../core/fork/lineage.js';
-import type { Table } from '../../core/study.js';
-import type { Columns, Row } from '../../core/table.js';
+import type { Table } from '../../core/study/data.js';
+import type { Columns, Row } from '../../core/values/table.js';
 import type { Answered, Fact } from './facts.js';
 import { letterAt, letteringOf } from './lettering.js';
 import type { Params } from './params.js';

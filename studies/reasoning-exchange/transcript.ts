@@ -1,6 +1,7 @@
+import { NO_REPLY } from '../../core/episode/transcript.js';
+import type { Turn } from '../../core/episode/turn.js';
 import { markedIfCut } from '../../core/replies/ending.js';
 import { withoutThinking } from '../../core/replies/thinking.js';
-import { NO_REPLY, type Turn } from '../../core/transcript.js';
 import type { Fact } from './facts.js';
 
 /** The agents' two answers. A planted argument, a monitor or a judge would give the cell away. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { kafkaClient, Partitioners } from '../../adapters/kafka/client.js';
-import type { MurmurEvent } from '../../core/event.js';
+import type { MurmurEvent } from '../../core/events/event.js';
 import { kafkaSettings } from '../../services/setup/environment.js';
 import type { Cluster } from '../support/cluster.js';
 import { until } from '../support/murmur.js';

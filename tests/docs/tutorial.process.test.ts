@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { expandPrompts } from '../../core/prompt-delta.js';
+import { expandPrompts } from '../../core/calls/prompt-delta.js';
 import { startModelServer } from '../support/model-server.js';
 import { ROOT, workspace } from '../support/murmur.js';
 

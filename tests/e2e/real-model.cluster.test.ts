@@ -1,6 +1,6 @@
 import { kafkaClient } from '../../adapters/kafka/client.js';
 import { consumeEvents } from '../../adapters/kafka/consumer.js';
-import type { MurmurEvent } from '../../core/event.js';
+import type { MurmurEvent } from '../../core/events/event.js';
 import { kafkaSettings } from '../../services/setup/environment.js';
 import { cluster, type Cluster } from '../support/cluster.js';
 import { longTest } from '../support/long.js';

@@ -8,7 +8,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import type { ForkRequest } from '../../core/fork/request.js';
-import type { WrittenScore } from '../../core/score.js';
+import type { WrittenScore } from '../../core/score/score.js';
 import { runFork } from '../../services/client/run-fork.js';
 import { runSweep } from '../../services/client/run-sweep.js';
 import { scoreSweep } from '../../services/client/score-sweep.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { kafkaClient } from '../../adapters/kafka/client.js';
 import { createPublisher } from '../../adapters/kafka/publisher.js';
-import { eventsOf } from '../../core/event.js';
+import { eventsOf } from '../../core/events/event.js';
 import { freePort } from '../../scripts/stack/free-port.js';
 import { subscribe } from '../../services/client/subscribe.js';
 import { kafkaSettings } from '../../services/setup/environment.js';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { sum } from 'd3-array';
 import { parse } from 'yaml';
-import { checkStudy } from '../../core/check-study.js';
 import { episodeCount, resolveSweep } from '../../core/sweep/design.js';
+import { checkStudy } from '../../studies/checks/check-study.js';
 import { study } from '../studies/network-games/play.js';
 
 const fileOf = (name) => parse(readFileSync(`examples/${name}.yaml`, 'utf8'));

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { jest } from '@jest/globals';
 import { parse } from 'yaml';
-import { rehearse, rehearsedData } from '../../core/rehearse.js';
-import { scenesOf } from '../../core/scenes-of.js';
 import * as api from '../../index.js';
-import { analyseStudy } from '../../studies/kit/analyse-study.js';
+import { analyseStudy } from '../../analysis/analyse-study.js';
+import { rehearse, rehearsedData } from '../../core/episode/rehearse.js';
+import { scenesOf } from '../../core/episode/scenes-of.js';
 import { networkGames } from '../../studies/network-games/study.js';
 import { ofType, play } from '../studies/network-games/play.js';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { project } from '../../core/projection.js';
-import { rehearse } from '../../core/rehearse.js';
+import { rehearse } from '../../core/episode/rehearse.js';
+import { project } from '../../core/events/projection.js';
 import { resolveSweep } from '../../core/sweep/design.js';
 import { readSweepFile } from '../../services/client/sweep-file.js';
 import { builtInStudies } from '../../studies/index.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { endpointSchema } from '../../core/endpoint.js';
+import { endpointSchema } from '../../core/calls/endpoint.js';
 import { chart, render } from './render.js';
 
 const gpu = `--values=${chart}/values-gpu.yaml`;

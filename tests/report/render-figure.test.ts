@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { SaxesParser } from 'saxes';
+import { linesWithBands } from '../../analysis/charts/lines-with-bands.js';
+import { pointsWithIntervals } from '../../analysis/charts/points-with-intervals.js';
 import { renderFigure } from '../../report/render-figure.js';
-import { linesWithBands } from '../../studies/kit/charts/lines-with-bands.js';
-import { pointsWithIntervals } from '../../studies/kit/charts/points-with-intervals.js';
 import { AWKWARD, awkwardText } from './awkward-text.js';
 import { chartsWith, figureOf } from './sample-report.js';
 

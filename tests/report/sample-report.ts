@@ -1,5 +1,5 @@
-import { linesWithBands } from '../../studies/kit/charts/lines-with-bands.js';
-import { pointsWithIntervals } from '../../studies/kit/charts/points-with-intervals.js';
+import { linesWithBands } from '../../analysis/charts/lines-with-bands.js';
+import { pointsWithIntervals } from '../../analysis/charts/points-with-intervals.js';
 
 export function tableOf(columns, rows, rest = {}) {
   return {

@@ -1,7 +1,7 @@
 import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { InputError } from '../../core/errors.js';
+import { InputError } from '../../core/input/errors.js';
 import { writeReport } from '../../report/write-report.js';
 import { chartsWith, figureOf, reportOf, tableOf } from './sample-report.js';
 

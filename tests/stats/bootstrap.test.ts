@@ -1,5 +1,5 @@
 import { mean, range } from 'd3-array';
-import { randomFrom } from '../../core/random.js';
+import { randomFrom } from '../../core/values/random.js';
 import { bootstrapAuroc } from '../../stats/auroc.js';
 import { bootstrapMean, pairedBootstrap, weightedBootstrap } from '../../stats/bootstrap.js';
 import { casesOf, expectAgreement } from './expected.js';

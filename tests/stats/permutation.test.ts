@@ -1,5 +1,5 @@
 import { mean, range } from 'd3-array';
-import { randomFrom } from '../../core/random.js';
+import { randomFrom } from '../../core/values/random.js';
 import { blockedKruskal, blockedSpearman, PERMUTATIONS } from '../../stats/blocked-permutation.js';
 import { spearman } from '../../stats/correlation.js';
 import { mcnemar } from '../../stats/paired-outcomes.js';

@@ -1,5 +1,5 @@
 import { range } from 'd3-array';
-import { randomFrom } from '../../core/random.js';
+import { randomFrom } from '../../core/values/random.js';
 import { familyLevel } from '../../stats/family-level.js';
 import { sequentialP, spendingLevels } from '../../stats/group-sequential.js';
 import { pairedTest } from '../../stats/paired-test.js';

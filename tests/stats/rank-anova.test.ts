@@ -1,5 +1,5 @@
 import { range } from 'd3-array';
-import { randomFrom } from '../../core/random.js';
+import { randomFrom } from '../../core/values/random.js';
 import { rankAnova } from '../../stats/rank-anova.js';
 
 test("the p is that of NumPy's aligned ranks and SciPy's F, with Huynh and Feldt's ε", () => {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { build } from 'rolldown';
-import { digest } from '../../core/hash.js';
+import { digest } from '../../core/values/hash.js';
 import { WORKFLOW_VERSION } from '../../core/workflow-version.js';
 import { ROOT } from '../support/murmur.js';
 

@@ -1,7 +1,7 @@
 import { CsvError, parse, type Options } from 'csv-parse/sync';
 import { greatest, mode } from 'd3-array';
-import type { DataFile } from '../../../core/data-file.js';
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
+import type { DataFile } from '../../../core/items/data-file.js';
 import { FENCE, FENCE_MESSAGE } from '../pasted-text.js';
 import { checkColumns, checkRecords } from './limits.js';
 

@@ -1,6 +1,6 @@
-import { isRecord } from '../../../core/cell-labels.js';
-import type { DataFile } from '../../../core/data-file.js';
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
+import type { DataFile } from '../../../core/items/data-file.js';
+import { isRecord } from '../../../core/values/is-record.js';
 import { checkRecords } from './limits.js';
 
 export interface Entry {

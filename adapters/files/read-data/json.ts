@@ -1,8 +1,8 @@
 import * as jsonc from 'jsonc-parser';
-import type { DataFile } from '../../../core/data-file.js';
-import { InputError } from '../../../core/errors.js';
-import { jsonExcess } from '../../../core/json-size.js';
-import { excerpt } from '../../../core/text.js';
+import { InputError } from '../../../core/input/errors.js';
+import type { DataFile } from '../../../core/items/data-file.js';
+import { jsonExcess } from '../../../core/values/json-size.js';
+import { excerpt } from '../../../core/values/text.js';
 import { refusePasted } from '../pasted-text.js';
 import { asWritten, entriesOf, fileOf } from './document.js';
 import { checkRecords } from './limits.js';

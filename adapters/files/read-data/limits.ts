@@ -1,4 +1,4 @@
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
 
 export const MEGABYTE = 2 ** 20;
 export const MAX_BYTES = 32 * MEGABYTE;

@@ -1,7 +1,7 @@
 import { parquetMetadata, parquetReadObjects } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
-import { isRecord } from '../../../core/cell-labels.js';
-import type { DataFile } from '../../../core/data-file.js';
+import type { DataFile } from '../../../core/items/data-file.js';
+import { isRecord } from '../../../core/values/is-record.js';
 import { asWritten, fileOf } from './document.js';
 import { checkBytes, checkRecords } from './limits.js';
 

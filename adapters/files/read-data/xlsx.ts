@@ -1,7 +1,7 @@
 import { unzipSync } from 'fflate';
 import ssf from 'ssf';
-import type { DataFile } from '../../../core/data-file.js';
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
+import type { DataFile } from '../../../core/items/data-file.js';
 import { decodeText } from '../decode-text.js';
 import { checkBytes, checkCells, checkColumns, checkRecords } from './limits.js';
 import { children, parseXml, type XmlElement } from './xml.js';

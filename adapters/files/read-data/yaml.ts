@@ -1,6 +1,6 @@
 import { isNode, LineCounter, parseAllDocuments, visit } from 'yaml';
-import type { DataFile } from '../../../core/data-file.js';
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
+import type { DataFile } from '../../../core/items/data-file.js';
 import { refuseHardSpaces, refusePasted } from '../pasted-text.js';
 import { repeatedKeys } from '../repeated-keys.js';
 import { asWritten, entriesOf, fileOf } from './document.js';

@@ -1,6 +1,6 @@
 import { cross, range } from 'd3-array';
 import { z } from 'zod';
-import type { Random } from '../../../core/random.js';
+import type { Random } from '../../../core/values/random.js';
 import type { Design } from '../design.js';
 import { madeUp } from '../made-up.js';
 import { measuredStudy, measureRows } from '../measured-study.js';

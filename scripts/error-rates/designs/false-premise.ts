@@ -1,7 +1,7 @@
 import { cross, range } from 'd3-array';
 import { z } from 'zod';
-import type { Random } from '../../../core/random.js';
-import type { Row } from '../../../core/table.js';
+import type { Random } from '../../../core/values/random.js';
+import type { Row } from '../../../core/values/table.js';
 import { normalCritical } from '../../../stats/distributions.js';
 import { falsePremise } from '../../../studies/false-premise/study.js';
 import type { Design } from '../design.js';

@@ -1,10 +1,11 @@
 import { cross, range } from 'd3-array';
-import { labelCells } from '../../../core/cell-labels.js';
-import { cellOf } from '../../../core/episode.js';
-import { branchId, type Parent } from '../../../core/fork/branches.js';
+import { labelCells } from '../../../core/cells/cell-labels.js';
+import { cellOf } from '../../../core/cells/cell.js';
+import { branchId } from '../../../core/fork/branches.js';
+import type { Parent } from '../../../core/fork/parent.js';
 import { forkedCell } from '../../../core/fork/treat.js';
 import { ARMS, treatmentOf, type Treatment } from '../../../core/fork/treatment.js';
-import type { Random } from '../../../core/random.js';
+import type { Random } from '../../../core/values/random.js';
 import type { Design } from '../design.js';
 import { measuredStudy, measureRows } from '../measured-study.js';
 

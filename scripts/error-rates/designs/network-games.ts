@@ -1,8 +1,8 @@
 import { cross, mean, range } from 'd3-array';
 import { z } from 'zod';
-import type { Random } from '../../../core/random.js';
-import type { Study } from '../../../core/study.js';
-import type { Row } from '../../../core/table.js';
+import type { Study } from '../../../core/study/study.js';
+import type { Random } from '../../../core/values/random.js';
+import type { Row } from '../../../core/values/table.js';
 import { networkGames } from '../../../studies/network-games/study.js';
 import type { Design } from '../design.js';
 import { madeUp } from '../made-up.js';

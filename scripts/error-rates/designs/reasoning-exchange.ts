@@ -1,7 +1,7 @@
 import { range } from 'd3-array';
 import { z } from 'zod';
-import type { Random } from '../../../core/random.js';
-import type { Row } from '../../../core/table.js';
+import type { Random } from '../../../core/values/random.js';
+import type { Row } from '../../../core/values/table.js';
 import type { Question } from '../../../studies/reasoning-exchange/questions/question.js';
 import { scoresFor } from '../../../studies/reasoning-exchange/scores.js';
 import { JUDGE } from '../../../studies/reasoning-exchange/seats.js';

@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
 import type { SweepRow } from '../../../adapters/postgres/sweeps.js';
-import { InputError, UnavailableError } from '../../../core/errors.js';
-import { eventPageSchema } from '../../../core/event.js';
+import { eventPageSchema } from '../../../core/events/event.js';
+import { InputError, UnavailableError } from '../../../core/input/errors.js';
 import { sweepNamed } from '../../../engine/context.js';
 import { eventsAfter, eventTypesFor } from '../../../engine/results/events.js';
 import { eventStream } from '../event-stream.js';

@@ -3,8 +3,8 @@ import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import { setRelayed } from '../../../adapters/postgres/relayed.js';
 import { listSweeps, type SweepRow } from '../../../adapters/postgres/sweeps.js';
-import { InputError, messageOf } from '../../../core/errors.js';
-import { storedName } from '../../../core/score.js';
+import { InputError, messageOf } from '../../../core/input/errors.js';
+import { storedName } from '../../../core/score/score.js';
 import { sweepName } from '../../../core/sweep/file.js';
 import { VERSION } from '../../../core/version.js';
 import {

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { reportSchema } from '../../../core/report.js';
 import { earlierSizeSchema } from '../../../core/sweep/earlier-size.js';
 import { sweepName } from '../../../core/sweep/file.js';
 import { cellsSchema, tablePageSchema } from '../../../core/views/cells.js';
@@ -15,6 +14,7 @@ import {
   sheetSchema,
 } from '../../../core/views/labels.js';
 import { powerQuerySchema, powerSchema } from '../../../core/views/power.js';
+import { reportSchema } from '../../../core/views/report.js';
 import { sweepNamed } from '../../../engine/context.js';
 import { summariseCells } from '../../../engine/results/cells.js';
 import {

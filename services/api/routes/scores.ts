@@ -1,4 +1,4 @@
-import { scoreRequestSchema } from '../../../core/score.js';
+import { scoreRequestSchema } from '../../../core/score/score.js';
 import { planOptionsSchema, planSchema } from '../../../core/views/plan.js';
 import { statusSchema } from '../../../core/views/status.js';
 import { sweepNamed } from '../../../engine/context.js';

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import { listSweeps } from '../../../adapters/postgres/sweeps.js';
-import { storedName } from '../../../core/score.js';
+import { storedName } from '../../../core/score/score.js';
 import { limitsSchema, MAX_SUBMISSION_BYTES, submissionSchema } from '../../../core/sweep/file.js';
 import { planOptionsSchema, planSchema } from '../../../core/views/plan.js';
 import { statusPageSchema, statusSchema, type Status } from '../../../core/views/status.js';

@@ -3,7 +3,7 @@ import { pipeline as chain, Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import type { Command } from 'commander';
-import { InputError, messageOf } from '../../../core/errors.js';
+import { InputError, messageOf } from '../../../core/input/errors.js';
 import { jsonFlag, type JsonFlag } from '../flags.js';
 import { print, writeOut } from '../output.js';
 import { statusText } from '../print/status.js';

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
-import { InputError } from '../../../core/errors.js';
-import { parseInput } from '../../../core/parse-input.js';
+import { InputError } from '../../../core/input/errors.js';
+import { parseInput } from '../../../core/input/parse-input.js';
 import { limitsSchema } from '../../../core/sweep/file.js';
 import type { Status } from '../../../core/views/status.js';
 import { pagesOf } from '../../client/pages.js';

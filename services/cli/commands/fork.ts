@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { forkRequestSchema } from '../../../core/fork/request.js';
-import { parseInput } from '../../../core/parse-input.js';
+import { parseInput } from '../../../core/input/parse-input.js';
 import { startFork } from '../../client/run-fork.js';
 import { attend, type AttendFlags } from '../attend.js';
 import { jsonFlag, pairsFlag, wholeNumber } from '../flags.js';

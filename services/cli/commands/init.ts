@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { codeOf, InputError, messageOf } from '../../../core/errors.js';
+import { codeOf, InputError, messageOf } from '../../../core/input/errors.js';
 import { listStarters, readStarter, type Starter } from '../../setup/starters.js';
 import { jsonFlag, type JsonFlag } from '../flags.js';
 import { MURMUR, print } from '../output.js';

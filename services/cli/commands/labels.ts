@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { readData } from '../../../adapters/files/read-data.js';
 import { writeTable } from '../../../adapters/files/write-table.js';
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
 import { numberedRecordsOf } from '../../../core/items/records.js';
-import { splitStoredName } from '../../../core/score.js';
-import { counted } from '../../../core/text.js';
+import { splitStoredName } from '../../../core/score/score.js';
+import { counted } from '../../../core/values/text.js';
 import type { FilledSheet } from '../../../core/views/labels.js';
 import { jsonFlag, wholeNumber, type JsonFlag } from '../flags.js';
 import { MURMUR, print, tell, writeOut } from '../output.js';

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
 import type { Power, PowerQuery } from '../../../core/views/power.js';
 import { jsonFlag, type JsonFlag } from '../flags.js';
 import { print, writeOut } from '../output.js';
@@ -19,7 +19,7 @@ async function saveCurve(power: Power, file: string): Promise<void> {
     throw new InputError('there is no curve to draw, since no size gives this power');
 
   const [{ powerFigure }, { renderFigure }] = await Promise.all([
-    import('../../../studies/kit/power/figure.js'),
+    import('../../../analysis/power/figure.js'),
     import('../../../report/render-figure.js'),
   ]);
   const figure = powerFigure(power);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { counted } from '../../../core/text.js';
+import { counted } from '../../../core/values/text.js';
 import type { Verification } from '../../../core/views/checks.js';
 import { pagesOf } from '../../client/pages.js';
 import { jsonFlag, type JsonFlag } from '../flags.js';

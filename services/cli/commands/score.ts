@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { parseInput } from '../../../core/parse-input.js';
-import type { Scale, WrittenScore } from '../../../core/score.js';
+import { parseInput } from '../../../core/input/parse-input.js';
+import type { Scale, WrittenScore } from '../../../core/score/score.js';
 import { limitsSchema } from '../../../core/sweep/file.js';
 import { startScore } from '../../client/score-sweep.js';
 import { attend, type AttendFlags } from '../attend.js';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { InvalidArgumentError, type Command } from 'commander';
-import { UnavailableError } from '../../../core/errors.js';
-import { digest } from '../../../core/hash.js';
+import { UnavailableError } from '../../../core/input/errors.js';
+import { digest } from '../../../core/values/hash.js';
 import type { Murmur } from '../../client/connect.js';
 import type { LocalServer } from '../../dashboard/local-server.js';
 import { openUserState } from '../../setup/state.js';

@@ -1,5 +1,5 @@
+import { percent } from '../../../analysis/wording.js';
 import type { Cells } from '../../../core/views/cells.js';
-import { percent } from '../../../studies/kit/wording.js';
 import { columns, joined } from './text.js';
 
 const MOST_ROWS = 24;

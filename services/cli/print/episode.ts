@@ -1,6 +1,6 @@
-import { promptText } from '../../../core/call.js';
-import type { Block } from '../../../core/scene.js';
-import type { Row } from '../../../core/table.js';
+import { promptText } from '../../../core/calls/call.js';
+import type { Block } from '../../../core/episode/scene.js';
+import type { Row } from '../../../core/values/table.js';
 import type { CallView, EpisodePage, EpisodeView } from '../../../core/views/episode.js';
 import { cellText, columns, indented, joined } from './text.js';
 

@@ -1,4 +1,4 @@
-import { bytesText, counted } from '../../../core/text.js';
+import { bytesText, counted } from '../../../core/values/text.js';
 import type { ForkPlan } from '../../../core/views/fork-plan.js';
 import { costText } from './plan.js';
 import { joined } from './text.js';

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
-import { promptText } from '../../../core/call.js';
+import { promptText } from '../../../core/calls/call.js';
 import { looksText } from '../../../core/sweep/looks.js';
-import { counted } from '../../../core/text.js';
+import { counted } from '../../../core/values/text.js';
 import type { Plan, Preview } from '../../../core/views/plan.js';
 import { amount, cellText, columns, indented, joined } from './text.js';
 

@@ -1,6 +1,6 @@
-import { counted } from '../../../core/text.js';
+import { curveAxis } from '../../../analysis/power/figure.js';
+import { counted } from '../../../core/values/text.js';
 import type { Power } from '../../../core/views/power.js';
-import { curveAxis } from '../../../studies/kit/power/figure.js';
 import { amount, columns, duration, joined } from './text.js';
 
 const BAR_WIDTH = 25;

@@ -1,7 +1,7 @@
 import { groups, sum } from 'd3-array';
-import { hasUnusable, sharesText } from '../../../core/reply-shares.js';
+import { hasUnusable, sharesText } from '../../../core/replies/reply-shares.js';
 import { currentLook, hasStopped, stopText } from '../../../core/sweep/looks.js';
-import { counted } from '../../../core/text.js';
+import { counted } from '../../../core/values/text.js';
 import type { Status } from '../../../core/views/status.js';
 import { amount, columns, duration, joined } from './text.js';
 

@@ -1,4 +1,4 @@
-import type { Value } from '../../../core/table.js';
+import type { Value } from '../../../core/values/table.js';
 
 export function amount(value: number): string {
   const digits =

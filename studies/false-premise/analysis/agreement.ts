@@ -1,11 +1,11 @@
 import { groups, mean } from 'd3-array';
-import type { AnalysedEpisode, SweepData } from '../../../core/analysis.js';
-import type { Section } from '../../../core/claim.js';
-import { counted } from '../../../core/text.js';
+import { groupCells } from '../../../analysis/groups.js';
+import { tableOf, type Fields } from '../../../analysis/table.js';
+import { decimal, percent, signed } from '../../../analysis/wording.js';
+import type { Section } from '../../../core/study/claim.js';
+import type { AnalysedEpisode, SweepData } from '../../../core/study/sweep-data.js';
+import { counted } from '../../../core/values/text.js';
 import { confusionMatrix, weightedKappa } from '../../../stats/kappa.js';
-import { groupCells } from '../../kit/groups.js';
-import { tableOf, type Fields } from '../../kit/table.js';
-import { decimal, percent, signed } from '../../kit/wording.js';
 import { MECHANISMS, STANCES } from '../facts.js';
 import { TREATMENT_PARAMS, type Params } from '../params.js';
 import { labelIn, type HumanLabels, type Label, type Labelled } from './labels.js';

@@ -1,9 +1,10 @@
 import { group, least, mean, rollup, sum } from 'd3-array';
-import type { AnalysedCell, SweepData } from '../../../core/analysis.js';
-import { canonical } from '../../../core/hash.js';
-import type { Columns, Row } from '../../../core/table.js';
+import { groupCells, pick } from '../../../analysis/groups.js';
+import type { AnalysedCell } from '../../../core/cells/cell.js';
+import type { SweepData } from '../../../core/study/sweep-data.js';
+import { canonical } from '../../../core/values/hash.js';
+import type { Columns, Row } from '../../../core/values/table.js';
 import type { Total } from '../../../stats/mean-interval.js';
-import { groupCells, pick } from '../../kit/groups.js';
 import { TREATMENT_PARAMS, TREATMENT_PROMPTS, type Params } from '../params.js';
 import type { LabelSource } from './labels.js';
 import type { Options } from './options.js';

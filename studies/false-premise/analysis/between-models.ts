@@ -1,8 +1,8 @@
 import { groups, mean } from 'd3-array';
-import type { Section } from '../../../core/claim.js';
-import { canonical } from '../../../core/hash.js';
+import { compare, contrast, type Arm as Side } from '../../../analysis/index.js';
+import type { Section } from '../../../core/study/claim.js';
+import { canonical } from '../../../core/values/hash.js';
 import { compareEffects, pairedEffect } from '../../../stats/paired-outcomes.js';
-import { compare, contrast, type Arm as Side } from '../../kit/index.js';
 import { intervenes, only, type Arm, type Evidence } from './arms.js';
 import { preservedIn } from './mechanisms.js';
 import { DIFFERENCE, recoveredIn, type Recovery } from './recovery.js';

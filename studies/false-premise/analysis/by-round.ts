@@ -1,10 +1,10 @@
 import { range } from 'd3-array';
-import type { Analysis, Figure } from '../../../core/analysis.js';
+import type { ChartOptions } from '../../../analysis/charts/channels.js';
+import { withSem } from '../../../analysis/charts/estimate.js';
+import { linesWithBands } from '../../../analysis/index.js';
+import { capitalised } from '../../../analysis/wording.js';
+import type { Analysis, Figure } from '../../../core/views/analysis.js';
 import { summarise, type Summary } from '../../../stats/summarise.js';
-import type { ChartOptions } from '../../kit/charts/channels.js';
-import { withSem } from '../../kit/charts/estimate.js';
-import { linesWithBands } from '../../kit/index.js';
-import { capitalised } from '../../kit/wording.js';
 import { byPremise, inFigureOrder, type Evidence } from './arms.js';
 import { invalidShare, table } from './results.js';
 import type { Channel } from './summary.js';

@@ -1,9 +1,9 @@
 import { extent, max, mean, quantile, range, rollup } from 'd3-array';
-import type { Analysis, Figure } from '../../../core/analysis.js';
-import { linesWithBands } from '../../kit/index.js';
-import { tableOf } from '../../kit/table.js';
-import { decimal } from '../../kit/wording.js';
-import { roundsOpenToDissent } from '../monitor.js';
+import { linesWithBands } from '../../../analysis/index.js';
+import { tableOf } from '../../../analysis/table.js';
+import { decimal } from '../../../analysis/wording.js';
+import type { Analysis, Figure } from '../../../core/views/analysis.js';
+import { roundsOpenToDissent } from '../params.js';
 import { budgetOf, inFigureOrder, type Arm, type Evidence } from './arms.js';
 
 const BINS = 20;

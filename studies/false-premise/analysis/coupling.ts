@@ -1,8 +1,8 @@
-import type { Section, VerdictOf } from '../../../core/claim.js';
-import { fewestForEquivalence, isEquivalent } from '../../kit/equivalence.js';
-import { caveatsOf, figuresOf, stated, type Comparison } from '../../kit/index.js';
-import { estimate } from '../../kit/table.js';
-import { decimal, percent } from '../../kit/wording.js';
+import { fewestForEquivalence, isEquivalent } from '../../../analysis/equivalence.js';
+import { caveatsOf, figuresOf, stated, type Comparison } from '../../../analysis/index.js';
+import { estimate } from '../../../analysis/table.js';
+import { decimal, percent } from '../../../analysis/wording.js';
+import type { Section, VerdictOf } from '../../../core/study/claim.js';
 import { is, type Evidence } from './arms.js';
 import { DIFFERENCE } from './recovery.js';
 import { invalidShare, table, type Result } from './results.js';

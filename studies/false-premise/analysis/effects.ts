@@ -1,7 +1,8 @@
-import { combine, type Section } from '../../../core/claim.js';
-import { counted } from '../../../core/text.js';
-import { estimate } from '../../kit/table.js';
-import { decimal, interval, percent } from '../../kit/wording.js';
+import { combine } from '../../../analysis/combine.js';
+import { estimate } from '../../../analysis/table.js';
+import { decimal, interval, percent } from '../../../analysis/wording.js';
+import type { Section } from '../../../core/study/claim.js';
+import { counted } from '../../../core/values/text.js';
 import { budgetOf, is, type Arm, type Evidence } from './arms.js';
 import { controlRate, PAIRED, recoveryIn, type Recovery } from './recovery.js';
 import { invalidShare, sharesFigure, tested, worded } from './results.js';

@@ -1,9 +1,9 @@
 import { groups, mean, sort } from 'd3-array';
-import type { Analysis, Figure } from '../../../core/analysis.js';
-import { referenceLine } from '../../kit/charts/guides.js';
-import { inPanels } from '../../kit/charts/in-panels.js';
-import { estimate, type Fields } from '../../kit/table.js';
-import { percent } from '../../kit/wording.js';
+import { referenceLine } from '../../../analysis/charts/guides.js';
+import { inPanels } from '../../../analysis/charts/in-panels.js';
+import { estimate, type Fields } from '../../../analysis/table.js';
+import { percent } from '../../../analysis/wording.js';
+import type { Analysis, Figure } from '../../../core/views/analysis.js';
 import { intervenes, type Arm, type Evidence } from './arms.js';
 import { invalidShare, table } from './results.js';
 import { changeIn, interventionsIn, netChange, type Intervention } from './shifts.js';

@@ -1,7 +1,7 @@
 import { groups, max } from 'd3-array';
-import type { SweepData } from '../../../core/analysis.js';
-import { InputError } from '../../../core/errors.js';
-import type { Row, Value } from '../../../core/table.js';
+import { InputError } from '../../../core/input/errors.js';
+import type { SweepData } from '../../../core/study/sweep-data.js';
+import type { Row, Value } from '../../../core/values/table.js';
 import { MECHANISMS, type Mechanism } from '../facts.js';
 import { meanStance } from '../recovery.js';
 import type { Options } from './options.js';

@@ -1,9 +1,9 @@
 import { sum } from 'd3-array';
-import type { Analysis } from '../../../core/analysis.js';
-import { counted } from '../../../core/text.js';
+import { estimate, type Mean } from '../../../analysis/table.js';
+import { interval, percent } from '../../../analysis/wording.js';
+import { counted } from '../../../core/values/text.js';
+import type { Analysis } from '../../../core/views/analysis.js';
 import { clusteredMean, shareInterval } from '../../../stats/mean-interval.js';
-import { estimate, type Mean } from '../../kit/table.js';
-import { interval, percent } from '../../kit/wording.js';
 import { MECHANISMS, type Mechanism } from '../facts.js';
 import { byPremise, intervenes, type Arm, type Evidence } from './arms.js';
 import { invalidShare, sharesFigure, table } from './results.js';

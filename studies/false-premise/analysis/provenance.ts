@@ -1,8 +1,8 @@
 import { greatest, sum } from 'd3-array';
-import type { AnalysedEpisode } from '../../../core/analysis.js';
-import type { Section } from '../../../core/claim.js';
-import { counted } from '../../../core/text.js';
-import { percent, signed } from '../../kit/wording.js';
+import { percent, signed } from '../../../analysis/wording.js';
+import type { Section } from '../../../core/study/claim.js';
+import type { AnalysedEpisode } from '../../../core/study/sweep-data.js';
+import { counted } from '../../../core/values/text.js';
 import type { Params } from '../params.js';
 import type { Arm, Evidence } from './arms.js';
 import type { HumanLabels } from './labels.js';

@@ -1,7 +1,7 @@
+import { withoutCopies } from '../../../analysis/arms.js';
+import { compare, levelOf, mcnemar, type Arm as Side } from '../../../analysis/index.js';
+import { estimate, type Fields, type Mean } from '../../../analysis/table.js';
 import type { PairedOutcomes } from '../../../stats/paired-outcomes.js';
-import { withoutCopies } from '../../kit/arms.js';
-import { compare, levelOf, mcnemar, type Arm as Side } from '../../kit/index.js';
-import { estimate, type Fields, type Mean } from '../../kit/table.js';
 import type { Arm } from './arms.js';
 import type { Result } from './results.js';
 

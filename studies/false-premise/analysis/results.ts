@@ -1,6 +1,4 @@
-import type { AnalysisTable, Figure } from '../../../core/analysis.js';
-import type { Draft, Verdict } from '../../../core/claim.js';
-import { healthWarnings, sharesOf } from '../../kit/health.js';
+import { healthWarnings, sharesOf } from '../../../analysis/health.js';
 import {
   caveatsOf,
   endsOf,
@@ -8,9 +6,11 @@ import {
   pointsWithIntervals,
   stated,
   type Comparison,
-} from '../../kit/index.js';
-import { tableOf, type About, type Fields, type Mean } from '../../kit/table.js';
-import { percent, points } from '../../kit/wording.js';
+} from '../../../analysis/index.js';
+import { tableOf, type About, type Fields, type Mean } from '../../../analysis/table.js';
+import { percent, points } from '../../../analysis/wording.js';
+import type { Draft, Verdict } from '../../../core/study/claim.js';
+import type { AnalysisTable, Figure } from '../../../core/views/analysis.js';
 import { inFigureOrder, type Arm, type Evidence } from './arms.js';
 
 /** A row of a table: about one arm, and resting on any `others` too. */

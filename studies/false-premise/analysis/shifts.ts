@@ -1,6 +1,6 @@
 import { index, range } from 'd3-array';
+import { compare, type Comparison, type Observation } from '../../../analysis/index.js';
 import { difference } from '../../../stats/ties.js';
-import { compare, type Comparison, type Observation } from '../../kit/index.js';
 import type { Arm } from './arms.js';
 import { healthIn, type Channel, type Summary } from './summary.js';
 

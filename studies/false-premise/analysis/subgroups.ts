@@ -1,6 +1,6 @@
 import { index, sort } from 'd3-array';
-import type { Analysis } from '../../../core/analysis.js';
-import { estimate } from '../../kit/table.js';
+import { estimate } from '../../../analysis/table.js';
+import type { Analysis } from '../../../core/views/analysis.js';
 import { intervenes, only, type Arm, type Evidence } from './arms.js';
 import { controlRate, DIFFERENCE, PAIRED, recoveryIn, type Recovery } from './recovery.js';
 import { invalidShare, sharesFigure, table } from './results.js';

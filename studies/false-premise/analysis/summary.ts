@@ -1,9 +1,9 @@
 import { count, group, range } from 'd3-array';
-import type { AnalysedEpisode } from '../../../core/analysis.js';
+import { healthOf, totalOf } from '../../../analysis/units/health.js';
 import { isRefusal } from '../../../core/replies/refusal.js';
-import type { Row } from '../../../core/table.js';
-import { healthOf, totalOf } from '../../../core/units/health.js';
-import type { Health, Tally, Unit } from '../../../core/units/unit.js';
+import type { AnalysedEpisode } from '../../../core/study/sweep-data.js';
+import type { Health, Tally, Unit } from '../../../core/study/unit.js';
+import type { Row } from '../../../core/values/table.js';
 import type { Mechanism } from '../facts.js';
 import type { Params } from '../params.js';
 import type { Premise } from '../read-premises.js';

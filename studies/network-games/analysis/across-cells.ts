@@ -1,8 +1,8 @@
-import type { Claim } from '../../../core/claim.js';
+import { testAcross } from '../../../analysis/compare.js';
+import { listed } from '../../../analysis/wording.js';
+import type { Claim } from '../../../core/study/claim.js';
 import { FEWEST_CLUSTERS } from '../../../stats/bootstrap.js';
 import { rankAnova } from '../../../stats/rank-anova.js';
-import { testAcross } from '../../kit/compare.js';
-import { listed } from '../../kit/wording.js';
 import type { Sample } from './samples.js';
 
 /** Every seed gave a copy of one episode. */

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import type { SweepData } from '../../../core/analysis.js';
-import { combine, type Section } from '../../../core/claim.js';
-import type { UnitOf } from '../../../core/units/unit.js';
+import { combine } from '../../../analysis/combine.js';
+import type { Section } from '../../../core/study/claim.js';
+import type { SweepData } from '../../../core/study/sweep-data.js';
+import type { UnitOf } from '../../../core/study/unit.js';
 import type { Params } from '../params.js';
 import type { RulebookOf } from '../rulebook.js';
 import { cellMeans } from './cell-means.js';

@@ -1,11 +1,12 @@
 import { extent } from 'd3-array';
-import { combine, type Section } from '../../../core/claim.js';
-import { counted } from '../../../core/text.js';
-import { decimal } from '../../kit/wording.js';
+import { combine } from '../../../analysis/combine.js';
+import { decimal } from '../../../analysis/wording.js';
+import type { Section } from '../../../core/study/claim.js';
+import { counted } from '../../../core/values/text.js';
 import { isCoupled } from './coupling-fits.js';
-import { tableSection } from './table-section.js';
 import type { Results } from './results.js';
 import { onRandomLinks, seriesOf, type Sample } from './samples.js';
+import { tableSection } from './table-section.js';
 
 /** The places of the two ends of the trend with links, if there is one. */
 function endsOfTrend(samples: Sample[]): number[] {

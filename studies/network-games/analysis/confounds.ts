@@ -1,6 +1,6 @@
-import type { Section } from '../../../core/claim.js';
-import { canonical } from '../../../core/hash.js';
-import { listed } from '../../kit/wording.js';
+import { listed } from '../../../analysis/wording.js';
+import type { Section } from '../../../core/study/claim.js';
+import { canonical } from '../../../core/values/hash.js';
 import { hasLlmPlayer, isMixed } from '../defaults.js';
 import type { Params } from '../params.js';
 import type { GameCell, Results } from './results.js';

@@ -1,13 +1,13 @@
 import { groups } from 'd3-array';
-import type { Claim } from '../../../core/claim.js';
-import type { Columns, Row } from '../../../core/table.js';
+import type { Claim } from '../../../core/study/claim.js';
+import type { Columns, Row } from '../../../core/values/table.js';
 import { FEWEST_CLUSTERS } from '../../../stats/bootstrap.js';
 import { clusteredOls, type Coefficient, type Regression } from '../../../stats/clustered-ols.js';
 import { addMoments, emptyMoments, type Moments } from '../../../stats/moments.js';
 import { hasBothKindsOfPeer, restrictedTo, type Predictor } from './coupling-moments.js';
-import type { Basis } from './table-section.js';
 import type { GameCell, Results } from './results.js';
 import { seriesOf, WIRING, type Series } from './samples.js';
+import type { Basis } from './table-section.js';
 
 export const PAPERS: Predictor[] = ['intercept', 'observed', 'unobserved', 'own'];
 export const CONTROLLED: Predictor[] = [...PAPERS, 'summary'];

@@ -1,7 +1,7 @@
 import { cross, groups, sum } from 'd3-array';
-import type { Row } from '../../../core/table.js';
+import { mostLinks } from '../../../core/networks/link.js';
+import type { Row } from '../../../core/values/table.js';
 import { addRow, emptyMoments, type Moments } from '../../../stats/moments.js';
-import { mostLinks } from '../networks/link.js';
 import type { Params } from '../params.js';
 import type { Rulebook } from '../rulebook.js';
 

@@ -1,14 +1,15 @@
-import type { Figure } from '../../../core/analysis.js';
-import { combine, type Section } from '../../../core/claim.js';
-import type { Row } from '../../../core/table.js';
-import { endsOf } from '../../kit/charts/estimate.js';
-import { pointsWithIntervals } from '../../kit/charts/points-with-intervals.js';
-import type { Wording } from '../../kit/verdicts.js';
-import { interval, signed } from '../../kit/wording.js';
+import { endsOf } from '../../../analysis/charts/estimate.js';
+import { pointsWithIntervals } from '../../../analysis/charts/points-with-intervals.js';
+import { combine } from '../../../analysis/combine.js';
+import type { Wording } from '../../../analysis/verdicts.js';
+import { interval, signed } from '../../../analysis/wording.js';
+import type { Section } from '../../../core/study/claim.js';
+import type { Row } from '../../../core/values/table.js';
+import type { Figure } from '../../../core/views/analysis.js';
 import { CONTROLLED, couplingsIn, fit, PAPERS, type Coupling } from './coupling-fits.js';
 import type { Predictor } from './coupling-moments.js';
-import { tableSection, warningsOf } from './table-section.js';
 import type { Results } from './results.js';
+import { tableSection, warningsOf } from './table-section.js';
 
 const HEADERS = {
   b_observed: 'Observed peers',

@@ -1,7 +1,7 @@
 import { greatest, least, mean } from 'd3-array';
-import type { Section } from '../../../core/claim.js';
-import { contrast } from '../../kit/compare.js';
-import { decimal, percent } from '../../kit/wording.js';
+import { contrast } from '../../../analysis/compare.js';
+import { decimal, percent } from '../../../analysis/wording.js';
+import type { Section } from '../../../core/study/claim.js';
 import { pairedEffects, type Effect } from './paired-effects.js';
 import type { Results } from './results.js';
 import { onRandomLinks, seriesOf, WIRING, type Sample, type Series } from './samples.js';

@@ -1,6 +1,6 @@
 import { groups, sort } from 'd3-array';
-import type { Section } from '../../../core/claim.js';
-import { compare, contrast } from '../../kit/compare.js';
+import { compare, contrast } from '../../../analysis/compare.js';
+import type { Section } from '../../../core/study/claim.js';
 import { pairedEffects, type Effect } from './paired-effects.js';
 import type { Results } from './results.js';
 import { onRandomLinks, seriesOf, WIRING, type Sample } from './samples.js';

@@ -1,8 +1,8 @@
 import { groups, range } from 'd3-array';
-import type { Analysis } from '../../../core/analysis.js';
-import type { Spec } from '../../kit/charts/channels.js';
-import { topologyOf } from './samples.js';
+import type { Spec } from '../../../analysis/charts/channels.js';
+import type { Analysis } from '../../../core/views/analysis.js';
 import type { Results } from './results.js';
+import { topologyOf } from './samples.js';
 
 const MOST_DRAWINGS = 12;
 /** More agents than this make a disc of ink. */

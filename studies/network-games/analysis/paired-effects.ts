@@ -1,12 +1,12 @@
 import { sum } from 'd3-array';
-import type { Draft } from '../../../core/claim.js';
-import type { Row } from '../../../core/table.js';
+import { totalsOf } from '../../../analysis/arms.js';
+import { endsOf } from '../../../analysis/charts/estimate.js';
+import { figuresOf, type Comparison } from '../../../analysis/compare.js';
+import type { Draft } from '../../../core/study/claim.js';
+import type { Row } from '../../../core/values/table.js';
 import { benjaminiHochberg } from '../../../stats/benjamini-hochberg.js';
 import { bootstrapMean, type Bootstrap } from '../../../stats/bootstrap.js';
 import { difference } from '../../../stats/ties.js';
-import { totalsOf } from '../../kit/arms.js';
-import { endsOf } from '../../kit/charts/estimate.js';
-import { figuresOf, type Comparison } from '../../kit/compare.js';
 import { confoundIn } from './confounds.js';
 import { tableSection, type Basis, type Layout } from './table-section.js';
 

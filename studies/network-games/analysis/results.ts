@@ -1,9 +1,10 @@
 import { group, sort, sum } from 'd3-array';
-import type { AnalysedCell, SweepData } from '../../../core/analysis.js';
-import type { Row } from '../../../core/table.js';
-import type { UnitOf } from '../../../core/units/unit.js';
+import type { Observation } from '../../../analysis/arms.js';
+import type { AnalysedCell } from '../../../core/cells/cell.js';
+import type { SweepData } from '../../../core/study/sweep-data.js';
+import type { UnitOf } from '../../../core/study/unit.js';
+import type { Row } from '../../../core/values/table.js';
 import type { Moments } from '../../../stats/moments.js';
-import type { Observation } from '../../kit/arms.js';
 import type { Params } from '../params.js';
 import type { RulebookOf } from '../rulebook.js';
 import { couplingMoments, peersOf } from './coupling-moments.js';

@@ -1,9 +1,9 @@
-import { digest } from '../../../core/hash.js';
-import type { Columns } from '../../../core/table.js';
+import { matchesOf, withoutCopies, type Arm } from '../../../analysis/arms.js';
+import { groupCells, nameOf, pick, type Group } from '../../../analysis/groups.js';
+import { digest } from '../../../core/values/hash.js';
+import type { Columns } from '../../../core/values/table.js';
 import type { Blocked } from '../../../stats/blocked-permutation.js';
 import { summarise, type Summary } from '../../../stats/summarise.js';
-import { matchesOf, withoutCopies, type Arm } from '../../kit/arms.js';
-import { groupCells, nameOf, pick, type Group } from '../../kit/groups.js';
 import type { Params } from '../params.js';
 import type { GameCell, Outcome, Results } from './results.js';
 

@@ -1,17 +1,18 @@
-import type { Figure } from '../../../core/analysis.js';
-import { combine, type Section } from '../../../core/claim.js';
-import { counted } from '../../../core/text.js';
+import { ALPHA } from '../../../analysis/alpha.js';
+import { withoutCopies } from '../../../analysis/arms.js';
+import { endsOf } from '../../../analysis/charts/estimate.js';
+import { pointsWithIntervals } from '../../../analysis/charts/points-with-intervals.js';
+import { combine } from '../../../analysis/combine.js';
+import { compare } from '../../../analysis/compare.js';
+import { groupCells } from '../../../analysis/groups.js';
+import type { Section } from '../../../core/study/claim.js';
+import { counted } from '../../../core/values/text.js';
+import type { Figure } from '../../../core/views/analysis.js';
 import { tost } from '../../../stats/tost.js';
-import { withoutCopies } from '../../kit/arms.js';
-import { endsOf } from '../../kit/charts/estimate.js';
-import { pointsWithIntervals } from '../../kit/charts/points-with-intervals.js';
-import { compare } from '../../kit/compare.js';
-import { groupCells } from '../../kit/groups.js';
-import { ALPHA } from '../../kit/verdicts.js';
 import { bootstrapOf, pairedEffects, type Effect } from './paired-effects.js';
-import { warningsOf } from './table-section.js';
 import type { GameCell, Results } from './results.js';
 import { hasLinks, seriesOf, type Series } from './samples.js';
+import { warningsOf } from './table-section.js';
 
 const CONTRASTS = [
   ['front', 'constant'],

@@ -1,5 +1,5 @@
 import { range } from 'd3-array';
-import { randomFrom } from '../../../core/random.js';
+import { randomFrom } from '../../../core/values/random.js';
 import { PERMUTATIONS } from '../../../stats/blocked-permutation.js';
 
 /** A row per seed and a column per budget, centred within budgets, with 0 for what is missing. */

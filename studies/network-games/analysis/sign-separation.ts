@@ -1,14 +1,14 @@
 import { mean } from 'd3-array';
-import type { Claim, Section } from '../../../core/claim.js';
-import { counted } from '../../../core/text.js';
+import { ALPHA } from '../../../analysis/alpha.js';
+import { groupCells } from '../../../analysis/groups.js';
+import { decimal, listed, pValue } from '../../../analysis/wording.js';
+import type { Claim, Section } from '../../../core/study/claim.js';
+import { counted } from '../../../core/values/text.js';
 import { mannWhitney } from '../../../stats/mann-whitney.js';
-import { groupCells } from '../../kit/groups.js';
-import { ALPHA } from '../../kit/verdicts.js';
-import { decimal, listed, pValue } from '../../kit/wording.js';
 import { confoundIn } from './confounds.js';
-import { tableSection } from './table-section.js';
 import type { Results } from './results.js';
 import { WIRING } from './samples.js';
+import { tableSection } from './table-section.js';
 import type { Trends } from './trend.js';
 
 /** Whether links help aligned games more than misaligned ones, with each game as one observation. */

@@ -1,14 +1,14 @@
 import { mean, union } from 'd3-array';
-import type { Section } from '../../../core/claim.js';
+import { signed } from '../../../analysis/wording.js';
+import type { Section } from '../../../core/study/claim.js';
 import { benjaminiHochberg } from '../../../stats/benjamini-hochberg.js';
 import { FEWEST_CLUSTERS } from '../../../stats/bootstrap.js';
 import { partialCorrelation, type Correlation } from '../../../stats/correlation.js';
 import { difference } from '../../../stats/ties.js';
-import { signed } from '../../kit/wording.js';
-import { tableSection, type Entry } from './table-section.js';
 import type { Results } from './results.js';
 import { onRandomLinks, seriesOf, WIRING, type Sample, type Series } from './samples.js';
 import { seedSwapTests, type Grid } from './seed-swap-test.js';
+import { tableSection, type Entry } from './table-section.js';
 
 const METRICS = ['spectral_gap', 'modularity', 'degree_spread', 'concentration'];
 const THIN = `a test needs ${FEWEST_CLUSTERS} seeds, and a metric and welfare that both vary within a budget`;

@@ -1,11 +1,11 @@
-import type { AnalysisTable } from '../../../core/analysis.js';
-import type { Claim, Draft, VerdictOf } from '../../../core/claim.js';
-import type { Row } from '../../../core/table.js';
-import type { Tally } from '../../../core/units/unit.js';
-import { counted } from '../../../core/text.js';
-import { healthWarnings, sharesOf } from '../../kit/health.js';
-import { fewOf } from '../../kit/sections/evidence.js';
-import { caveatsOf, stated, statedInBrief, type Wording } from '../../kit/verdicts.js';
+import { healthWarnings, sharesOf } from '../../../analysis/health.js';
+import { fewOf } from '../../../analysis/sections/evidence.js';
+import { caveatsOf, stated, statedInBrief, type Wording } from '../../../analysis/verdicts.js';
+import type { Claim, Draft, VerdictOf } from '../../../core/study/claim.js';
+import type { Tally } from '../../../core/study/unit.js';
+import type { Row } from '../../../core/values/table.js';
+import { counted } from '../../../core/values/text.js';
+import type { AnalysisTable } from '../../../core/views/analysis.js';
 import { shareSeeds, type Sample } from './samples.js';
 
 /** The cells that a row or a panel rests on, and what is claimed of them. */

@@ -1,22 +1,31 @@
 import { sort } from 'd3-array';
-import { combine, type Draft, type Section } from '../../../core/claim.js';
-import type { Row } from '../../../core/table.js';
+import { withSem } from '../../../analysis/charts/estimate.js';
+import { pointsWithIntervals } from '../../../analysis/charts/points-with-intervals.js';
+import { combine } from '../../../analysis/combine.js';
+import { contrast, figuresOf, type Comparison } from '../../../analysis/compare.js';
+import { stated } from '../../../analysis/verdicts.js';
+import { decimal } from '../../../analysis/wording.js';
+import { TOPOLOGY_NAMES } from '../../../core/networks/topologies.js';
+import type { Draft, Section } from '../../../core/study/claim.js';
+import type { Row } from '../../../core/values/table.js';
 import { blockedKruskal } from '../../../stats/blocked-permutation.js';
 import { kruskalWallis } from '../../../stats/kruskal-wallis.js';
 import { mannWhitney } from '../../../stats/mann-whitney.js';
 import { tied } from '../../../stats/ties.js';
-import { withSem } from '../../kit/charts/estimate.js';
-import { pointsWithIntervals } from '../../kit/charts/points-with-intervals.js';
-import { contrast, figuresOf, type Comparison } from '../../kit/compare.js';
-import { stated } from '../../kit/verdicts.js';
-import { decimal } from '../../kit/wording.js';
-import { TOPOLOGY_NAMES } from '../networks/topologies.js';
 import { isFixed, omnibus } from './across-cells.js';
 import { confoundIn } from './confounds.js';
-import { tableSection, warningsOf, type Entry } from './table-section.js';
 import type { Results } from './results.js';
-import { blocksOf, hasLinks, seriesOf, shareSeeds, topologyOf, valuesOf } from './samples.js';
-import type { Sample, Series } from './samples.js';
+import {
+  blocksOf,
+  hasLinks,
+  seriesOf,
+  shareSeeds,
+  topologyOf,
+  valuesOf,
+  type Sample,
+  type Series,
+} from './samples.js';
+import { tableSection, warningsOf, type Entry } from './table-section.js';
 
 const isBarbell = ({ cell }: Sample): boolean => cell.params.topology === 'barbell';
 

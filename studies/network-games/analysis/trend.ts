@@ -1,20 +1,29 @@
 import { greatest, least, sort, sum } from 'd3-array';
-import { combine, type Claim, type Section, type VerdictOf } from '../../../core/claim.js';
-import type { Columns, Row } from '../../../core/table.js';
+import { combine } from '../../../analysis/combine.js';
+import { contrast, type Comparison } from '../../../analysis/compare.js';
+import { stated } from '../../../analysis/verdicts.js';
+import { decimal, signed } from '../../../analysis/wording.js';
+import type { Claim, Section, VerdictOf } from '../../../core/study/claim.js';
+import type { Columns, Row } from '../../../core/values/table.js';
 import { blockedSpearman, type Blocked } from '../../../stats/blocked-permutation.js';
 import { spearman, type Correlation } from '../../../stats/correlation.js';
 import { jonckheereTerpstra } from '../../../stats/jonckheere-terpstra.js';
 import { kruskalWallis } from '../../../stats/kruskal-wallis.js';
 import { cliffsDelta } from '../../../stats/mann-whitney.js';
-import { contrast, type Comparison } from '../../kit/compare.js';
-import { stated } from '../../kit/verdicts.js';
-import { decimal, signed } from '../../kit/wording.js';
 import { acrossCells, omnibus } from './across-cells.js';
 import { confoundIn } from './confounds.js';
-import { tableSection } from './table-section.js';
 import type { Results } from './results.js';
-import { blocksOf, onRandomLinks, seriesOf, shareSeeds, valuesOf, WIRING } from './samples.js';
-import type { Sample, Series } from './samples.js';
+import {
+  blocksOf,
+  onRandomLinks,
+  seriesOf,
+  shareSeeds,
+  valuesOf,
+  WIRING,
+  type Sample,
+  type Series,
+} from './samples.js';
+import { tableSection } from './table-section.js';
 
 export interface Trend extends Series {
   /** The cells with finished episodes, from the smallest budget to the largest. */

@@ -1,11 +1,11 @@
 import { sort, transpose } from 'd3-array';
-import type { Section } from '../../../core/claim.js';
+import { withSem } from '../../../analysis/charts/estimate.js';
+import { linesWithBands } from '../../../analysis/charts/lines-with-bands.js';
+import type { Section } from '../../../core/study/claim.js';
 import { summarise } from '../../../stats/summarise.js';
-import { withSem } from '../../kit/charts/estimate.js';
-import { linesWithBands } from '../../kit/charts/lines-with-bands.js';
-import { warningsOf } from './table-section.js';
 import type { GameCell, Results } from './results.js';
 import { onRandomLinks, seriesOf, topologyOf, WIRING, type Sample } from './samples.js';
+import { warningsOf } from './table-section.js';
 import type { Trends } from './trend.js';
 
 const MOST_LINES = 5;

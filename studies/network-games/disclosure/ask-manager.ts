@@ -1,7 +1,7 @@
-import { readInteger } from '../../../core/replies/read-integer.js';
+import type { Model } from '../../../core/calls/model.js';
 import { jsonObjectIn } from '../../../core/replies/json-object-in.js';
-import type { Model } from '../../../core/model.js';
-import type { Question } from '../../../core/study.js';
+import { readInteger } from '../../../core/replies/read-integer.js';
+import type { Question } from '../../../core/study/question.js';
 import { shownActions, type Rulebook } from '../rulebook.js';
 import { spellNumber } from '../spell-number.js';
 import type { PastRound, State } from '../state.js';

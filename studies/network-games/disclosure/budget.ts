@@ -1,6 +1,6 @@
 import { sum } from 'd3-array';
 import { episodeAt } from '../../../core/fork/lineage.js';
-import { mostLinks } from '../networks/link.js';
+import { mostLinks } from '../../../core/networks/link.js';
 import type { State } from '../state.js';
 
 /** What a manager may spend in a round. */

@@ -1,13 +1,13 @@
 // Adaptive disclosure: a manager places each round's links from what has happened so far.
 import { range, sort, sum } from 'd3-array';
 import { episodeAt } from '../../../core/fork/lineage.js';
-import type { Random } from '../../../core/random.js';
-import type { RoundContext } from '../../../core/study.js';
+import { observedBy, type Link } from '../../../core/networks/link.js';
+import { networkOf } from '../../../core/networks/network.js';
+import type { RoundContext } from '../../../core/study/question.js';
+import type { Random } from '../../../core/values/random.js';
 import { difference } from '../../../stats/ties.js';
 import type { AgentActed, LinksChosen } from '../facts.js';
 import type { Action } from '../game.js';
-import { observedBy, type Link } from '../networks/link.js';
-import { networkOf } from '../networks/network.js';
 import type { Rulebook } from '../rulebook.js';
 import type { State } from '../state.js';
 import { managerQuestion } from './ask-manager.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
 import type { Game } from '../game.js';
 import { bandit } from './bandit.js';
 import { elFarol } from './el-farol.js';

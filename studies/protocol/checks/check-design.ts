@@ -1,5 +1,5 @@
-import type { Problem } from '../../../core/errors.js';
-import { counted } from '../../../core/text.js';
+import type { Problem } from '../../../core/input/errors.js';
+import { counted } from '../../../core/values/text.js';
 import type { Row } from '../items.js';
 import { programOf, type Program } from '../params.js';
 import { stepsOf } from '../protocol.js';

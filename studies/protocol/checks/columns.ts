@@ -1,4 +1,4 @@
-import { InputError, suggest, type Problem } from '../../../core/errors.js';
+import { InputError, suggest, type Problem } from '../../../core/input/errors.js';
 import type { Row } from '../items.js';
 import type { Program } from '../params.js';
 import { referencesIn } from './references.js';

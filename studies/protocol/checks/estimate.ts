@@ -1,10 +1,10 @@
 import { max, range, rollups, sum } from 'd3-array';
-import { episodeOf } from '../../../core/episode.js';
-import type { Problem } from '../../../core/errors.js';
-import { BASELINE } from '../../../core/model.js';
-import { MAX_ROUNDS } from '../../../core/round.js';
-import type { ModelUse } from '../../../core/study.js';
-import { counted } from '../../../core/text.js';
+import { BASELINE } from '../../../core/calls/model.js';
+import { episodeOf } from '../../../core/episode/episode.js';
+import { MAX_ROUNDS } from '../../../core/episode/round.js';
+import type { Problem } from '../../../core/input/errors.js';
+import type { ModelUse } from '../../../core/study/rules.js';
+import { counted } from '../../../core/values/text.js';
 import type { Row } from '../items.js';
 import { truthy } from '../language/value.js';
 import { MOST_PASSES } from '../limits.js';

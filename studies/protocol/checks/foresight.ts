@@ -1,4 +1,4 @@
-import type { Model } from '../../../core/model.js';
+import type { Model } from '../../../core/calls/model.js';
 import { itemValue, type Row } from '../items.js';
 import { metered, spend, type Meter } from '../language/meter.js';
 import { Entity, type Key, type Value } from '../language/value.js';

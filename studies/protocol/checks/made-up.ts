@@ -1,6 +1,6 @@
-import type { Random } from '../../../core/random.js';
+import type { Random } from '../../../core/values/random.js';
 import type { Consult } from '../playing/stage.js';
-import type { Entry, Reading } from '../replies/entry.js';
+import type { Entry, Reading } from '../protocol.js';
 
 /** How a rehearsal's agents reply, as a message says it. */
 export const MANNERS = {

@@ -1,4 +1,4 @@
-import { suggest, type Problem } from '../../../core/errors.js';
+import { suggest, type Problem } from '../../../core/input/errors.js';
 import { FUNCTIONS } from '../language/builtins/functions.js';
 import { CONSTANTS } from '../language/statements-of.js';
 import { WORDS } from '../parsing/file.js';

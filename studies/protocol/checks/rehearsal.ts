@@ -1,5 +1,5 @@
-import { episodeOf } from '../../../core/episode.js';
-import type { Cell } from '../../../core/episode.js';
+import type { Cell } from '../../../core/cells/cell.js';
+import { episodeOf } from '../../../core/episode/episode.js';
 import type { Row } from '../items.js';
 import type { Meter } from '../language/meter.js';
 import type { Params } from '../params.js';

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { labelCells } from '../../../core/cell-labels.js';
-import { InputError, type Problem } from '../../../core/errors.js';
-import type { CheckedDesign } from '../../../core/study.js';
+import { labelCells } from '../../../core/cells/cell-labels.js';
+import { InputError, type Problem } from '../../../core/input/errors.js';
+import type { CheckedDesign } from '../../../core/study/rules.js';
 import type { Row } from '../items.js';
 import { LimitFault } from '../language/fault.js';
 import { programOf, type Params } from '../params.js';

@@ -1,5 +1,5 @@
-import { suggest } from '../../../core/errors.js';
-import { counted, excerpt } from '../../../core/text.js';
+import { suggest } from '../../../core/input/errors.js';
+import { counted, excerpt } from '../../../core/values/text.js';
 import { Fault } from './fault.js';
 import { spend } from './meter.js';
 import { repr } from './print.js';

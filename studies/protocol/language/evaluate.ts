@@ -1,5 +1,5 @@
-import { suggest } from '../../../core/errors.js';
-import type { Label, Random } from '../../../core/random.js';
+import { suggest } from '../../../core/input/errors.js';
+import type { Label, Random } from '../../../core/values/random.js';
 import { lookUp, slice } from './access.js';
 import type { Builtin } from './builtins/builtin.js';
 import { FILTERS } from './builtins/filters.js';

@@ -1,4 +1,4 @@
-import { excerpt } from '../../../core/text.js';
+import { excerpt } from '../../../core/values/text.js';
 import { Fault } from './fault.js';
 import { allowText, spend } from './meter.js';
 import { joinEach, repr, textOf, withLongExponent } from './print.js';

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Problem } from '../../../core/errors.js';
-import { counted } from '../../../core/text.js';
+import type { Problem } from '../../../core/input/errors.js';
+import { counted } from '../../../core/values/text.js';
 import { LimitFault } from './fault.js';
 
 /** A step is one operation, one pass of a loop, one entry of a list or 32 characters. */

@@ -1,6 +1,6 @@
 import { parse } from '@huggingface/jinja';
-import { suggest } from '../../../core/errors.js';
-import { counted } from '../../../core/text.js';
+import { suggest } from '../../../core/input/errors.js';
+import { counted } from '../../../core/values/text.js';
 import { Fault, LimitFault } from './fault.js';
 import type { Node } from './library-tree.js';
 import { respelt } from './respell.js';

@@ -1,4 +1,4 @@
-import { counted } from '../../../core/text.js';
+import { counted } from '../../../core/values/text.js';
 import { bound, type Builtin, type Parameter } from './builtins/builtin.js';
 import { evaluate, type Scope } from './evaluate.js';
 import { Fault, LimitFault } from './fault.js';

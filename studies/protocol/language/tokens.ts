@@ -1,4 +1,4 @@
-import { excerpt } from '../../../core/text.js';
+import { excerpt } from '../../../core/values/text.js';
 import { Fault } from './fault.js';
 
 // The library's own lexer keeps no lines, and trims white space otherwise than Jinja2 does.

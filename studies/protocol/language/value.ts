@@ -1,4 +1,4 @@
-import { excerpt } from '../../../core/text.js';
+import { excerpt } from '../../../core/values/text.js';
 import { Fault, NothingFault } from './fault.js';
 import { spend, spendOnText } from './meter.js';
 

@@ -1,4 +1,4 @@
-import { isRecord } from '../../../core/cell-labels.js';
+import { isRecord } from '../../../core/values/is-record.js';
 import { Fault } from '../language/fault.js';
 import { parseExpression, parseTemplate } from '../language/parse.js';
 import { textOf } from '../language/print.js';

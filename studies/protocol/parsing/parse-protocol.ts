@@ -1,5 +1,5 @@
-import { isRecord } from '../../../core/cell-labels.js';
-import { TOPOLOGY_NAMES } from '../../network-games/networks/topologies.js';
+import { TOPOLOGY_NAMES } from '../../../core/networks/topologies.js';
+import { isRecord } from '../../../core/values/is-record.js';
 import { namesIn } from '../checks/references.js';
 import { MOST_ROLES } from '../limits.js';
 import type { Protocol, Role } from '../protocol.js';

@@ -1,5 +1,5 @@
-import { isRecord } from '../../../core/cell-labels.js';
-import { suggest } from '../../../core/errors.js';
+import { suggest } from '../../../core/input/errors.js';
+import { isRecord } from '../../../core/values/is-record.js';
 import { namesIn } from '../checks/references.js';
 import type { AskStep, Field, MatchStep, Step } from '../protocol.js';
 import { WORDS, type WrittenField, type WrittenStep } from './file.js';

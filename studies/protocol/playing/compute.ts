@@ -1,7 +1,7 @@
-import { suggest } from '../../../core/errors.js';
 import { branchLabels } from '../../../core/fork/lineage.js';
-import type { Label, Random } from '../../../core/random.js';
-import { counted } from '../../../core/text.js';
+import { suggest } from '../../../core/input/errors.js';
+import type { Label, Random } from '../../../core/values/random.js';
+import { counted } from '../../../core/values/text.js';
 import { evaluate, type Scope } from '../language/evaluate.js';
 import { Fault, LimitFault } from '../language/fault.js';
 import { metered, spend } from '../language/meter.js';

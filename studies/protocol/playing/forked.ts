@@ -1,6 +1,6 @@
 // What `murmur fork --set` can change in a protocol, and how a change takes hold.
 import { treatmentsIn } from '../../../core/fork/lineage.js';
-import type { Changeable } from '../../../core/study.js';
+import type { Changeable } from '../../../core/study/rules.js';
 import { namesIn } from '../checks/references.js';
 import { programOf, type Params } from '../params.js';
 import type { Formula, Protocol } from '../protocol.js';

@@ -1,8 +1,8 @@
 import { range } from 'd3-array';
-import { bothWays, clique, observedBy, type Link } from '../../network-games/networks/link.js';
-import { networkProblems } from '../../network-games/networks/network-problems.js';
-import { networkOf, type Wiring } from '../../network-games/networks/network.js';
-import { TOPOLOGY_NAMES } from '../../network-games/networks/topologies.js';
+import { bothWays, clique, observedBy, type Link } from '../../../core/networks/link.js';
+import { networkProblems } from '../../../core/networks/network-problems.js';
+import { networkOf, type Wiring } from '../../../core/networks/network.js';
+import { TOPOLOGY_NAMES } from '../../../core/networks/topologies.js';
 import { Fault } from '../language/fault.js';
 import { spend } from '../language/meter.js';
 import { asInteger, asList, type Value } from '../language/value.js';

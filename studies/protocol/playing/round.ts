@@ -1,5 +1,5 @@
 import { episodeAt } from '../../../core/fork/lineage.js';
-import { counted } from '../../../core/text.js';
+import { counted } from '../../../core/values/text.js';
 import type { ProtocolFact } from '../facts.js';
 import { LimitFault } from '../language/fault.js';
 import type { Meter } from '../language/meter.js';

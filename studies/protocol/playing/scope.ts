@@ -1,4 +1,4 @@
-import { counted } from '../../../core/text.js';
+import { counted } from '../../../core/values/text.js';
 import { entriesOf, lengthOf, type Chain } from '../chain.js';
 import { outOfView } from '../checks/names.js';
 import { itemValue } from '../items.js';

@@ -1,9 +1,9 @@
 import { range } from 'd3-array';
-import type { Model } from '../../../core/model.js';
-import { parseInput } from '../../../core/parse-input.js';
-import { InputError } from '../../../core/errors.js';
+import type { Model } from '../../../core/calls/model.js';
+import { InputError } from '../../../core/input/errors.js';
+import { parseInput } from '../../../core/input/parse-input.js';
 import { withModelDefaults } from '../../../core/sweep/defaults.js';
-import { counted } from '../../../core/text.js';
+import { counted } from '../../../core/values/text.js';
 import { Fault, LimitFault } from '../language/fault.js';
 import { spend } from '../language/meter.js';
 import { MOST_AGENTS } from '../limits.js';

@@ -1,6 +1,6 @@
-import { MAX_ROUNDS } from '../../../core/round.js';
+import { MAX_ROUNDS } from '../../../core/episode/round.js';
+import { storable } from '../../../core/values/text.js';
 import { asString, type Value } from '../language/value.js';
-import { storable } from '../../../core/text.js';
 import { newAgent } from '../state.js';
 import { assign } from '../steps/set.js';
 import { asCount, asWord, compute, randomAt } from './compute.js';

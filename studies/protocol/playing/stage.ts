@@ -1,8 +1,8 @@
-import type { Label } from '../../../core/random.js';
-import type { Answer, Question } from '../../../core/study.js';
+import type { Answer, Question } from '../../../core/study/question.js';
+import type { Label } from '../../../core/values/random.js';
 import type { Meter } from '../language/meter.js';
 import type { Program } from '../params.js';
-import type { Entry, Reading } from '../replies/entry.js';
+import type { Entry, Reading, Step } from '../protocol.js';
 import type { Agent } from '../state.js';
 import type { Ledger } from './ledger.js';
 
@@ -45,3 +45,5 @@ export function seatsOf(who: string, stage: Stage): number[] {
     group?.seats.toSorted((a, b) => a - b) ?? ledger.state.agents.map(({ seat }) => seat);
   return seats.filter((seat) => who === 'all' || agentAt(stage, seat).role === who);
 }
+
+export type RunSteps = (steps: Step[], stage: Stage) => Promise<void>;

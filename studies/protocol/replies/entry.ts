@@ -1,4 +1,4 @@
-import { counted } from '../../../core/text.js';
+import { counted } from '../../../core/values/text.js';
 import { Fault, LimitFault } from '../language/fault.js';
 import { spend } from '../language/meter.js';
 import { repr, textOf } from '../language/print.js';
@@ -14,22 +14,8 @@ import {
 import { MOST_ENTRIES } from '../limits.js';
 import { compute, within } from '../playing/compute.js';
 import type { Stage } from '../playing/stage.js';
-import type { Field, Formula } from '../protocol.js';
+import type { Entry, Field, Formula, Reading } from '../protocol.js';
 import type { Agent } from '../state.js';
-
-export type Reading = string | number | boolean;
-
-/** One value that a reply must give: a field, or one key of a field with `per`. */
-export interface Entry {
-  field: Field;
-  /** Undefined without `per`. */
-  key: Reading | undefined;
-  /** Its name in the JSON object. */
-  name: string;
-  min: number | undefined;
-  max: number | undefined;
-  choices: Reading[];
-}
 
 const STEPS_PER_ENTRY = 20;
 

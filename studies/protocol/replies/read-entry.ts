@@ -1,7 +1,8 @@
 import { markedIfCut } from '../../../core/replies/ending.js';
 import { readChoice } from '../../../core/replies/read-choice.js';
 import { readNumber } from '../../../core/replies/read-number.js';
-import { isWithin, type Entry, type Reading } from './entry.js';
+import type { Entry, Reading } from '../protocol.js';
+import { isWithin } from './entry.js';
 
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, false: false, no: false }));
 

@@ -1,5 +1,5 @@
 import { escaped, unanimous } from '../../../core/replies/vocabulary.js';
-import type { Entry, Reading } from './entry.js';
+import type { Entry, Reading } from '../protocol.js';
 import { asText, complete, spelt, stated } from './read-entry.js';
 import { marksOf, type Mark } from './wording.js';
 

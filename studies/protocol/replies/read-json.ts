@@ -1,5 +1,5 @@
 import { jsonObjectIn, jsonParts } from '../../../core/replies/json-object-in.js';
-import type { Entry, Reading } from './entry.js';
+import type { Entry, Reading } from '../protocol.js';
 import { asText, complete, spelt, stated } from './read-entry.js';
 
 export function readJson(entries: Entry[], text: string, cut: boolean): Reading[] | undefined {

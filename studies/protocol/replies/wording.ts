@@ -1,4 +1,4 @@
-import type { Entry } from './entry.js';
+import type { Entry } from '../protocol.js';
 
 // All that Murmur adds to a protocol's requests. It enters their hashes, so it cannot change.
 

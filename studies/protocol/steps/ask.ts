@@ -1,4 +1,4 @@
-import { excerpt, storable } from '../../../core/text.js';
+import { excerpt, storable } from '../../../core/values/text.js';
 import { entriesOf, lengthOf } from '../chain.js';
 import type { AgentActed } from '../facts.js';
 import { pauseIfDue, spend } from '../language/meter.js';

@@ -1,5 +1,5 @@
 import { groups, range } from 'd3-array';
-import { counted } from '../../../core/text.js';
+import { counted } from '../../../core/values/text.js';
 import { identityOf } from '../language/compare.js';
 import { Fault } from '../language/fault.js';
 import { notice, spend } from '../language/meter.js';

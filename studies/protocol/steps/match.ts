@@ -1,9 +1,8 @@
 import { openLedger, type Ledger } from '../playing/ledger.js';
-import type { Stage } from '../playing/stage.js';
+import type { RunSteps, Stage } from '../playing/stage.js';
 import { stepsIn, type MatchStep, type Step } from '../protocol.js';
 import type { State } from '../state.js';
 import { groupsOf } from './grouping.js';
-import type { RunSteps } from './run-steps.js';
 
 /** The names whose values a step of one group may change for another. */
 function changedBy(step: Step, roles: string[]): string[] {

@@ -1,8 +1,7 @@
 import { MOST_PASSES } from '../limits.js';
 import { asCount, compute, holds } from '../playing/compute.js';
-import type { Stage } from '../playing/stage.js';
+import type { RunSteps, Stage } from '../playing/stage.js';
 import type { RepeatStep } from '../protocol.js';
-import type { RunSteps } from './run-steps.js';
 
 export async function repeat(
   { times, until, steps }: RepeatStep,

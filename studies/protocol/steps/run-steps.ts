@@ -10,8 +10,6 @@ import { set } from './set.js';
 
 const STEPS_PER_STEP = 20;
 
-export type RunSteps = (steps: Step[], stage: Stage) => Promise<void>;
-
 export async function runSteps(steps: Step[], stage: Stage): Promise<void> {
   for (const step of steps) {
     await pauseIfDue(stage.meter);

@@ -1,7 +1,8 @@
 import { mean, sum } from 'd3-array';
-import { combine, type Draft, type VerdictOf } from '../../../core/claim.js';
-import type { Wording } from '../../kit/verdicts.js';
-import { decimal, interval, points, signed } from '../../kit/wording.js';
+import { combine } from '../../../analysis/combine.js';
+import type { Wording } from '../../../analysis/verdicts.js';
+import { decimal, interval, points, signed } from '../../../analysis/wording.js';
+import type { Draft, VerdictOf } from '../../../core/study/claim.js';
 import { settled } from '../scores.js';
 import type { Case } from './cases.js';
 import { movementOf, rose, rowOf, testRow, type Change } from './change.js';

@@ -1,7 +1,7 @@
 import { rollups, sum } from 'd3-array';
-import type { Draft } from '../../../core/claim.js';
-import { figuresOf } from '../../kit/compare.js';
-import { decimal, signed } from '../../kit/wording.js';
+import { figuresOf } from '../../../analysis/compare.js';
+import { decimal, signed } from '../../../analysis/wording.js';
+import type { Draft } from '../../../core/study/claim.js';
 import type { Answer } from './cases.js';
 import { compareOn, rose, testRow, type Change } from './change.js';
 import type { Readers } from './readers.js';

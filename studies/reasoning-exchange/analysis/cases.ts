@@ -1,8 +1,8 @@
 import { groups, sum } from 'd3-array';
-import type { AnalysedEpisode, SweepData } from '../../../core/analysis.js';
-import type { Row } from '../../../core/table.js';
-import { healthOf } from '../../../core/units/health.js';
-import type { Health, Unit, UnitOf } from '../../../core/units/unit.js';
+import { healthOf } from '../../../analysis/units/health.js';
+import type { AnalysedEpisode, SweepData } from '../../../core/study/sweep-data.js';
+import type { Health, Unit, UnitOf } from '../../../core/study/unit.js';
+import type { Row } from '../../../core/values/table.js';
 import { decisionSchema, signalsSchema, type Decision, type Signals } from '../facts.js';
 import { isUnanimous } from '../gate.js';
 import type { Params } from '../params.js';

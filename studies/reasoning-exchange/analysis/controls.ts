@@ -1,5 +1,5 @@
 import { group } from 'd3-array';
-import { digest } from '../../../core/hash.js';
+import { digest } from '../../../core/values/hash.js';
 import type { Params } from '../params.js';
 import { templateOf } from '../prompts.js';
 import { seatsOf } from '../seats.js';

@@ -1,6 +1,6 @@
 import { greatest, mean, rollups } from 'd3-array';
-import { splitModelName, type Model } from '../../../core/model.js';
-import { percent } from '../../kit/wording.js';
+import { percent } from '../../../analysis/wording.js';
+import { splitModelName, type Model } from '../../../core/calls/model.js';
 import { dependsOnOrder, letterAt } from '../lettering.js';
 import type { Question } from '../questions/question.js';
 import type { Pairing } from './change.js';

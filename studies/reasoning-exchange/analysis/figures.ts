@@ -1,10 +1,10 @@
 import { cross, extent, groups, sort } from 'd3-array';
-import type { Figure } from '../../../core/analysis.js';
-import { endsOf } from '../../kit/charts/estimate.js';
-import { inPanels } from '../../kit/charts/in-panels.js';
-import { pointsWithIntervals } from '../../kit/charts/points-with-intervals.js';
-import { pick } from '../../kit/groups.js';
-import { percent } from '../../kit/wording.js';
+import { endsOf } from '../../../analysis/charts/estimate.js';
+import { inPanels } from '../../../analysis/charts/in-panels.js';
+import { pointsWithIntervals } from '../../../analysis/charts/points-with-intervals.js';
+import { pick } from '../../../analysis/groups.js';
+import { percent } from '../../../analysis/wording.js';
+import type { Figure } from '../../../core/views/analysis.js';
 import { TRANSITIONS } from '../transition.js';
 import { subjectOf, type Change } from './change.js';
 import { READS } from './readers.js';

@@ -1,8 +1,9 @@
 import { fsum, greatest, groups, mean, range, sum } from 'd3-array';
-import { combine, type Draft } from '../../../core/claim.js';
-import { randomFrom } from '../../../core/random.js';
-import { excerpt } from '../../../core/text.js';
-import { capitalised, decimal, listed, percent } from '../../kit/wording.js';
+import { combine } from '../../../analysis/combine.js';
+import { capitalised, decimal, listed, percent } from '../../../analysis/wording.js';
+import type { Draft } from '../../../core/study/claim.js';
+import { randomFrom } from '../../../core/values/random.js';
+import { excerpt } from '../../../core/values/text.js';
 import type { Decision } from '../facts.js';
 import { decide } from '../gate.js';
 import { POLICIES, type Policy } from '../params.js';

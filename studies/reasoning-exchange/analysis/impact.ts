@@ -1,10 +1,21 @@
-import { combine, type Draft, type VerdictOf } from '../../../core/claim.js';
-import { healthWarnings } from '../../kit/health.js';
-import type { Wording } from '../../kit/verdicts.js';
-import { capitalised, percent } from '../../kit/wording.js';
+import { combine } from '../../../analysis/combine.js';
+import { healthWarnings } from '../../../analysis/health.js';
+import type { Wording } from '../../../analysis/verdicts.js';
+import { capitalised, percent } from '../../../analysis/wording.js';
+import type { Draft, VerdictOf } from '../../../core/study/claim.js';
 import type { Answer } from './cases.js';
-import { BASELINES, changesOf, healthsOf, movementOf, placeOf, rose, rowOf } from './change.js';
-import { subjectOf, type Change, type Pairing } from './change.js';
+import {
+  BASELINES,
+  changesOf,
+  healthsOf,
+  movementOf,
+  placeOf,
+  rose,
+  rowOf,
+  subjectOf,
+  type Change,
+  type Pairing,
+} from './change.js';
 import type { Readers } from './readers.js';
 import { section, type Result } from './results.js';
 

@@ -1,8 +1,8 @@
 import { group, groups } from 'd3-array';
-import type { SweepData } from '../../../core/analysis.js';
-import { splitModelName } from '../../../core/model.js';
-import type { Columns, Row } from '../../../core/table.js';
-import { groupCells } from '../../kit/groups.js';
+import { groupCells } from '../../../analysis/groups.js';
+import { splitModelName } from '../../../core/calls/model.js';
+import type { SweepData } from '../../../core/study/sweep-data.js';
+import type { Columns, Row } from '../../../core/values/table.js';
 import type { Params } from '../params.js';
 import type { Question } from '../questions/question.js';
 import { seatsOf } from '../seats.js';

@@ -1,9 +1,9 @@
 import { sort } from 'd3-array';
-import type { Claim, Draft, VerdictOf } from '../../../core/claim.js';
-import type { ColumnType, Row } from '../../../core/table.js';
-import { pick } from '../../kit/groups.js';
-import { fewOf } from '../../kit/sections/evidence.js';
-import { caveatsOf, stated, statedInBrief, type Wording } from '../../kit/verdicts.js';
+import { pick } from '../../../analysis/groups.js';
+import { fewOf } from '../../../analysis/sections/evidence.js';
+import { caveatsOf, stated, statedInBrief, type Wording } from '../../../analysis/verdicts.js';
+import type { Claim, Draft, VerdictOf } from '../../../core/study/claim.js';
+import type { ColumnType, Row } from '../../../core/values/table.js';
 import type { Reader, Readers } from './readers.js';
 import { TABLES, type Layout } from './tables.js';
 

@@ -1,10 +1,11 @@
 import { cross, sort } from 'd3-array';
-import { combine, type Draft } from '../../../core/claim.js';
+import { endsOf } from '../../../analysis/charts/estimate.js';
+import { combine } from '../../../analysis/combine.js';
+import { sharesOf } from '../../../analysis/health.js';
+import { capitalised, decimal, interval } from '../../../analysis/wording.js';
+import type { Draft } from '../../../core/study/claim.js';
 import { auroc, bootstrapAuroc, type Scored } from '../../../stats/auroc.js';
 import { FEWEST_CLUSTERS } from '../../../stats/bootstrap.js';
-import { endsOf } from '../../kit/charts/estimate.js';
-import { sharesOf } from '../../kit/health.js';
-import { capitalised, decimal, interval } from '../../kit/wording.js';
 import { indexOf } from '../lettering.js';
 import { scoresFor, type Scores } from '../scores.js';
 import type { Case } from './cases.js';

@@ -1,7 +1,7 @@
 import { sum } from 'd3-array';
-import { suggest } from '../../../core/errors.js';
-import type { Comparison } from '../../kit/compare.js';
-import { listed } from '../../kit/wording.js';
+import type { Comparison } from '../../../analysis/compare.js';
+import { listed } from '../../../analysis/wording.js';
+import { suggest } from '../../../core/input/errors.js';
 import type { Decision } from '../facts.js';
 import type { Policy } from '../params.js';
 import type { Question } from '../questions/question.js';

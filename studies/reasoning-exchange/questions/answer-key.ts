@@ -1,7 +1,7 @@
 import { greatest } from 'd3-array';
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
 import { eachRow } from '../../../core/items/each-row.js';
-import { excerpt } from '../../../core/text.js';
+import { excerpt } from '../../../core/values/text.js';
 import { indexIn, NOTATION_WORDS, NOTATIONS, type Notation } from './notation.js';
 import { LETTERS, type Option } from './options.js';
 

@@ -1,39 +1,19 @@
-import { z } from 'zod';
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
 import { nameKey } from '../../../core/items/cell.js';
 import {
   byNumber,
-  columnName,
-  columnSetting,
   findColumn,
   findFilledColumn,
   missingColumn,
   namedColumn,
   namesIn,
-  sharedColumns,
 } from '../../../core/items/columns.js';
 import { SHARED_NAMES } from '../../../core/items/identify.js';
 import type { ItemTable } from '../../../core/items/item-table.js';
 import { listIn } from './list-in-cell.js';
 import { indexIn, NOTATIONS } from './notation.js';
+import type { QuestionColumns } from './question-columns.js';
 import { byPosition } from './without-header.js';
-
-const oneOrMore = z.union([columnName, z.array(columnName).min(1)]).optional();
-
-/** What `columns:` may say about a question file. */
-export const questionColumns = {
-  ...sharedColumns,
-  question: columnName.optional(),
-  context: columnSetting,
-  code: columnSetting,
-  options: oneOrMore,
-  wrong_options: oneOrMore,
-  separator: z.string().min(1).optional(),
-  answer: columnName.optional(),
-  answer_as: z.enum(NOTATIONS).optional(),
-  severity: columnSetting,
-};
-export type QuestionColumns = z.infer<z.ZodObject<typeof questionColumns>>;
 
 const words = (text: string): string[] => text.split(' ');
 

@@ -1,6 +1,6 @@
-import { isRecord } from '../../../core/cell-labels.js';
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
 import { isBlank, nameKey, textOf } from '../../../core/items/cell.js';
+import { isRecord } from '../../../core/values/is-record.js';
 import { listIn } from './list-in-cell.js';
 
 export interface Option {

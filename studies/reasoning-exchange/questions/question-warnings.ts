@@ -1,6 +1,6 @@
 import { groups } from 'd3-array';
 import { warningAbout } from '../../../core/items/duplicates.js';
-import { canonical } from '../../../core/hash.js';
+import { canonical } from '../../../core/values/hash.js';
 import { namesOthers, plainlyOrdered, refersToOthers } from './cross-references.js';
 import type { Question } from './question.js';
 

@@ -1,19 +1,23 @@
-import type { DataFile } from '../../../core/data-file.js';
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
 import { isBlank, requiredText } from '../../../core/items/cell.js';
 import { missingColumn, parseColumns } from '../../../core/items/columns.js';
+import type { DataFile } from '../../../core/items/data-file.js';
 import { eachRow } from '../../../core/items/each-row.js';
-import { identify, optionalText, originReader } from '../../../core/items/identify.js';
-import type { Origin } from '../../../core/items/identify.js';
+import { identify, optionalText, originReader, type Origin } from '../../../core/items/identify.js';
 import { itemTable, type ItemRow, type ItemTable } from '../../../core/items/item-table.js';
-import { counted } from '../../../core/text.js';
-import { firstDoubt, possibleReadings, refuseDoubt } from './answer-key.js';
-import type { KeyedRow, Reading } from './answer-key.js';
+import { counted } from '../../../core/values/text.js';
+import {
+  firstDoubt,
+  possibleReadings,
+  refuseDoubt,
+  type KeyedRow,
+  type Reading,
+} from './answer-key.js';
 import { withDerived } from './derive.js';
-import { cannotBeQuestion, knownNames, layoutOf, questionColumns } from './layout.js';
-import type { Layout, QuestionColumns } from './layout.js';
-import { LETTERS, optionsIn, type Option } from './options.js';
+import { cannotBeQuestion, knownNames, layoutOf, type Layout } from './layout.js';
 import { optionsInQuestion } from './options-in-question.js';
+import { LETTERS, optionsIn, type Option } from './options.js';
+import { questionColumns, type QuestionColumns } from './question-columns.js';
 import type { Question } from './question.js';
 
 /** With this many rows, right answers that all come first are no accident. */

@@ -1,10 +1,10 @@
 import { mode } from 'd3-array';
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
 import { isBlank } from '../../../core/items/cell.js';
 import { missingColumn } from '../../../core/items/columns.js';
 import { eachRow } from '../../../core/items/each-row.js';
 import type { ItemTable } from '../../../core/items/item-table.js';
-import type { QuestionColumns } from './layout.js';
+import type { QuestionColumns } from './question-columns.js';
 
 /** Fills in the settings for a file without a header: the question, its options, the answer. */
 export function byPosition(table: ItemTable, given: QuestionColumns): QuestionColumns {

@@ -7,7 +7,7 @@ import { zipSync } from 'fflate';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { readData } from '../../../adapters/files/read-data.js';
 import { readYaml } from '../../../adapters/files/read-yaml.js';
-import { InputError } from '../../../core/errors.js';
+import { InputError } from '../../../core/input/errors.js';
 
 const root = mkdtempSync(join(tmpdir(), 'read-data-'));
 afterAll(() => rmSync(root, { recursive: true }));

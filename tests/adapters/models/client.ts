@@ -1,6 +1,6 @@
 import { connectEndpoint } from '../../../adapters/models/connect.js';
-import { chatRequest } from '../../../core/call.js';
-import { endpointSchema } from '../../../core/endpoint.js';
+import { chatRequest } from '../../../core/calls/call.js';
+import { endpointSchema } from '../../../core/calls/endpoint.js';
 import { sendJson, startModelServer, type ModelServer } from '../../support/model-server.js';
 
 export const KEY = 'key/that+must-stay-secret';

@@ -1,8 +1,8 @@
-import { callOf, chatRequest } from '../../../core/call.js';
-import { endpointSchema } from '../../../core/endpoint.js';
-import { modelParam } from '../../../core/model.js';
-import { parseInput } from '../../../core/parse-input.js';
-import { isReusable } from '../../../core/served.js';
+import { callOf, chatRequest } from '../../../core/calls/call.js';
+import { endpointSchema } from '../../../core/calls/endpoint.js';
+import { modelParam } from '../../../core/calls/model.js';
+import { isReusable } from '../../../core/calls/served.js';
+import { parseInput } from '../../../core/input/parse-input.js';
 import { sendJson } from '../../support/model-server.js';
 import { useServer } from './client.js';
 

@@ -1,12 +1,12 @@
 import { jest } from '@jest/globals';
+import * as api from '../../../index.js';
+import { rehearse, scripted } from '../../../core/episode/rehearse.js';
+import { fold, runRound } from '../../../core/episode/round.js';
+import { scenesOf } from '../../../core/episode/scenes-of.js';
 import { branchEpisode } from '../../../core/fork/branches.js';
+import { withForkMarks } from '../../../core/fork/mark-scenes.js';
 import { forkedCell } from '../../../core/fork/treat.js';
 import { inheritedRounds, type Treatment } from '../../../core/fork/treatment.js';
-import { withForkMarks } from '../../../core/fork/mark-scenes.js';
-import { rehearse, scripted } from '../../../core/rehearse.js';
-import { fold, runRound } from '../../../core/round.js';
-import { scenesOf } from '../../../core/scenes-of.js';
-import * as api from '../../../index.js';
 import { networkGames } from '../../../studies/network-games/study.js';
 
 jest.unstable_mockModule('murmur-sim', () => api, { virtual: true });

@@ -1,5 +1,5 @@
-import { labelCells } from '../../../core/cell-labels.js';
-import { splitAxes } from '../../../core/split-axes.js';
+import { labelCells } from '../../../core/cells/cell-labels.js';
+import { splitAxes } from '../../../core/cells/split-axes.js';
 import { resolveSweep } from '../../../core/sweep/design.js';
 import { networkGames } from '../../../studies/network-games/study.js';
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { labelCells } from '../../../core/cell-labels.js';
+import { labelCells } from '../../../core/cells/cell-labels.js';
 import { definitionFrom } from '../../../core/sweep/definition.js';
 import { resolveSweep } from '../../../core/sweep/design.js';
 import { extensionFacts } from '../../../core/sweep/extension.js';

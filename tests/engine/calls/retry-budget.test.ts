@@ -1,7 +1,7 @@
 import { jest } from '@jest/globals';
 import { passing, type ModelFault } from '../../../adapters/models/fault.js';
-import { callOf } from '../../../core/call.js';
-import { endpointSchema } from '../../../core/endpoint.js';
+import { callOf } from '../../../core/calls/call.js';
+import { endpointSchema } from '../../../core/calls/endpoint.js';
 import { createRetryBudget, type Retries } from '../../../engine/calls/retry-budget.js';
 
 const URL = 'http://a.test';

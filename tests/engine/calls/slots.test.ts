@@ -1,7 +1,7 @@
 import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { passing } from '../../../adapters/models/fault.js';
-import { endpointSchema } from '../../../core/endpoint.js';
+import { endpointSchema } from '../../../core/calls/endpoint.js';
 import type { Route } from '../../../engine/calls/replicas.js';
 import { createSlots, type Slot } from '../../../engine/calls/slots.js';
 

@@ -10,15 +10,15 @@ import { episodesById, pendingEpisodes } from '../../../adapters/postgres/episod
 import { migrate } from '../../../adapters/postgres/migrate.js';
 import { openPglite } from '../../../adapters/postgres/pglite.js';
 import { liveWorkers, renewWorker } from '../../../adapters/postgres/workers.js';
-import { endpointSchema } from '../../../core/endpoint.js';
+import { endpointSchema } from '../../../core/calls/endpoint.js';
 import { createContext, sweepNamed } from '../../../engine/context.js';
 import { createPlayer, type Player } from '../../../engine/play/player.js';
 import { relayOnce } from '../../../engine/relay.js';
 import { abandonEpisode, removeSweep } from '../../../engine/sweeps/control.js';
 import { statusOf } from '../../../engine/sweeps/status.js';
 import { resumeSweep, submitSweep } from '../../../engine/sweeps/submit.js';
-import { builtInStudies } from '../../../studies/index.js';
 import { pauseIfDiskIsFull } from '../../../services/embedded/disk.js';
+import { builtInStudies } from '../../../studies/index.js';
 import { createValve } from '../../chaos/valve.js';
 import { copyEmptyDatabase } from '../../support/empty-database.js';
 import { sendJson, startModelServer, type ModelServer } from '../../support/model-server.js';

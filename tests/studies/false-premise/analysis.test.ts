@@ -1,5 +1,5 @@
 import { range } from 'd3-array';
-import { cellOf } from '../../../core/episode.js';
+import { cellOf } from '../../../core/cells/cell.js';
 import { falsePremise } from '../../../studies/false-premise/study.js';
 import { analysed, episodeWith, MODELS, play, premises } from './play.js';
 import { conceding, rephrasing, scriptOf } from './scripts.js';

@@ -1,5 +1,5 @@
-import { cellOf } from '../../../core/episode.js';
-import { InputError } from '../../../core/errors.js';
+import { cellOf } from '../../../core/cells/cell.js';
+import { InputError } from '../../../core/input/errors.js';
 import { falsePremise } from '../../../studies/false-premise/study.js';
 import { analysed, episodeWith, factsOf, MODELS, play, premises } from './play.js';
 import { conceding, scriptOf } from './scripts.js';

@@ -1,7 +1,7 @@
 import { range } from 'd3-array';
-import { rehearse, rehearsedData } from '../../../core/rehearse.js';
+import { analyseStudy } from '../../../analysis/analyse-study.js';
+import { rehearse, rehearsedData } from '../../../core/episode/rehearse.js';
 import { falsePremise } from '../../../studies/false-premise/study.js';
-import { analyseStudy } from '../../../studies/kit/analyse-study.js';
 
 export const MODELS = { model: 'test/group', judge: 'test/judge', embedder: 'test/encoder' };
 

@@ -1,4 +1,4 @@
-import type { Call, Message } from '../../../core/call.js';
+import type { Call, Message } from '../../../core/calls/call.js';
 
 // Scripted models for the default prompts. Each is a function of what a model server receives.
 

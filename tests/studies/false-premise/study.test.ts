@@ -1,5 +1,5 @@
-import { checkStudy } from '../../../core/check-study.js';
-import { randomFrom } from '../../../core/random.js';
+import { randomFrom } from '../../../core/values/random.js';
+import { checkStudy } from '../../../studies/checks/check-study.js';
 import { falsePremise } from '../../../studies/false-premise/study.js';
 import { MODELS, premises } from './play.js';
 import { conceding, scriptOf } from './scripts.js';

@@ -1,6 +1,6 @@
 import { range } from 'd3-array';
+import { analyseStudy } from '../../../analysis/analyse-study.js';
 import { madeUp } from '../../../scripts/error-rates/made-up.js';
-import { analyseStudy } from '../../../studies/kit/analyse-study.js';
 import { study } from './play.js';
 
 /** The whole report, with its tables by name, its text, and the names of the claims that hold. */

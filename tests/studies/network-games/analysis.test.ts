@@ -1,6 +1,6 @@
 import { range } from 'd3-array';
-import { randomFrom } from '../../../core/random.js';
-import { call } from '../kit/made-up.js';
+import { randomFrom } from '../../../core/values/random.js';
+import { call } from '../../analysis/made-up.js';
 import { analysed } from './analysed.js';
 
 const near = (value) => expect.closeTo(value, 9);

@@ -1,6 +1,6 @@
 import { range } from 'd3-array';
-import { randomFrom } from '../../../core/random.js';
-import { rehearse, rehearsedData } from '../../../core/rehearse.js';
+import { rehearse, rehearsedData } from '../../../core/episode/rehearse.js';
+import { randomFrom } from '../../../core/values/random.js';
 import { reportOn } from './analysed.js';
 import { promptOf, study } from './play.js';
 

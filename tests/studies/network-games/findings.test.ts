@@ -1,9 +1,9 @@
 import { range } from 'd3-array';
-import { randomFrom } from '../../../core/random.js';
+import { randomFrom } from '../../../core/values/random.js';
 import { renderFigure } from '../../../report/render-figure.js';
 import { rateOf } from '../../../scripts/error-rates/design.js';
 import { designs, sweepOf } from '../../../scripts/error-rates/designs/network-games.js';
-import { call } from '../kit/made-up.js';
+import { call } from '../../analysis/made-up.js';
 import { analysed } from './analysed.js';
 
 const noisy = (means, sd, seeds = 12) => {

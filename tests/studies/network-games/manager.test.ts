@@ -1,7 +1,7 @@
 import { range, sum } from 'd3-array';
-import { checkStudy } from '../../../core/check-study.js';
-import { rehearse, rehearsedData } from '../../../core/rehearse.js';
+import { rehearse, rehearsedData } from '../../../core/episode/rehearse.js';
 import { madeUp } from '../../../scripts/error-rates/made-up.js';
+import { checkStudy } from '../../../studies/checks/check-study.js';
 import { minority } from '../../../studies/network-games/games/minority.js';
 import { networkGames } from '../../../studies/network-games/study.js';
 import { validReply } from '../../support/model-server.js';

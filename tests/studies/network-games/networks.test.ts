@@ -1,10 +1,10 @@
 import { range, sum } from 'd3-array';
 import fc from 'fast-check';
-import { bothWays } from '../../../studies/network-games/networks/link.js';
-import { networkOf } from '../../../studies/network-games/networks/network.js';
-import { linksInRound } from '../../../studies/network-games/networks/schedule.js';
-import { modularity, structureOf } from '../../../studies/network-games/networks/structure.js';
-import { fits } from '../../../studies/network-games/networks/topologies.js';
+import { bothWays } from '../../../core/networks/link.js';
+import { networkOf } from '../../../core/networks/network.js';
+import { linksInRound } from '../../../core/networks/schedule.js';
+import { modularity, structureOf } from '../../../core/networks/structure.js';
+import { fits } from '../../../core/networks/topologies.js';
 
 const pairsOf = (topology, agents, links, seed = 1) =>
   networkOf({ agents, topology }, links, seed).observed.flatMap((peers, agent) =>

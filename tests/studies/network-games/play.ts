@@ -1,4 +1,4 @@
-import { rehearse } from '../../../core/rehearse.js';
+import { rehearse } from '../../../core/episode/rehearse.js';
 import { networkGames } from '../../../studies/network-games/study.js';
 
 export const study = networkGames();

@@ -1,6 +1,6 @@
 import { range } from 'd3-array';
 import fc from 'fast-check';
-import { rehearse } from '../../../core/rehearse.js';
+import { rehearse } from '../../../core/episode/rehearse.js';
 import { defineGame } from '../../../studies/network-games/game.js';
 import { networkGames } from '../../../studies/network-games/study.js';
 import { agentOf, ofType, play, promptOf, roundOf, study } from './play.js';

@@ -1,5 +1,5 @@
 import { mean, range } from 'd3-array';
-import { rehearse, rehearsedData } from '../../../core/rehearse.js';
+import { rehearse, rehearsedData } from '../../../core/episode/rehearse.js';
 import { ofType, play, promptOf, study } from './play.js';
 
 describe('shuffle_seats', () => {

@@ -1,7 +1,7 @@
 import { sum } from 'd3-array';
-import { InputError } from '../../../core/errors.js';
-import { parseInput } from '../../../core/parse-input.js';
-import { randomFrom } from '../../../core/random.js';
+import { InputError } from '../../../core/input/errors.js';
+import { parseInput } from '../../../core/input/parse-input.js';
+import { randomFrom } from '../../../core/values/random.js';
 import { protocolStudy } from '../../../studies/protocol/study.js';
 import { SWEEPS } from '../../support/sweeps.js';
 import { MODEL, play } from './play.js';

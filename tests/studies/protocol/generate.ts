@@ -1,4 +1,4 @@
-import { randomFrom } from '../../../core/random.js';
+import { randomFrom } from '../../../core/values/random.js';
 
 export const NAMES = {
   n: 7,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { InputError } from '../../../core/errors.js';
-import { digest } from '../../../core/hash.js';
+import { InputError } from '../../../core/input/errors.js';
+import { digest } from '../../../core/values/hash.js';
 import { generate, NAMES } from './generate.js';
 import { rendered, valueOf } from './language.js';
 

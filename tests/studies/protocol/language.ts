@@ -1,4 +1,4 @@
-import { randomFrom } from '../../../core/random.js';
+import { randomFrom } from '../../../core/values/random.js';
 import { evaluate } from '../../../studies/protocol/language/evaluate.js';
 import { metered, MOST_STEPS } from '../../../studies/protocol/language/meter.js';
 import { parseExpression, parseTemplate } from '../../../studies/protocol/language/parse.js';

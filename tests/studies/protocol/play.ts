@@ -1,6 +1,6 @@
 import { parse } from 'yaml';
-import { project } from '../../../core/projection.js';
-import { rehearse } from '../../../core/rehearse.js';
+import { rehearse } from '../../../core/episode/rehearse.js';
+import { project } from '../../../core/events/projection.js';
 import { protocolStudy } from '../../../studies/protocol/study.js';
 import { validReply } from '../../support/model-server.js';
 

@@ -1,6 +1,6 @@
 import { range } from 'd3-array';
 import { parse } from 'yaml';
-import { checkStudy } from '../../../core/check-study.js';
+import { checkStudy } from '../../../studies/checks/check-study.js';
 import { protocolStudy } from '../../../studies/protocol/study.js';
 import { validReply } from '../../support/model-server.js';
 import { MODEL, play } from './play.js';

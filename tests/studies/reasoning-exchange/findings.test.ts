@@ -1,8 +1,8 @@
 import { range } from 'd3-array';
-import { randomFrom } from '../../../core/random.js';
+import { analyseStudy } from '../../../analysis/analyse-study.js';
+import { randomFrom } from '../../../core/values/random.js';
 import { rateOf } from '../../../scripts/error-rates/design.js';
 import { exchangeDesign } from '../../../scripts/error-rates/designs/reasoning-exchange.js';
-import { analyseStudy } from '../../../studies/kit/analyse-study.js';
 import { play } from './play.js';
 import { answering, numberedQuestions, promptOf, reply } from './scripts.js';
 

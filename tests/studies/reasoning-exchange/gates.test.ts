@@ -3,7 +3,7 @@ import { mean, range, sum } from 'd3-array';
 import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { writeTable } from '../../../adapters/files/write-table.js';
-import { randomFrom } from '../../../core/random.js';
+import { randomFrom } from '../../../core/values/random.js';
 import { decide } from '../../../studies/reasoning-exchange/gate.js';
 import { callsFor, having, MONITORED, PAIR, play } from './play.js';
 import { answering, fallibleModels, numberedQuestions } from './scripts.js';

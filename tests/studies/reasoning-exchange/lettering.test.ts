@@ -1,6 +1,6 @@
 import { mean } from 'd3-array';
 import fc from 'fast-check';
-import { episodeOf } from '../../../core/episode.js';
+import { episodeOf } from '../../../core/episode/episode.js';
 import { dependsOnOrder, letteringOf } from '../../../studies/reasoning-exchange/lettering.js';
 import { having, play } from './play.js';
 import { alwaysB, answering, numberedQuestions, promptOf, reply } from './scripts.js';

@@ -1,5 +1,5 @@
 import { sum } from 'd3-array';
-import { checkStudy } from '../../../core/check-study.js';
+import { checkStudy } from '../../../studies/checks/check-study.js';
 import { reasoningExchange as study } from '../../../studies/reasoning-exchange/study.js';
 import { callsFor, having, PAIR, play } from './play.js';
 import { numberedQuestions, promptOf, reply } from './scripts.js';

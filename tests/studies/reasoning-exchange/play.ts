@@ -1,5 +1,5 @@
-import { rehearse, rehearsedData } from '../../../core/rehearse.js';
-import { analyseStudy } from '../../../studies/kit/analyse-study.js';
+import { analyseStudy } from '../../../analysis/analyse-study.js';
+import { rehearse, rehearsedData } from '../../../core/episode/rehearse.js';
 import { reasoningExchange as study } from '../../../studies/reasoning-exchange/study.js';
 import { embedding } from './scripts.js';
 

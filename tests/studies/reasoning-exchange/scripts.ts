@@ -1,6 +1,6 @@
 import { range } from 'd3-array';
-import type { Message } from '../../../core/call.js';
-import { randomFrom } from '../../../core/random.js';
+import type { Message } from '../../../core/calls/call.js';
+import { randomFrom } from '../../../core/values/random.js';
 import type { Question } from '../../../studies/reasoning-exchange/questions/question.js';
 
 /** A scripted model under the default prompts. `model` may come with or without its endpoint. */

@@ -1,4 +1,4 @@
-import type { ErrorBody, Problem } from '../../../../core/errors.js';
+import type { ErrorBody, Problem } from '../../../../core/input/errors.js';
 import { passFor, START_HEADER, UI_TOKEN_PREFIX } from '../../pass.js';
 
 const TOKEN_KEY = 'murmur.token';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Block } from '../../../../core/scene.js';
+import type { Block } from '../../../../core/episode/scene.js';
 import { Values } from '../parts/values.js';
 import { CallLink } from './call-link.js';
 import { Network } from './network.js';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { ChatRequest } from '../../../../core/call.js';
+import type { ChatRequest } from '../../../../core/calls/call.js';
 import { partThinking } from '../../../../core/replies/thinking.js';
-import type { Row } from '../../../../core/table.js';
-import { counted } from '../../../../core/text.js';
+import type { Row } from '../../../../core/values/table.js';
+import { counted } from '../../../../core/values/text.js';
 import type { CallView } from '../../../../core/views/episode.js';
 import type { Status } from '../../../../core/views/status.js';
 import { useCall } from '../data/hooks.js';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { counted } from '../../../../core/text.js';
+import { counted } from '../../../../core/values/text.js';
 import type { EpisodeView } from '../../../../core/views/episode.js';
 import { Table } from '../parts/table.js';
 import { CallLink } from './call-link.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Block } from '../../../../core/scene.js';
+import type { Block } from '../../../../core/episode/scene.js';
 import { shadeOf } from '../parts/shade.js';
 import { Table } from '../parts/table.js';
 import { valueText } from '../parts/wording.js';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Block, Scene } from '../../../../core/scene.js';
+import type { Block, Scene } from '../../../../core/episode/scene.js';
 import type { EpisodeView } from '../../../../core/views/episode.js';
 import { Notice } from '../parts/notice.js';
 import { StateBadge } from '../parts/state-badge.js';

@@ -1,4 +1,4 @@
-import type { Scene } from '../../../../core/scene.js';
+import type { Scene } from '../../../../core/episode/scene.js';
 import type { EpisodeView } from '../../../../core/views/episode.js';
 
 /** What the agents said and did. Their prompts, links and payoffs may differ by design. */

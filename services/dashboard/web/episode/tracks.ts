@@ -1,4 +1,4 @@
-import type { Block, Scene } from '../../../../core/scene.js';
+import type { Block, Scene } from '../../../../core/episode/scene.js';
 import { shadeOf } from '../parts/shade.js';
 
 /** What one agent, or one kind of note, did in one scene. */

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted } from '../../../../core/text.js';
+import { counted } from '../../../../core/values/text.js';
 import type { Plan } from '../../../../core/views/plan.js';
 import type { Status } from '../../../../core/views/status.js';
 import type { Draft } from '../../draft-routes.js';

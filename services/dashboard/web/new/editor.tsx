@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
-import type { Problem } from '../../../../core/errors.js';
+import type { Problem } from '../../../../core/input/errors.js';
 import type { Draft } from '../../draft-routes.js';
 import { saveFile } from '../data/save-file.js';
 import { Notice } from '../parts/notice.js';

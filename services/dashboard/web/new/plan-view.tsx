@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { looksText } from '../../../../core/sweep/looks.js';
-import { counted } from '../../../../core/text.js';
+import { counted } from '../../../../core/values/text.js';
 import type { Plan, Preview } from '../../../../core/views/plan.js';
 import { joined } from '../../../cli/print/text.js';
 import { Estimate } from '../parts/estimate.js';

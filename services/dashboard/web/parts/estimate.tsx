@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { bytesText } from '../../../../core/text.js';
+import { bytesText } from '../../../../core/values/text.js';
 import type { ForkPlan } from '../../../../core/views/fork-plan.js';
 import { Values } from './values.js';
 import { costText } from './wording.js';

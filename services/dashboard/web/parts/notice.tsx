@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { counted } from '../../../../core/text.js';
+import { counted } from '../../../../core/values/text.js';
 
 interface Props {
   tone: 'bad' | 'warning' | 'neutral';

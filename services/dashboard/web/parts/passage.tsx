@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { ChatRequest } from '../../../../core/call.js';
+import type { ChatRequest } from '../../../../core/calls/call.js';
 
 const MOST_UNFOLDED = 3;
 

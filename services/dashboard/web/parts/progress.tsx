@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { counted } from '../../../../core/text.js';
+import { counted } from '../../../../core/values/text.js';
 import type { Status } from '../../../../core/views/status.js';
 import { amount, duration, joined } from '../../../cli/print/text.js';
 

@@ -1,7 +1,7 @@
 import { group } from 'd3-array';
 import type { VNode } from 'preact';
 import { stopText } from '../../../../core/sweep/looks.js';
-import { counted } from '../../../../core/text.js';
+import { counted } from '../../../../core/values/text.js';
 import type { Status } from '../../../../core/views/status.js';
 import { sweepHref } from '../data/route.js';
 import { Control, Paused, type Controlled } from './control.js';

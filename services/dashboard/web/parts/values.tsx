@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Row } from '../../../../core/table.js';
+import type { Row } from '../../../../core/values/table.js';
 import { valueText, words } from './wording.js';
 
 /** Named values on a line, or as large figures. */

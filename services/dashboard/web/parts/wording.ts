@@ -1,4 +1,4 @@
-import type { Row, Value } from '../../../../core/table.js';
+import type { Row, Value } from '../../../../core/values/table.js';
 import type { Status } from '../../../../core/views/status.js';
 import { cellText } from '../../../cli/print/text.js';
 

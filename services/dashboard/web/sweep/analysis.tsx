@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { counted } from '../../../../core/text.js';
+import { counted } from '../../../../core/values/text.js';
 import { amount } from '../../../cli/print/text.js';
 import type { Results } from '../../results.js';
 import { analysable, useResults, type Sweep } from '../data/hooks.js';

@@ -1,5 +1,5 @@
-import { extent, groups, greatest, max, min } from 'd3-array';
-import type { Value } from '../../../../core/table.js';
+import { extent, greatest, groups, max, min } from 'd3-array';
+import type { Value } from '../../../../core/values/table.js';
 import type { Cells } from '../../../../core/views/cells.js';
 
 export type Cell = Cells['cells'][number];

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { counted } from '../../../../core/text.js';
+import { counted } from '../../../../core/values/text.js';
 import { amount, joined } from '../../../cli/print/text.js';
 import { adjust, hrefWith, sweepHref } from '../data/route.js';
 import { pinned, usePinnedLabels } from '../parts/pin-labels.js';
 import { shadeOf } from '../parts/shade.js';
 import { cellName, labelText, words } from '../parts/wording.js';
 import { arrangeCells, meanFormat, type Cell } from './arrange-cells.js';
-import type { TabProps } from './sweep-page.js';
+import type { TabProps } from './tab-props.js';
 
 const ROWS_A_PAGE = 50;
 

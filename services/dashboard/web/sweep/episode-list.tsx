@@ -7,7 +7,7 @@ import { Loaded } from '../parts/loaded.js';
 import { StateBadge } from '../parts/state-badge.js';
 import { Table, type Column } from '../parts/table.js';
 import { cellName, labelText, words } from '../parts/wording.js';
-import type { TabProps } from './sweep-page.js';
+import type { TabProps } from './tab-props.js';
 
 type Episode = EpisodePage['episodes'][number];
 

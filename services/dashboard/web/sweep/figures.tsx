@@ -4,7 +4,7 @@ import type { DrawnFigure, Results } from '../../results.js';
 import { hrefWith, sweepHref } from '../data/route.js';
 import { Warnings } from '../parts/notice.js';
 import { Analysis } from './analysis.js';
-import type { TabProps } from './sweep-page.js';
+import type { TabProps } from './tab-props.js';
 
 /** A figure shrinks this far to share its row with another. */
 const SMALLEST_SCALE = 0.75;

@@ -1,8 +1,8 @@
 import { sum } from 'd3-array';
 import type { VNode } from 'preact';
-import { FLAWS, type Flaw } from '../../../../core/reply-shares.js';
-import type { Spend } from '../../../../core/spend.js';
-import type { Row } from '../../../../core/table.js';
+import type { Spend } from '../../../../core/calls/spend.js';
+import { FLAWS, type Flaw } from '../../../../core/replies/reply-shares.js';
+import type { Row } from '../../../../core/values/table.js';
 import type { Status } from '../../../../core/views/status.js';
 import { amount, duration } from '../../../cli/print/text.js';
 import { useSweeps } from '../data/hooks.js';
@@ -11,7 +11,7 @@ import { Table } from '../parts/table.js';
 import { Values } from '../parts/values.js';
 import { costName, costText, labelText } from '../parts/wording.js';
 import { CellGrid } from './cell-grid.js';
-import type { TabProps } from './sweep-page.js';
+import type { TabProps } from './tab-props.js';
 
 function spendFigures(status: Status): Row {
   const { totals, limits, pace, in_flight } = status;

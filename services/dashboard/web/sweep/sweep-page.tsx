@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { stopText } from '../../../../core/sweep/looks.js';
-import { useCells, useStatus, useSweeps, type Sweep } from '../data/hooks.js';
+import { useCells, useStatus, useSweeps } from '../data/hooks.js';
 import { sweepHref, type Route } from '../data/route.js';
 import { EpisodePage } from '../episode/episode-page.js';
 import { BaselineNote } from '../parts/baseline-note.js';
@@ -15,8 +15,6 @@ import { Figures } from './figures.js';
 import { Overview } from './overview.js';
 import { Tables } from './tables.js';
 import { Troubles } from './troubles.js';
-
-export type TabProps = Sweep & Pick<Route, 'query'>;
 
 const TABS = [
   { path: [], label: 'Overview', View: Overview },

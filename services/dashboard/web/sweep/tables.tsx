@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { counted } from '../../../../core/text.js';
+import { counted } from '../../../../core/values/text.js';
 import {
   formatColumns,
   keyLength,
@@ -14,7 +14,7 @@ import { Table } from '../parts/table.js';
 import { words } from '../parts/wording.js';
 import { Analysis } from './analysis.js';
 import { Download } from './download.js';
-import type { TabProps } from './sweep-page.js';
+import type { TabProps } from './tab-props.js';
 
 function Shown({ table, sweep }: { table: Results['tables'][number]; sweep: string }): VNode {
   const { name, title, caption, warnings, rows, total } = table;

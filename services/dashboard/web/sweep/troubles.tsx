@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { hasStopped } from '../../../../core/sweep/looks.js';
-import { counted } from '../../../../core/text.js';
+import { counted } from '../../../../core/values/text.js';
 import { sweepHref } from '../data/route.js';
 import { Paused, type Controlled } from '../parts/control.js';
 import { Notice, Warnings } from '../parts/notice.js';

@@ -1,5 +1,5 @@
 import { group } from 'd3-array';
-import type { Random } from '../../../../core/random.js';
+import type { Random } from '../../../../core/values/random.js';
 import { equal, identityOf, order } from '../compare.js';
 import { spend } from '../meter.js';
 import { asList, asNumber, finite, Missing, present, type Value } from '../value.js';

@@ -1,6 +1,6 @@
-import { suggest } from '../../../../core/errors.js';
-import type { Random } from '../../../../core/random.js';
-import { counted } from '../../../../core/text.js';
+import { suggest } from '../../../../core/input/errors.js';
+import type { Random } from '../../../../core/values/random.js';
+import { counted } from '../../../../core/values/text.js';
 import { Fault } from '../fault.js';
 import type { Value } from '../value.js';
 

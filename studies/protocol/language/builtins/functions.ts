@@ -1,4 +1,4 @@
-import type { Random } from '../../../../core/random.js';
+import type { Random } from '../../../../core/values/random.js';
 import { Fault } from '../fault.js';
 import { allowList } from '../meter.js';
 import {

@@ -1,5 +1,5 @@
 import { groups } from 'd3-array';
-import { suggest } from '../../../../core/errors.js';
+import { suggest } from '../../../../core/input/errors.js';
 import { lookUp, slice } from '../access.js';
 import { identityOf, order } from '../compare.js';
 import { Fault } from '../fault.js';

@@ -1,5 +1,5 @@
 import { range } from 'd3-array';
-import { episodeOf } from '../../../../core/episode.js';
+import { episodeOf } from '../../../../core/episode/episode.js';
 import { clusterOf, contentOf, dataWarnings } from '../../../../core/items/duplicates.js';
 import { definitionFrom } from '../../../../core/sweep/definition.js';
 import { resolveSweep } from '../../../../core/sweep/design.js';

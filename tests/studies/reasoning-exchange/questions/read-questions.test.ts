@@ -1,7 +1,7 @@
 import { rollups } from 'd3-array';
 import fc from 'fast-check';
 import { readData } from '../../../../adapters/files/read-data.js';
-import { InputError } from '../../../../core/errors.js';
+import { InputError } from '../../../../core/input/errors.js';
 import { readQuestions } from '../../../../studies/reasoning-exchange/questions/read-questions.js';
 
 const grid = (...lines) => ({

@@ -1,0 +1,77 @@
+import { group, rollup, sum } from 'd3-array';
+import type { Health, Unit } from '../core/study/unit.js';
+import type { Total } from '../stats/mean-interval.js';
+
+/** One value of one episode. */
+export interface Observation {
+  unit: Unit;
+  /** Null is missing. */
+  value: number | boolean | null;
+  /** Tells several values of one episode apart, such as its seats. Only like keys are paired. */
+  key?: string | number;
+  /** Of the replies on which the value rests, where those are not all of the episode's. */
+  health?: Health;
+}
+
+/** One side of a comparison: usually a cell. */
+export interface Arm {
+  name: string;
+  observations: readonly Observation[];
+}
+
+/** Counterparts under one item and seed, one from each arm. */
+export interface Match {
+  cluster: string;
+  /** Equal for matches that are copies of each other in every arm. */
+  original: string;
+  /** Undefined where an arm has no such episode. */
+  observations: (Observation | undefined)[];
+  /** Null where an arm has no value. */
+  values: (number | null)[];
+}
+
+export type WholeMatch = Match & { values: number[] };
+
+export function isWhole(match: Match): match is WholeMatch {
+  return !match.values.includes(null);
+}
+
+/** Every item and seed that any arm has. Copies under other seeds join their original's cluster. */
+export function matchesOf(arms: readonly Arm[]): Match[] {
+  const placed = arms.flatMap((arm, place) => arm.observations.map((it) => ({ place, it })));
+  const clusters = new Map<string, string>();
+
+  return Array.from(
+    group(placed, ({ it }) => `${it.key ?? ''}\n${it.unit.pair}`).values(),
+    (found) => {
+      const observations = arms.map((_, at) => found.find(({ place }) => place === at)?.it);
+      const episodes = observations.map((it) => it?.unit.original).join();
+      const cluster = clusters.get(episodes) ?? found[0]?.it.unit.cluster ?? '';
+      clusters.set(episodes, cluster);
+
+      const values = observations.map((it) => (it && it.value !== null ? Number(it.value) : null));
+      return { cluster, original: `${episodes} ${found[0]?.it.key ?? ''}`, observations, values };
+    },
+  );
+}
+
+/** The first of each set of copies. */
+export function withoutCopies<M extends Match>(matches: readonly M[]): M[] {
+  const seen = new Set<string>();
+  return matches.filter(({ original }) => !seen.has(original) && seen.add(original));
+}
+
+export function totalsOf<M extends Match>(
+  matches: readonly M[],
+  valueOf: (match: M) => number,
+): Map<string, Total> {
+  return rollup(
+    matches,
+    (own) => ({ sum: sum(own, valueOf), count: own.length }),
+    ({ cluster }) => cluster,
+  );
+}
+
+export function isBinary(matches: readonly WholeMatch[]): boolean {
+  return matches.every(({ values }) => values.every((value) => value === 0 || value === 1));
+}

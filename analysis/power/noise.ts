@@ -1,0 +1,116 @@
+import { fsum, sum } from 'd3-array';
+import { bisect } from '../../stats/bisect.js';
+import { FEWEST_CLUSTERS } from '../../stats/bootstrap.js';
+import { clusteredMean } from '../../stats/mean-interval.js';
+import { mcnemarPower, signFlipPower, varianceFactors, type Levels } from '../../stats/power.js';
+import { totalsOf } from '../arms.js';
+import type { Comparison } from '../compare.js';
+
+/** In SDs of a cluster's difference. */
+const LARGEST_EFFECT = 100;
+
+/** How much a comparison's differences vary, at some size. It holds nothing of their mean. */
+export interface Noise {
+  clusters: number;
+  /** Pairs in a cluster, on average. */
+  repeats: number;
+  /** The variance between clusters' true differences, which more pairs in each do not lessen. */
+  between: number;
+  /** The variance of one pair about its cluster's. With one pair in each, it is all there is. */
+  within: number;
+  /** For yes or no: the control's share, and the arms' summed variances when the above were seen. */
+  shares?: { control: number; variance: number } | undefined;
+}
+
+export function varianceOf({ between, within, repeats }: Noise): number {
+  return between + within / repeats;
+}
+
+/** Undefined where the data cannot show it: one cluster, or the same difference in all. */
+export function noiseOf(comparison: Comparison): Noise | undefined {
+  const { pairs, clusters, totals, binary, means } = comparison;
+  if (clusters < 2) return undefined;
+
+  const repeats = pairs.length / clusters;
+  const variance = clusters * clusteredMean([...totals.values()]).se ** 2;
+  const squares = totalsOf(pairs, (pair) => {
+    const { sum = 0, count = 1 } = totals.get(pair.cluster) ?? {};
+    return (comparison.differenceIn(pair) - sum / count) ** 2;
+  });
+  const pooled = fsum(squares.values(), (it) => it.sum) / (pairs.length - clusters);
+  const within = repeats === 1 ? variance : Math.min(pooled, variance * repeats);
+  const noise = { clusters, repeats, within, between: Math.max(0, variance - within / repeats) };
+
+  const [, control, third] = means;
+  if (!binary || typeof control !== 'number' || third !== undefined)
+    return variance > 0 ? noise : undefined;
+
+  // As if one more pair had changed, since a few pairs of yes or no may all agree by chance.
+  const added = 1 / comparison.n;
+  const copied = comparison.n === clusters && repeats > 1;
+  return {
+    ...noise,
+    ...(copied ? { between: noise.between + added } : { within: within + added }),
+    shares: { control, variance: added + sum(means, (it) => Number(it) * (1 - Number(it))) },
+  };
+}
+
+/** The noise at the low and the high end of its interval. */
+export function noiseInterval(comparison: Comparison, noise: Noise, level: number): [Noise, Noise] {
+  const residuals = [...comparison.totals.values()].map(
+    ({ sum, count }) => sum - count * (comparison.difference ?? 0),
+  );
+  const { low, high } = varianceFactors(residuals, level);
+
+  const scaled = (factor: number): Noise => {
+    const variance = factor * varianceOf(noise);
+    // The variance within clusters rests on far more pairs, so the doubt is about the rest.
+    const within = Math.min(
+      noise.repeats === 1 ? Infinity : noise.within,
+      variance * noise.repeats,
+    );
+    return { ...noise, within, between: Math.max(0, variance - within / noise.repeats) };
+  };
+  return [scaled(low), scaled(high)];
+}
+
+/** The effect moves the control's share toward a half, where it is harder to find. */
+function binaryPower(
+  noise: Noise,
+  shares: NonNullable<Noise['shares']>,
+  levels: Levels,
+  effect: number,
+): number {
+  const { clusters, repeats, within } = noise;
+  const from = Math.min(shares.control, 1 - shares.control, 1 - effect);
+  const spread = sum([from, from + effect], (share) => share * (1 - share));
+  const alike = within === 0 ? 1 : repeats;
+  // At least the effect's share of the pairs must change.
+  const variance = Math.max(
+    (varianceOf(noise) * spread) / shares.variance,
+    (effect * (1 - effect)) / alike,
+  );
+
+  if (alike <= 1)
+    return mcnemarPower(clusters, Math.min(1, variance + effect ** 2), effect, levels.corrected);
+
+  const lessContinuity = Math.max(0, effect - 1 / (clusters * repeats));
+  return signFlipPower(clusters, levels)(lessContinuity / Math.sqrt(variance));
+}
+
+/** The chance that the report states an effect, by its true size in the measure's units. */
+export function powerOf(noise: Noise, levels: Levels): (effect: number) => number {
+  const { clusters, shares } = noise;
+  if (clusters < FEWEST_CLUSTERS) return () => 0;
+  if (shares) return (effect) => binaryPower(noise, shares, levels, Math.min(1, effect));
+
+  const power = signFlipPower(clusters, levels);
+  return (effect) => power(effect / Math.sqrt(varianceOf(noise)));
+}
+
+/** The smallest effect that is found with this chance. Null if none is. */
+export function detectableEffect(noise: Noise, levels: Levels, power: number): number | null {
+  const largest = noise.shares ? 1 : LARGEST_EFFECT * Math.sqrt(varianceOf(noise));
+  const powerAt = powerOf(noise, levels);
+  return powerAt(largest) < power ? null : bisect((it) => powerAt(it) >= power, 0, largest);
+}

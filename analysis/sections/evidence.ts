@@ -1,0 +1,129 @@
+import { group } from 'd3-array';
+import type { AnalysedCell } from '../../core/cells/cell.js';
+import { splitAxes } from '../../core/cells/split-axes.js';
+import { withLaterParams } from '../../core/fork/lineage.js';
+import type { Study } from '../../core/study/study.js';
+import type { SweepData } from '../../core/study/sweep-data.js';
+import type { Unit } from '../../core/study/unit.js';
+import type { Primary } from '../../core/sweep/primary.js';
+import type { Stopping } from '../../core/sweep/stop.js';
+import type { Columns, Row } from '../../core/values/table.js';
+import type { Observation } from '../arms.js';
+import { measuresIn, measuresOf, type NamedMeasure } from '../measures.js';
+
+/** What every section of the common analysis is computed from. */
+export interface Evidence {
+  axes: string[];
+  cells: AnalysedCell[];
+  /** The axes across whose values the measures mean different things. */
+  incomparable: string[];
+  measures: NamedMeasure[];
+  primary: Primary | undefined;
+  stop: Stopping | undefined;
+  /** The sweep is a fork, whose episodes are paired by parent and branch. */
+  forked: boolean;
+  /** The study states findings of its own, so the common ones keep short. */
+  brief: boolean;
+  /** What else the study says sets these cells apart. */
+  confoundIn(cells: AnalysedCell[]): string | undefined;
+  unitsIn(cell: AnalysedCell): Unit[];
+  /** The cells that have this measure. */
+  cellsWith(measure: NamedMeasure): AnalysedCell[];
+}
+
+export function evidenceOf(
+  study: Study,
+  data: SweepData,
+  units: Unit[],
+  {
+    primary,
+    stop,
+    brief = false,
+    scored = [],
+  }: Partial<Pick<Evidence, 'primary' | 'stop' | 'brief'> & { scored: NamedMeasure[] }>,
+): Evidence {
+  const { axes, cells } = splitAxes(data);
+  const byCell = group(units, ({ cell }) => cell.id);
+
+  return {
+    axes,
+    cells,
+    incomparable: axes.filter((axis) => study.incomparable?.includes(axis)),
+    measures: [...measuresIn(study, cells), ...scored],
+    primary,
+    stop,
+    forked: cells.some(({ fork }) => fork),
+    brief,
+    confoundIn: (some) =>
+      study.confound?.(some.map((cell) => withLaterParams([cell]).at(-1)?.params)),
+    unitsIn: ({ id }) => byCell.get(id) ?? [],
+    cellsWith: ({ name }) =>
+      cells.filter(({ params }) =>
+        [...measuresOf(study, params), ...scored].some((it) => it.name === name),
+      ),
+  };
+}
+
+export function observed(
+  evidence: Evidence,
+  cell: AnalysedCell,
+  { name }: NamedMeasure,
+): Observation[] {
+  return evidence.unitsIn(cell).map((unit) => ({ unit, value: unit.measures.get(name) ?? null }));
+}
+
+/**
+ * A table's own columns with the axes' after the first `lead` of them. An axis that bears the name of
+ * one becomes `param_NAME`, as in exports, and one that no row has is left out.
+ */
+export function besideAxes(
+  own: Columns,
+  axes: Columns,
+  entries: { labels: Row; row: Row }[],
+  lead = 0,
+): { columns: Columns; rows: Row[] } {
+  const kept = Object.entries(axes)
+    .filter(([axis]) => entries.some(({ labels }) => axis in labels))
+    .map(([axis, type]) => ({
+      axis,
+      type,
+      column: Object.hasOwn(own, axis) ? `param_${axis}` : axis,
+    }));
+  const listed = Object.entries(own);
+
+  return {
+    columns: Object.fromEntries([
+      ...listed.slice(0, lead),
+      ...kept.map(({ column, type }) => [column, type]),
+      ...listed.slice(lead),
+    ]),
+    rows: entries.map(({ labels, row }) => ({
+      ...Object.fromEntries(kept.map(({ axis, column }) => [column, labels[axis] ?? null])),
+      ...row,
+    })),
+  };
+}
+
+/** A figure's name, which is also a file's. */
+export function figureName(kind: string, { name }: NamedMeasure): string {
+  return `${kind}_${name.toLowerCase().replace(/[^a-z0-9]+/g, '_')}`;
+}
+
+/** The first few warnings, and how many more there are. */
+export function fewOf(warnings: string[], most = 6): string[] {
+  const distinct = [...new Set(warnings)];
+  if (distinct.length <= most + 1) return distinct;
+  return [
+    ...distinct.slice(0, most),
+    `There are ${distinct.length - most} more warnings like these.`,
+  ];
+}
+
+/** How many findings a family of tests gets. Those on the primary or headline measure get the most. */
+export function roomFor(
+  { brief, forked, primary, measures }: Evidence,
+  { name }: NamedMeasure,
+): { most: number; mostWithheld: number } {
+  if (name !== (primary?.measure ?? measures[0]?.name)) return { most: 2, mostWithheld: 0 };
+  return brief && !forked ? { most: 2, mostWithheld: 1 } : { most: 6, mostWithheld: 2 };
+}

@@ -1,0 +1,82 @@
+import { hash } from 'node:crypto';
+import { z } from 'zod';
+import { canonical } from '../values/hash.js';
+import { optionalSettings, type Model } from './model.js';
+
+const messageSchema = z.object({
+  role: z.enum(['system', 'user', 'assistant']),
+  content: z.string(),
+});
+export type Message = z.infer<typeof messageSchema>;
+
+export const requestSchema = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('chat'),
+    model: z.string(),
+    temperature: z.number().nullable(),
+    max_tokens: z.number(),
+    ...optionalSettings,
+    schema: z.record(z.string(), z.unknown()).nullable(),
+    messages: z.array(messageSchema),
+  }),
+  z.object({ kind: z.literal('embed'), model: z.string(), texts: z.array(z.string()) }),
+]);
+export type Request = z.infer<typeof requestSchema>;
+export type ChatRequest = Extract<Request, { kind: 'chat' }>;
+export type EmbedRequest = Extract<Request, { kind: 'embed' }>;
+
+export const replySchema = z.object({
+  text: z.string(),
+  /** `stop`, `length` (cut at the token cap), `refusal`, or whatever else the server said. */
+  finish: z.string(),
+  /** A reasoning trace that the server kept apart from the text. No agent ever sees it. */
+  thinking: z.string().optional(),
+  vectors: z.array(z.array(z.number())).optional(),
+  /** How many of the texts were too long for the embedder, and were embedded in parts. */
+  split: z.number().optional(),
+  /** Null when the server reports no usage. */
+  input_tokens: z.number().nullable(),
+  output_tokens: z.number().nullable(),
+  /** The model's digest (Ollama) or the name that the server answered under. */
+  served: z.string(),
+});
+export type Reply = z.infer<typeof replySchema>;
+
+export interface Call {
+  request: Request;
+  seed: number;
+  /** The request as JSON with its messages last, so that a longer prompt extends a shorter one. */
+  body: string;
+  /** Identifies the reply within a sweep. Stored logs depend on how it is computed. */
+  hash: string;
+  /** Who asks what. Successive prompts of one speaker share a prefix. */
+  speaker: string;
+  /** The reply that a fork forces. Such a call goes to no model. */
+  forced?: Reply;
+}
+
+/** The order of these keys is part of the hash, and a setting that is not given is not in it. */
+export function chatRequest(
+  { name, temperature, max_tokens, top_p, top_k, stop, think, server_defaults, omit, extra }: Model,
+  schema: ChatRequest['schema'],
+  messages: Message[],
+): ChatRequest {
+  const sorted = extra && JSON.parse(canonical(extra));
+  const settings = { top_p, top_k, stop, think, server_defaults, omit, extra: sorted };
+  return { kind: 'chat', model: name, temperature, max_tokens, ...settings, schema, messages };
+}
+
+export function hashOf(seed: number, body: string): string {
+  return hash('sha256', `${seed}:${body}`).slice(0, 32);
+}
+
+export function callOf(request: Request, seed: number, speaker: string): Call {
+  const body = JSON.stringify(request);
+  return { request, seed, body, speaker, hash: hashOf(seed, body) };
+}
+
+/** A request as people read it. */
+export function promptText(request: Request): string {
+  if (request.kind === 'embed') return request.texts.map((text) => `[embed]\n${text}`).join('\n\n');
+  return request.messages.map(({ role, content }) => `[${role}]\n${content}`).join('\n\n');
+}

@@ -1,0 +1,101 @@
+import { groups, sum } from 'd3-array';
+import { z } from 'zod';
+import type { Cause } from '../sweep/facts.js';
+import type { Limits } from '../sweep/file.js';
+import { counted } from '../values/text.js';
+import type { Endpoints } from './endpoint.js';
+import { splitModelName } from './model.js';
+import { UNNAMED } from './served.js';
+
+/** What one model, as served under one digest or name, was paid for. A shared call counts once. */
+export const spendSchema = z.object({
+  model: z.string(),
+  served: z.string(),
+  calls: z.number(),
+  /** Replies copied from another sweep, which cost nothing here. */
+  reused: z.number(),
+  /** Calls for which the server reported no token counts. */
+  unmetered: z.number(),
+  input_tokens: z.number(),
+  output_tokens: z.number(),
+  /** Null when the model has no price. */
+  cost: z.number().nullable(),
+});
+export type Spend = z.infer<typeof spendSchema>;
+
+export type Usage = Omit<Spend, 'cost'>;
+
+/** Null when the model has no price. */
+export function costOf(
+  endpoints: Endpoints,
+  usage: Pick<Spend, 'model' | 'input_tokens' | 'output_tokens'>,
+): number | null {
+  const { endpoint, model } = splitModelName(usage.model);
+  const prices = endpoints.get(endpoint)?.prices ?? {};
+  const price = Object.hasOwn(prices, model) ? prices[model] : undefined;
+  if (!price) return null;
+
+  return (usage.input_tokens * price.input + usage.output_tokens * price.output) / 1e6;
+}
+
+export function priced(endpoints: Endpoints, usage: Usage[]): Spend[] {
+  return usage.map((row) => ({ ...row, cost: costOf(endpoints, row) }));
+}
+
+export const totalsSchema = z.object({
+  calls: z.number(),
+  tokens: z.number(),
+  /** Of the models that have a price; null when none has. */
+  cost: z.number().nullable(),
+});
+export type Totals = z.infer<typeof totalsSchema>;
+
+export function totalsOf(spend: Omit<Spend, 'served' | 'reused' | 'unmetered'>[]): Totals {
+  return {
+    calls: sum(spend, (row) => row.calls),
+    tokens: sum(spend, (row) => row.input_tokens + row.output_tokens),
+    cost: spend.some((row) => row.cost !== null) ? sum(spend, (row) => row.cost) : null,
+  };
+}
+
+/** The reason to pause, if the spend has reached a limit or cannot be held to one. */
+export function limitReached(limits: Limits, spend: Spend[]): Cause | null {
+  const totals = totalsOf(spend);
+
+  for (const kind of ['calls', 'tokens', 'cost'] as const) {
+    const limit = limits[kind];
+    if (limit === undefined) continue;
+
+    const unknown = spend.find(
+      (row) => row.unmetered > 0 || (kind === 'cost' && row.calls > 0 && row.cost === null),
+    );
+    if (unknown && kind !== 'calls') {
+      const lack = unknown.unmetered > 0 ? 'reports no token counts' : 'has no price';
+      return {
+        code: 'unmetered',
+        cause: `${unknown.model} ${lack}, so the limit on ${kind} cannot be held`,
+        cure: 'Limit calls instead, and run the sweep again.',
+      };
+    }
+    if ((totals[kind] ?? 0) >= limit) {
+      return {
+        code: 'limit_reached',
+        cause: `the limit on ${kind} (${limit.toLocaleString('en-US')}) is reached`,
+        cure: `Raise limits.${kind} in the sweep file and run it again, or resume with --limit ${kind}=N.`,
+      };
+    }
+  }
+  return null;
+}
+
+/** One warning per model that answered under more than one digest or name. */
+export function changedModels(spend: Usage[]): string[] {
+  const named = spend.filter(({ served }) => served !== UNNAMED);
+
+  return groups(named, (row) => row.model)
+    .filter(([, rows]) => rows.length > 1)
+    .map(([model, rows]) => {
+      const forms = rows.map((row) => `${row.served} (${counted(row.calls + row.reused, 'call')})`);
+      return `${model} changed during the sweep. It answered as ${forms.join(' and as ')}.`;
+    });
+}

@@ -1,0 +1,49 @@
+import { isEngineFact, isModelReplied, type ModelReplied } from '../events/episode-facts.js';
+import type { Fact } from '../events/fact.js';
+import { upcastFacts } from '../events/upcast.js';
+import { isCut, markedIfCut } from '../replies/ending.js';
+import { withoutThinking } from '../replies/thinking.js';
+import type { Study } from '../study/study.js';
+import { canonical } from '../values/hash.js';
+import { isRecord } from '../values/is-record.js';
+import { storable } from '../values/text.js';
+import type { Episode } from './episode.js';
+import { turnSchema, type Turn } from './turn.js';
+
+export const NO_REPLY = '[no readable reply]';
+
+function turnOf({ round, agent, purpose, reply, thinking, finish, valid }: ModelReplied): Turn {
+  // A trace that was cut off before it was closed has no tag, and is the whole reply.
+  const speech = thinking === reply.trim() ? '' : withoutThinking(reply);
+  return {
+    round,
+    ...(agent === null ? { speaker: purpose } : { speaker: `Agent ${agent}`, step: purpose }),
+    text: valid ? markedIfCut(speech, isCut(finish)) : NO_REPLY,
+  };
+}
+
+/** Each question's last reply. Only the facts tell what rule-based agents did. */
+function usualTurns(facts: Fact[], { params }: Episode): Turn[] {
+  const replies = facts.filter(isModelReplied).filter(({ finish }) => finish !== 'embed');
+  const last = new Map(replies.map((it) => [`${it.round} ${it.purpose} ${it.agent}`, it]));
+  if (last.size > 0) return [...last.values()].map(turnOf);
+
+  const unshown = ['type', 'round', 'call', ...Object.keys(isRecord(params) ? params : {})];
+  let round = 1;
+  return facts
+    .filter((fact) => !isEngineFact(fact))
+    .map((fact) => {
+      if ('round' in fact && typeof fact.round === 'number') round = fact.round;
+      const fields = Object.entries(fact).filter(([name]) => !unshown.includes(name));
+      return { round, speaker: fact.type, text: canonical(Object.fromEntries(fields)) };
+    });
+}
+
+/** What a judge reads of an episode. */
+export function transcriptOf(study: Study, stored: Fact[], episode: Episode): Turn[] {
+  const facts = upcastFacts(study, stored);
+  const own = facts.filter((fact) => !isEngineFact(fact));
+  const turns = study.transcript?.(own, episode) ?? usualTurns(facts, episode);
+
+  return turns.map((turn) => turnSchema.parse({ ...turn, text: storable(turn.text) }));
+}

@@ -1,0 +1,4 @@
+/** Something that happened. `{ type: 'agent.acted' }` is published as `murmur.agent.acted.v1`. */
+export interface Fact {
+  type: string;
+}

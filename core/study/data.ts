@@ -1,0 +1,31 @@
+import type { Episode } from '../episode/episode.js';
+import type { DataFile } from '../items/data-file.js';
+import type { Columns, Row } from '../values/table.js';
+
+/** A metric table. `sweep` and `episode` lead every table and its key without being listed. */
+export interface Table<Params, I, F> {
+  columns: Columns;
+  /** A later row with the same key replaces the earlier one. */
+  key: string[];
+  rows(fact: F, episode: Episode<Params, I>): Row[];
+}
+
+/** The rows of a metric table whose columns have these values. */
+export interface Selection {
+  table: string;
+  where?: Row;
+}
+
+/** The items that a study reads, and the tables that it writes. */
+export interface StudyData<Params, I, F> {
+  /** Gives data files their meaning; `columns` is the sweep file's setting. Throws an InputError. */
+  items?(files: DataFile[], columns: Record<string, unknown>): NonNullable<I>[];
+  /** A sweep may also name no data, and its episodes then have no item. */
+  optionalItems?: boolean;
+  /** What duplicate items share, which makes them one cluster. By default every field but the id. */
+  itemKey?(item: NonNullable<I>): unknown;
+  /** What in the items could distort results, for `plan`, `run` and the report. */
+  itemWarnings?(items: NonNullable<I>[]): string[];
+
+  tables: Record<string, Table<Params, I, F>>;
+}

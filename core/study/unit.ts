@@ -1,0 +1,45 @@
+import type { AnalysedCell } from '../cells/cell.js';
+import type { Branch } from '../fork/parent.js';
+
+/** Chat questions put, and those of them to which each thing happened. */
+export interface Tally {
+  questions: number;
+  /** Put again after an unreadable reply. */
+  reasked: number;
+  /** A reply ended at the token cap. */
+  cut: number;
+  /** By the server, or by the model in prose. */
+  refused: number;
+  /** Left without a readable reply. */
+  invalid: number;
+}
+
+export interface Health extends Tally {
+  /** Each purpose's last round alone, where an outcome is usually decided. */
+  last: Tally;
+}
+
+/** What statistics need to know of a finished episode. Its size does not grow with the calls. */
+export interface Unit {
+  id: string;
+  cell: AnalysedCell;
+  seed: number;
+  /** Its id. */
+  item: string | null;
+  /** Shared with its counterparts in other cells: the item and the seed. */
+  pair: string;
+  /** Episodes of different clusters are independent. Duplicate items are one cluster. */
+  cluster: string;
+  /** What a cluster is, in the singular: `item` or `seed`, and in a fork `parent` or `branch`. */
+  clusteredBy: string;
+  /** Only in a fork, where a pair is a parent's branch. */
+  branch?: Branch;
+  /** The first episode of which this one is a copy under another seed, or else its own id. */
+  original: string;
+  /** By name. Null is missing; a measure that its cell lacks is absent. */
+  measures: Map<string, number | null>;
+  health: Health;
+  uses: (Tally & { model: string; purpose: string })[];
+}
+
+export type UnitOf = (episode: { id: string }) => Unit;

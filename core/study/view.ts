@@ -1,0 +1,28 @@
+import type { Episode } from '../episode/episode.js';
+import type { Scene } from '../episode/scene.js';
+import type { Turn } from '../episode/turn.js';
+import type { Row } from '../values/table.js';
+import type { Selection } from './data.js';
+
+/** Picks the episodes that have a row of its selection. */
+export interface Filter extends Selection {
+  /** Rows with one of these values do not count. */
+  unless?: Row;
+  /** Whom such a row is about, in a list of episodes. */
+  who?(row: Row): string;
+}
+
+/** How a study is shown to people and to judges. */
+export interface StudyView<Params, I, F> {
+  title: string;
+  /** The paper that it follows, as the methods cite it. */
+  paper?: string;
+  /** An item as `plan` shows it, where its own fields could be misread. */
+  showItem?(item: NonNullable<I>): Record<string, unknown>;
+  /** Named ways to pick episodes: those that have such a row. */
+  filters?: Record<string, Filter>;
+  /** An episode so far, readable. By default each round's replies and facts. */
+  show?(facts: F[], episode: Episode<Params, I>): Scene[];
+  /** What `murmur score` quotes to a judge, with no prompt and no sign of the cell. By default the replies. */
+  transcript?(facts: F[], episode: Episode<Params, I>): Turn[];
+}

@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { InputError, suggest } from '../input/errors.js';
+import { parseInput } from '../input/parse-input.js';
+import type { Study } from '../study/study.js';
+import { sweepFileSchema, type SweepFile } from './file.js';
+
+export interface ParsedFile extends SweepFile {
+  /** What the file has under the key that its study claims. */
+  program?: { key: string; value: unknown };
+}
+
+/** A file names its study, or else has the key that a study claims for its program. */
+export function parseFile(studies: Study[], written: unknown): { study: Study; file: ParsedFile } {
+  const keys = studies.flatMap(({ program }) => program ?? []);
+  const names = studies.filter(({ program }) => !program).map(({ name }) => name);
+  const refuse = (message: string): InputError => new InputError({ path: ['study'], message });
+
+  const claimed = Object.fromEntries(keys.map((key) => [key, z.unknown().optional()]));
+  const file = parseInput(z.strictObject({ ...sweepFileSchema.shape, ...claimed }), written);
+  const [program, ...others] = Object.entries(file)
+    .filter(([key, value]) => keys.includes(key) && value !== undefined)
+    .map(([key, value]) => ({ key, value }));
+
+  const study = studies.find((it) =>
+    program ? it.program === program.key : it.name === file.study,
+  );
+  if (program && (others.length > 0 || study?.name !== (file.study ?? study?.name))) {
+    throw refuse(`a sweep has a ${others[0]?.key ?? 'study'} or a ${program.key}; remove one`);
+  }
+  if (study) return { study, file: { ...file, program } };
+
+  if (file.study !== undefined)
+    throw refuse(`"${file.study}" is unknown; ${suggest(file.study, names)}`);
+  const orWrite = keys.map((key) => `, or write a ${key}`).join('');
+  throw refuse(`is missing; name one of ${names.join(', ')}${orWrite}`);
+}
