@@ -1,7 +1,6 @@
 import { sum } from 'd3-array';
 import type { Episode } from '../episode/episode.js';
 import type { Block, Scene } from '../episode/scene.js';
-import type { Turn } from '../episode/turn.js';
 import type { ModelUse } from '../study/rules.js';
 import { defineStudy } from '../study/study.js';
 import { facts, type ScoreFact, type Transcript } from './facts.js';
