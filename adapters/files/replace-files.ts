@@ -1,16 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { renameSync } from 'node:fs';
-import { chmod, open, readdir, realpath, rm, stat, writeFile } from 'node:fs/promises';
+import { chmod, open, readdir, readlink, realpath, rm, stat, writeFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
+import { codeOf } from '../../core/errors.js';
+import { digest } from '../../core/hash.js';
 import { flush, makeFolder } from './flush.js';
 import { processStart } from './process-start.js';
 
-const DRAFT = /^\.murmur\.(\d+)\.\w+\.part$/;
+/** A process id means nothing on another machine that shares the folder. */
+const MACHINE = digest(hostname(), 8);
+const DRAFT = new RegExp(String.raw`^\.murmur\.${MACHINE}\.(\d+)\.\w+\.part$`);
 
 function draftBeside(path: string): string {
-  return join(dirname(path), `.murmur.${process.pid}.${randomUUID().slice(0, 8)}.part`);
+  return join(dirname(path), `.murmur.${MACHINE}.${process.pid}.${randomUUID().slice(0, 8)}.part`);
 }
 
 /** Makes the folder, and clears it of the drafts of processes that were killed. */
@@ -26,7 +31,16 @@ async function prepare(folder: string): Promise<void> {
 }
 
 /** A link stays a link, and what it points to is replaced. */
-const targetOf = (path: string): Promise<string> => realpath(path).catch(() => resolve(path));
+async function targetOf(path: string): Promise<string> {
+  const linked = await readlink(path).catch(() => undefined);
+  if (linked === undefined) return resolve(path);
+
+  // A circle of links is an error, and one to a file that is yet to be made is not.
+  return realpath(path).catch(async (error: unknown) => {
+    if (codeOf(error) !== 'ENOENT') throw error;
+    return targetOf(resolve(await realpath(dirname(path)), linked));
+  });
+}
 
 /**
  * Gives files new contents, so that a kill or a power cut leaves each as it was or whole. None changes

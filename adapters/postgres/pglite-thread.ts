@@ -35,7 +35,7 @@ function endOnFatal(part: Buffer): void {
 }
 
 function keepToFence(): void {
-  if (!passFence(fence)) end('another process has taken over its folder');
+  if (!passFence(fence)) end('its folder was moved, or another machine has taken it over');
 }
 
 async function start(): Promise<PGlite> {

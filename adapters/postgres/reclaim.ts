@@ -44,10 +44,10 @@ export async function reclaim(sql: Sql, folder: string): Promise<void> {
     `select relid::regclass::text as name from pg_stat_user_tables
      where pg_relation_size(relid) > 0 order by pg_total_relation_size(relid)`,
   );
-  const isLogEmpty = await emptyLog(sql, folder);
-  let isWhole = isLogEmpty;
-  if (isLogEmpty) for (const { name } of tables) isWhole = (await rewrite(sql, name)) && isWhole;
-  if (isWhole) return;
+  let isWhole = await emptyLog(sql, folder);
+  if (isWhole) for (const { name } of tables) isWhole = (await rewrite(sql, name)) && isWhole;
+  // Reading the old pages has put copies of them in the log.
+  if ((await emptyLog(sql, folder)) && isWhole) return;
 
   throw new InputError(
     `the sweep is removed, but the disk has no room to rewrite ${folder} without it. ` +

@@ -38,9 +38,14 @@ export function tell(text: string): void {
   process.stderr.write(`${inert(text)}\n`);
 }
 
-async function writeInPlace(file: string, write: (out: Writable) => Promise<void>): Promise<void> {
-  const out = createWriteStream(file);
-  await Promise.all([finished(out), write(out).then(() => out.end())]).finally(() => out.destroy());
+/** The descriptor that a name such as /dev/stdout stands for. */
+function descriptorOf(file: string): number | undefined {
+  const [, number] = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(file) ?? [];
+  return number ? Number(number) : { '/dev/stdout': 1, '/dev/stderr': 2 }[file];
+}
+
+async function writeInPlace(out: Writable, write: (out: Writable) => Promise<void>): Promise<void> {
+  await Promise.all([finished(out), write(out).then(() => out.end())]);
 }
 
 /** Writes to stdout, or to a file that appears only once it is whole. */
@@ -50,9 +55,16 @@ export async function writeOut(
 ): Promise<void> {
   if (file === undefined) return write(process.stdout.isTTY ? terminal() : process.stdout);
 
+  if (file.endsWith('/')) throw new InputError({ file, message: 'names a folder; name a file' });
+
   const isDeviceOrPipe = (await stat(file).catch(() => null))?.isFile() === false;
+  const fd = descriptorOf(file);
   try {
-    await (isDeviceOrPipe ? writeInPlace : replaceFile)(file, write);
+    if (isDeviceOrPipe) await writeInPlace(createWriteStream(file), write);
+    // The shell has that file open, and may write more to it.
+    else if (fd !== undefined)
+      await writeInPlace(createWriteStream('', { fd, autoClose: false }), write);
+    else await replaceFile(file, write);
   } catch (error) {
     const isOfSystem = typeof error === 'object' && error !== null && 'syscall' in error;
     if (!isOfSystem || codeOf(error) === 'EPIPE') throw error;

@@ -11,7 +11,7 @@
 // moves on and a failed one closes.
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { hostname, uptime } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -19,7 +19,7 @@ import { greatest } from 'd3-array';
 import { z } from 'zod';
 import { processStart } from '../../adapters/files/process-start.js';
 import { createFence, moveFence, type Fence } from '../../adapters/postgres/fence.js';
-import { codeOf } from '../../core/errors.js';
+import { codeOf, InputError } from '../../core/errors.js';
 import { sleep } from '../../engine/repeat.js';
 import type { Timing } from '../../engine/timing.js';
 
@@ -37,6 +37,8 @@ export type Holder = z.infer<typeof holderSchema>;
 
 const markSchema = holderSchema.extend({
   start: z.string(),
+  /** That of the folder, which a copy of it does not share. */
+  inode: z.string(),
   id: z.string(),
   /** By the holder's clock, in epoch milliseconds. */
   renewed: z.coerce.number(),
@@ -47,8 +49,10 @@ type Mark = z.infer<typeof markSchema>;
 
 export interface FolderLease {
   fence: Fence;
-  /** Whether another machine has taken the folder over. */
+  /** Whether the folder was moved, or another machine has taken it over. */
   isLost(): boolean;
+  /** Resolves once it is lost or released. */
+  ended: Promise<void>;
   release(): Promise<void>;
 }
 
@@ -65,9 +69,11 @@ function nameOf(mark: Mark): string {
 const markIn = (name: string): Mark | undefined =>
   markSchema.safeParse(Object.fromEntries(new URLSearchParams(name))).data;
 
-function hasEnded({ machine, boot, pid, start, renewed }: Mark, own: Holder): boolean {
-  if (machine !== own.machine) return false;
-  return boot === own.boot ? processStart(pid) !== start : renewed < Date.now() - uptime() * 1000;
+/** Whether this machine can tell that a mark's process does not have this folder. */
+function isVoid(mark: Mark, own: Holder, inode: string): boolean {
+  if (mark.machine !== own.machine) return false;
+  if (mark.boot !== own.boot) return mark.renewed < Date.now() - uptime() * 1000;
+  return mark.inode !== inode || processStart(mark.pid) !== mark.start;
 }
 
 /** False if somebody else has moved the file. */
@@ -83,7 +89,12 @@ async function move(folder: string, from: string, to: string): Promise<boolean> 
 }
 
 /** The folder appears with its file in it. The rename fails if another process was quicker. */
-async function createFree(folder: string): Promise<void> {
+async function createFree(folder: string, strays: string[]): Promise<void> {
+  const unknown = strays.find((name) => !name.startsWith('.'));
+  if (unknown)
+    throw new InputError(`${join(folder, unknown)} is no file of this release; move it away`);
+  for (const name of strays) await rm(join(folder, name), { force: true });
+
   const draft = await mkdtemp(`${folder}.`);
   await writeFile(join(draft, FREE), '', { mode: 0o600 });
   await rename(draft, folder).catch(() => rm(draft, { recursive: true }));
@@ -116,7 +127,12 @@ function renewUntilReleased(
   }
   const renewing = renew();
 
-  return { fence, isLost: () => isLost, release: () => (releasing.abort(), renewing) };
+  return {
+    fence,
+    isLost: () => isLost,
+    ended: renewing,
+    release: () => (releasing.abort(), renewing),
+  };
 }
 
 /**
@@ -132,17 +148,18 @@ export async function takeFolderLease(
   const folder = join(home, 'lease');
   const id = randomUUID().slice(0, 8);
   const start = processStart(own.pid) ?? '';
+  const inode = `${(await stat(home, { bigint: true })).ino}`;
   let watched: { marks: string; since: number; isTold: boolean } | undefined;
 
   for (; ; await setTimeout(POLL_MS)) {
     // A folder that was copied over another may have several files, which must all be taken.
     const listed = existsSync(folder) ? (await readdir(folder)).sort() : [];
     const names = listed.filter((name) => name === FREE || markIn(name));
-    if (names.length === 0) await createFree(folder);
+    if (names.length === 0) await createFree(folder, listed);
 
     const others = names
       .flatMap((name) => markIn(name) ?? [])
-      .filter((other) => other.id !== id && !hasEnded(other, own));
+      .filter((other) => other.id !== id && !isVoid(other, own, inode));
     const mark = greatest(others, ({ renewed }) => renewed);
 
     if (mark) {
@@ -158,7 +175,7 @@ export async function takeFolderLease(
       if (silence < mark.term) continue;
     }
 
-    const taken = { ...own, start, id, renewed: Date.now(), term: timing.folder };
+    const taken = { ...own, start, inode, id, renewed: Date.now(), term: timing.folder };
     let isTaken = names.length > 0;
     for (const name of names) isTaken &&= await move(folder, name, nameOf(taken));
     if (isTaken) return renewUntilReleased(folder, taken, timing);

@@ -1,4 +1,4 @@
-import { open, readFile, rename, rm, writeFile, type FileHandle } from 'node:fs/promises';
+import { open, readFile, rename, rm, stat, writeFile, type FileHandle } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { tryLock, unlock } from 'fs-native-extensions';
@@ -19,6 +19,8 @@ import { makeHome } from './home.js';
 import type { EmbeddedHost } from './host.js';
 
 const noticeSchema = holderSchema.extend({
+  /** The folder's device and inode. A copy of the folder has a notice that is not about it. */
+  place: z.string(),
   url: z.string(),
   token: z.string(),
   /** By endpoint, a digest of its settings. */
@@ -70,6 +72,11 @@ function unlessLockless(operate: () => boolean | void): boolean {
   }
 }
 
+async function placeOf(home: string): Promise<string> {
+  const { dev, ino } = await stat(home, { bigint: true });
+  return `${dev}:${ino}`;
+}
+
 /** Undefined also for what a power cut left of it, which the next holder replaces. */
 async function readNotice(path: string): Promise<unknown> {
   return readFile(path, 'utf8')
@@ -89,6 +96,7 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
 
   let lock: Promise<FileHandle> | undefined;
   let taking: Promise<void> | undefined;
+  let closing: Promise<void> | undefined;
   let hosted: { notice: Notice; lease: FolderLease; host: EmbeddedHost } | undefined;
 
   const heldElsewhere = ({ pid, machine }: Pick<Holder, 'pid' | 'machine'>): InputError =>
@@ -106,14 +114,17 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
 
   async function host(lease: FolderLease): Promise<void> {
     await rm(noticePath, { force: true });
+    const place = await placeOf(home);
 
     const { hostFolder } = await import('./host.js');
     const host = await hostFolder(home, config, lease.fence);
     const { url, token } = host;
     const keys = keyDigests(config, token);
-    hosted = { notice: { ...own, url, token, endpoints: fingerprints(config), keys }, lease, host };
+    const notice = { ...own, place, url, token, endpoints: fingerprints(config), keys };
+    hosted = { notice, lease, host };
+    lease.ended.then(close).catch(() => {});
 
-    await writeFile(`${noticePath}.new`, JSON.stringify(hosted.notice), { mode: 0o600 });
+    await writeFile(`${noticePath}.new`, JSON.stringify(notice), { mode: 0o600 });
     await rename(`${noticePath}.new`, noticePath);
   }
 
@@ -150,7 +161,7 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
       const written = await readNotice(noticePath);
       const notice = noticeSchema.safeParse(written).data;
       // The token in another machine's notice is not for whatever listens on that port here.
-      if (notice?.boot === own.boot) return notice;
+      if (notice?.boot === own.boot && notice.place === (await placeOf(home))) return notice;
 
       // A holder that has just begun may not have removed an earlier one's notice yet.
       if (written === undefined || tries < 10) continue;
@@ -158,6 +169,18 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
       throw new InputError(`another release of Murmur has ${home} open; stop that process first`);
     }
   }
+
+  async function letGo(): Promise<void> {
+    await taking?.catch(() => {});
+
+    if (hosted) {
+      const { host, lease } = hosted;
+      if (!lease.isLost()) await rm(noticePath, { force: true });
+      await host.close(lease.isLost()).finally(lease.release);
+    }
+    await (await lock?.catch(() => undefined))?.close();
+  }
+  const close = (): Promise<void> => (closing ??= letGo());
 
   return {
     config,
@@ -195,15 +218,6 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
       );
     },
 
-    async close() {
-      await taking?.catch(() => {});
-
-      if (hosted) {
-        const { host, lease } = hosted;
-        if (!lease.isLost()) await rm(noticePath, { force: true });
-        await host.close(lease.isLost()).finally(lease.release);
-      }
-      await (await lock?.catch(() => undefined))?.close();
-    },
+    close,
   };
 }

@@ -15,13 +15,16 @@ export async function makeHome(home: string): Promise<void> {
     await makeFolder(home);
 
     const names = await readdir(home);
-    if (names.every((name) => OWN.test(name))) await chmod(home, 0o700);
     if (!names.includes('.gitignore'))
-      await writeFile(join(home, '.gitignore'), '*\n', { flush: true });
+      await writeFile(join(home, '.gitignore'), '*\n', { mode: 0o600, flush: true });
+    await writeFile(join(home, 'lock'), '', { flag: 'a', mode: 0o600 });
 
     // Whoever can read the lock file can hold a lock on it.
-    await writeFile(join(home, 'lock'), '', { flag: 'a', mode: 0o600 });
-    for (const name of ['lock', '.gitignore']) await chmod(join(home, name), 0o600);
+    await chmod(join(home, 'lock'), 0o600);
+    if (names.every((name) => OWN.test(name))) {
+      await chmod(join(home, '.gitignore'), 0o600);
+      await chmod(home, 0o700);
+    }
   } catch (error) {
     throw new InputError(
       `${home} cannot be used (${messageOf(error)}); set MURMUR_HOME to a folder of your own`,

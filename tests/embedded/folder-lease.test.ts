@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cp, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdtemp, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { passFence } from '../../adapters/postgres/fence.js';
@@ -88,7 +88,13 @@ test.each([
 ])('a machine takes over at once from its own process %s', async (_, mark) => {
   await (await take(node(1))).release();
   await rm(join(home, 'lease/free'));
-  const name = new URLSearchParams({ ...thisProcess(), id: 'a', term: lively.folder, ...mark });
+  const name = new URLSearchParams({
+    ...thisProcess(),
+    id: 'a',
+    inode: (await stat(home)).ino,
+    term: lively.folder,
+    ...mark,
+  });
   await writeFile(join(home, 'lease', `${name}`), '');
 
   expect(await take(thisProcess())).toHaveProperty('fence');
@@ -114,5 +120,6 @@ test('a folder that was copied over another, or lost its file, still has one hol
   };
   await race();
   await rm(join(home, 'lease/free'));
+  await writeFile(join(home, 'lease/.DS_Store'), '');
   await race();
 });

@@ -46,7 +46,9 @@ test("a new folder is its owner's alone, and so is one that was open to all", as
 
 test('a folder that holds other things too keeps its mode', async () => {
   await chmod(space.folder, 0o755);
+  await chmod(await space.write('.gitignore', 'mine'), 0o644);
   await makeHome(space.folder);
+  expect((await stat(join(space.folder, '.gitignore'))).mode & 0o777).toBe(0o644);
   expect((await stat(space.folder)).mode & 0o777).toBe(0o755);
 });
 
@@ -54,8 +56,9 @@ test('a removed sweep gives its space back, and no file holds its replies', asyn
   const size = async () => sum(await files(), ({ size }) => size);
   const holders = () =>
     spawnSync('grep', ['-rlF', 'a-private-reply', home], { encoding: 'utf8' }).stdout;
+  // Postgres keeps short texts in their rows, and long ones apart.
   server.script.chat = () =>
-    `<think>a-private-reply ${randomBytes(40_000).toString('hex')}</think>{"action": 0}`;
+    `<think>a-private-reply ${randomBytes(server.counts.calls % 2 ? 80_000 : 8).toString('hex')}</think>{"action": 0}`;
 
   const before = await size();
   const holder = await space.hold();
@@ -70,6 +73,24 @@ test('a removed sweep gives its space back, and no file holds its replies', asyn
 
   await holder.signal('SIGKILL');
   expect(await space.ok('export', 'kept', 'actions')).toBe(kept);
+});
+
+test('a copy of an open folder opens at once, and no command on it reaches the original', async () => {
+  const holder = await space.hold();
+  const copy = join(space.folder, 'copy');
+  holder.child.kill('SIGSTOP');
+  execFileSync('cp', ['-a', home, copy]);
+  holder.child.kill('SIGCONT');
+  const remove = () => space.start(['remove', 'kept', '--yes'], { MURMUR_HOME: copy }).ended;
+
+  // As while another command is opening the copy.
+  const lock = await open(join(copy, 'lock'), 'a');
+  expect(tryLock(lock.fd)).toBe(true);
+  expect((await remove().finally(() => lock.close())).code).toBe(2);
+
+  expect(await remove()).toMatchObject({ code: 0, stderr: '' });
+  expect((await space.status('kept')).state).toBe('complete');
+  await holder.release();
 });
 
 describe('on another machine', () => {
@@ -87,7 +108,14 @@ describe('on another machine', () => {
   });
 
   test('a holder whose lock reaches this one is refused with its name', async () => {
-    const notice = { url: server.ollamaUrl, token: 't', pid: 7, endpoints: {}, keys: {} };
+    const notice = {
+      url: server.ollamaUrl,
+      token: 't',
+      pid: 7,
+      place: '',
+      endpoints: {},
+      keys: {},
+    };
     await space.write(
       'home/host.json',
       JSON.stringify({ ...notice, machine: 'node17', boot: 'b' }),

@@ -9,9 +9,10 @@ import {
   symlink,
   writeFile,
 } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { replaceFile, replaceFiles } from '../../../adapters/files/replace-files.js';
+import { digest } from '../../../core/hash.js';
 
 let dir;
 const at = (name) => join(dir, name);
@@ -59,12 +60,15 @@ test('a writer that fails leaves the old file', async () => {
   expect(await contents()).toEqual({ a: 'old' });
 });
 
-test("a killed process's draft is cleared away, and a live one's is not", async () => {
-  const [dead, live] = [2 ** 30, process.pid].map((pid) => `.murmur.${pid}.abc.part`);
-  for (const name of [dead, live]) await writeFile(at(name), 'half');
+test("a killed process's draft is cleared away, and a live one's or another machine's is not", async () => {
+  const [dead, live] = [2 ** 30, process.pid].map(
+    (pid) => `.murmur.${digest(hostname(), 8)}.${pid}.abc.part`,
+  );
+  const elsewhere = `.murmur.${digest('node17', 8)}.${2 ** 30}.abc.part`;
+  for (const name of [dead, live, elsewhere]) await writeFile(at(name), 'half');
 
   await replaceFiles([[at('a'), 'new']]);
-  expect(await contents()).toEqual({ a: 'new', [live]: 'half' });
+  expect(await contents()).toEqual({ a: 'new', [live]: 'half', [elsewhere]: 'half' });
 });
 
 test.each([0o600, 0o666])(
@@ -79,3 +83,9 @@ test.each([0o600, 0o666])(
     expect((await lstat(at('link'))).isSymbolicLink()).toBe(true);
   },
 );
+
+test('a link to a file that is not there yet makes that file', async () => {
+  await symlink('b', at('link'));
+  await replaceFiles([[at('link'), 'new']]);
+  expect(await contents()).toEqual({ a: 'old', b: 'new', link: 'new' });
+});
