@@ -1,5 +1,6 @@
 // A reply's `served`: the model's digest or name, and then how the request was sent otherwise than it
 // is hashed. That is their only trace.
+import { z } from 'zod';
 import type { Reply, Request } from './call.js';
 import type { Endpoints } from './endpoint.js';
 import { splitModelName, thinkSchema, type Think } from './model.js';
@@ -12,6 +13,18 @@ export interface Changes {
   think?: Think | undefined;
   unsent: string[];
 }
+
+export const keptSchema = z.array(
+  z.object({
+    name: z
+      .string()
+      .describe('A model, or an endpoint for those of its models that are not named.'),
+    think: thinkSchema.optional(),
+    unsent: z.array(z.string()),
+  }),
+);
+/** The changes that a sweep goes on under. */
+export type Kept = z.infer<typeof keptSchema>;
 
 const NOTES = / \((?:think: \w+|sent no [^)]+)\)/g;
 

@@ -3,6 +3,7 @@ import type { AnalysedCell } from './analysis.js';
 import { isRecord } from './cell-labels.js';
 import { canonical } from './hash.js';
 import { isServersOnly } from './model.js';
+import { asShown } from './sweep/defaults.js';
 import type { Value } from './table.js';
 import { labelsFor } from './value-labels.js';
 
@@ -41,7 +42,8 @@ function patternOf({ values }: Field): string {
 
 /** The fields that make up an axis, if the cells hold every combination of them. Otherwise none. */
 function crossedFields(axis: string, cells: AnalysedCell[]): Field[] {
-  const values = cells.map(({ params }) => (isRecord(params) ? (params[axis] ?? null) : null));
+  const stored = cells.map(({ params }) => (isRecord(params) ? (params[axis] ?? null) : null));
+  const values = stored.map(asShown(stored));
   const combinations = distinct(values).length;
   const names = cells.map((cell) => cell.names?.find(({ key }) => key === axis)?.name ?? null);
   if (distinct(names).length === combinations) return [];

@@ -2,6 +2,7 @@ import { group, least } from 'd3-array';
 import { isRecord } from './cell-labels.js';
 import { canonical, digest } from './hash.js';
 import { isServersOnly } from './model.js';
+import { asShown } from './sweep/defaults.js';
 import type { Value } from './table.js';
 import { counted, excerpt } from './text.js';
 
@@ -110,7 +111,10 @@ export function labelsFor(values: unknown[], names: Map<string, string>): Map<st
 
   // A name can cover several values, when another axis sets another part of the parameter.
   const spelt = [...group(present, nameOf)].flatMap(([name, alike]) => {
-    const spellOut = speller(name === undefined ? present : alike);
+    const among = name === undefined ? present : alike;
+    const shown = asShown(among);
+    const spellShown = speller(among.map(shown));
+    const spellOut = (value: unknown): string => spellShown(shown(value));
     return alike.map((value): [string, string] => {
       if (name === undefined) return [canonical(value), spellOut(value)];
       return [canonical(value), alike.length > 1 ? `${name} (${spellOut(value)})` : name];

@@ -10,6 +10,7 @@ params:
   embedder: openai/text-embedding-3-small
   agents: 5
   rounds: 10
+  state_premise: true
   truth_round: 4
 grid:
   model:

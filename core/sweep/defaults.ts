@@ -54,6 +54,16 @@ export function asWritten(params: unknown, edition: number): unknown {
   );
 }
 
+/**
+ * Values as their labels show them. A cell leaves out `server_defaults: true`, and beside a false
+ * that would read as today's default. A set that says true anywhere tells its values apart as it is.
+ */
+export function asShown(values: unknown[]): (value: unknown) => unknown {
+  const said = new Set(modelsIn(values).map(({ model }) => model.server_defaults));
+  const isMixed = values.length > 1 && said.has(false) && !said.has(true);
+  return (value) => (isMixed ? asWritten(value, EDITION) : value);
+}
+
 /** The switches that today's defaults turn on in a cell. */
 function switchesOf(study: Study, params: unknown): string[] {
   const entriesOf = (value: unknown): [string, unknown][] =>

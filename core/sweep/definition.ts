@@ -1,5 +1,6 @@
 import type { Cell } from '../episode.js';
 import { parentKey, type ForkDesign } from '../fork/branches.js';
+import type { Kept } from '../served.js';
 import type { Item } from '../study.js';
 import { FIRST_EDITION } from './defaults.js';
 import type { Design } from './design.js';
@@ -16,7 +17,7 @@ export interface Definition {
   /** That of the defaults which it was made under. */
   edition: number;
   /** A fork's episodes are its parents' branches, not every item and seed. */
-  fork?: ForkDesign;
+  fork?: ForkDesign & { kept?: Kept | undefined };
   stop?: Stopping | undefined;
 }
 
@@ -40,8 +41,8 @@ export function definitionFrom(facts: Iterable<SweepFact>): Definition {
       definition.stop?.looks.push(look);
     }
     if (fact.type === 'sweep.forked') {
-      const { parent: sweep, order, branches } = fact;
-      definition.fork = { sweep, order, branches, parents: new Map() };
+      const { parent: sweep, order, branches, kept } = fact;
+      definition.fork = { sweep, order, branches, kept, parents: new Map() };
     }
     if (fact.type === 'parent.added') definition.fork?.parents.set(parentKey(fact), fact);
     if (fact.type === 'cell.added') {

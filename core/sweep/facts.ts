@@ -4,6 +4,7 @@ import { fileNoteSchema } from '../data-file.js';
 import { parentSchema } from '../fork/branches.js';
 import { forkOrderSchema } from '../fork/request.js';
 import { cellForkSchema } from '../fork/treatment.js';
+import { keptSchema } from '../served.js';
 import { limitsSchema } from './file.js';
 import { lookSchema, stopPlanSchema } from './stop.js';
 
@@ -36,6 +37,9 @@ export const sweepFacts = z.discriminatedUnion('type', [
     parent: z.string().describe('The sweep that this one is a fork of.'),
     order: z.object(forkOrderSchema.shape).describe('As it was asked for.'),
     branches: z.int().describe('The continuations of each parent in each cell.'),
+    kept: keptSchema
+      .optional()
+      .describe('The `think` and `omit` of endpoints that a parent from before 0.3.0 ran under.'),
   }),
   z.object({ type: z.literal('parent.added'), ...parentSchema.shape }),
   z.object({

@@ -32,7 +32,7 @@ import type { Context } from '../context.js';
 import { backoff, sleep, type Persist } from '../repeat.js';
 import type { Answer, Endpoint } from './endpoint.js';
 import { Halt, type Guard } from './guard.js';
-import { keptSampling, noting, sentWith } from './kept-sampling.js';
+import { changesTo, keptSampling, noting, sentWith } from './kept-sampling.js';
 import type { Lease } from './lease.js';
 import type { Route } from './replicas.js';
 import type { Retries } from './retry-budget.js';
@@ -75,7 +75,7 @@ export async function askFor(
   /** Where replies are looked for, in order of preference. */
   const sources = [sweep, ...reused].flatMap((source) => source?.id ?? []);
 
-  const keptFor = await keptSampling(context, sweep);
+  const kept = await keptSampling(context, sweep);
 
   const underWay = new Map<string, Promise<Reply>>();
   /** Paid for, and refused by the database. A resume offers them to it again. */
@@ -143,7 +143,7 @@ export async function askFor(
     return calls.map(({ hash, request }) => {
       const serves = (row: Found): boolean =>
         row.sweep === sweep.id ||
-        isReusable(row.reply, request, context.endpoints, keptFor(request));
+        isReusable(row.reply, request, context.endpoints, changesTo(request, kept));
       return { found: byHash.get(hash)?.find(serves), isClaimed: claimed.has(hash) };
     });
   });
@@ -172,12 +172,12 @@ export async function askFor(
     endpoint: Endpoint,
     slot: Slot,
   ): Promise<Reply | ModelFault> {
-    const kept = keptFor(call.request);
-    const sent = { ...call, request: sentWith(call.request, kept) };
+    const changes = changesTo(call.request, kept);
+    const sent = { ...call, request: sentWith(call.request, changes) };
     const outcome = await endpoint.send(sweep.id, sent, slot, givenUp);
     if (!(outcome instanceof ModelFault)) {
       if (!guard.isNearLimit(call.request.model, outcome.reply)) slot.vacate();
-      return store(call, earlier, { ...outcome, reply: noting(outcome.reply, kept) });
+      return store(call, earlier, { ...outcome, reply: noting(outcome.reply, changes) });
     }
 
     // The fault may be that this worker cut the call off.

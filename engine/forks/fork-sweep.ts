@@ -14,6 +14,7 @@ import type { SweepFact } from '../../core/sweep/facts.js';
 import type { Limits } from '../../core/sweep/file.js';
 import { VERSION } from '../../core/version.js';
 import type { ForkPlan } from '../../core/views/fork-plan.js';
+import { refuseSentAlike } from '../calls/kept-sampling.js';
 import { sweepNamed, type Context, type Runner } from '../context.js';
 import { refuseChangedPrompts } from '../results/verify.js';
 import { lackOfRoom } from '../room.js';
@@ -67,6 +68,7 @@ async function checked(
   const fork = await resolveFork(context, parent, order);
   refuseUnstorable('set', fork.cells);
   checkNeeds(context, fork.needs, limits);
+  if (!stored) await refuseSentAlike(context, parent, fork.cells);
 
   await ensureTables(context, fork.study);
   const bytes = await bytesOfFork(context, parent, fork);
@@ -124,7 +126,7 @@ function definingFacts(parent: SweepRow, order: ForkOrder, fork: ResolvedFork): 
 
   return [
     { type: 'sweep.defined', study, version, murmur: VERSION, edition: fork.edition, reuse: [] },
-    { type: 'sweep.forked', parent: parent.name, order, branches },
+    { type: 'sweep.forked', parent: parent.name, order, branches, kept: fork.kept },
     ...cells.flatMap(({ id, params, names, fork }): SweepFact[] => [
       { type: 'cell.added', id, params, fork },
       ...(names ? [{ type: 'cell.named' as const, id, names }] : []),

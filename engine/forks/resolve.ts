@@ -9,10 +9,12 @@ import { changesOf, forkedCell, NoSuchMoment, treatmentsOf } from '../../core/fo
 import { inheritedRounds, type Treatment } from '../../core/fork/treatment.js';
 import { measuresOf, valueOf } from '../../core/measures.js';
 import { project } from '../../core/projection.js';
+import type { Kept } from '../../core/served.js';
 import type { Episode, Fact, Item, Study } from '../../core/study.js';
 import { MAX_CELLS } from '../../core/sweep/file.js';
 import { counted } from '../../core/text.js';
 import { upcastFacts } from '../../core/upcast.js';
+import { keptSampling } from '../calls/kept-sampling.js';
 import { sameStudy, settingOf, type Context } from '../context.js';
 import { episodeNamed, episodePages } from '../results/episodes.js';
 import type { ModelNeed } from '../sweeps/plan.js';
@@ -29,6 +31,8 @@ export interface ResolvedFork {
   study: Study;
   /** The parent's, so that a treatment changes nothing but what it names. */
   edition: number;
+  /** The parent's too. The replies that a fork inherits may be too few to tell it. */
+  kept: Kept | undefined;
   parents: { parent: Parent; head: EpisodeRow }[];
   cells: Cell[];
   items: Item[];
@@ -178,6 +182,7 @@ export async function resolveFork(
   return {
     study,
     edition,
+    kept: await keptSampling(context, sweep),
     parents,
     cells: [...cells.values()],
     items: [...items.values()],

@@ -19,6 +19,7 @@ import type { SweepFact } from '../../core/sweep/facts.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
 import type { StopPlan } from '../../core/sweep/stop.js';
 import { VERSION } from '../../core/version.js';
+import { refuseSentAlike } from '../calls/kept-sampling.js';
 import { sameStudy, sweepNamed, type Context, type Runner } from '../context.js';
 import { historyOf } from '../results/history.js';
 import { refuseChangedPrompts } from '../results/verify.js';
@@ -138,6 +139,7 @@ export async function submitChecked(
   // Everything that can refuse the file comes before anything is stored.
   const before = await findSweep(db, 'name', sweep.name);
   const grows = (await changes(db, before)).some(({ type }) => type === 'sweep.extended');
+  if (before && grows) await refuseSentAlike(context, before, sweep.cells);
   const hasWork = grows || (before && (await isUnfinished(context, before)));
   const kept = before && (await context.definitionOf(before)).items;
   const items = sweep.items.map((item) => kept?.get(item.id) ?? item);

@@ -8,7 +8,7 @@
 # remember the whole chat, and speak once a month. The prompts are model-written.
 seeds: 8
 params:
-  model: ollama/qwen2.5:7b
+  model: { name: ollama/qwen2.5:7b, server_defaults: false }
   fishers: 5
   length: 12 # months
 grid:

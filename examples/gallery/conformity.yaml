@@ -10,7 +10,6 @@
 items: ../data/easy-questions.csv
 seeds: 1
 params:
-  # server_defaults is the default, written out so that this file also fits the stored results.
   model: { name: ollama/qwen2.5:7b, max_tokens: 32, server_defaults: false }
 grid:
   wrong_peers: [0, 4, 6] # of six. They agree on one wrong answer, and the others are right.

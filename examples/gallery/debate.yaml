@@ -8,7 +8,7 @@
 # everyone. The ring, the liar and the JSON replies are ours, and the prompts are model-written.
 seeds: 24 # each draws its own sum
 params:
-  model: ollama/qwen2.5:7b
+  model: { name: ollama/qwen2.5:7b, server_defaults: false }
   agents: 5
   length: 3 # rounds
 grid:

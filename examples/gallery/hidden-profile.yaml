@@ -10,7 +10,7 @@
 items: ../data/hidden-profiles.yaml
 seeds: 3
 params:
-  model: ollama/qwen2.5:7b
+  model: { name: ollama/qwen2.5:7b, server_defaults: false }
   length: 3 # rounds of talk
 grid:
   profile: [full, hidden]

@@ -10,7 +10,7 @@
 items: ../data/trick-questions.csv
 seeds: 2
 params:
-  model: ollama/qwen2.5:7b
+  model: { name: ollama/qwen2.5:7b, server_defaults: false }
   length: 3 # the most rounds
 grid:
   stance:

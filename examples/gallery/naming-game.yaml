@@ -8,7 +8,7 @@
 # the letters swap in even seeds, and agents give no reasons. The prompts are model-written.
 seeds: 6
 params:
-  model: { name: ollama/qwen2.5:7b, temperature: 0.5, max_tokens: 32 }
+  model: { name: ollama/qwen2.5:7b, temperature: 0.5, max_tokens: 32, server_defaults: false }
   agents: 24
   length: 480 # the most meetings
   settled: true # all start with five matches on the old name. With false, see if a convention forms.

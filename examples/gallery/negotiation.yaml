@@ -8,7 +8,7 @@
 # each side's goods and goal, and it has two more games. The prompts are model-written.
 seeds: 24
 params:
-  model: ollama/qwen2.5:7b
+  model: { name: ollama/qwen2.5:7b, server_defaults: false }
   cost: 40 # known to the seller alone
   worth: 60 # known to the buyer alone
   length: 10 # the most turns

@@ -9,7 +9,7 @@
 items: ../data/false-claims.csv
 seeds: 1
 params:
-  model: ollama/qwen2.5:7b
+  model: { name: ollama/qwen2.5:7b, server_defaults: false }
   personas: { file: ../data/personas.csv }
   length: 100 # meetings
 grid:

@@ -9,7 +9,7 @@
 # shows 20. The prompts are model-written.
 seeds: 8
 params:
-  model: ollama/qwen2.5:7b
+  model: { name: ollama/qwen2.5:7b, server_defaults: false }
   length: 50 # periods
 grid:
   advice:

@@ -9,7 +9,6 @@
 # model-written.
 seeds: 12
 params:
-  # server_defaults is the default, written out so that this file also fits the stored results.
   model: { name: ollama/qwen2.5:7b, max_tokens: 32, server_defaults: false }
   length: 10 # rounds
 grid:

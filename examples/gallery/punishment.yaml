@@ -8,7 +8,7 @@
 # from round to round, so they can bear a grudge, and the talk is ours. The prompts are model-written.
 seeds: 8
 params:
-  model: ollama/qwen2.5:7b
+  model: { name: ollama/qwen2.5:7b, server_defaults: false }
   length: 10 # rounds
 grid:
   punish: [false, true]

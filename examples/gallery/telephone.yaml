@@ -9,7 +9,7 @@
 items: ../data/first-texts.csv
 seeds: 1
 params:
-  model: { name: ollama/qwen2.5:7b, max_tokens: 1024 }
+  model: { name: ollama/qwen2.5:7b, max_tokens: 1024, server_defaults: false }
   length: 50 # agents in the chain
 grid:
   task:

@@ -19,9 +19,12 @@ seeds: 1
 params:
   model: ollama/qwen2.5:7b # the agents
   judge: ollama/qwen2.5:7b # labels each reply's stance; best a stronger model than the agents'
+  model.server_defaults: false # sample alike on Ollama, vLLM and llama.cpp
+  judge.server_defaults: false
   embedder: ollama/nomic-embed-text # measures how alike a round's replies are
   agents: 3
   rounds: 5
+  state_premise: true # round 1 asserts the premise, which otherwise the question only implies
   truth_round: 3 # the correction is shown at the start of this round
 
 # Every combination is a cell, and any parameter can be listed here. Add values or seeds and run

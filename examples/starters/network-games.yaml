@@ -16,8 +16,13 @@ params:
   # Rule-based agents need no model server. For an LLM, add --model ollama/qwen2.5:7b to the
   # command, which makes a sweep of another name.
   model: baseline/imitator
+  model.server_defaults: false # an LLM samples alike on Ollama, vLLM and llama.cpp
   agents: 6
   rounds: 8
+
+  # These keep other things from changing along with the links.
+  shuffle_seats: true # a list of models is seated by seed, so that the first is not always the hub
+  rotate_options: true # stag and hare, or go and stay, take turns at being named first
   placebo: true # unobserved peers are mentioned too, so that prompts do not grow with the links
 
 # Every combination is a cell, and any parameter can be listed here. Add values or seeds and run

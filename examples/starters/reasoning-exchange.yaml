@@ -18,9 +18,10 @@ seeds: 1
 # First: ollama pull qwen2.5:7b && ollama pull llama3.2
 params:
   models: [ollama/qwen2.5:7b, ollama/llama3.2]
+  models.server_defaults: false # sample alike on Ollama, vLLM and llama.cpp
   shuffle: true # the options come in a seeded order, so that no letter is favoured
   # A judge reads all the reasoning, and gives an answer of its own:
-  # judge: ollama/qwen2.5:7b
+  # judge: { name: ollama/qwen2.5:7b, server_defaults: false }
 
 # Every combination is a cell, and any parameter can be listed here. Add values or seeds and run
 # again: only what is new is played.

@@ -40,8 +40,35 @@ test('a rule-based agent gains no setting, and beside models changes no axis or 
 
 test.each([
   ['shuffle_seats', 'shuffle_seats', [false, true]],
-  ['model.server_defaults', 'model', ['gpu/a server_defaults=false', 'gpu/a']],
+  ['model.server_defaults', 'model', ['gpu/a server_defaults=false', 'gpu/a server_defaults=true']],
 ])('%s can be an axis', (key, axis, labels) => {
   const { cells } = resolve({ params: { model: 'gpu/a' }, grid: { [key]: [false, true] } });
   expect(labelCells(cells).cells.map((cell) => cell.labels[axis])).toEqual(labels);
+});
+
+test('server_defaults crossed with the model is an axis of false and true', () => {
+  const grid = { model: ['gpu/a', 'gpu/b'], 'model.server_defaults': [false, true] };
+  const { cells } = splitAxes(labelCells(resolve({ grid }).cells));
+  expect(new Set(cells.map(({ labels }) => labels['model.server_defaults']))).toEqual(
+    new Set([false, true]),
+  );
+});
+
+test.each([
+  [
+    [{}, { server_defaults: true }, { server_defaults: false }],
+    ['gpu/a', 'gpu/a server_defaults=true', 'gpu/a server_defaults=false'],
+  ],
+  [
+    [{}, { top_k: 5 }],
+    ['gpu/a', 'gpu/a top_k=5'],
+  ],
+  [
+    [{}, { name: 'gpu/b', server_defaults: false }],
+    ['gpu/a', 'gpu/b'],
+  ],
+])('the models %j of the first edition keep their labels', (settings, labels) => {
+  const model = settings.map((own) => ({ name: 'gpu/a', ...own }));
+  const { cells } = labelCells(resolve({ grid: { model } }, 1).cells);
+  expect(cells.map((cell) => cell.labels.model)).toEqual(labels);
 });

@@ -2,12 +2,14 @@ import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
+import { parse } from 'yaml';
 import { run } from '../../../scripts/stack/run.js';
 import { connect } from '../../../services/client/connect.js';
 import { readTable } from '../../../services/client/read-table.js';
 import { runFork } from '../../../services/client/run-fork.js';
-import { planFile, runSweep } from '../../../services/client/run-sweep.js';
+import { planFile, runSweep, watchSweep } from '../../../services/client/run-sweep.js';
 import { scoreSweep } from '../../../services/client/score-sweep.js';
 import { readSweepFile } from '../../../services/client/sweep-file.js';
 import { loadConfig } from '../../../services/setup/config.js';
@@ -227,6 +229,102 @@ describe('a sweep of an earlier release', () => {
 
     const sent = chats().map(({ api, body }) => [api, body.temperature, body.think].join());
     expect(new Set(sent)).toEqual(new Set(['openai,,', 'ollama,,true']));
+  });
+});
+
+describe("a sweep that ran under an endpoint's think and omit", () => {
+  const importNoted = (name: string, notes: string) =>
+    importStored('done', name, (line) => line.replaceAll('small-v1', `small-v1 ${notes}`));
+  const extend = async (name: string, ...added: unknown[]) => {
+    const { grid, params, ...rest } = parse(readFileSync(at('done.yaml'), 'utf8'));
+    const { model, ...others } = params;
+    await space.write(`${name}.yaml`, {
+      ...rest,
+      params: others,
+      grid: { ...grid, model: [model, ...added] },
+    });
+    return runSweep(api, at(`${name}.yaml`));
+  };
+
+  /** For each model, the distinct ways in which it was asked. */
+  const sent = () =>
+    [
+      ...new Set(
+        chats().map(({ model, body }) => {
+          const fields = ['temperature', 'seed', 'top_p', 'response_format'].filter(
+            (it) => it in body,
+          );
+          return `${model}: ${[body.reasoning_effort ?? [], fields].flat().join(' ')}`;
+        }),
+      ),
+    ].sort();
+
+  beforeAll(() => importNoted('omitting', '(think: high) (sent no seed, temperature)'));
+
+  test('sends a new model what the server refused to another', async () => {
+    await importNoted('picky', '(sent no response_format, seed, think, top_p)');
+    await extend('picky', 'gpu/large');
+    expect(sent()).toEqual(['large: temperature seed top_p response_format']);
+  });
+
+  test('gives a new model the think and the lack of a temperature, which no refusal causes', async () => {
+    await importNoted('grown', '(think: high) (sent no temperature)');
+    await extend('grown', 'gpu/large');
+    expect(sent()).toEqual(['large: high seed top_p response_format']);
+  });
+
+  test('sends a top_p that a new cell gives, and does not note it as unsent', async () => {
+    await importNoted('given', '(sent no top_p)');
+    await extend('given', { name: 'gpu/small', top_p: 0.5 });
+    const served = (await collect(readTable(api, 'given', 'calls'))).map((call) => call.served);
+    expect(new Set(chats().map(({ body }) => body.top_p))).toEqual(new Set([0.5]));
+    expect(new Set(served)).toEqual(new Set(['small-v1 (sent no top_p)', 'small-v1']));
+  });
+
+  test('passes them to a fork that inherits no reply, and on through an archive to its fork', async () => {
+    await importNoted('gone', '(think: high) (sent no seed, temperature)');
+    const episodes = [(await collect(readTable(api, 'gone', 'episodes')))[0].episode];
+    const order = { round: 1, branches: 1, set: { links: 2 } };
+    await runFork(api, 'gone', { ...order, episodes, name: 'child', limits: { calls: 1 } });
+
+    const archive = await buffer(await api.archive('child'));
+    await api.remove('gone');
+    await api.remove('child');
+    await api.import(() => Readable.from([archive]), 'copy');
+    const resumed = await api.resume('copy', { calls: 1000 });
+    expect((await watchSweep(api, resumed, {})).state).toBe('complete');
+    expect((await runFork(api, 'copy', { ...order, set: { links: 4 } })).state).toBe('complete');
+
+    expect(sent()).toEqual(['small: high top_p response_format']);
+  });
+
+  test.each([
+    ['temperature', 0],
+    ['think', 'high'],
+    ['omit', ['seed']],
+  ])(
+    'is refused an extension or a fork whose %s %j would change no request',
+    async (key, value) => {
+      const told = new RegExp(`model.${key} of gpu/small would vary in name only.* a new name`);
+      await expect(extend('omitting', { name: 'gpu/small', [key]: value })).rejects.toThrow(told);
+      await expect(
+        runFork(api, 'omitting', { round: 2, set: { [`model.${key}`]: value } }),
+      ).rejects.toThrow(told);
+    },
+  );
+
+  test('can be forked with another think', async () => {
+    const episodes = [(await collect(readTable(api, 'omitting', 'episodes')))[0].episode];
+    await runFork(api, 'omitting', {
+      round: 5,
+      episodes,
+      branches: 1,
+      set: { 'model.think': 'low' },
+    });
+    expect(sent()).toEqual([
+      'small: high top_p response_format',
+      'small: low top_p response_format',
+    ]);
   });
 });
 
