@@ -1,9 +1,15 @@
 // The package's API. docs/extending.md and docs/api.md describe it.
+import type { Episode } from './core/episode/episode.js';
+import { episodeAt } from './core/fork/lineage.js';
+import type { Item } from './core/items/item.js';
+import type { RoundContext } from './core/study/question.js';
+import type { Row } from './core/values/table.js';
+
 export { z } from 'zod';
 
 export { checkStudy } from './studies/checks/check-study.js';
 export { InputError, UnavailableError } from './core/input/errors.js';
-export { episodeAt, treatmentsIn } from './core/fork/lineage.js';
+export { episodeAt } from './core/fork/lineage.js';
 export { modelParam } from './core/calls/model.js';
 export { markedIfCut } from './core/replies/ending.js';
 export { readChoice } from './core/replies/read-choice.js';

@@ -10,7 +10,6 @@ import { episodeOf, type Episode } from '../core/episode/episode.js';
 import { upcastDefinition } from '../core/events/upcast.js';
 import { branchEpisode, branchOf } from '../core/fork/branches.js';
 import { InputError, NotFoundError, suggest } from '../core/input/errors.js';
-import { scoreStudy } from '../core/score/study.js';
 import type { Study } from '../core/study/study.js';
 import type { Definition } from '../core/sweep/definition.js';
 import { timingOf, type Timing } from './timing.js';
@@ -44,7 +43,7 @@ export interface Runner {
 }
 
 export function findStudy({ studies }: Setup, sweep: Pick<SweepRow, 'study'>): Study | undefined {
-  return [...studies, scoreStudy].find(({ name }) => name === sweep.study);
+  return studies.find(({ name }) => name === sweep.study);
 }
 
 export function createContext(setup: Setup, db: Database, log: Logger): Context {

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { ScoreFact } from '../core/score/facts.js';
+import { scoreStudy } from '../core/score/study.js';
 import type { Study } from '../core/study/study.js';
 import { falsePremise } from './false-premise/study.js';
 import type { Game } from './network-games/game.js';
@@ -12,10 +12,11 @@ const registered = (games: Game[]) => [
   falsePremise,
   reasoningExchange,
   protocolStudy,
+  scoreStudy,
 ];
 
 /** Every fact of a study that ships with Murmur. */
-export type StudyFact = z.output<ReturnType<typeof registered>[number]['facts']> | ScoreFact;
+export type StudyFact = z.output<ReturnType<typeof registered>[number]['facts']>;
 
 /** The studies that ship with Murmur. `games` are those that plugins add. */
 export function builtInStudies(games: Game[] = []): Study[] {

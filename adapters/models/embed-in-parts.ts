@@ -31,10 +31,11 @@ export async function embedInParts(
   server: ModelServer,
   model: string,
   request: EmbedRequest,
+  seed: number,
   signal?: AbortSignal,
 ): Promise<Reply> {
   try {
-    return await server.embed(model, request, signal);
+    return await server.embed(model, request, seed, signal);
   } catch (error) {
     const isTooLong = error instanceof ModelFault && error.reason.code === 'context_exceeded';
     const [first = '', ...others] = request.texts;
@@ -44,7 +45,7 @@ export async function embedInParts(
     // One after another, since the call holds one slot.
     const parts: Reply[] = [];
     for (const text of isAlone ? halves(first) : request.texts) {
-      parts.push(await embedInParts(server, model, { ...request, texts: [text] }, signal));
+      parts.push(await embedInParts(server, model, { ...request, texts: [text] }, seed, signal));
     }
 
     const vectors = parts.flatMap((part) => part.vectors ?? []);

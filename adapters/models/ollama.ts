@@ -94,7 +94,7 @@ export function ollamaServer(
       });
     },
 
-    async embed(model, request, signal) {
+    async embed(model, request, _seed, signal) {
       const served = await digestOf(model);
       const reply = shaped(
         embedReply,

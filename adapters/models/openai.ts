@@ -67,7 +67,7 @@ export function openaiServer(url: string, transport: Transport): ModelServer {
   return {
     chat,
 
-    async embed(model, request, signal) {
+    async embed(model, request, _seed, signal) {
       const body = JSON.stringify({ model, input: request.texts, encoding_format: 'float' });
       const reply = shaped(embedReply, await transport.request(at('embeddings'), body, signal));
       const vectors = reply.data

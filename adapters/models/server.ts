@@ -1,16 +1,34 @@
 import { z } from 'zod';
-import type { ChatRequest, EmbedRequest, Reply } from '../../core/calls/call.js';
+import type { EmbedRequest, Reply } from '../../core/calls/call.js';
+import type { Kind, RequestOf } from '../../core/calls/kinds.js';
 import { excerpt, storable } from '../../core/values/text.js';
 import { passing } from './fault.js';
 
 /** A reply travels in events, which must fit in a Kafka message. */
 const MAX_REPLY_BYTES = 256 * 1024;
 
+type Asks = {
+  [K in Kind]: (
+    model: string,
+    request: RequestOf<K>,
+    seed: number,
+    signal?: AbortSignal,
+  ) => Promise<Reply>;
+};
+
 /** One model server. Every method throws a ModelFault when it has no good answer, or is cut off by `signal`. */
-export interface ModelServer {
-  chat(model: string, request: ChatRequest, seed: number, signal?: AbortSignal): Promise<Reply>;
-  embed(model: string, request: EmbedRequest, signal?: AbortSignal): Promise<Reply>;
+export interface ModelServer extends Asks {
   models(): Promise<{ names: string[]; truncatesSilently: boolean }>;
+}
+
+export function askServer<K extends Kind>(
+  server: Asks,
+  model: string,
+  request: RequestOf<K> & { kind: K },
+  seed: number,
+  signal: AbortSignal,
+): Promise<Reply> {
+  return server[request.kind](model, request, seed, signal);
 }
 
 /** A count that is absent or absurd is unknown, never 0. */

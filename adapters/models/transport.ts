@@ -16,7 +16,7 @@ const PLAIN_LOOPBACK = /^http:\/\/(localhost|127(\.\d+){3}|\[::1\])(:|$)/;
 const error = z.unknown().optional();
 const failures = z.object({ error, choices: z.array(z.object({ error })).catch([]) });
 
-interface Answer {
+interface HttpReply {
   status: number;
   headers: IncomingHttpHeaders;
   text: string;
@@ -84,12 +84,12 @@ export function createTransport(options: TransportOptions): Transport {
   }
 
   /** undici's lowest level, since a stream costs more than the rest of a request. */
-  function exchange(url: URL, body?: string, signal?: AbortSignal): Promise<Answer> {
+  function exchange(url: URL, body?: string, signal?: AbortSignal): Promise<HttpReply> {
     const { origin, host, pathname: path } = url;
     let deadline: NodeJS.Timeout | undefined;
     let onAbort = (): void => {};
 
-    return new Promise<Answer>((resolve, reject) => {
+    return new Promise<HttpReply>((resolve, reject) => {
       const chunks: Buffer[] = [];
       let [status, headers, size] = [0, {}, 0];
       let started: Dispatcher.DispatchController | undefined;

@@ -27,7 +27,7 @@ export async function lockProjection(
 }
 
 /** Locks the streams' checkpoints, in order, making those that are missing. */
-export function claimStreams(sql: Sql, sweep: number, streams: number[]): Promise<Applied[]> {
+export function lockStreams(sql: Sql, sweep: number, streams: number[]): Promise<Applied[]> {
   return sql.query(
     `insert into murmur.applied as a (stream, sweep)
      select stream, $1 from unnest($2::bigint[]) as stream order by stream

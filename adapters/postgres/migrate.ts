@@ -6,9 +6,17 @@ import { countReplies } from './migrations/002-reply-counts.js';
 import { claimCalls } from './migrations/003-claims.js';
 import { cacheAnalyses } from './migrations/004-analyses.js';
 import { noteWorkflowVersion } from './migrations/005-workflow-version.js';
+import { noteSweepKinds } from './migrations/006-sweep-kinds.js';
 
 /** Only ever appended to. */
-const MIGRATIONS = [createLog, countReplies, claimCalls, cacheAnalyses, noteWorkflowVersion];
+const MIGRATIONS = [
+  createLog,
+  countReplies,
+  claimCalls,
+  cacheAnalyses,
+  noteWorkflowVersion,
+  noteSweepKinds,
+];
 
 /** Brings the database up to date. Any number of processes may do so at once. */
 export async function migrate(db: Database): Promise<void> {

@@ -44,7 +44,18 @@ async function moveHeads(sql: Sql, sweep: number, fact: SweepFact): Promise<unkn
 
   switch (fact.type) {
     case 'sweep.defined':
-      return set('reuse = $2::text::jsonb', fact.reuse);
+      return sql.query(
+        `update murmur.sweeps set reuse = $2::text::jsonb, primary_test = $3::text::jsonb, stops = $4
+         where id = $1`,
+        [
+          sweep,
+          JSON.stringify(fact.reuse),
+          JSON.stringify(fact.primary ?? null),
+          Boolean(fact.stop),
+        ],
+      );
+    case 'sweep.forked':
+      return set(`kind = 'fork', parent = $2::text::jsonb #>> '{}'`, fact.parent);
     case 'sweep.limited':
       return set('limits = $2::text::jsonb', fact.limits);
     case 'sweep.warned':

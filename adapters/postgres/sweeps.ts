@@ -1,7 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { Cause } from '../../core/sweep/facts.js';
 import type { Limits } from '../../core/sweep/file.js';
+import type { Primary } from '../../core/sweep/primary.js';
 import { LOCKS, type Sql } from './database.js';
+
+/** What is known of a sweep before its first event. */
+export interface NewSweep {
+  name: string;
+  study: string;
+  version: number;
+  /** The sweep that it scores. */
+  scored?: string | undefined;
+}
 
 /** A sweep's head, with how far the relay and the projectors have read. */
 export interface SweepRow {
@@ -10,6 +20,13 @@ export interface SweepRow {
   name: string;
   study: string;
   version: number;
+  /** A design is what a sweep file defines. */
+  kind: 'design' | 'fork' | 'score';
+  /** The name of the sweep that it forks or scores. */
+  parent: string | null;
+  primary_test: Primary | null;
+  /** Whether it has planned looks. */
+  stops: boolean;
   created: Date;
   position: number;
   seq: number;
@@ -52,6 +69,11 @@ export function listSweeps(sql: Sql): Promise<SweepRow[]> {
   return sql.query(`${SWEEPS} order by s.name`);
 }
 
+/** The forks and scores of the sweep of this name. */
+export function childrenOf(sql: Sql, name: string): Promise<SweepRow[]> {
+  return sql.query(`${SWEEPS} and s.parent = $1 order by s.name`, [name]);
+}
+
 export function sweepsBehind(sql: Sql, reader: 'relay' | 'projector'): Promise<SweepRow[]> {
   return sql.query(`${SWEEPS} and ${reader === 'relay' ? 'r.position' : 'p.events'} < s.position`);
 }
@@ -64,14 +86,15 @@ export async function lockName(sql: Sql, name: string): Promise<void> {
 
 export async function createSweep(
   sql: Sql,
-  sweep: { name: string | null; study: string; version: number },
+  { name, study, version, scored }: Omit<NewSweep, 'name'> & { name: string | null },
 ): Promise<number> {
   const [row] = await sql.query<{ sweep: number }>(
     `with s as (
-       insert into murmur.sweeps (creation, name, study, version) values ($1, $2, $3, $4) returning id),
+       insert into murmur.sweeps (creation, name, study, version, kind, parent)
+       values ($1, $2, $3, $4, $5, $6) returning id),
      r as (insert into murmur.relayed (sweep) select id from s)
      insert into murmur.projected (sweep) select id from s returning sweep`,
-    [randomUUID(), sweep.name, sweep.study, sweep.version],
+    [randomUUID(), name, study, version, scored ? 'score' : 'design', scored ?? null],
   );
   if (!row) throw new Error('the sweep was not created');
   return row.sweep;

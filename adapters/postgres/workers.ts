@@ -72,7 +72,7 @@ export async function forgetWorkers(sql: Sql, id: string | null): Promise<void> 
 }
 
 /** Returns the hashes that this worker now holds. Rows go in by hash, so two workers cannot deadlock. */
-export async function claimCalls(
+export async function reserveCalls(
   sql: Sql,
   worker: string,
   sweep: number,
@@ -90,7 +90,7 @@ export async function claimCalls(
   return row?.hashes ?? [];
 }
 
-export async function releaseClaims(
+export async function releaseCalls(
   sql: Sql,
   worker: string,
   sweep: number,
@@ -103,8 +103,8 @@ export async function releaseClaims(
   ]);
 }
 
-/** Deletes this worker's claims that have their reply, and all those of workers that are gone. */
-export async function sweepUpClaims(sql: Sql, worker: string): Promise<void> {
+/** Deletes this worker's reservations that have their reply, and all those of workers that are gone. */
+export async function sweepUpReservations(sql: Sql, worker: string): Promise<void> {
   await sql.query(
     `delete from murmur.claims c where case
        when worker = $1 then (select true from murmur.replies where sweep = c.sweep and hash = c.hash)

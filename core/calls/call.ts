@@ -66,6 +66,10 @@ export function chatRequest(
   return { kind: 'chat', model: name, temperature, max_tokens, ...settings, schema, messages };
 }
 
+export function requestIn(body: string): Request {
+  return requestSchema.parse(JSON.parse(body));
+}
+
 export function hashOf(seed: number, body: string): string {
   return hash('sha256', `${seed}:${body}`).slice(0, 32);
 }
@@ -73,10 +77,4 @@ export function hashOf(seed: number, body: string): string {
 export function callOf(request: Request, seed: number, speaker: string): Call {
   const body = JSON.stringify(request);
   return { request, seed, body, speaker, hash: hashOf(seed, body) };
-}
-
-/** A request as people read it. */
-export function promptText(request: Request): string {
-  if (request.kind === 'embed') return request.texts.map((text) => `[embed]\n${text}`).join('\n\n');
-  return request.messages.map(({ role, content }) => `[${role}]\n${content}`).join('\n\n');
 }

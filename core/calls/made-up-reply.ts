@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { randomFrom } from '../values/random.js';
-import type { Call } from './call.js';
+import type { ChatRequest } from './call.js';
 
 export const MADE_UP = '(a made-up reply)';
 
@@ -12,11 +12,9 @@ const field = z.object({
 });
 const objectSchema = z.object({ properties: z.record(z.string(), field.catch({})) });
 
-/** A reply that fits a call's schema, for looking ahead without a model. Its vectors are all alike. */
-export function madeUpReply({ request, hash }: Call): string | number[][] {
-  if (request.kind === 'embed') return request.texts.map(() => [1, 0]);
-
-  const fields = objectSchema.safeParse(request.schema).data?.properties;
+/** A reply that fits a schema. Its choices are drawn from `hash`. */
+export function madeUpText(schema: ChatRequest['schema'], hash: string): string {
+  const fields = objectSchema.safeParse(schema).data?.properties;
   if (!fields) return MADE_UP;
 
   const random = randomFrom(hash);
@@ -29,6 +27,6 @@ export function madeUpReply({ request, hash }: Call): string | number[][] {
     const middle = (low + (maximum ?? low + 1)) / 2;
     return type === 'integer' ? Math.round(middle) : middle;
   };
-  const entries = Object.entries(fields).map(([name, schema]) => [name, valueOf(schema)]);
+  const entries = Object.entries(fields).map(([name, one]) => [name, valueOf(one)]);
   return JSON.stringify(Object.fromEntries(entries));
 }

@@ -1,5 +1,6 @@
 import { ascending } from 'd3-array';
 import type { Call, Reply } from '../calls/call.js';
+import type { Scripted } from '../calls/kinds.js';
 import { labelCells } from '../cells/cell-labels.js';
 import { cellOf, type Cell } from '../cells/cell.js';
 import type { Fact } from '../events/fact.js';
@@ -16,8 +17,8 @@ export interface Rehearsal {
   cells: unknown[];
   items?: Item[];
   seeds: number[];
-  /** A reply's text, or an embedding's vectors. Asked once per distinct call. */
-  script(call: Call): string | number[][];
+  /** Asked once per distinct call. */
+  script(call: Call): Scripted;
 }
 
 export interface RehearsedEpisode {
@@ -54,7 +55,7 @@ export async function rehearse(study: Study, rehearsal: Rehearsal): Promise<Rehe
   return played;
 }
 
-export function scripted(answer: string | number[][]): Reply {
+export function scripted(answer: Scripted): Reply {
   const usage = { input_tokens: null, output_tokens: null, served: 'script' };
   if (typeof answer === 'string') return { text: answer, finish: 'stop', ...usage };
   return { text: '', vectors: answer, finish: 'embed', ...usage };

@@ -1,4 +1,5 @@
 import { hashOf, type Reply } from '../calls/call.js';
+import { isSaid } from '../calls/kinds.js';
 import { isEngineFact, isModelReplied, type ModelReplied } from '../events/episode-facts.js';
 import type { Fact } from '../events/fact.js';
 import { filledFrom, upcastFacts } from '../events/upcast.js';
@@ -53,7 +54,7 @@ function isReadAnew(logged: ModelReplied, now: ModelReplied): boolean {
   if (withoutThinking(text) !== text || isCut(logged.finish)) return true;
 
   const isSpeech = now.reading === readingOf(text, text);
-  return logged.valid && logged.finish !== 'embed' && !isSpeech && !PLAIN.test(text);
+  return logged.valid && isSaid(logged) && !isSpeech && !PLAIN.test(text);
 }
 
 /** The fields that later releases added to the engine's facts are no difference. */

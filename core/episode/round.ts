@@ -9,7 +9,7 @@ import {
 } from '../events/episode-facts.js';
 import type { Fact } from '../events/fact.js';
 import { forcedCall } from '../fork/forced.js';
-import { branchLabels, treatmentsIn } from '../fork/lineage.js';
+import { branchLabels, episodeAt, treatmentsIn } from '../fork/lineage.js';
 import { InputError } from '../input/errors.js';
 import { isCut, isRefused } from '../replies/ending.js';
 import { partThinking, type Parted } from '../replies/thinking.js';
@@ -107,9 +107,16 @@ function openRound(
 ): RoundContext {
   const speakers = new Set<string>();
   const branch = branchLabels(episode, round);
-  const forcings = treatmentsIn(episode, round).flatMap(({ reply }) => reply ?? []);
+  const treatments = treatmentsIn(episode, round);
+  const forcings = treatments.flatMap(({ reply }) => reply ?? []);
+  const changes = {
+    params: treatments.flatMap(({ params = {} }) => Object.keys(params)),
+    variables: Object.fromEntries(
+      treatments.flatMap(({ variables = {} }) => Object.entries(variables)),
+    ),
+  };
 
-  function claim(purpose: string, agent: number | null): string {
+  function enrol(purpose: string, agent: number | null): string {
     const speaker = speakerOf(purpose, agent);
     if (speakers.has(speaker)) {
       throw new Error(`round ${round} asks "${purpose}" twice of one agent; vary the purpose`);
@@ -145,7 +152,7 @@ function openRound(
     const { model, purpose, agent = null, identity, schema = null } = question;
     const { system } = model;
     const { place = [purpose, round, identity ?? agent] } = question;
-    const speaker = claim(purpose, agent);
+    const speaker = enrol(purpose, agent);
     const item = question.anyItem ? null : (episode.item?.id ?? null);
 
     const lead: Message[] = system ? [{ role: 'system', content: system }] : [];
@@ -196,7 +203,7 @@ function openRound(
     const call = callOf(
       { kind: 'embed', model, texts: texts.map(storable) },
       0,
-      claim(purpose, null),
+      enrol(purpose, null),
     );
     const reply = await replier(call);
     const { split } = reply;
@@ -207,5 +214,5 @@ function openRound(
   const random: RoundContext['random'] = (purpose, ...labels) =>
     episode.random(purpose, round, ...labels, ...branch);
 
-  return { round, ask, embed, random };
+  return { round, episode: episodeAt(episode, round), changes, ask, embed, random };
 }

@@ -1,4 +1,5 @@
 import { groups } from 'd3-array';
+import { isSaid } from '../calls/kinds.js';
 import { isEngineFact, isModelReplied, type ModelReplied } from '../events/episode-facts.js';
 import type { Fact } from '../events/fact.js';
 import { isCut } from '../replies/ending.js';
@@ -18,8 +19,7 @@ export function scenesOf(study: Study, facts: Fact[], episode: Episode): Scene[]
   let round = 1;
   const blocks = facts.flatMap((fact) => {
     if ('round' in fact && typeof fact.round === 'number') round = fact.round;
-    if (isModelReplied(fact))
-      return fact.finish === 'embed' ? [] : [{ round, block: speechOf(fact) }];
+    if (isModelReplied(fact)) return isSaid(fact) ? [{ round, block: speechOf(fact) }] : [];
     return isEngineFact(fact) ? [] : [{ round, block: figuresOf(fact) }];
   });
 

@@ -1,3 +1,4 @@
+import { isSaid } from '../calls/kinds.js';
 import { isEngineFact, isModelReplied, type ModelReplied } from '../events/episode-facts.js';
 import type { Fact } from '../events/fact.js';
 import { upcastFacts } from '../events/upcast.js';
@@ -24,7 +25,7 @@ function turnOf({ round, agent, purpose, reply, thinking, finish, valid }: Model
 
 /** Each question's last reply. Only the facts tell what rule-based agents did. */
 function usualTurns(facts: Fact[], { params }: Episode): Turn[] {
-  const replies = facts.filter(isModelReplied).filter(({ finish }) => finish !== 'embed');
+  const replies = facts.filter(isModelReplied).filter(isSaid);
   const last = new Map(replies.map((it) => [`${it.round} ${it.purpose} ${it.agent}`, it]));
   if (last.size > 0) return [...last.values()].map(turnOf);
 

@@ -1,3 +1,4 @@
+import { isFirstAsked } from '../calls/kinds.js';
 import type { Episode } from '../episode/episode.js';
 import type { Table } from '../study/data.js';
 import type { Study } from '../study/study.js';
@@ -85,7 +86,7 @@ export function project(study: Study, episode: Episode, facts: Fact[]): Projecti
   return {
     rows,
     calls: asked.length,
-    questions: asked.filter(({ attempt, finish }) => attempt === 1 && finish !== 'embed').length,
+    questions: asked.filter(isFirstAsked).length,
     invalid: asked.filter(({ attempt, valid }) => attempt === ATTEMPTS && !valid).length,
   };
 }

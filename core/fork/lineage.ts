@@ -37,10 +37,7 @@ export function withLaterParams(cells: Cell[]): Cell[] {
   });
 }
 
-/**
- * The episode with the parameters that were in force in a round. A study that lets `fork --set`
- * change a parameter reads it through this, also when it renders a past round again.
- */
+/** The episode with the parameters that were in force in a round, for rendering a past round again. */
 export function episodeAt<E extends Forkable>(episode: E, round: number): E {
   const { fork } = episode;
   if (!fork) return episode;

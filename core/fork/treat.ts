@@ -1,5 +1,6 @@
 // Turns what a user asks of a fork into its cells, or refuses it.
 import { range } from 'd3-array';
+import { isFirstAsked } from '../calls/kinds.js';
 import type { Cell } from '../cells/cell.js';
 import { isModelReplied } from '../events/episode-facts.js';
 import type { Fact } from '../events/fact.js';
@@ -40,9 +41,7 @@ export function checkOrder({ round, agent, reply, step, set }: ForkOrder): void 
 
 /** The ask of one round whose reply is to be forced. */
 function purposeOf(study: Study, facts: Fact[], { round, agent, step }: ForkOrder): string {
-  const asks = facts
-    .filter(isModelReplied)
-    .filter(({ attempt, finish }) => attempt === 1 && finish !== 'embed');
+  const asks = facts.filter(isModelReplied).filter(isFirstAsked);
   const own = asks.filter((ask) => ask.agent === agent).map(({ purpose }) => purpose);
 
   if (step !== undefined && own.length > 0) {

@@ -1,5 +1,6 @@
 import { flatRollup, sum } from 'd3-array';
 import { z } from 'zod';
+import { isSaid } from '../calls/kinds.js';
 import { isModelReplied, type ModelReplied } from '../events/episode-facts.js';
 import type { Fact } from '../events/fact.js';
 import type { Cause } from '../sweep/facts.js';
@@ -35,7 +36,7 @@ function flawOf({ reply, finish, valid }: ModelReplied): Flaw | null {
 
 export function countReplies(facts: Fact[]): ReplyCount[] {
   const tally = (group: ModelReplied[]): Omit<ReplyCount, 'model' | 'purpose'> => {
-    const flaws = group.filter(({ finish }) => finish !== 'embed').map(flawOf);
+    const flaws = group.filter(isSaid).map(flawOf);
     const count = (flaw: Flaw): number => flaws.filter((found) => found === flaw).length;
     return {
       replies: flaws.length,

@@ -22,11 +22,6 @@ export function scoreSweepName(sweep: string, score: string): string {
   return `${sweep}.${score}`;
 }
 
-export function splitStoredName(name: string): { sweep: string; score: string | undefined } {
-  const [sweep = name, score] = name.split('.');
-  return { sweep, score };
-}
-
 const scaleSchema = z
   .strictObject({ min: z.int().min(-1000), max: z.int().max(1000) })
   .refine(({ min, max }) => min < max, 'must run from a lower number to a higher one, such as 1..5')

@@ -60,13 +60,14 @@ function show(played: ScoreFact[], { params, item: { turns } }: Scoring): Scene[
 }
 
 /**
- * What `murmur score` plays; no sweep file can name it. A round gives one verdict, so that the prompt
+ * What `murmur score` plays. A round gives one verdict, so that the prompt
  * for each turn extends the one before.
  */
 export const scoreStudy = defineStudy({
   name: 'murmur-score',
   title: 'A question put to a judge about transcripts',
   version: 1,
+  internal: true,
   params: scoreQuestionSchema,
   facts,
   itemKey: ({ id }: Transcript) => id,

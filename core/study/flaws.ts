@@ -11,6 +11,7 @@ const PARTS: Record<keyof Study, string> = {
   version: 'number',
   params: 'object',
   program: 'string?',
+  internal: 'boolean?',
   withDefaults: 'function?',
   openParams: 'boolean?',
   facts: 'object',

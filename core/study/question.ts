@@ -1,5 +1,7 @@
 import type { Message } from '../calls/call.js';
 import type { Model } from '../calls/model.js';
+import type { Episode } from '../episode/episode.js';
+import type { Item } from '../items/item.js';
 import type { Label, Random } from '../values/random.js';
 
 export interface Question<T> {
@@ -33,9 +35,19 @@ export interface Answer<T> {
   call: string;
 }
 
-export interface RoundContext {
+/** What a fork changes as a round starts. */
+export interface RoundChanges {
+  /** The names of the parameters. */
+  params: string[];
+  variables: Record<string, unknown>;
+}
+
+export interface RoundContext<Params = unknown, I = Item | null> {
   /** From 1. */
   round: number;
+  /** With the parameters that are in force in this round. */
+  episode: Episode<Params, I>;
+  changes: RoundChanges;
   ask<T>(question: Question<T>): Promise<Answer<T>>;
   /** One vector per text, from one recorded call. */
   embed(request: { model: string; purpose: string; texts: string[] }): Promise<number[][]>;

@@ -1,4 +1,5 @@
 import type { ZodType } from 'zod';
+import type { Request } from '../calls/call.js';
 import type { PlacedCell } from '../cells/cell.js';
 import type { Episode } from '../episode/episode.js';
 import type { Problem } from '../input/errors.js';
@@ -10,7 +11,7 @@ export interface ModelUse {
   param: string;
   /** `endpoint/name`. List rule-based agents too, with no calls. */
   model: string;
-  kind: 'chat' | 'embed';
+  kind: Request['kind'];
   /** The most calls that the episode can make. */
   calls: number;
   /** The most of them that are in flight together. */
@@ -28,9 +29,9 @@ export interface CheckedDesign<Params, I> {
 
 /** What `murmur fork --set` may change. */
 export interface Changeable {
-  /** The study reads these through `episodeAt`, so that past rounds stay as they were shown. */
+  /** The study reads these from its round's `episode`, and a past round's through `episodeAt`. */
   params: string[];
-  /** Names of its state, which the study sets from `treatmentsIn` as the round starts. */
+  /** Names of its state, which the study sets from its round's `changes`. */
   variables?: string[];
   /** By name, a warning for whoever changes it. */
   caveats?: Record<string, string>;
@@ -53,6 +54,8 @@ export interface StudyRules<Params, I, State, F> {
    * file gives it as a key of its own, in place of `study`.
    */
   program?: string;
+  /** No sweep file can name it, since a command of Murmur's defines its sweeps. */
+  internal?: boolean;
   /**
    * For Murmur's own studies: parsed parameters with the defaults of an edition, as
    * sweep/defaults.ts lists them. Without it, the models get theirs.
@@ -71,7 +74,7 @@ export interface StudyRules<Params, I, State, F> {
   /** A union of objects, told apart by `type`. */
   facts: ZodType<F>;
   initial(episode: Episode<Params, I>): State;
-  round(state: State, context: RoundContext): Promise<F[]>;
+  round(state: State, context: RoundContext<Params, I>): Promise<F[]>;
   /** Returns a new state and leaves the old one as it was. */
   evolve(state: State, fact: F): State;
   done(state: State): boolean;

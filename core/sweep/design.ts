@@ -32,6 +32,8 @@ export interface Design {
 export interface ResolvedSweep extends Design {
   name: string;
   study: Study;
+  /** The sweep that it scores. */
+  scored?: string;
   /** That of the defaults in its cells. */
   edition: number;
   cells: PlacedCell[];

@@ -5,18 +5,19 @@ import type { Study } from '../study/study.js';
 import { sweepFileSchema, type SweepFile } from './file.js';
 
 export interface ParsedFile extends SweepFile {
-  /** What the file has under the key that its study claims. */
+  /** What the file has under the key that its study takes. */
   program?: { key: string; value: unknown };
 }
 
-/** A file names its study, or else has the key that a study claims for its program. */
-export function parseFile(studies: Study[], written: unknown): { study: Study; file: ParsedFile } {
+/** A file names its study, or else has the key that a study takes for its program. */
+export function parseFile(all: Study[], written: unknown): { study: Study; file: ParsedFile } {
+  const studies = all.filter(({ internal }) => !internal);
   const keys = studies.flatMap(({ program }) => program ?? []);
   const names = studies.filter(({ program }) => !program).map(({ name }) => name);
   const refuse = (message: string): InputError => new InputError({ path: ['study'], message });
 
-  const claimed = Object.fromEntries(keys.map((key) => [key, z.unknown().optional()]));
-  const file = parseInput(z.strictObject({ ...sweepFileSchema.shape, ...claimed }), written);
+  const taken = Object.fromEntries(keys.map((key) => [key, z.unknown().optional()]));
+  const file = parseInput(z.strictObject({ ...sweepFileSchema.shape, ...taken }), written);
   const [program, ...others] = Object.entries(file)
     .filter(([key, value]) => keys.includes(key) && value !== undefined)
     .map(([key, value]) => ({ key, value }));

@@ -1,5 +1,5 @@
-import { promptText, type Call } from '../calls/call.js';
-import { madeUpReply } from '../calls/made-up-reply.js';
+import type { Call } from '../calls/call.js';
+import { madeUpReply, promptText } from '../calls/kinds.js';
 import { labelCells } from '../cells/cell-labels.js';
 import type { AnalysedCell, Cell } from '../cells/cell.js';
 import { episodeOf } from '../episode/episode.js';

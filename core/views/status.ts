@@ -62,3 +62,8 @@ export const statusPageSchema = z.object({
   sweeps: z.array(statusSchema),
   next: z.string().nullable().describe('Pass it as `after` for the next page.'),
 });
+
+/** The sweep whose report has this one's results. */
+export function reportedAs({ name, parent }: Status): string {
+  return parent?.kind === 'score' ? parent.sweep : name;
+}

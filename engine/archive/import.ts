@@ -135,7 +135,11 @@ export async function importArchive(
         names.push(as);
 
         await ensureTables(context, studyOf(context, { study }));
-        await load(context, await create({ name: as, study, version }), part);
+        await load(
+          context,
+          await create({ name: as, study, version, scored: part.score && name }),
+          part,
+        );
       }
     });
 

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { InputError } from '../../core/input/errors.js';
-import { splitStoredName } from '../../core/score/score.js';
 import { scoreStudy } from '../../core/score/study.js';
 import { sweepFacts, type SweepFact } from '../../core/sweep/facts.js';
+import { sweepName } from '../../core/sweep/file.js';
 import { jsonExcess } from '../../core/values/json-size.js';
 import {
   ARCHIVE_VERSION,
@@ -115,7 +115,7 @@ export async function* partsOf(
   try {
     const sweep = await nextPart(lines);
     const { name, study, scores = [] } = sweep.header;
-    if (splitStoredName(name).score || study === scoreStudy.name)
+    if (!sweepName.safeParse(name).success || study === scoreStudy.name)
       throw damaged('it has a score without its sweep');
     if (new Set(scores).size < scores.length) throw damaged('it has a score twice');
     yield sweep;

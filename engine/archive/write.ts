@@ -4,7 +4,6 @@ import { commitsAfter } from '../../adapters/postgres/commits.js';
 import { allReplies } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { InputError } from '../../core/input/errors.js';
-import { splitStoredName } from '../../core/score/score.js';
 import type { Context } from '../context.js';
 import { scoresOf } from '../scores/stored.js';
 import { ARCHIVE_VERSION } from './format.js';
@@ -55,8 +54,8 @@ async function* linesOf(
 
 /** A sweep and its scores. A score does not travel alone, or it could join another sweep of that name. */
 export function archiveOf(context: Context, sweep: SweepRow): AsyncGenerator<string> {
-  const { sweep: scored, score } = splitStoredName(sweep.name);
-  if (score) throw new InputError(`a score is in the archive of its sweep; archive "${scored}"`);
+  if (sweep.kind === 'score')
+    throw new InputError(`a score is in the archive of its sweep; archive "${sweep.parent}"`);
 
   async function* lines(): AsyncGenerator<string> {
     const scores = await scoresOf(context.db, sweep);

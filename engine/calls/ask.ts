@@ -5,10 +5,10 @@
 // is left is not to pay for a reply that will be thrown away:
 //
 //   look up   A stored reply ends the call. Within a worker, equal requests join one call.
-//   claim     A row in Postgres says which worker asks. The others wait for its reply.
+//   reserve   A row in Postgres says which worker asks. The others wait for its reply.
 //   slot      The endpoint's `concurrency` is divided among the workers (lease.ts), and each
 //             queues its own calls (slots.ts), behind a rate limiter and a circuit breaker for
-//             each replica. The claim comes first, so that no slot waits for Postgres to grant one.
+//             each replica. The reservation comes first, so that no slot waits for Postgres to grant one.
 //   ask       Unless the sweep is paused or at a limit (guard.ts). A passing fault is tried again
 //             while the retry budget lasts (retry-budget.ts).
 //   vacate    The next call goes out while this reply is flushed, unless it might pass a limit.
@@ -16,8 +16,8 @@
 //   release   Calls in flight and unsaved replies are together at most twice the slots, and a crash
 //             repeats no more than those.
 //
-// Slots and claims both hang on the worker's lease. A worker that cannot renew it stops asking, a
-// little later the others take over what it held, and if it comes back it claims its calls anew.
+// Slots and reservations both hang on the worker's lease. A worker that cannot renew it stops asking, a
+// little later the others take over what it held, and if it comes back it reserves its calls anew.
 import { group } from 'd3-array';
 import { ModelFault } from '../../adapters/models/fault.js';
 import { findReplies, insertReplies, type StoredReply } from '../../adapters/postgres/replies.js';
@@ -30,7 +30,7 @@ import { messageOf } from '../../core/input/errors.js';
 import { batched } from '../batched.js';
 import type { Context } from '../context.js';
 import { backoff, sleep, type Persist } from '../repeat.js';
-import type { Answer, Endpoint } from './endpoint.js';
+import type { Endpoint, Received } from './endpoint.js';
 import { Halt, type Guard } from './guard.js';
 import { changesTo, keptSampling, noting, sentWith } from './kept-sampling.js';
 import type { Lease } from './lease.js';
@@ -62,7 +62,7 @@ export type Ask = (call: Call, asker: Asker) => Promise<Reply>;
 
 type Found = Awaited<ReturnType<typeof findReplies>>[number];
 
-const unpaid = (reply: Reply): Answer => ({ reply, replica: null, milliseconds: null });
+const unpaid = (reply: Reply): Received => ({ reply, replica: null, milliseconds: null });
 
 export async function askFor(
   context: Context,
@@ -79,7 +79,7 @@ export async function askFor(
 
   const underWay = new Map<string, Promise<Reply>>();
   /** Paid for, and refused by the database. A resume offers them to it again. */
-  const unstored = new Map<string, Answer>();
+  const unstored = new Map<string, Received>();
 
   async function ask(call: Call, asker: Asker): Promise<Reply> {
     const { home, earlier, givenUp } = asker;
@@ -91,11 +91,11 @@ export async function askFor(
       for (;;) {
         givenUp.throwIfAborted();
         const term = lease.term();
-        const { found, isClaimed } = await lookUpAndClaim(call);
+        const { found, isReserved } = await lookUpAndReserve(call);
         if (found?.sweep === sweep.id) return found.reply;
         if (found) return await store(call, earlier, unpaid(found.reply), true);
 
-        if (!isClaimed) {
+        if (!isReserved) {
           await pass(timing.poll);
           continue;
         }
@@ -123,7 +123,7 @@ export async function askFor(
         await pass(backoff(retries.failures));
       }
     } catch (error) {
-      // A claim whose reply is stored needs no release: it is swept up with the lease's renewal.
+      // A reservation whose reply is stored needs no release: it is swept up with the lease's renewal.
       await persist(() => release(call.hash), ending);
       throw error;
     } finally {
@@ -131,10 +131,10 @@ export async function askFor(
     }
   }
 
-  // Claiming before reading leaves no gap in which a reply is stored unseen and its claim swept up.
-  const lookUpAndClaim = batched(async (calls: Call[]) => {
+  // Reserving before reading leaves no gap in which a reply is stored unseen and its reservation swept up.
+  const lookUpAndReserve = batched(async (calls: Call[]) => {
     const hashes = calls.map(({ hash }) => hash);
-    const claimed = new Set(await lease.claim(sweep.id, hashes));
+    const reserved = new Set(await lease.reserve(sweep.id, hashes));
 
     const rows = await findReplies(db, sources, hashes);
     rows.sort((a, b) => sources.indexOf(a.sweep) - sources.indexOf(b.sweep));
@@ -144,7 +144,7 @@ export async function askFor(
       const serves = (row: Found): boolean =>
         row.sweep === sweep.id ||
         isReusable(row.reply, request, context.endpoints, changesTo(request, kept));
-      return { found: byHash.get(hash)?.find(serves), isClaimed: claimed.has(hash) };
+      return { found: byHash.get(hash)?.find(serves), isReserved: reserved.has(hash) };
     });
   });
 
@@ -201,7 +201,7 @@ export async function askFor(
   async function store(
     { hash, seed, request, body }: Call,
     earlier: Prompt | undefined,
-    answer: Answer,
+    answer: Received,
     reused = false,
   ): Promise<Reply> {
     const row = { hash, seed, model: request.model, ...deltaOf(body, earlier), ...answer, reused };

@@ -1,5 +1,6 @@
 import type { EndpointConnection } from '../../adapters/models/connect.js';
 import { ModelFault } from '../../adapters/models/fault.js';
+import { askServer } from '../../adapters/models/server.js';
 import type { StoredReply } from '../../adapters/postgres/replies.js';
 import type { Call } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
@@ -8,7 +9,7 @@ import { createRetryBudget, type RetryBudget } from './retry-budget.js';
 import { createSlots, type Slot, type Slots } from './slots.js';
 import type { Telemetry } from './telemetry.js';
 
-export type Answer = Pick<StoredReply, 'reply' | 'replica' | 'milliseconds'>;
+export type Received = Pick<StoredReply, 'reply' | 'replica' | 'milliseconds'>;
 
 /** A pool of model servers, as one worker uses it. */
 export interface Endpoint {
@@ -16,7 +17,7 @@ export interface Endpoint {
   slots: Slots;
   retryBudget: RetryBudget;
   /** Makes one request, and tells all that learn from how it went. Throws the signal's reason. */
-  send(sweep: number, call: Call, slot: Slot, signal: AbortSignal): Promise<Answer | ModelFault>;
+  send(sweep: number, call: Call, slot: Slot, signal: AbortSignal): Promise<Received | ModelFault>;
   /** Cuts off the calls in flight. */
   close(): Promise<void>;
 }
@@ -34,16 +35,13 @@ export function createEndpoint(
     call: Call,
     slot: Slot,
     signal: AbortSignal,
-  ): Promise<Answer | ModelFault> {
+  ): Promise<Received | ModelFault> {
     const { request, seed } = call;
     const { model } = splitModelName(request.model);
     const span = telemetry.begin(sweep, request.model, slot);
 
     try {
-      const server = connection.server(slot.url);
-      const reply = await (request.kind === 'chat'
-        ? server.chat(model, request, seed, signal)
-        : server.embed(model, request, signal));
+      const reply = await askServer(connection.server(slot.url), model, request, seed, signal);
 
       slot.answered();
       retryBudget.answered(call);

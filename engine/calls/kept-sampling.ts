@@ -5,7 +5,7 @@ import { allReplies, readCalls, usageOf } from '../../adapters/postgres/replies.
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import {
   chatRequest,
-  requestSchema,
+  requestIn,
   type ChatRequest,
   type Reply,
   type Request,
@@ -55,7 +55,7 @@ async function unnotedThinkers(
     .map(({ hash }) => hash);
 
   return [...(await readCalls(db, sweep.id, traced)).values()]
-    .map(({ body }) => requestSchema.parse(JSON.parse(body)))
+    .map(({ body }) => requestIn(body))
     .filter((request) => request.kind === 'chat' && !hasOwnThink(request))
     .map(({ model }) => model);
 }

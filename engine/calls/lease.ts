@@ -1,10 +1,10 @@
 import { sum } from 'd3-array';
 import {
-  claimCalls,
   forgetWorkers,
-  releaseClaims,
+  releaseCalls,
   renewWorker,
-  sweepUpClaims,
+  reserveCalls,
+  sweepUpReservations,
   type WorkerRow,
 } from '../../adapters/postgres/workers.js';
 import type { Context } from '../context.js';
@@ -17,17 +17,17 @@ const BUSY_RENEWALS = 16;
 
 export interface Identity {
   id: string;
-  /** No other worker can exist, as in an embedded folder, so that every claim is granted unasked. */
+  /** No other worker can exist, as in an embedded folder, so that every reservation is granted unasked. */
   isAlone: boolean;
 }
 
-/** A worker's right to its share of each endpoint's slots, and to the calls that it has claimed. */
+/** A worker's right to its share of each endpoint's slots, and to the calls that it has reserved. */
 export interface Lease {
-  /** Rises each time that the lease has lapsed, which voids the claims made before. */
+  /** Rises each time that the lease has lapsed, which voids the reservations made before. */
   term(): number;
   holds(term: number): boolean;
   /** Returns the hashes that are now this worker's to ask for. */
-  claim(sweep: number, hashes: string[]): Promise<string[]>;
+  reserve(sweep: number, hashes: string[]): Promise<string[]>;
   release(sweep: number, hashes: string[]): Promise<void>;
   /** Takes no more calls, and gives up each slot as its call ends. */
   drain(): void;
@@ -121,7 +121,7 @@ export function holdLease(
 
     if (!isAlone && Date.now() - sweptAt >= timing.renewal) {
       sweptAt = Date.now();
-      await sweepUpClaims(db, id);
+      await sweepUpReservations(db, id);
     }
     return rest;
   }
@@ -131,8 +131,8 @@ export function holdLease(
   return {
     term: () => term,
     holds: (since) => isAlone || (since === term && Date.now() <= trustedUntil),
-    claim: async (sweep, hashes) => (isAlone ? hashes : claimCalls(db, id, sweep, hashes)),
-    release: async (sweep, hashes) => (isAlone ? undefined : releaseClaims(db, id, sweep, hashes)),
+    reserve: async (sweep, hashes) => (isAlone ? hashes : reserveCalls(db, id, sweep, hashes)),
+    release: async (sweep, hashes) => (isAlone ? undefined : releaseCalls(db, id, sweep, hashes)),
 
     drain() {
       isDraining = true;

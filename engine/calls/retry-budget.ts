@@ -1,7 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { ModelFault, promptRefused } from '../../adapters/models/fault.js';
-import { callOf, type Call, type Reply, type Request } from '../../core/calls/call.js';
+import { callOf, type Call, type Reply } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
+import { handlerOf } from '../../core/calls/kinds.js';
 import { canonical } from '../../core/values/hash.js';
 
 /** How often one call may fail while the endpoint answers others. */
@@ -26,19 +27,12 @@ export interface RetryBudget {
   open(sweep: number, call: Call): Retries;
 }
 
-const settingsOf = ({ request }: Call): string =>
-  canonical({ ...request, messages: null, texts: null });
+const settingsOf = ({ request }: Call): string => canonical(handlerOf(request).about(''));
 
 /** The same request with a harmless prompt. */
 function probeFor({ request }: Call): Call {
-  const text = 'Reply with OK.';
-  const harmless: Request =
-    request.kind === 'chat'
-      ? { ...request, messages: [{ role: 'user', content: text }] }
-      : { ...request, texts: [text] };
-
   // An earlier probe's reply says nothing about now, so each has a hash of its own.
-  return callOf(harmless, randomInt(2 ** 31), 'probe');
+  return callOf(handlerOf(request).about('Reply with OK.'), randomInt(2 ** 31), 'probe');
 }
 
 export function createRetryBudget(name: string, { patience_seconds }: EndpointConfig): RetryBudget {

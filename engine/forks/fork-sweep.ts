@@ -7,7 +7,6 @@ import type { ForkOrder, forkRequestSchema } from '../../core/fork/request.js';
 import { checkOrder } from '../../core/fork/treat.js';
 import { treatmentOf, treatmentText } from '../../core/fork/treatment.js';
 import { InputError } from '../../core/input/errors.js';
-import { splitStoredName } from '../../core/score/score.js';
 import { refuseUnstorable } from '../../core/sweep/design.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
 import type { Limits } from '../../core/sweep/file.js';
@@ -48,7 +47,7 @@ async function named(context: Context, parent: string, request: Request): Promis
   const { name: given, limits = {}, ...rest } = request;
   const order = { ...rest, episodes: [...new Set(rest.episodes)].sort() };
   checkOrder(order);
-  if (splitStoredName(parent).score)
+  if ((await findSweep(context.db, 'name', parent))?.kind === 'score')
     throw new InputError(`"${parent}" is a score; fork its sweep, and score the fork`);
 
   const name = given ?? `${parent.slice(0, LONGEST_STEM)}-fork-${digest([parent, order], 6)}`;

@@ -1,4 +1,4 @@
-import { madeUpReply } from '../../core/calls/made-up-reply.js';
+import { madeUpReply } from '../../core/calls/kinds.js';
 import type { Cell } from '../../core/cells/cell.js';
 import type { Episode } from '../../core/episode/episode.js';
 import { scripted } from '../../core/episode/rehearse.js';

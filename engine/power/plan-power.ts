@@ -13,7 +13,6 @@ import { studyOf, type Context } from '../context.js';
 import { dataOf, finishedEpisodes } from '../results/sweep-data.js';
 import { readScore } from '../scores/results.js';
 import { scoresOf } from '../scores/stored.js';
-import { originOf } from '../sweeps/origin.js';
 import { ensureTables } from '../tables/rebuild.js';
 
 type Bill = Pick<Power, 'episodes' | 'calls' | 'tokens' | 'cost' | 'seconds'>;
@@ -49,11 +48,10 @@ export async function planPower(
   pilot: SweepRow,
   query: PowerQuery,
 ): Promise<Power> {
-  const { primary, parent } = await originOf(context.db, pilot);
-  if (parent) {
+  if (pilot.kind !== 'design') {
     throw new InputError(
-      parent.kind === 'score'
-        ? `"${pilot.name}" is a score; name "${parent.sweep}", and the score as --measure`
+      pilot.kind === 'score'
+        ? `"${pilot.name}" is a score; name "${pilot.parent}", and the score as --measure`
         : `"${pilot.name}" is a fork, which has branches and not seeds; its report says what size of effect it could have found`,
     );
   }
@@ -65,6 +63,7 @@ export async function planPower(
     scores.push(await readScore(context, score));
   const finished = await finishedEpisodes(context, pilot);
   const data = await dataOf(context, pilot, finished);
+  const primary = pilot.primary_test ?? undefined;
   const sizing = await sizeFromPilot(study, data, { primary, scores }, query);
 
   const { cells, items: stored, stop } = await context.definitionOf(pilot);

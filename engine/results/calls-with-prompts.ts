@@ -1,25 +1,13 @@
 import { agentRoles } from '../../adapters/postgres/agent-roles.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { requestSchema } from '../../core/calls/call.js';
-import type { Columns, Row } from '../../core/values/table.js';
+import { requestIn } from '../../core/calls/call.js';
+import { handlerOf } from '../../core/calls/kinds.js';
+import type { Columns } from '../../core/values/table.js';
 import type { TablePage } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';
 
 const ADDED: Columns = { role: 'text', system: 'text', prompt: 'text', messages: 'text' };
-
-function promptsIn(body: string): Row {
-  const request = requestSchema.parse(JSON.parse(body));
-  if (request.kind === 'embed') return { prompt: JSON.stringify(request.texts) };
-
-  const { messages } = request;
-  const system = messages.filter(({ role }) => role === 'system').map(({ content }) => content);
-  return {
-    system: system.length > 0 ? system.join('\n\n') : null,
-    prompt: messages.findLast(({ role }) => role === 'user')?.content ?? null,
-    messages: JSON.stringify(messages),
-  };
-}
 
 /** A parameter gives way to a column of its name, as in any table. */
 function makingRoom<T>(record: Record<string, T>): Record<string, T> {
@@ -47,7 +35,7 @@ export async function withPrompts(
         ...makingRoom(row),
         role: roles.get(`${row.episode} ${row.agent}`) ?? null,
         ...{ system: null, prompt: null, messages: null },
-        ...(body && promptsIn(body)),
+        ...(body && handlerOf(requestIn(body)).columns()),
       };
     }),
     next,

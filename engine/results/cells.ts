@@ -10,7 +10,6 @@ import type { Study } from '../../core/study/study.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import type { Cells } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';
-import { originOf } from '../sweeps/origin.js';
 
 type Labelled = ReturnType<typeof labelCells<unknown>>;
 const labelled = new WeakMap<Definition, Labelled>();
@@ -37,10 +36,9 @@ export function filtersOf(study: Study): string[] {
 /** The primary axis, a fork's own, or else those across which the measures keep their meaning. */
 export async function comparedAxes(context: Context, sweep: SweepRow): Promise<string[]> {
   const { axes } = await labelledCells(context, sweep);
-  const { primary, parent } = await originOf(context.db, sweep);
   const { incomparable = [] } = studyOf(context, sweep);
 
-  const designed = parent?.kind === 'fork' ? [ARM, FROM_ROUND] : [primary?.axis];
+  const designed = sweep.kind === 'fork' ? [ARM, FROM_ROUND] : [sweep.primary_test?.axis];
   const chosen = axes.filter((axis) => designed.includes(axis));
   return chosen.length > 0 ? chosen : axes.filter((axis) => !incomparable.includes(axis));
 }

@@ -8,7 +8,7 @@ import { episodesByName, type EpisodeRow } from '../../adapters/postgres/episode
 import { rowsByEpisode } from '../../adapters/postgres/metric-rows.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { requestSchema } from '../../core/calls/call.js';
+import { requestIn } from '../../core/calls/call.js';
 import { scenesOf } from '../../core/episode/scenes-of.js';
 import { isModelReplied } from '../../core/events/episode-facts.js';
 import type { Fact } from '../../core/events/fact.js';
@@ -21,7 +21,7 @@ import { settingOf, studyOf, type Context } from '../context.js';
 import { filtersOf, labelledCells } from './cells.js';
 import { relativesOf } from './relatives.js';
 
-type Summary = Omit<EpisodeView, 'control' | 'changeable' | 'scenes' | 'calls'>;
+type EpisodeHeading = Omit<EpisodeView, 'control' | 'changeable' | 'scenes' | 'calls'>;
 
 /** A sweep's episodes by id, a page at a time. */
 export async function* episodePages(
@@ -58,7 +58,7 @@ export async function episodeNamed(
 async function summariser(
   context: Context,
   sweep: SweepRow,
-): Promise<(head: EpisodeRow) => Summary> {
+): Promise<(head: EpisodeRow) => EpisodeHeading> {
   const { axes, cells } = await labelledCells(context, sweep);
   const labels = new Map(cells.map((cell) => [cell.id, cell.labels]));
 
@@ -155,6 +155,6 @@ export async function viewCall({ db }: Context, sweep: SweepRow, hash: string): 
   if (!stored) throw new NotFoundError(`sweep "${sweep.name}" has no call ${hash}`);
 
   const { seed, body, reply, reused, replica, milliseconds } = stored;
-  const request = requestSchema.parse(JSON.parse(body));
+  const request = requestIn(body);
   return { call: hash, seed, request, reply, reused, replica, milliseconds };
 }

@@ -11,7 +11,7 @@ export async function historyOf({ db }: { db: Sql }, sweep: SweepRow): Promise<H
   const history: History = {
     sweep: sweep.name,
     dates: await runDatesOf(db, sweep.id),
-    primary: null,
+    primary: sweep.primary_test,
     reuse: sweep.reuse,
     files: [],
     additions: [],
@@ -20,10 +20,7 @@ export async function historyOf({ db }: { db: Sql }, sweep: SweepRow): Promise<H
 
   for (const { facts, time, seq, position } of await streamAfter(db, -sweep.id)) {
     for (const fact of facts.map((stored) => sweepFacts.parse(stored))) {
-      if (fact.type === 'sweep.defined') {
-        history.primary = fact.primary ?? null;
-        if (fact.stop) history.stop = { ...fact.stop, looks: [] };
-      }
+      if (fact.type === 'sweep.defined' && fact.stop) history.stop = { ...fact.stop, looks: [] };
       if (fact.type === 'sweep.looked') history.stop?.looks.push(lookSchema.parse(fact));
       if (fact.type === 'cell.added') added.cells++;
       if (fact.type === 'item.added') added.items++;

@@ -1,6 +1,6 @@
 // The episodes that one is to be read beside: its control, its parent and its branches.
 import { range } from 'd3-array';
-import type { SweepRow } from '../../adapters/postgres/sweeps.js';
+import { childrenOf, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { Cell } from '../../core/cells/cell.js';
 import { episodeOf, type Episode } from '../../core/episode/episode.js';
 import { branchId, branchOf, cellsByParent } from '../../core/fork/branches.js';
@@ -11,7 +11,6 @@ import { canonical } from '../../core/values/hash.js';
 import { isRecord } from '../../core/values/is-record.js';
 import type { EpisodeView, Family } from '../../core/views/episode.js';
 import { studyOf, type Context, type EpisodeSetting } from '../context.js';
-import { childrenOf } from '../sweeps/origin.js';
 import { comparedAxes, labelledCells } from './cells.js';
 
 const LISTED_BRANCHES = 20;
@@ -104,8 +103,7 @@ async function forksOf(context: Context, sweep: SweepRow, episode: string): Prom
   const families: Family[] = [];
 
   for (const child of await childrenOf(context.db, sweep.name)) {
-    // A score's definition holds every transcript.
-    if (child.study !== sweep.study) continue;
+    if (child.kind !== 'fork') continue;
 
     const { cells, fork } = await context.definitionOf(child);
     const parent = fork?.parents.get(parentKey({ episode }));

@@ -4,7 +4,8 @@ import { listEpisodes } from '../../adapters/postgres/episode-lists.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { nameOf, pick } from '../../analysis/groups.js';
-import { promptText, requestSchema } from '../../core/calls/call.js';
+import { requestIn } from '../../core/calls/call.js';
+import { isFirstAsked, promptText } from '../../core/calls/kinds.js';
 import type { AnalysedCell } from '../../core/cells/cell.js';
 import { isModelReplied, type ModelReplied } from '../../core/events/episode-facts.js';
 import type { Report } from '../../core/views/report.js';
@@ -51,9 +52,7 @@ export async function samplePrompts(context: Context, sweep: SweepRow): Promise<
   for (const { id, labels } of covering(axes, cells)) {
     const [head] = await listEpisodes(context.db, sweep.id, { cell: id, only: 'tabled', limit: 1 });
     const replies = head ? await firstReplies(context, head.id) : [];
-    const asked = replies
-      .filter(({ attempt, finish }) => attempt === 1 && finish !== 'embed')
-      .slice(0, MOST.calls);
+    const asked = replies.filter(isFirstAsked).slice(0, MOST.calls);
     const calls = await readCalls(
       context.db,
       sweep.id,
@@ -66,7 +65,7 @@ export async function samplePrompts(context: Context, sweep: SweepRow): Promise<
       round,
     }: ModelReplied): { round: number; text: string; wording: string[] }[] => {
       const body = calls.get(call)?.body;
-      const text = body && promptText(requestSchema.parse(JSON.parse(body)));
+      const text = body && promptText(requestIn(body));
       return text ? [{ round, text, wording: wordingOf(text, said) }] : [];
     };
     const novelty = ({ wording }: { wording: string[] }): number =>

@@ -7,12 +7,7 @@ import { isModelReplied } from '../../core/events/episode-facts.js';
 import { InputError } from '../../core/input/errors.js';
 import type { Item } from '../../core/items/item.js';
 import type { Transcript } from '../../core/score/facts.js';
-import {
-  scoreSweepName,
-  splitStoredName,
-  type ScoreQuestion,
-  type ScoreRequest,
-} from '../../core/score/score.js';
+import { scoreSweepName, type ScoreQuestion, type ScoreRequest } from '../../core/score/score.js';
 import { scoreStudy } from '../../core/score/study.js';
 import { withModelDefaults } from '../../core/sweep/defaults.js';
 import { refuseUnstorable, type ResolvedSweep } from '../../core/sweep/design.js';
@@ -29,8 +24,8 @@ const FORCED =
   'The transcripts hold replies that a fork forced. The judge is not told which, and they count toward the score like those of a model.';
 
 async function refuseName(context: Context, sweep: SweepRow, name: string): Promise<void> {
-  const { sweep: parent, score } = splitStoredName(sweep.name);
-  if (score) throw new InputError(`"${sweep.name}" is a score itself; score "${parent}"`);
+  if (sweep.kind === 'score')
+    throw new InputError(`"${sweep.name}" is a score itself; score "${sweep.parent}"`);
 
   const { cells } = await context.definitionOf(sweep);
   if (measuresIn(studyOf(context, sweep), cells.values()).some((it) => it.name === name)) {
@@ -123,6 +118,7 @@ export async function checkScore(
   const sweep: ResolvedSweep = {
     name: scoreSweepName(scored.name, name),
     study: scoreStudy,
+    scored: scored.name,
     edition,
     cells: [cell],
     items,

@@ -1,11 +1,7 @@
 import type { Sql } from '../../adapters/postgres/database.js';
-import { listSweeps, type SweepRow } from '../../adapters/postgres/sweeps.js';
+import { childrenOf, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { Cell } from '../../core/cells/cell.js';
-import {
-  scoreQuestionSchema,
-  splitStoredName,
-  type ScoreQuestion,
-} from '../../core/score/score.js';
+import { scoreQuestionSchema, scoreSweepName, type ScoreQuestion } from '../../core/score/score.js';
 import type { Context } from '../context.js';
 
 /** A score is one cell and one seed, with an item for each episode that it reads. */
@@ -19,11 +15,10 @@ export interface StoredScore {
 
 /** A sweep's scores, by name. One that is older than the sweep read another of that name. */
 export async function scoresOf(sql: Sql, scored: SweepRow): Promise<StoredScore[]> {
-  return (await listSweeps(sql)).flatMap((sweep) => {
-    const { sweep: parent, score: name } = splitStoredName(sweep.name);
-    const isOwn = parent === scored.name && name !== undefined && sweep.id > scored.id;
-    return isOwn ? [{ name, sweep }] : [];
-  });
+  const prefix = scoreSweepName(scored.name, '');
+  return (await childrenOf(sql, scored.name))
+    .filter(({ kind, id }) => kind === 'score' && id > scored.id)
+    .map((sweep) => ({ name: sweep.name.slice(prefix.length), sweep }));
 }
 
 export async function cellOfScore(context: Context, sweep: SweepRow): Promise<Cell<ScoreQuestion>> {

@@ -16,14 +16,13 @@ import type { Verification } from '../../core/views/checks.js';
 import { sameStudy, type Context } from '../context.js';
 import { dataOf, finishedEpisodes } from '../results/sweep-data.js';
 import { changeSweep } from '../sweeps/control.js';
-import { originOf } from '../sweeps/origin.js';
 import { catchUp } from '../tables/catch-up.js';
 import { ensureTables } from '../tables/rebuild.js';
 import { isLookDue, stoppingOf } from './state.js';
 
 /** The look that follows those of `stop`, from the tables. */
 async function nextLook(context: Context, sweep: SweepRow, stop: Stopping): Promise<Look> {
-  const { primary } = await originOf(context.db, sweep);
+  const { primary_test: primary } = sweep;
   if (!primary) throw new Error(`sweep "${sweep.name}" has looks but no primary test`);
 
   const { seeds } = currentLook(stop);

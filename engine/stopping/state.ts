@@ -2,12 +2,10 @@ import { pendingOf, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import { hasStopped } from '../../core/sweep/looks.js';
 import type { Stopping } from '../../core/sweep/stop.js';
 import type { Context } from '../context.js';
-import { originOf } from '../sweeps/origin.js';
 
 /** Undefined without `stop`, which is known without reading the definition. */
 export async function stoppingOf(context: Context, sweep: SweepRow): Promise<Stopping | undefined> {
-  const { stops } = await originOf(context.db, sweep);
-  return stops ? (await context.definitionOf(sweep)).stop : undefined;
+  return sweep.stops ? (await context.definitionOf(sweep)).stop : undefined;
 }
 
 /** A look waits for failed episodes, until they are retried or given up. */

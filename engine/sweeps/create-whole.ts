@@ -6,12 +6,12 @@ import {
   lockName,
   nameSweep,
   unnamedSweeps,
-  type SweepRow,
+  type NewSweep,
 } from '../../adapters/postgres/sweeps.js';
 import type { InputError } from '../../core/input/errors.js';
 import type { Context } from '../context.js';
 
-type Create = (sweep: Pick<SweepRow, 'name' | 'study' | 'version'>) => Promise<number>;
+type Create = (sweep: NewSweep) => Promise<number>;
 
 /** Makes the sweep `name`, and any others that `load` creates, whole or not at all: they get their names last. */
 export async function createWhole(

@@ -1,7 +1,7 @@
 import { range, sum } from 'd3-array';
 import { findReplies } from '../../adapters/postgres/replies.js';
 import { findSweep } from '../../adapters/postgres/sweeps.js';
-import { madeUpReply } from '../../core/calls/made-up-reply.js';
+import { madeUpReply } from '../../core/calls/kinds.js';
 import { isReusable } from '../../core/calls/served.js';
 import type { Cell } from '../../core/cells/cell.js';
 import { episodeOf, type Episode } from '../../core/episode/episode.js';

@@ -12,7 +12,6 @@ import { counted } from '../../core/values/text.js';
 import type { Status } from '../../core/views/status.js';
 import type { Context, Runner } from '../context.js';
 import { isLookDue, stoppingOf } from '../stopping/state.js';
-import { originOf } from './origin.js';
 
 /** Events that may be on their way to Kafka or the tables before `status` remarks on it. */
 const USUAL_LAG = 20_000;
@@ -92,12 +91,12 @@ export async function statusOf(context: Context, runner: Runner, sweep: SweepRow
     waiting.push(`the tables are waiting for ${stage}`);
   }
 
-  const { parent } = await originOf(db, sweep);
+  const { parent, kind } = sweep;
   return {
     name: sweep.name,
     study: sweep.study,
     created: sweep.created.toISOString(),
-    ...(parent && { parent }),
+    ...(parent && kind !== 'design' && { parent: { sweep: parent, kind } }),
     state,
     episodes: { total, completed, pending, failed, abandoned },
     stop: await stoppingOf(context, sweep),

@@ -21,7 +21,6 @@ import { canonical } from '../../core/values/hash.js';
 import { VERSION } from '../../core/version.js';
 import { refuseSentAlike } from '../calls/kept-sampling.js';
 import { sameStudy, sweepNamed, type Context, type Runner } from '../context.js';
-import { historyOf } from '../results/history.js';
 import { refuseChangedPrompts } from '../results/verify.js';
 import { hasWorkLeft } from '../stopping/state.js';
 import { ensureTables } from '../tables/rebuild.js';
@@ -83,13 +82,13 @@ async function extension(
     });
 
   const definition = await readDefinition(sql, stored.id);
-  if (definition.fork) {
+  if (stored.kind === 'fork') {
     const message = `sweep "${stored.name}" is a fork, which no file can extend; use a new name`;
     throw new InputError({ path: ['name'], message });
   }
   if (stored.study !== sweep.study.name) throw refuse('study', stored.study);
   if (canonical(stored.reuse) !== canonical(sweep.reuse)) throw refuse('reuse', stored.reuse);
-  const { primary } = await historyOf({ db: sql }, stored);
+  const { primary_test: primary } = stored;
   if (canonical(primary) !== canonical(sweep.primary ?? null)) {
     const was = primary ? `${primary.measure} by ${primary.axis}` : 'none';
     const message = `is fixed before the first call, and sweep "${stored.name}" began with ${was}; restore that, or use a new name`;
@@ -158,7 +157,7 @@ export async function submitChecked(
     const facts = [...(await changes(sql, stored)), ...resumption(stored, sweep.limits, warnings)];
 
     const { name: study, version } = sweep.study;
-    const id = stored?.id ?? (await createSweep(sql, { name: sweep.name, study, version }));
+    const id = stored?.id ?? (await createSweep(sql, { ...sweep, study, version }));
     await appendToSweep(sql, id, facts);
   });
 

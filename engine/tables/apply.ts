@@ -1,7 +1,7 @@
 import { group } from 'd3-array';
 import {
-  claimStreams,
   lockProjection,
+  lockStreams,
   saveApplied,
   type Applied,
 } from '../../adapters/postgres/applied.js';
@@ -75,7 +75,7 @@ function applyTo(context: Context, sweep: SweepRow, streams: Stream[]): Promise<
   return context.db.transaction(async (sql) => {
     if (!(await lockProjection(sql, sweep.id, 'shared')).exists) return [];
 
-    const checkpoints = await claimStreams(sql, sweep.id, [...byId.keys()]);
+    const checkpoints = await lockStreams(sql, sweep.id, [...byId.keys()]);
     const gaps: Gap[] = [];
     let events = 0;
 

@@ -1,4 +1,3 @@
-import { scoreStudy } from '../../core/score/study.js';
 import type { Study } from '../../core/study/study.js';
 import { asyncApi } from './async-api.js';
 import { cloudEventSchemas } from './cloud-events.js';
@@ -7,7 +6,7 @@ import { sweepFileJsonSchema } from './sweep-file.js';
 
 /** The text of every file in schemas/, by path. Refuses to break what was released. */
 export function schemaFiles(studies: Study[], released: Fields): Record<string, string> {
-  const events = cloudEventSchemas([...studies, scoreStudy]);
+  const events = cloudEventSchemas(studies);
   const fields = fieldsOf(events);
 
   const broken = breakingChanges(released, fields);

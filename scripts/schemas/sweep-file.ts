@@ -98,7 +98,7 @@ function partsOf({ name, params }: Study): { definitions: object; rule: object }
 
 /** Sweep files, for editors. Rules that span several parameters are left to `murmur plan`. */
 export function sweepFileJsonSchema(all: Study[]): object {
-  const studies = all.filter(({ program }) => !program);
+  const studies = all.filter(({ program, internal }) => !program && !internal);
   const protocol = protocolParts();
   const file = jsonSchemaOf(sweepFileSchema.partial({ name: true }));
   const parts = studies.map(partsOf);

@@ -1,8 +1,7 @@
 import { spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { splitStoredName } from '../../core/score/score.js';
 import { stopText } from '../../core/sweep/looks.js';
-import type { Status } from '../../core/views/status.js';
+import { reportedAs, type Status } from '../../core/views/status.js';
 import type { Murmur } from '../client/connect.js';
 import { watchSweep } from '../client/run-sweep.js';
 import type { JsonFlag } from './flags.js';
@@ -57,7 +56,7 @@ export async function attend(murmur: Murmur, started: Status, flags: AttendFlags
   const cells = await murmur.cells(name);
   const report =
     flags.report && state === 'complete' ? await saveReport(murmur, name, {}) : undefined;
-  const next = state === 'complete' ? `report ${splitStoredName(name).sweep}` : `resume ${name}`;
+  const next = state === 'complete' ? `report ${reportedAs(status)}` : `resume ${name}`;
 
   print(flags, { ...status, cells: cells.cells, report }, () =>
     joined(

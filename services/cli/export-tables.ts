@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { writeTable, type TableFormat } from '../../adapters/files/write-table.js';
-import { splitStoredName } from '../../core/score/score.js';
 import type { Status } from '../../core/views/status.js';
 import type { Murmur } from '../client/connect.js';
 import { writeOut } from './output.js';
@@ -32,7 +31,7 @@ export async function tableNames(
 ): Promise<string[]> {
   const { tables } = await murmur.cells(sweep);
   const isScored = (await murmur.statuses()).some(
-    ({ name }) => name !== sweep && splitStoredName(name).sweep === sweep,
+    ({ parent }) => parent?.kind === 'score' && parent.sweep === sweep,
   );
   const scores = isScored ? ['scores'] : [];
   const analysed = (await murmur.report(sweep, options)).tables.map(({ name }) => name);

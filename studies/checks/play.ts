@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { sum } from 'd3-array';
 import { episodeOf } from '../../core/episode/episode.js';
-import { rehearse, type RehearsedEpisode } from '../../core/episode/rehearse.js';
+import { rehearse, scripted, type RehearsedEpisode } from '../../core/episode/rehearse.js';
 import { fold, runRound, type Replier } from '../../core/episode/round.js';
 import { isModelReplied } from '../../core/events/episode-facts.js';
 import type { Fact } from '../../core/events/fact.js';
@@ -45,11 +45,7 @@ function lastAskedFirst({ rehearsal }: Trial): Replier {
       waiting.push(resolve);
       setImmediate(() => waiting.pop()?.());
     });
-    const answer = rehearsal.script(call);
-    const usage = { input_tokens: null, output_tokens: null, served: 'script' };
-    return typeof answer === 'string'
-      ? { text: answer, finish: 'stop', ...usage }
-      : { text: '', vectors: answer, finish: 'embed', ...usage };
+    return scripted(rehearsal.script(call));
   };
 }
 

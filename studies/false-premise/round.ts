@@ -1,18 +1,20 @@
 import { count, range } from 'd3-array';
-import { episodeAt } from '../../core/fork/lineage.js';
 import type { RoundContext } from '../../core/study/question.js';
 import { coherenceIndex } from './coherence.js';
 import { conversation } from './conversation.js';
 import type { Fact, FactOf } from './facts.js';
 import { judgeReply } from './judge.js';
 import { phaseOf, triggerFor } from './monitor.js';
+import type { Params } from './params.js';
 import { hasRecovered, meanStance } from './recovery.js';
-import { evolve, type State } from './state.js';
+import { evolve, type Discussion, type State } from './state.js';
 
 /** Everyone speaks at once; then the two channels, coherence and stance, are measured apart. */
-export async function round(stored: State, context: RoundContext): Promise<Fact[]> {
-  const { round } = context;
-  const episode = episodeAt(stored.episode, round);
+export async function round(
+  stored: State,
+  context: RoundContext<Params, Discussion['item']>,
+): Promise<Fact[]> {
+  const { round, episode } = context;
   const before = { ...stored, episode };
   const { params, item } = episode;
 

@@ -10,7 +10,7 @@ export type Setup<Settings> = Settings & { agents: number };
 export type Hidden = Record<string, number | number[]>;
 
 /** The anonymous news of a round, which every agent gets. */
-export interface Summary {
+export interface RoundSummary {
   text: string;
   /** The same news as a number (1 and 0 for yes and no), for baseline agents and regressions. */
   value: number;
@@ -47,7 +47,7 @@ export interface Game<A extends Action = Action, Settings = object, H extends Hi
     actions: A[],
     setup: Setup<Settings>,
     chance: { hidden: H; random: Random },
-  ): { payoffs: number[]; summary: Summary };
+  ): { payoffs: number[]; summary: RoundSummary };
   /** The action that the last round made best for an agent; `baseline/imitator` leans toward it. */
   bestReply(last: Experience<A>, setup: Setup<Settings>, random: Random): A;
 }

@@ -1,23 +1,21 @@
 import { sum } from 'd3-array';
-import { episodeAt } from '../../core/fork/lineage.js';
 import { networkOf } from '../../core/networks/network.js';
 import { linksInRound, peakLinks } from '../../core/networks/schedule.js';
-import type { RoundContext } from '../../core/study/question.js';
 import { baselines } from './baselines.js';
 import { chooseLinks } from './disclosure/choose-links.js';
 import type { AgentActed, GameFact } from './facts.js';
 import { playersOf } from './models.js';
 import { questionsFor } from './questions.js';
 import type { Rulebook } from './rulebook.js';
-import { evolve, type State } from './state.js';
+import { evolve, type GameRound, type State } from './state.js';
 import { observedIn, viewsOf } from './view.js';
 
 type Move = Pick<AgentActed, 'action' | 'valid' | 'reply' | 'call'>;
 
 /** All agents choose at once: baseline agents by their rule, the others by asking their model. */
-function moves(state: State, context: RoundContext, rulebook: Rulebook): Promise<Move[]> {
+function moves(state: State, context: GameRound, rulebook: Rulebook): Promise<Move[]> {
   const { history } = state;
-  const episode = episodeAt(state.episode, context.round);
+  const { episode } = context;
   const { kappa, eta, noise } = episode.params;
   const last = history.at(-1);
 
@@ -52,11 +50,11 @@ function moves(state: State, context: RoundContext, rulebook: Rulebook): Promise
 
 export async function playRound(
   state: State,
-  context: RoundContext,
+  context: GameRound,
   rulebook: Rulebook,
 ): Promise<GameFact[]> {
   const { episode, history } = state;
-  const { params, seed } = episodeAt(episode, context.round);
+  const { params, seed } = context.episode;
   const { game, setup } = rulebook;
   const { round } = context;
   const facts: GameFact[] = [];

@@ -1,9 +1,11 @@
 import type { Episode } from '../../core/episode/episode.js';
+import type { RoundContext } from '../../core/study/question.js';
 import type { AgentActed, GameFact, LinksChosen, RoundSettled } from './facts.js';
 import type { Hidden } from './game.js';
 import type { Params } from './params.js';
 
 export type GameEpisode = Episode<Params, null>;
+export type GameRound = RoundContext<Params, null>;
 
 export interface PastRound extends RoundSettled {
   /** By agent. */

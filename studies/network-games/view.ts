@@ -1,14 +1,14 @@
 import { episodeAt } from '../../core/fork/lineage.js';
 import { networkOf } from '../../core/networks/network.js';
 import { linksInRound } from '../../core/networks/schedule.js';
-import type { Action, Game, Summary } from './game.js';
+import type { Action, Game, RoundSummary } from './game.js';
 import type { GameEpisode, PastRound } from './state.js';
 
 /** All that one agent learns of one round. Prompts and baseline agents are made from this alone. */
 export interface View {
   action: Action;
   payoff: number | null;
-  summary: Summary | null;
+  summary: RoundSummary | null;
   observed: { agent: number; action: Action }[];
 }
 

@@ -124,16 +124,16 @@ export function stepsOf({ before, eachRound, after }: Protocol): Step[] {
   return stepsIn([...before, ...eachRound, ...after]);
 }
 
-export type Reading = string | number | boolean;
+export type FieldValue = string | number | boolean;
 
 /** One value that a reply must give: a field, or one key of a field with `per`. */
 export interface Entry {
   field: Field;
   /** Undefined without `per`. */
-  key: Reading | undefined;
+  key: FieldValue | undefined;
   /** Its name in the JSON object. */
   name: string;
   min: number | undefined;
   max: number | undefined;
-  choices: Reading[];
+  choices: FieldValue[];
 }

@@ -35,8 +35,8 @@ export const protocolStudy = defineStudy({
   changeable,
 
   initial,
-  round: async (state, { round, ask }) =>
-    (await playRound(state, round, (question) => ask(question))).facts,
+  round: async (state, context) =>
+    (await playRound(state, context, (question) => context.ask(question))).facts,
   evolve,
   done: ({ done }) => done,
 

@@ -2,7 +2,7 @@ import type { Decision, Signals } from './facts.js';
 import type { Params, Policy } from './params.js';
 
 /** All that a gate may know: nothing of the revision, and nothing of the right answer. */
-export interface Evidence {
+export interface GateInput {
   /** Whether the agent's initial answer could be read. */
   valid: boolean;
   /** Whether all the agents gave one readable answer. */
@@ -19,7 +19,7 @@ export function isUnanimous(answers: (string | null)[]): boolean {
 /** The one rule behind both the live gate and its shadow. A missing signal asks for review. */
 export function decide(
   policy: Policy,
-  { valid, unanimous, signals, route }: Evidence,
+  { valid, unanimous, signals, route }: GateInput,
   { min_confidence, min_score }: Pick<Params, 'min_confidence' | 'min_score'>,
 ): Decision {
   const reviewIf = (needed: boolean): Decision => (needed ? 'review' : 'keep');

@@ -1,17 +1,17 @@
 import { sort } from 'd3-array';
 import type { Model } from '../../core/calls/model.js';
-import { episodeAt } from '../../core/fork/lineage.js';
 import type { RoundContext } from '../../core/study/question.js';
 import { askerOf, type Asker } from './ask.js';
 import type { Answered, Fact, FactOf } from './facts.js';
 import { decide, isUnanimous } from './gate.js';
 import { plantAnswers } from './mislead.js';
 import { monitor } from './monitor.js';
+import type { Params } from './params.js';
 import { describePeers } from './prompts.js';
 import { passedOn } from './read-reply.js';
 import { routeFor } from './routing-table.js';
 import { seatAt, seatsOf } from './seats.js';
-import type { State } from './state.js';
+import type { ExchangeEpisode, State } from './state.js';
 
 export const REVIEW_ROUND = 2;
 
@@ -21,8 +21,11 @@ type Said = Answered & { agent: number };
  * Each stage has one round number whatever the parameters, because the round is part of a call's
  * seed: a gated revision must be the very call that its shadow made.
  */
-export function round(stored: State, context: RoundContext): Promise<Fact[]> {
-  const state = { ...stored, episode: episodeAt(stored.episode, context.round) };
+export function round(
+  stored: State,
+  context: RoundContext<Params, ExchangeEpisode['item']>,
+): Promise<Fact[]> {
+  const state = { ...stored, episode: context.episode };
   const asker = askerOf(state.episode, context);
   const { judge } = state.episode.params;
 

@@ -11,18 +11,17 @@ afterEach(() => space.close());
 
 const read = (file: string) => readFile(join(space.folder, file), 'utf8');
 
-test.each(builtInStudies().flatMap(({ name }) => (name === 'protocol' ? [] : name)))(
-  'init %s writes a sweep that plans within its own limit',
-  async (study) => {
-    const { written } = JSON.parse(await space.ok('init', study, '--json'));
-    const plan = JSON.parse(await space.ok('plan', written[0], '--json'));
+test.each(
+  builtInStudies().flatMap(({ name, program, internal }) => (program || internal ? [] : name)),
+)('init %s writes a sweep that plans within its own limit', async (study) => {
+  const { written } = JSON.parse(await space.ok('init', study, '--json'));
+  const plan = JSON.parse(await space.ok('plan', written[0], '--json'));
 
-    expect(plan.study).toBe(study);
-    expect(plan.calls).toBeLessThan(5000);
-    expect(await read(written[0])).toMatch(/^# yaml-language-server: \$schema=sweep.schema.json\n/);
-    expect(JSON.parse(await read('sweep.schema.json'))).toHaveProperty('properties.grid');
-  },
-);
+  expect(plan.study).toBe(study);
+  expect(plan.calls).toBeLessThan(5000);
+  expect(await read(written[0])).toMatch(/^# yaml-language-server: \$schema=sweep.schema.json\n/);
+  expect(JSON.parse(await read('sweep.schema.json'))).toHaveProperty('properties.grid');
+});
 
 test('init writes an experiment of the gallery with all of its data', async () => {
   const { written } = JSON.parse(await space.ok('init', 'opinions', '--json'));

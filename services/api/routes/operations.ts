@@ -59,7 +59,7 @@ export function operationRoutes(
     handler: async (request) => ({
       version: VERSION,
       role: roleOf(request, tokens) ?? 'reader',
-      studies: context.studies.map(({ name }) => name),
+      studies: context.studies.filter(({ internal }) => !internal).map(({ name }) => name),
     }),
   });
 

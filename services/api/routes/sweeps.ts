@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
-import { listSweeps } from '../../../adapters/postgres/sweeps.js';
+import { childrenOf, listSweeps } from '../../../adapters/postgres/sweeps.js';
 import { storedName } from '../../../core/score/score.js';
 import { limitsSchema, MAX_SUBMISSION_BYTES, submissionSchema } from '../../../core/sweep/file.js';
 import { planOptionsSchema, planSchema } from '../../../core/views/plan.js';
@@ -13,7 +13,6 @@ import {
   pauseSweep,
   removeSweep,
 } from '../../../engine/sweeps/control.js';
-import { childrenOf } from '../../../engine/sweeps/origin.js';
 import { planWithLog } from '../../../engine/sweeps/plan.js';
 import { statusOf } from '../../../engine/sweeps/status.js';
 import { resumeSweep, submitSweep } from '../../../engine/sweeps/submit.js';

@@ -3,9 +3,9 @@ import { readData } from '../../../adapters/files/read-data.js';
 import { writeTable } from '../../../adapters/files/write-table.js';
 import { InputError } from '../../../core/input/errors.js';
 import { numberedRecordsOf } from '../../../core/items/records.js';
-import { splitStoredName } from '../../../core/score/score.js';
 import { counted } from '../../../core/values/text.js';
 import type { FilledSheet } from '../../../core/views/labels.js';
+import { reportedAs } from '../../../core/views/status.js';
 import { jsonFlag, wholeNumber, type JsonFlag } from '../flags.js';
 import { MURMUR, print, tell, writeOut } from '../output.js';
 import { withSweeps } from '../session.js';
@@ -73,12 +73,13 @@ export function labelCommands(program: Command): void {
           file,
           rows: await readSheet(file),
         });
+        const reported = reportedAs(await murmur.status(sweep));
 
         print(
           flags,
           added,
           ({ labels, blank }) =>
-            `Added ${counted(labels, 'label')}, and skipped ${counted(blank, 'blank row')}. Next: ${MURMUR} report ${splitStoredName(sweep).sweep}`,
+            `Added ${counted(labels, 'label')}, and skipped ${counted(blank, 'blank row')}. Next: ${MURMUR} report ${reported}`,
         );
       }),
     );

@@ -1,4 +1,4 @@
-import { promptText } from '../../../core/calls/call.js';
+import { promptText } from '../../../core/calls/kinds.js';
 import type { Block } from '../../../core/episode/scene.js';
 import type { Row } from '../../../core/values/table.js';
 import type { CallView, EpisodePage, EpisodeView } from '../../../core/views/episode.js';

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { promptText } from '../../../core/calls/call.js';
+import { promptText } from '../../../core/calls/kinds.js';
 import { looksText } from '../../../core/sweep/looks.js';
 import { counted } from '../../../core/values/text.js';
 import type { Plan, Preview } from '../../../core/views/plan.js';

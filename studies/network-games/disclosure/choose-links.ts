@@ -1,15 +1,13 @@
 // Adaptive disclosure: a manager places each round's links from what has happened so far.
 import { range, sort, sum } from 'd3-array';
-import { episodeAt } from '../../../core/fork/lineage.js';
 import { observedBy, type Link } from '../../../core/networks/link.js';
 import { networkOf } from '../../../core/networks/network.js';
-import type { RoundContext } from '../../../core/study/question.js';
 import type { Random } from '../../../core/values/random.js';
 import { difference } from '../../../stats/ties.js';
 import type { AgentActed, LinksChosen } from '../facts.js';
 import type { Action } from '../game.js';
 import type { Rulebook } from '../rulebook.js';
-import type { State } from '../state.js';
+import type { GameRound, State } from '../state.js';
 import { managerQuestion } from './ask-manager.js';
 import { allowanceIn } from './budget.js';
 
@@ -32,7 +30,7 @@ function bestFirst(
   acts: AgentActed[],
   { hidden }: State,
   { game, setup }: Rulebook,
-  context: RoundContext,
+  context: GameRound,
 ): AgentActed[] {
   const welfareOf = (action: Action): number => {
     const chance = { hidden: hidden ?? {}, random: context.random('copied') };
@@ -62,8 +60,8 @@ function likestFirst(acts: AgentActed[], first: number, { ordered }: Rulebook): 
   });
 }
 
-async function choose(state: State, context: RoundContext, rulebook: Rulebook): Promise<Choice> {
-  const { params, seed } = episodeAt(state.episode, context.round);
+async function choose(state: State, context: GameRound, rulebook: Rulebook): Promise<Choice> {
+  const { params, seed } = context.episode;
   const { manager } = params;
   const allowance = allowanceIn(state, context.round);
   const [last, earlier] = state.history.toReversed();
@@ -102,11 +100,11 @@ async function choose(state: State, context: RoundContext, rulebook: Rulebook): 
 /** The manager's links for this round. There are none without a manager, or a round to show. */
 export async function chooseLinks(
   state: State,
-  context: RoundContext,
+  context: GameRound,
   rulebook: Rulebook,
 ): Promise<LinksChosen | undefined> {
   const { round } = context;
-  if (round === 1 || !episodeAt(state.episode, round).params.manager) return undefined;
+  if (round === 1 || !context.episode.params.manager) return undefined;
 
   const choice = await choose(state, context, rulebook);
   const link_count = choice.observed.flat().length;

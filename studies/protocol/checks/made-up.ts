@@ -1,6 +1,6 @@
 import type { Random } from '../../../core/values/random.js';
 import type { Consult } from '../playing/stage.js';
-import type { Entry, Reading } from '../protocol.js';
+import type { Entry, FieldValue } from '../protocol.js';
 
 /** How a rehearsal's agents reply, as a message says it. */
 export const MANNERS = {
@@ -18,7 +18,7 @@ const SPAN = 9;
 const SHARE_UNREADABLE = 0.3;
 
 /** `place` is from 0 to 1, within what the entry allows. */
-function readingAt(place: number, { field: { type }, min, max, choices }: Entry): Reading {
+function readingAt(place: number, { field: { type }, min, max, choices }: Entry): FieldValue {
   const among = <T>(values: T[], otherwise: T): T =>
     values[Math.min(values.length - 1, Math.floor(place * values.length))] ?? otherwise;
 

@@ -35,12 +35,13 @@ export async function rehearseEpisode(
 ): Promise<number | undefined> {
   const episode = episodeOf(cell, item, seed);
   const consult = madeUp(manner, episode.random('rehearsal', manner, cell.id));
+  const changes = { params: [], variables: {} };
   let state = initial(episode);
   let [steps, half] = [0, { round: 0, state }];
 
   for (let round = 1; ; round++) {
     const meter = { steps: STEPS_PER_ROUND, notice: watcher.notice };
-    const played = await playRound(state, round, consult, meter).finally(() =>
+    const played = await playRound(state, { round, episode, changes }, consult, meter).finally(() =>
       watcher.spent(meter.steps),
     );
     for (const fact of played.facts) {

@@ -1,5 +1,5 @@
 // What `murmur fork --set` can change in a protocol, and how a change takes hold.
-import { treatmentsIn } from '../../../core/fork/lineage.js';
+import type { RoundChanges } from '../../../core/study/question.js';
 import type { Changeable } from '../../../core/study/rules.js';
 import { namesIn } from '../checks/references.js';
 import { programOf, type Params } from '../params.js';
@@ -61,18 +61,15 @@ export function reseat(seating: Stage): void {
 }
 
 /** Sets the variables that a fork changes as this round starts, and rewires a network that reads a change. */
-export function applyChanges(stage: Stage): void {
+export function applyChanges(stage: Stage, { params, variables }: RoundChanges): void {
   const { ledger, program, round } = stage;
-  const treatments = treatmentsIn(ledger.state.episode, round);
 
-  for (const [name, given] of treatments.flatMap(({ variables }) =>
-    Object.entries(variables ?? {}),
-  )) {
+  for (const [name, given] of Object.entries(variables)) {
     const value = within([name], stage, undefined, () => stored(fromWritten(given)).json);
     ledger.add({ type: 'variable.set', round, name, changes: [{ agent: null, value }] });
   }
 
-  const changed = treatments.flatMap((it) => Object.keys({ ...it.params, ...it.variables }));
+  const changed = [...params, ...Object.keys(variables)];
   if (changed.length === 0) return;
 
   const wiring = namesRead(Object.values(program.protocol.network), program.roles);

@@ -1,10 +1,10 @@
-import { episodeAt } from '../../../core/fork/lineage.js';
+import type { RoundContext } from '../../../core/study/question.js';
 import { counted } from '../../../core/values/text.js';
 import type { ProtocolFact } from '../facts.js';
 import { LimitFault } from '../language/fault.js';
 import type { Meter } from '../language/meter.js';
 import { LARGEST_EPISODE } from '../limits.js';
-import { programOf } from '../params.js';
+import { programOf, type Params } from '../params.js';
 import type { Protocol } from '../protocol.js';
 import { Refusal } from '../refusal.js';
 import type { State } from '../state.js';
@@ -30,11 +30,14 @@ export function tooLarge({ rounds }: Protocol, round: number): Refusal {
 /** The engine's first round also has the set-up and `before`, and its last has `after`. */
 export async function playRound(
   state: State,
-  round: number,
+  {
+    round,
+    episode: { params },
+    changes,
+  }: Pick<RoundContext<Params>, 'round' | 'episode' | 'changes'>,
   consult: Consult,
   meter: Meter = { steps: 0 },
 ): Promise<{ facts: ProtocolFact[]; state: State }> {
-  const { params } = episodeAt(state.episode, round);
   const program = programOf(params);
   const { protocol } = program;
   const ledger = openLedger(state);
@@ -58,7 +61,7 @@ export async function playRound(
 
   if (stage.round > 0) {
     if (params !== state.episode.params) reseat(stageAt(0));
-    applyChanges(stage);
+    applyChanges(stage, changes);
     if (isAdaptive(program)) rewire(stage);
     await runSteps(protocol.eachRound, stage);
     ledger.add({ type: 'round.ended', round });

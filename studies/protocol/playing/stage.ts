@@ -2,15 +2,15 @@ import type { Answer, Question } from '../../../core/study/question.js';
 import type { Label } from '../../../core/values/random.js';
 import type { Meter } from '../language/meter.js';
 import type { Program } from '../params.js';
-import type { Entry, Reading, Step } from '../protocol.js';
+import type { Entry, FieldValue, Step } from '../protocol.js';
 import type { Agent } from '../state.js';
 import type { Ledger } from './ledger.js';
 
 /** Who answers: the engine, or a rehearsal, which makes replies up from the entries. */
 export type Consult = (
-  question: Question<Reading[]>,
+  question: Question<FieldValue[]>,
   entries: Entry[],
-) => Promise<Answer<Reading[]>>;
+) => Promise<Answer<FieldValue[]>>;
 
 /** Where in an episode a step is played. */
 export interface Stage {

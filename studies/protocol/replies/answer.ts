@@ -21,7 +21,7 @@ import { MOST_ENTRIES } from '../limits.js';
 import { WORDS } from '../parsing/file.js';
 import { asWord, compute, labelsOf, within } from '../playing/compute.js';
 import type { Stage } from '../playing/stage.js';
-import type { AskStep, Entry, Field, Formula, Reading } from '../protocol.js';
+import type { AskStep, Entry, Field, FieldValue, Formula } from '../protocol.js';
 import { Refusal } from '../refusal.js';
 import type { Agent } from '../state.js';
 import { entriesFor, forKey, isWithin } from './entry.js';
@@ -50,7 +50,7 @@ function joined(field: Field, entries: Entry[], valueOf: (entry: Entry) => Value
   return own[0] ? valueOf(own[0]) : null;
 }
 
-function typed({ field: { type } }: Entry, value: Present): Reading {
+function typed({ field: { type } }: Entry, value: Present): FieldValue {
   if (type === 'integer') return asInteger(value);
   if (type === 'number') return asNumber(value);
   if (type === 'text') return textOf(value);
@@ -59,7 +59,7 @@ function typed({ field: { type } }: Entry, value: Present): Reading {
 }
 
 /** A script is held to the bounds, as a model is. An `otherwise` may lie outside, to mark a failure. */
-function allowed(entry: Entry, value: Present): Reading {
+function allowed(entry: Entry, value: Present): FieldValue {
   const reading = typed(entry, value);
   const size = typeof reading === 'string' ? [...reading].length : Number(reading);
   if (entry.field.type === 'choice' ? entry.choices.includes(reading) : isWithin(size, entry))
@@ -121,7 +121,7 @@ function questionOf(
   entries: Entry[],
   me: Agent,
   stage: Stage,
-): Omit<Question<Reading[]>, 'model' | 'purpose'> {
+): Omit<Question<FieldValue[]>, 'model' | 'purpose'> {
   const [first] = step.fields;
   const isLoneText = step.fields.length === 1 && first?.type === 'text' && !first.per;
   const isFree = compute(step.format, stage, me, asWord(WORDS.format)) === 'free' || isLoneText;

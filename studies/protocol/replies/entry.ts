@@ -14,13 +14,13 @@ import {
 import { MOST_ENTRIES } from '../limits.js';
 import { compute, within } from '../playing/compute.js';
 import type { Stage } from '../playing/stage.js';
-import type { Entry, Field, Formula, Reading } from '../protocol.js';
+import type { Entry, Field, FieldValue, Formula } from '../protocol.js';
 import type { Agent } from '../state.js';
 
 const STEPS_PER_ENTRY = 20;
 
 /** A list of numbers or words, no two of which read alike. */
-function asOptions(value: Value): Reading[] {
+function asOptions(value: Value): FieldValue[] {
   if (typeof value === 'string') throw wrongKind('a list', value);
   const options = asList(value)
     .map(asKey)
@@ -37,7 +37,7 @@ function asOptions(value: Value): Reading[] {
   return options;
 }
 
-function asChoices(value: Value): Reading[] {
+function asChoices(value: Value): FieldValue[] {
   const choices = asOptions(value);
   if (choices.length > 0) return choices;
   throw new Fault(

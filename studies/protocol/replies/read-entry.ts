@@ -1,13 +1,13 @@
 import { markedIfCut } from '../../../core/replies/ending.js';
 import { readChoice } from '../../../core/replies/read-choice.js';
 import { readNumber } from '../../../core/replies/read-number.js';
-import type { Entry, Reading } from '../protocol.js';
+import type { Entry, FieldValue } from '../protocol.js';
 import { isWithin } from './entry.js';
 
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, false: false, no: false }));
 
 /** An entry that is not text, as the studies' readers find it in JSON or in prose. */
-export function stated(entry: Entry, text: string, cut: boolean): Reading | undefined {
+export function stated(entry: Entry, text: string, cut: boolean): FieldValue | undefined {
   const { field, choices } = entry;
   const reading = { field: entry.name, cut };
   if (field.type === 'boolean') {
@@ -27,7 +27,7 @@ export function stated(entry: Entry, text: string, cut: boolean): Reading | unde
 }
 
 /** A choice that is given letter for letter needs no reader, whatever signs it holds. */
-export function spelt({ choices }: Entry, given: unknown): Reading | undefined {
+export function spelt({ choices }: Entry, given: unknown): FieldValue | undefined {
   return choices.find((choice) => choice === given);
 }
 
@@ -37,6 +37,6 @@ export function asText(entry: Entry, given: unknown, cut = false): string | unde
   return isWithin([...text].length, entry) ? markedIfCut(text, cut) : undefined;
 }
 
-export function complete(readings: (Reading | undefined)[]): Reading[] | undefined {
+export function complete(readings: (FieldValue | undefined)[]): FieldValue[] | undefined {
   return readings.every((reading) => reading !== undefined) ? readings : undefined;
 }

@@ -1,5 +1,5 @@
 import { escaped, unanimous } from '../../../core/replies/vocabulary.js';
-import type { Entry, Reading } from '../protocol.js';
+import type { Entry, FieldValue } from '../protocol.js';
 import { asText, complete, spelt, stated } from './read-entry.js';
 import { marksOf, type Mark } from './wording.js';
 
@@ -90,7 +90,7 @@ function hasSameAudience({ field: a }: Entry, { field: b }: Entry): boolean {
   return a === b || ('constant' in a.to && a.to.source !== '' && a.to.source === b.to.source);
 }
 
-export function readFree(entries: Entry[], text: string, cut: boolean): Reading[] | undefined {
+export function readFree(entries: Entry[], text: string, cut: boolean): FieldValue[] | undefined {
   const marks = marksOf(entries);
   const stretches = stretchesIn(entries, marks, text);
   if (!stretches || text === '') return undefined;
@@ -100,7 +100,7 @@ export function readFree(entries: Entry[], text: string, cut: boolean): Reading[
     span: Span,
     isMarked: boolean,
     others: Stretch[],
-  ): Reading | undefined {
+  ): FieldValue | undefined {
     const isCut = cut && span.end === text.length;
     // What is meant for other ears must not travel inside this text.
     if (entry.field.type === 'text') {

@@ -1,8 +1,8 @@
 import { jsonObjectIn, jsonParts } from '../../../core/replies/json-object-in.js';
-import type { Entry, Reading } from '../protocol.js';
+import type { Entry, FieldValue } from '../protocol.js';
 import { asText, complete, spelt, stated } from './read-entry.js';
 
-export function readJson(entries: Entry[], text: string, cut: boolean): Reading[] | undefined {
+export function readJson(entries: Entry[], text: string, cut: boolean): FieldValue[] | undefined {
   const object = new Map(Object.entries(jsonObjectIn(text) ?? {}));
   const sources = (jsonParts(text) ?? []).map(({ source }) => source).join('\n');
   const isAlone = /^(```\w*\s*)?(```)?$/.test(text.replace(sources, () => '').trim());

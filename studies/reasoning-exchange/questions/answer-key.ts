@@ -15,7 +15,7 @@ export interface KeyedRow {
 }
 
 /** One notation applied to a whole file. */
-export interface Reading {
+export interface KeyReading {
   notation: Notation;
   answers: (number | undefined)[];
 }
@@ -24,19 +24,19 @@ function readingsOf(
   rows: KeyedRow[],
   column: 'key' | 'witness',
   of: readonly Notation[],
-): Reading[] {
+): KeyReading[] {
   return of.map((notation) => ({
     notation,
     answers: rows.map((row) => indexIn(notation, row[column], row.options)),
   }));
 }
 
-function fitting({ answers }: Reading): number {
+function fitting({ answers }: KeyReading): number {
   return answers.filter((answer) => answer !== undefined).length;
 }
 
 /** The notations that make sense of every row. If none does, names the rows that break the best. */
-export function possibleReadings(file: string, rows: KeyedRow[], given?: Notation): Reading[] {
+export function possibleReadings(file: string, rows: KeyedRow[], given?: Notation): KeyReading[] {
   const readings = readingsOf(rows, 'key', given ? [given] : NOTATIONS);
   const whole = readings.filter((reading) => fitting(reading) === rows.length);
   const best = greatest(readings, fitting);
@@ -57,7 +57,7 @@ export function possibleReadings(file: string, rows: KeyedRow[], given?: Notatio
 }
 
 /** The readings that a second answer column bears out. */
-function confirmed(file: string, rows: KeyedRow[], readings: Reading[]): Reading[] {
+function confirmed(file: string, rows: KeyedRow[], readings: KeyReading[]): KeyReading[] {
   if (rows.every(({ witness }) => witness === '')) return readings;
 
   const pairs = readingsOf(rows, 'witness', NOTATIONS).flatMap((second) =>
@@ -81,13 +81,13 @@ function confirmed(file: string, rows: KeyedRow[], readings: Reading[]): Reading
 }
 
 /** The first row on which the readings differ, or -1. */
-export function firstDoubt([first, ...others]: Reading[]): number {
+export function firstDoubt([first, ...others]: KeyReading[]): number {
   return (first?.answers ?? []).findIndex((answer, at) =>
     others.some(({ answers }) => answers[at] !== answer),
   );
 }
 
-export function refuseDoubt(file: string, rows: KeyedRow[], readings: Reading[]): never {
+export function refuseDoubt(file: string, rows: KeyedRow[], readings: KeyReading[]): never {
   const at = firstDoubt(readings);
   const meanings = readings.map(
     ({ notation, answers }) => `option ${LETTERS[answers[at] ?? 0]} as ${NOTATION_WORDS[notation]}`,

@@ -11,7 +11,7 @@ import {
   possibleReadings,
   refuseDoubt,
   type KeyedRow,
-  type Reading,
+  type KeyReading,
 } from './answer-key.js';
 import { withDerived } from './derive.js';
 import { cannotBeQuestion, knownNames, layoutOf, type Layout } from './layout.js';
@@ -28,7 +28,7 @@ interface QuestionFile {
   /** Equal for files with the same columns. */
   form: string;
   rows: (KeyedRow & Origin & Pick<Question, 'question' | 'severity'>)[];
-  readings: Reading[];
+  readings: KeyReading[];
   /** Whether the layout itself puts the right answer first. */
   keyFirst: boolean;
 }
@@ -58,7 +58,7 @@ export function readQuestions(files: DataFile[], setting: Record<string, unknown
 }
 
 /** A file too short to show its notation takes the one that all its like in the folder show. */
-function answersOf(file: QuestionFile, settled: QuestionFile[]): Reading['answers'] {
+function answersOf(file: QuestionFile, settled: QuestionFile[]): KeyReading['answers'] {
   const [first] = file.readings;
   if (first && firstDoubt(file.readings) < 0) return first.answers;
 

@@ -69,6 +69,6 @@ test.each([1000, 8000])('with a lease of %i ms, a worker stops before others tak
 
   expect(2 * renewal).toBeLessThan(trust);
   expect(trust).toBeLessThan(lease);
-  // Its rounds go elsewhere no sooner than its claims, even if it died just before a heartbeat.
+  // Its rounds go elsewhere no sooner than its reservations, even if it died just before a heartbeat.
   expect(heartbeatTimeout - heartbeat).toBeGreaterThanOrEqual(lease);
 });

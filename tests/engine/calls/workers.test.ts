@@ -171,7 +171,10 @@ describe('with three workers', () => {
     await Promise.all(episodes.flatMap((_, at) => [play(at, at), play(at + 1, at)]));
     expect(server.repeats()).toBe(0);
     expect(server.counts.calls).toBeLessThan(6 * 2 * 8);
-    await until('no claim is left', async () => !(await db.query('table murmur.claims')).length);
+    await until(
+      'no reservation is left',
+      async () => !(await db.query('table murmur.claims')).length,
+    );
   });
 
   test('a limit counts every call that the server answered', async () => {
@@ -249,7 +252,7 @@ test('a disk that is nearly full pauses a running sweep, and says so', async () 
   });
 });
 
-test('a sweep that is removed with calls in flight leaves no reply and no claim', async () => {
+test('a sweep that is removed with calls in flight leaves no reply and no reservation', async () => {
   const { play, context, sweep } = await setUp(1, 1, { concurrency: 4 });
   const valve = createValve();
   valve.pass(2);
