@@ -26,7 +26,7 @@ export { subscribe } from './services/client/subscribe.js';
 export { checkGame } from './studies/network-games/check-game.js';
 export { defineGame } from './studies/network-games/game.js';
 export * from './analysis/index.js';
-export { readRows } from './studies/protocol/items.js';
+export { readRows } from './core/items/read-rows.js';
 export { wire } from './core/networks/wire.js';
 
 export type { Analysis } from './core/views/analysis.js';

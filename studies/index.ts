@@ -1,17 +1,20 @@
 import type { z } from 'zod';
+import { NO_HOSTS, type Hosts } from '../core/python/hosts.js';
 import { scoreStudy } from '../core/score/study.js';
 import type { Study } from '../core/study/study.js';
 import { falsePremise } from './false-premise/study.js';
 import type { Game } from './network-games/game.js';
 import { networkGames } from './network-games/study.js';
 import { protocolStudy } from './protocol/study.js';
+import { pythonStudy } from './python/study.js';
 import { reasoningExchange } from './reasoning-exchange/study.js';
 
-const registered = (games: Game[]) => [
+const registered = (games: Game[], hosts: Hosts) => [
   networkGames(games),
   falsePremise,
   reasoningExchange,
   protocolStudy,
+  pythonStudy(hosts),
   scoreStudy,
 ];
 
@@ -19,6 +22,6 @@ const registered = (games: Game[]) => [
 export type StudyFact = z.output<ReturnType<typeof registered>[number]['facts']>;
 
 /** The studies that ship with Murmur. `games` are those that plugins add. */
-export function builtInStudies(games: Game[] = []): Study[] {
-  return registered(games);
+export function builtInStudies(games: Game[] = [], hosts = NO_HOSTS): Study[] {
+  return registered(games, hosts);
 }

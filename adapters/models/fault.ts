@@ -1,13 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Cause } from '../../core/sweep/facts.js';
+import type { Cause } from '../../core/events/cause.js';
+import type { FaultKind } from '../../core/study/fault.js';
 import { isRecord } from '../../core/values/is-record.js';
 import { excerpt } from '../../core/values/text.js';
-
-/**
- * `passing` is waited out, `lasting` pauses the sweep, and `episode` fails the one episode.
- * None of them ever becomes an agent's action.
- */
-export type FaultKind = 'passing' | 'lasting' | 'episode';
 
 export class ModelFault extends Error {
   override readonly name = 'ModelFault';
@@ -79,7 +74,17 @@ function badKey(cause: string, variable: string | undefined): Cause {
   };
 }
 
+export const TOOLS_CURE =
+  'Start the server so that it takes this model’s tool calls (vLLM: --enable-auto-tool-choice and --tool-call-parser; ' +
+  'llama.cpp: --jinja, with a template that has tools) and resume, or run it under a new name with "tools: text" on the model.';
+
 const RULES: Rule[] = [
+  {
+    kind: 'lasting',
+    code: 'tools_refused',
+    applies: (_, body) => /does not support tools|tool-call-parser|tools param requires/.test(body),
+    cure: TOOLS_CURE,
+  },
   {
     kind: 'lasting',
     code: 'no_credit',

@@ -1,6 +1,7 @@
-import type { ChatRequest as OllamaRequest } from 'ollama';
-import type { ChatRequest } from '../../core/calls/call.js';
+import type { ChatRequest as OllamaRequest, Message as OllamaMessage } from 'ollama';
+import type { ChatRequest, Message } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
+import { argumentsOf } from '../../core/calls/tools.js';
 import { isRecord } from '../../core/values/is-record.js';
 
 /** What Ollama 0.24 reads. It ignores any other name without a word. */
@@ -32,6 +33,13 @@ export function ollamaExtra(extra: ChatRequest['extra'] = {}): {
   };
 }
 
+function messageOf({ role, content, calls, native, tool }: Message): OllamaMessage {
+  if (!calls) return { role, content, tool_name: tool?.name };
+
+  const tool_calls = calls.map((call) => ({ function: { name: call.name, arguments: argumentsOf(call) ?? {} } }));
+  return { role, content, tool_calls, ...(native?.api === 'ollama' && native.message) };
+}
+
 export function chatBody(
   request: ChatRequest,
   { model, seed, config }: { model: string; seed: number; config: EndpointConfig },
@@ -41,7 +49,8 @@ export function chatBody(
 
   return {
     model,
-    messages,
+    messages: messages.map(messageOf),
+    tools: request.tools?.map((tool) => ({ type: 'function', function: tool })),
     format: schema ?? undefined,
     think: request.think ?? false,
     stream: false,

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { contextExceeded } from './fault.js';
 import { chatBody } from './ollama-request.js';
-import { cleaned, embedding, isListedAs, shaped, tokenCount, type ModelServer } from './server.js';
+import { cleaned, embedding, isListedAs, shaped, tokenCount, toolCallsIn, type ModelServer } from './server.js';
 import type { Transport } from './transport.js';
 
 /** How soon a model that was pulled again shows under its new digest. */
@@ -12,7 +12,7 @@ const DIGEST_MS = 5000;
 const listing = z.object({ models: z.array(z.object({ name: z.string(), digest: z.string() })) });
 
 const chatReply = z.object({
-  message: z.object({ content: z.string(), thinking: z.string().optional() }),
+  message: z.looseObject({ content: z.string(), thinking: z.string().optional() }),
   done: z.boolean(),
   done_reason: z.string().default('stop'),
   prompt_eval_count: tokenCount,
@@ -91,6 +91,7 @@ export function ollamaServer(
         input_tokens: reply.prompt_eval_count,
         output_tokens: reply.eval_count,
         served,
+        ...toolCallsIn('ollama', reply.message),
       });
     },
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Reply } from '../../core/calls/call.js';
 import { isCut, isRefused } from '../../core/replies/ending.js';
 import { contextExceeded, passing } from './fault.js';
-import { cleaned, tokenCount } from './server.js';
+import { cleaned, shaped, tokenCount, toolCallsIn } from './server.js';
 
 /** Providers that count thinking apart stop a little short of the cap. Below this share, it was not the cap. */
 const NEAR_CAP = 0.9;
@@ -27,7 +27,7 @@ const part = z.object({
 const choice = z.object({
   finish_reason: z.string().nullish(),
   message: z
-    .object({
+    .looseObject({
       content: z.union([z.string(), z.array(part)]).nullish(),
       refusal: z.string().nullish(),
       reasoning: text.nullish().catch(null),
@@ -36,7 +36,9 @@ const choice = z.object({
     .nullish(),
 });
 
-export const chatReply = z.object({
+const asGiven = z.object({ choices: z.tuple([z.object({ message: z.unknown() })], z.unknown()) });
+
+const chatReply = z.object({
   model: z.string().nullish(),
   choices: z.tuple([choice], z.unknown()),
   usage,
@@ -60,7 +62,8 @@ function textsOf(message: Message): { said: string; thought: string; refusal: st
   };
 }
 
-export function replyFrom(reply: z.infer<typeof chatReply>, cap: number, served: string): Reply {
+export function replyFrom(body: unknown, cap: number, servedAs: (model?: string | null) => string): Reply {
+  const reply = shaped(chatReply, body);
   const [{ message, finish_reason }] = reply.choices;
   const { prompt_tokens, completion_tokens, total_tokens } = reply.usage;
   const finish = isCut(finish_reason ?? '') ? 'length' : (finish_reason ?? 'stop');
@@ -91,6 +94,7 @@ export function replyFrom(reply: z.infer<typeof chatReply>, cap: number, served:
     finish: refusal ? 'refusal' : finish,
     input_tokens: prompt_tokens,
     output_tokens: output,
-    served,
+    served: servedAs(reply.model),
+    ...(message?.tool_calls !== undefined && toolCallsIn('openai', shaped(asGiven, body).choices[0].message)),
   });
 }

@@ -1,6 +1,7 @@
 import type OpenAI from 'openai';
-import type { ChatRequest } from '../../core/calls/call.js';
+import type { ChatRequest, Message } from '../../core/calls/call.js';
 import type { Think } from '../../core/calls/model.js';
+import { argumentsOf } from '../../core/calls/tools.js';
 import { canonical } from '../../core/values/hash.js';
 import { isRecord } from '../../core/values/is-record.js';
 
@@ -52,6 +53,21 @@ function thinking(think: Think | undefined, extra: Record<string, unknown>): obj
   return { chat_template_kwargs: { ...others, enable_thinking: think } };
 }
 
+function messageOf({ role, content, calls, native, tool }: Message): OpenAI.ChatCompletionMessageParam {
+  if (role === 'tool') return { role, content, tool_call_id: tool?.id ?? '' };
+  if (!calls) return { role, content };
+
+  const given = native?.api === 'openai' ? native.message : {};
+  const originals: unknown[] = Array.isArray(given.tool_calls) ? given.tool_calls : [];
+  const tool_calls = calls.map((call, at) => ({
+    ...(isRecord(originals[at]) && originals[at]),
+    id: call.id,
+    type: 'function' as const,
+    function: { name: call.name, arguments: argumentsOf(call) ? call.arguments : '{}' },
+  }));
+  return { content, ...given, role: 'assistant', tool_calls };
+}
+
 export interface Sending {
   model: string;
   seed: number;
@@ -85,7 +101,8 @@ export function chatBody(
 
   return {
     model,
-    messages,
+    messages: messages.map(messageOf),
+    ...(request.tools && { tools: request.tools.map((tool) => ({ type: 'function', function: tool })) }),
     ...Object.fromEntries([...usual, ...given]),
     ...extra,
     ...thinking(request.think, extra),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { ChatRequest, Reply } from '../../core/calls/call.js';
 import { servedAs, UNNAMED } from '../../core/calls/served.js';
 import { ModelFault } from './fault.js';
-import { chatReply, replyFrom, usage } from './openai-reply.js';
+import { replyFrom, usage } from './openai-reply.js';
 import { chatBody, droppableIn } from './openai-request.js';
 import { embedding, shaped, type ModelServer } from './server.js';
 import type { Transport } from './transport.js';
@@ -45,14 +45,11 @@ export function openaiServer(url: string, transport: Transport): ModelServer {
 
     try {
       const body = chatBody(request, { model, seed, unsent });
-      const reply = shaped(
-        chatReply,
-        await transport.request(completions, JSON.stringify(body), signal),
-      );
+      const reply = await transport.request(completions, JSON.stringify(body), signal);
       refusedBy.set(model, [...new Set([...(refusedBy.get(model) ?? []), ...refused])]);
 
       const lost = refused.filter((field) => field !== 'max_tokens');
-      return replyFrom(reply, request.max_tokens, servedAs(reply.model || model, { unsent: lost }));
+      return replyFrom(reply, request.max_tokens, (named) => servedAs(named || model, { unsent: lost }));
     } catch (error) {
       if (!(error instanceof ModelFault)) throw error;
       if (error.reason.code === 'output_limit') return ALL_THOUGHT;

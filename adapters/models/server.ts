@@ -1,14 +1,15 @@
 import { z } from 'zod';
-import type { EmbedRequest, Reply } from '../../core/calls/call.js';
+import { RECORDED, type EmbedRequest, type Reply } from '../../core/calls/call.js';
 import type { Kind, RequestOf } from '../../core/calls/kinds.js';
 import { excerpt, storable } from '../../core/values/text.js';
-import { passing } from './fault.js';
+import { ModelFault, passing } from './fault.js';
 
 /** A reply travels in events, which must fit in a Kafka message. */
 const MAX_REPLY_BYTES = 256 * 1024;
 
+type Served = Exclude<Kind, typeof RECORDED>;
 type Asks = {
-  [K in Kind]: (
+  [K in Served]: (
     model: string,
     request: RequestOf<K>,
     seed: number,
@@ -21,7 +22,7 @@ export interface ModelServer extends Asks {
   models(): Promise<{ names: string[]; truncatesSilently: boolean }>;
 }
 
-export function askServer<K extends Kind>(
+export function askServer<K extends Served>(
   server: Asks,
   model: string,
   request: RequestOf<K> & { kind: K },
@@ -50,11 +51,19 @@ export function shaped<T>(schema: z.ZodType<T>, body: unknown): T {
   );
 }
 
+const oversized = (): ModelFault => passing('oversized_reply', 'the reply is longer than 256 KiB');
+
+const callingMessage = z.object({
+  tool_calls: z
+    .array(z.object({ id: z.string().nullish(), function: z.object({ name: z.string(), arguments: z.unknown().optional() }) }))
+    .nullish(),
+});
+
 /** Cleans a server's text once, before it is hashed, stored or shown to another agent. */
 export function cleaned(reply: Reply): Reply {
   const { text, thinking } = reply;
   if (Math.max(Buffer.byteLength(text), Buffer.byteLength(thinking ?? '')) > MAX_REPLY_BYTES) {
-    throw passing('oversized_reply', 'the reply is longer than 256 KiB');
+    throw oversized();
   }
 
   return {
@@ -67,6 +76,22 @@ export function cleaned(reply: Reply): Reply {
     finish: excerpt(reply.finish, 40),
     served: excerpt(reply.served),
   };
+}
+
+/** What a reply gains from a message with tool calls. Ollama gives a call no id, and its arguments parsed. */
+export function toolCallsIn(api: string, message: unknown): Pick<Reply, 'calls' | 'native'> {
+  const { tool_calls } = shaped(callingMessage, message ?? {});
+  if (!tool_calls?.length) return {};
+
+  const json = JSON.stringify(message, (_, part: unknown) => (typeof part === 'string' ? storable(part) : part));
+  if (Buffer.byteLength(json) > MAX_REPLY_BYTES) throw oversized();
+
+  const calls = tool_calls.map(({ id, function: { name, arguments: given } }, at) => ({
+    id: storable(id || `call_${at + 1}`),
+    name: storable(name),
+    arguments: storable(typeof given === 'string' ? given : JSON.stringify(given ?? {})),
+  }));
+  return { calls, native: { api, message: JSON.parse(json) } };
 }
 
 export function embedding(

@@ -1,4 +1,4 @@
-import type { Cause } from '../../core/sweep/facts.js';
+import type { Cause } from '../../core/events/cause.js';
 import type { Sql } from './database.js';
 
 export type EpisodeStatus = 'pending' | 'completed' | 'failed' | 'abandoned';
@@ -74,12 +74,14 @@ export async function addEpisodes(
 export interface FailureGroup extends Cause {
   count: number;
   /** The first few. */
+  traceback: string | null;
   episodes: string[];
 }
 
 export function failuresOf(sql: Sql, sweep: number): Promise<FailureGroup[]> {
   return sql.query(
     `select failure->>'code' as code, min(failure->>'cause') as cause, failure->>'cure' as cure,
+       (array_agg(failure->>'traceback' order by failure->>'cause'))[1] as traceback,
        count(*) as count, (array_agg(episode order by episode))[1:5] as episodes
      from murmur.episodes where sweep = $1 and status = 'failed'
      group by 1, 3 order by count desc limit 20`,

@@ -15,6 +15,8 @@ export interface TableRef {
   study: Study;
   sweep: string;
   table: string;
+  /** Only the rows with these values. */
+  where?: Row | undefined;
 }
 
 function partsOf({
@@ -60,6 +62,7 @@ export function rowsAfter(
   const mark = (value: unknown): string => `$${params.push(value)}`;
   const tests = [
     'sweep = $1',
+    ...Object.entries(ref.where ?? {}).map(([column, value]) => `${quoted(column)} = ${mark(value)}`),
     episodes && `episode = any(${mark(episodes)})`,
     after.length > 0 && `(${order}) > (${after.map(mark).join(', ')})`,
   ];
@@ -72,6 +75,13 @@ export function rowsAfter(
     limit,
     texts: Object.keys(columns).filter((name) => columns[name] === 'text'),
   });
+}
+
+/** The rows that any of a sweep's episodes has, each once. */
+export function distinctRows(sql: Sql, ref: TableRef): Promise<Row[]> {
+  const { from, columns } = partsOf(ref);
+  const list = Object.keys(columns).filter((name) => name !== 'episode');
+  return sql.query(`select distinct ${list.map(quoted).join(', ')} from ${from} where sweep = $1`, [ref.sweep]);
 }
 
 export function keyOf(row: Row, { key }: TableShape): Value[] {

@@ -1,10 +1,5 @@
-import type { Reply } from '../../core/calls/call.js';
-import {
-  deltaOf,
-  expandPrompts,
-  type Prompt,
-  type PromptDelta,
-} from '../../core/calls/prompt-delta.js';
+import { RECORDED, type Reply } from '../../core/calls/call.js';
+import { deltaOf, expandPrompts, type Prompt, type PromptDelta } from '../../core/calls/prompt-delta.js';
 import type { Usage } from '../../core/calls/spend.js';
 import { FORCED } from '../../core/fork/forced.js';
 import type { Sql } from './database.js';
@@ -68,7 +63,7 @@ export async function insertReplies(
          count(*) filter (where not reused and (reply->>'input_tokens' is null or reply->>'output_tokens' is null)),
          coalesce(sum((reply->'input_tokens'#>>'{}')::bigint) filter (where not reused), 0),
          coalesce(sum((reply->'output_tokens'#>>'{}')::bigint) filter (where not reused), 0)
-       from stored where model <> '${FORCED}' group by 2, 3 order by 2, 3
+       from stored where model not in ('${FORCED}', '${RECORDED}') group by 2, 3 order by 2, 3
        on conflict (sweep, model, served) do update set
          calls = s.calls + excluded.calls, reused = s.reused + excluded.reused,
          unmetered = s.unmetered + excluded.unmetered,

@@ -1,3 +1,4 @@
+import { causeSchema } from '../../core/events/cause.js';
 import { SWEEP_SUBJECT } from '../../core/events/event.js';
 import { branchesOf } from '../../core/fork/branches.js';
 import { definitionFrom, designOf, type Definition } from '../../core/sweep/definition.js';
@@ -84,11 +85,7 @@ async function moveHeads(sql: Sql, sweep: number, fact: SweepFact): Promise<unkn
            update murmur.episodes set status = 'failed', failure = $3::text::jsonb
            where sweep = $1 and episode = $2)
          update murmur.sweeps set failed = failed + 1 where id = $1`,
-        [
-          sweep,
-          fact.episode,
-          JSON.stringify({ code: fact.code, cause: fact.cause, cure: fact.cure }),
-        ],
+        [sweep, fact.episode, JSON.stringify(causeSchema.parse(fact))],
       );
     case 'episode.abandoned':
       return sql.query(

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Cause } from '../../core/sweep/facts.js';
+import type { Cause } from '../../core/events/cause.js';
 import type { Limits } from '../../core/sweep/file.js';
 import type { Primary } from '../../core/sweep/primary.js';
 import { LOCKS, type Sql } from './database.js';

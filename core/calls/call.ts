@@ -2,12 +2,19 @@ import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { canonical } from '../values/hash.js';
 import { optionalSettings, type Model } from './model.js';
+import { nativeTurnSchema, toolCallSchema, toolSchema, type Tool } from './tools.js';
 
-const messageSchema = z.object({
-  role: z.enum(['system', 'user', 'assistant']),
+export const messageSchema = z.object({
+  role: z.enum(['system', 'user', 'assistant', 'tool']),
   content: z.string(),
+  calls: z.array(toolCallSchema).optional(),
+  native: nativeTurnSchema.optional(),
+  tool: toolCallSchema.omit({ arguments: true }).optional().describe('The call that it answers.'),
 });
 export type Message = z.infer<typeof messageSchema>;
+
+/** Stands wherever the result of a user's function names its model, how it ended and what served it. */
+export const RECORDED = 'recorded';
 
 export const requestSchema = z.discriminatedUnion('kind', [
   z.object({
@@ -17,9 +24,17 @@ export const requestSchema = z.discriminatedUnion('kind', [
     max_tokens: z.number(),
     ...optionalSettings,
     schema: z.record(z.string(), z.unknown()).nullable(),
+    tools: z.array(toolSchema).optional(),
     messages: z.array(messageSchema),
   }),
   z.object({ kind: z.literal('embed'), model: z.string(), texts: z.array(z.string()) }),
+  z.object({
+    kind: z.literal('recorded'),
+    model: z.literal(RECORDED),
+    function: z.string(),
+    key: z.string().describe('A digest of all else that its result may depend on.'),
+    arguments: z.string(),
+  }),
 ]);
 export type Request = z.infer<typeof requestSchema>;
 export type ChatRequest = Extract<Request, { kind: 'chat' }>;
@@ -31,6 +46,8 @@ export const replySchema = z.object({
   finish: z.string(),
   /** A reasoning trace that the server kept apart from the text. No agent ever sees it. */
   thinking: z.string().optional(),
+  calls: z.array(toolCallSchema).optional(),
+  native: nativeTurnSchema.optional(),
   vectors: z.array(z.array(z.number())).optional(),
   /** How many of the texts were too long for the embedder, and were embedded in parts. */
   split: z.number().optional(),
@@ -53,6 +70,8 @@ export interface Call {
   speaker: string;
   /** The reply that a fork forces. Such a call goes to no model. */
   forced?: Reply;
+  /** Runs a recorded function, in place of a model. */
+  perform?(): Promise<Reply>;
 }
 
 /** The order of these keys is part of the hash, and a setting that is not given is not in it. */
@@ -60,10 +79,11 @@ export function chatRequest(
   { name, temperature, max_tokens, top_p, top_k, stop, think, server_defaults, omit, extra }: Model,
   schema: ChatRequest['schema'],
   messages: Message[],
+  tools?: Tool[],
 ): ChatRequest {
   const sorted = extra && JSON.parse(canonical(extra));
   const settings = { top_p, top_k, stop, think, server_defaults, omit, extra: sorted };
-  return { kind: 'chat', model: name, temperature, max_tokens, ...settings, schema, messages };
+  return { kind: 'chat', model: name, temperature, max_tokens, ...settings, schema, tools, messages };
 }
 
 export function requestIn(body: string): Request {

@@ -1,7 +1,9 @@
 // All that differs between the kinds of call, but for how a server is asked for each.
+import { StudyFault } from '../study/fault.js';
 import type { Row } from '../values/table.js';
 import type { Call, Request } from './call.js';
 import { madeUpText } from './made-up-reply.js';
+import { messageText } from './message-text.js';
 
 export type Kind = Request['kind'];
 export type RequestOf<K extends Kind> = Extract<Request, { kind: K }>;
@@ -22,7 +24,10 @@ interface Handler {
 
 const HANDLERS: { [K in Kind]: (request: RequestOf<K>) => Handler } = {
   chat: (request) => ({
-    text: () => request.messages.map(({ role, content }) => `[${role}]\n${content}`).join('\n\n'),
+    text() {
+      const tools = (request.tools ?? []).map((tool) => `[tool offered]\n${JSON.stringify(tool)}`);
+      return [...tools, ...request.messages.map((it) => `[${it.role}]\n${messageText(it)}`)].join('\n\n');
+    },
     columns() {
       const { messages } = request;
       const system = messages.filter(({ role }) => role === 'system').map(({ content }) => content);
@@ -41,6 +46,16 @@ const HANDLERS: { [K in Kind]: (request: RequestOf<K>) => Handler } = {
     columns: () => ({ prompt: JSON.stringify(request.texts) }),
     about: (text) => ({ ...request, texts: [text] }),
     madeUp: () => request.texts.map(() => [1, 0]),
+  }),
+
+  recorded: (request) => ({
+    text: () => `[${request.function}]\n${request.arguments}`,
+    columns: () => ({ prompt: request.arguments }),
+    about: () => request,
+    madeUp() {
+      const cause = `the result of the recorded function ${request.function} is not known`;
+      throw new StudyFault('episode', { code: 'recorded', cause, cure: '' });
+    },
   }),
 };
 

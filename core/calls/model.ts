@@ -57,6 +57,8 @@ export interface Model extends OptionalSettings {
   max_tokens: number;
   /** Sent as a system message before the study's own messages. */
   system?: string | undefined;
+  /** Tools are described in the prompt and called in JSON, in place of the server's own way. */
+  tools?: 'text' | undefined;
 }
 
 function checkOmit({ omit = [], top_p, extra }: Model, context: z.RefinementCtx): void {
@@ -90,6 +92,10 @@ export function modelParam(defaults: Pick<Model, 'temperature' | 'max_tokens'>):
       temperature: z.number().min(0).max(2).nullable().default(defaults.temperature),
       max_tokens: z.int().min(1).max(32_768).default(defaults.max_tokens),
       system: z.string().max(20_000).optional(),
+      tools: z
+        .literal('text')
+        .optional()
+        .describe("For a model or server without native tool calls: describes an episode's tools in the prompt."),
       ...optionalSettings,
     })
     .superRefine(checkExtra)

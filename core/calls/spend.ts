@@ -1,6 +1,6 @@
 import { groups, sum } from 'd3-array';
 import { z } from 'zod';
-import type { Cause } from '../sweep/facts.js';
+import type { Cause } from '../events/cause.js';
 import type { Limits } from '../sweep/file.js';
 import { counted } from '../values/text.js';
 import type { Endpoints } from './endpoint.js';

@@ -10,7 +10,8 @@ import type { Study } from '../study/study.js';
 import type { SweepData } from '../study/sweep-data.js';
 import type { Row } from '../values/table.js';
 import { episodeOf, type Episode } from './episode.js';
-import { MAX_ROUNDS, runRound, type Replier } from './round.js';
+import type { Replier } from './round-context.js';
+import { MAX_ROUNDS, runRound } from './round.js';
 
 export interface Rehearsal {
   /** Unparsed parameters, one entry per cell. */
@@ -61,18 +62,19 @@ export function scripted(answer: Scripted): Reply {
   return { text: '', vectors: answer, finish: 'embed', ...usage };
 }
 
+/** `facts` gains each round's, for a caller that needs them even if a later round throws. */
 export async function playEpisode(
   study: Study,
   cell: Cell,
   episode: Episode,
   replier: Replier,
+  facts: Fact[] = [],
 ): Promise<Fact[]> {
-  const facts: Fact[] = [];
   let state = study.initial(episode);
 
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     const result = await runRound({ study, cell, episode, round }, state, replier);
-    facts.push(...result.facts);
+    for (const fact of result.facts) facts.push(fact);
     if (result.done) return facts;
     state = result.state;
   }

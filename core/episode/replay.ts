@@ -8,7 +8,8 @@ import { isCut } from '../replies/ending.js';
 import { withoutThinking } from '../replies/thinking.js';
 import { canonical } from '../values/hash.js';
 import { excerpt } from '../values/text.js';
-import { fold, readingOf, runRound, type Replier, type RoundSetting } from './round.js';
+import { readingOf, toldOf, type Replier } from './round-context.js';
+import { fold, runRound, type RoundSetting } from './round.js';
 
 export type StoredCalls = ReadonlyMap<string, { seed: number; body: string; reply: Reply }>;
 
@@ -36,8 +37,7 @@ function checkCall(fact: ModelReplied, calls: StoredCalls): void {
     throw new Error(`the stored prompt of call ${fact.call} is not the one that was sent`);
   }
 
-  const { text: reply, finish, input_tokens, output_tokens, served } = stored.reply;
-  const expected = { ...fact, reply, finish, input_tokens, output_tokens, served };
+  const expected = { ...fact, ...toldOf(stored.reply) };
   if (canonical(fact) !== canonical(expected)) {
     throw new Error(
       `round ${fact.round} in the log differs from its stored reply: ${contrast(fact, expected)}`,
@@ -73,7 +73,6 @@ async function replayRound(
 ): Promise<string | undefined> {
   const { round } = setting;
   const before = new Map(logged.filter(isModelReplied).map((fact) => [fact.call, fact]));
-  for (const fact of before.values()) checkCall(fact, calls);
 
   const read: ModelReplied[] = [];
   let readUntilMiss: ModelReplied[] | undefined;
@@ -112,11 +111,12 @@ async function replayRound(
 /**
  * Plays an episode again from its stored replies, each round from the state that the log gives, since
  * committed rounds stand. Returns the rounds that today's reader would decide otherwise, and throws
- * on damage or on changed prompts and rules.
+ * on damage or on changed prompts and rules. A user's code is played only `withCode`.
  */
 export async function replayEpisode(
   setting: Omit<RoundSetting, 'round'>,
   log: Iterable<LogPart> | AsyncIterable<LogPart>,
+  { withCode = false } = {},
 ): Promise<{ round: number; difference: string }[]> {
   const { study, episode } = setting;
   const reread = [];
@@ -125,6 +125,9 @@ export async function replayEpisode(
 
   for await (const { rounds, calls } of log) {
     for (const stored of rounds) {
+      for (const fact of stored.filter(isModelReplied)) checkCall(fact, calls);
+      if (study.code && !withCode) continue;
+
       const logged = upcastFacts(study, stored);
       const difference = await replayRound({ ...setting, round: ++round }, state, logged, calls);
       if (difference) reread.push({ round, difference });

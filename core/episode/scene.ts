@@ -18,6 +18,15 @@ const blockSchema = z.discriminatedUnion('kind', [
     call,
   }),
   z.object({
+    kind: z.literal('tool'),
+    speaker: z.string(),
+    tool: z.string(),
+    arguments: z.string(),
+    result: z.string(),
+    failed: z.boolean(),
+    call,
+  }),
+  z.object({
     kind: z.literal('network'),
     nodes: z.array(
       z.object({

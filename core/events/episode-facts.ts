@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { RECORDED } from '../calls/call.js';
+import { nativeTurnSchema, toolCallSchema } from '../calls/tools.js';
 
 /** The facts that the engine adds to every study's episodes. */
 export const episodeStarted = z.object({
@@ -34,6 +36,9 @@ export const modelReplied = z.object({
     .string()
     .optional()
     .describe('A digest of what the reply was read as, which tells a mended reader from damage.'),
+  read: z.unknown().optional().describe("What was read from it, before an episode's code checked that."),
+  calls: z.array(toolCallSchema).optional().describe('The tools that it calls.'),
+  native: nativeTurnSchema.optional(),
   split: z.int().optional().describe('The texts that were too long, and embedded in parts.'),
   finish: z.string(),
   input_tokens: z.int().nullable(),
@@ -63,3 +68,8 @@ export function isModelReplied(fact: { type: string }): fact is ModelReplied {
 
 /** A question is put at most this often; then its answer is recorded as invalid. */
 export const ATTEMPTS = 2;
+
+/** Whether a model gave it, and no fork or function. */
+export function isPaid({ forced, model }: ModelReplied): boolean {
+  return !forced && model !== RECORDED;
+}

@@ -3,7 +3,7 @@ import type { Episode } from '../episode/episode.js';
 import type { Table } from '../study/data.js';
 import type { Study } from '../study/study.js';
 import type { ColumnType, Row, Value } from '../values/table.js';
-import { ATTEMPTS, isEngineFact, isModelReplied } from './episode-facts.js';
+import { ATTEMPTS, isEngineFact, isModelReplied, isPaid } from './episode-facts.js';
 import type { Fact } from './fact.js';
 
 type AnyTable = Table<unknown, Episode['item'], Fact>;
@@ -82,7 +82,7 @@ export function project(study: Study, episode: Episode, facts: Fact[]): Projecti
     rows.set(name, new Map(keyed));
   }
 
-  const asked = replies.filter(({ forced }) => !forced);
+  const asked = replies.filter(isPaid);
   return {
     rows,
     calls: asked.length,

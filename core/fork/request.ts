@@ -14,6 +14,7 @@ export const forkOrderSchema = z.strictObject({
     .union([z.int(), z.literal('all')], { error: 'give the number of a round, or "all"' })
     .describe('`all` resamples from each round in turn, and treats nothing.'),
   agent: z.int().optional().describe('Whose reply is forced, from 0.'),
+  agent_name: z.string().max(200).optional().describe('The same by name, where agents have names.'),
   reply: z.string().max(LONGEST_REPLY).optional().describe('As the model would have written it.'),
   step: z.string().max(200).optional().describe("Which of the agent's asks in that round."),
   set: z
@@ -29,7 +30,8 @@ export const forkOrderSchema = z.strictObject({
 });
 export type ForkOrder = z.output<typeof forkOrderSchema>;
 
-export const forkRequestSchema = forkOrderSchema.extend({
+export const forkRequestSchema = forkOrderSchema.omit({ agent_name: true }).extend({
+  agent: z.union([z.int(), z.string().max(200)]).optional().describe('Whose reply is forced: a seat from 0, or a name.'),
   name: sweepName.optional().describe("By default the parent's, with a digest of the request."),
   limits: limitsSchema.optional().describe('The fork pauses when it reaches one of these.'),
 });

@@ -19,7 +19,9 @@ import type { Treatment } from './treatment.js';
 /** This parent has no such moment, though others of its sweep may. */
 export class NoSuchMoment extends InputError {}
 
-export function checkOrder({ round, agent, reply, step, set }: ForkOrder): void {
+export function checkOrder(order: ForkOrder): void {
+  const { round, reply, step, set } = order;
+  const agent = order.agent ?? order.agent_name;
   const [forces, sets] = [reply !== undefined, Object.keys(set ?? {}).length > 0];
   const faults: [boolean, string][] = [
     [
@@ -39,9 +41,20 @@ export function checkOrder({ round, agent, reply, step, set }: ForkOrder): void 
   if (message) throw new InputError(message);
 }
 
+function seatOf(study: Study, rounds: Fact[][], name: string | undefined): number | undefined {
+  if (name === undefined) return undefined;
+  if (!study.code) throw new InputError(`--agent takes a seat here, counted from 0, not "${name}"`);
+
+  const names = study.code.agentsIn(rounds.flat());
+  if (names.includes(name)) return names.indexOf(name);
+  throw new NoSuchMoment(`there is no agent "${name}"; ${suggest(name, names.slice(0, 100))}`);
+}
+
 /** The ask of one round whose reply is to be forced. */
 function purposeOf(study: Study, facts: Fact[], { round, agent, step }: ForkOrder): string {
-  const asks = facts.filter(isModelReplied).filter(isFirstAsked);
+  const asks = facts.filter(isModelReplied).filter(isFirstAsked)
+    // Not the turns that follow a tool call.
+    .filter(({ purpose }) => !study.code || !purpose.includes('/'));
   const own = asks.filter((ask) => ask.agent === agent).map(({ purpose }) => purpose);
 
   if (step !== undefined && own.length > 0) {
@@ -68,6 +81,9 @@ function purposeOf(study: Study, facts: Fact[], { round, agent, step }: ForkOrde
   throw new NoSuchMoment(`agent ${agent} was not asked in round ${round}; ${others}`);
 }
 
+/** The parameter of a key, which may be dotted. */
+export const paramOf = (key: string): string => key.split('.')[0] ?? key;
+
 /** The changes of `--set`, as whole parameters with their defaults, and what to know about them. */
 export function changesOf(
   study: Study,
@@ -79,12 +95,11 @@ export function changesOf(
   const earlier = cell.fork?.treatments ?? [];
   const before = paramsAt(cell.params, earlier, round);
   const { params = [], variables = [], caveats = {} } = study.changeable?.(before, round) ?? {};
-  const nameOf = (key: string): string => key.split('.')[0] ?? key;
 
   const entries = Object.entries(set);
   const ofParams = entries.filter(([key]) => !variables.includes(key));
   const ofVariables = entries.filter(([key]) => variables.includes(key));
-  const [fixed] = ofParams.find(([key]) => !params.includes(nameOf(key))) ?? [];
+  const [fixed] = ofParams.find(([key]) => !params.includes(paramOf(key))) ?? [];
   if (fixed !== undefined) {
     const names = [...params, ...variables];
     const cure = names.length > 0 ? `these can: ${names.join(', ')}` : 'nothing can; use --reply';
@@ -102,7 +117,7 @@ export function changesOf(
     return isRecord(result) ? result : {};
   };
   const after = parsed(before, ofParams);
-  const whole = ofParams.map(([key]): [string, unknown] => [nameOf(key), after[nameOf(key)]]);
+  const whole = ofParams.map(([key]): [string, unknown] => [paramOf(key), after[paramOf(key)]]);
   // They also have to fit what an earlier fork changes in a later round.
   for (const later of earlier.filter((treatment) => treatment.round > round)) {
     parsed(paramsAt(cell.params, earlier, later.round), whole);
@@ -111,7 +126,7 @@ export function changesOf(
   return {
     ...(whole.length > 0 && { params: Object.fromEntries(whole) }),
     ...(ofVariables.length > 0 && { variables: Object.fromEntries(ofVariables) }),
-    warnings: entries.flatMap(([key]) => caveats[nameOf(key)] ?? []),
+    warnings: entries.flatMap(([key]) => caveats[paramOf(key)] ?? []),
   };
 }
 
@@ -123,7 +138,7 @@ export function treatmentsOf(
   rounds: Fact[][],
   changes: (round: number) => Pick<Treatment, 'params' | 'variables'>,
 ): Treatment[] {
-  const { round, agent, reply: text } = order;
+  const { round, reply: text } = order;
   if (round === 'all') {
     return range(1, rounds.length + 1).map((at) => ({
       sweep,
@@ -140,9 +155,10 @@ export function treatmentsOf(
     );
   }
 
+  const agent = order.agent ?? seatOf(study, rounds, order.agent_name);
   const forces = text !== undefined && agent !== undefined;
   const change = forces
-    ? { reply: { agent, purpose: purposeOf(study, facts, order), text } }
+    ? { reply: { agent, purpose: purposeOf(study, facts, { ...order, agent }), text } }
     : changes(round);
   const both = { sweep, round, resampled: forces ? round + 1 : round };
   return [

@@ -1,9 +1,9 @@
 import { flatRollup, sum } from 'd3-array';
 import { z } from 'zod';
 import { isSaid } from '../calls/kinds.js';
-import { isModelReplied, type ModelReplied } from '../events/episode-facts.js';
+import type { Cause } from '../events/cause.js';
+import { isModelReplied, isPaid, type ModelReplied } from '../events/episode-facts.js';
 import type { Fact } from '../events/fact.js';
-import type { Cause } from '../sweep/facts.js';
 import type { Limits } from '../sweep/file.js';
 import { counted } from '../values/text.js';
 import { isCut, isRefused } from './ending.js';
@@ -48,7 +48,7 @@ export function countReplies(facts: Fact[]): ReplyCount[] {
   };
 
   return flatRollup(
-    facts.filter(isModelReplied).filter(({ forced }) => !forced),
+    facts.filter(isModelReplied).filter(isPaid),
     tally,
     ({ model }) => model,
     ({ purpose }) => purpose,

@@ -1,3 +1,4 @@
+
 /** The tables of the common analysis. */
 export const COMMON_TABLES = [
   'summary',
@@ -10,9 +11,11 @@ export const COMMON_TABLES = [
   'detectable',
 ];
 
+export const SHARED_TABLES = ['episodes', 'calls', 'scores', ...COMMON_TABLES];
+
 /** A name means the same table in every sweep, so no study may give one of these to its own. */
 export function takenNames(tables: string[]): string[] {
   return tables
-    .filter((name) => ['episodes', 'calls', 'scores', ...COMMON_TABLES].includes(name))
+    .filter((name) => SHARED_TABLES.includes(name))
     .map((name) => `every study already has a table ${name}; give this one another name`);
 }

@@ -42,6 +42,8 @@ const PARTS: Record<keyof Study, string> = {
   analysisTables: 'object?',
   show: 'function?',
   transcript: 'function?',
+  code: 'object?',
+  views: 'object?',
 };
 
 const MEASURES =

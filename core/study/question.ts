@@ -1,6 +1,8 @@
-import type { Message } from '../calls/call.js';
+import type { Message, Reply } from '../calls/call.js';
 import type { Model } from '../calls/model.js';
+import type { Tool } from '../calls/tools.js';
 import type { Episode } from '../episode/episode.js';
+import type { ModelReplied } from '../events/episode-facts.js';
 import type { Item } from '../items/item.js';
 import type { Label, Random } from '../values/random.js';
 
@@ -18,8 +20,9 @@ export interface Question<T> {
   messages: Message[];
   /** JSON Schema for structured output: a flat, closed object with every field required. */
   schema?: Record<string, unknown>;
+  tools?: Tool[];
   /** The reply's meaning, or undefined if it has no single clear one. `cut` is at the token cap. */
-  read(text: string, cut: boolean): T | undefined;
+  read(text: string, cut: boolean, reply: Reply): T | undefined;
   /** Sent after an unreadable reply, when the question is put once more. */
   reminder: string;
 }
@@ -35,6 +38,28 @@ export interface Answer<T> {
   call: string;
 }
 
+/** One putting of a question, for a study that puts it again itself. */
+export interface Attempt<T> {
+  value: T | undefined;
+  text: string;
+  cut: boolean;
+  /** Its event, which is stored when the round ends. */
+  fact: ModelReplied;
+  /** Marks the reply as unreadable after all. */
+  reject(): void;
+}
+
+/** A function of the user's, whose result is stored as a reply is. */
+export interface Recording {
+  /** Unique within a round. */
+  purpose: string;
+  function: string;
+  arguments: string;
+  /** Episodes with the same seed and item share the result only if this is equal too. */
+  dependsOn: unknown;
+  run(): Promise<string>;
+}
+
 /** What a fork changes as a round starts. */
 export interface RoundChanges {
   /** The names of the parameters. */
@@ -48,7 +73,13 @@ export interface RoundContext<Params = unknown, I = Item | null> {
   /** With the parameters that are in force in this round. */
   episode: Episode<Params, I>;
   changes: RoundChanges;
+  /** What makes this round's draws those of one branch of a fork. */
+  branch: Label[];
+  /** False where the round is only rehearsed, or played again. */
+  isLive: boolean;
   ask<T>(question: Question<T>): Promise<Answer<T>>;
+  attempt<T>(question: Question<T>, number: number): Promise<Attempt<T>>;
+  recorded(recording: Recording): Promise<string>;
   /** One vector per text, from one recorded call. */
   embed(request: { model: string; purpose: string; texts: string[] }): Promise<number[][]>;
   /** As `Episode.random`, and different in every round, and in every branch of a fork. */

@@ -2,6 +2,7 @@ import type { Kept } from '../calls/served.js';
 import type { Cell } from '../cells/cell.js';
 import { parentKey, type ForkDesign } from '../fork/parent.js';
 import type { Item } from '../items/item.js';
+import { codeNoteSchema, type CodeNote } from './code-note.js';
 import { FIRST_EDITION } from './defaults.js';
 import type { Design } from './design.js';
 import type { SweepFact } from './facts.js';
@@ -19,6 +20,7 @@ export interface Definition {
   /** A fork's episodes are its parents' branches, not every item and seed. */
   fork?: ForkDesign & { kept?: Kept | undefined };
   stop?: Stopping | undefined;
+  notes: CodeNote[];
 }
 
 export function definitionFrom(facts: Iterable<SweepFact>): Definition {
@@ -28,6 +30,7 @@ export function definitionFrom(facts: Iterable<SweepFact>): Definition {
     seeds: [],
     murmur: '',
     edition: FIRST_EDITION,
+    notes: [],
   };
 
   for (const fact of facts) {
@@ -53,6 +56,7 @@ export function definitionFrom(facts: Iterable<SweepFact>): Definition {
       const cell = definition.cells.get(fact.id);
       if (cell) definition.cells.set(fact.id, { ...cell, names: fact.names });
     }
+    if (fact.type === 'code.noted') definition.notes.push(codeNoteSchema.parse(fact));
     if (fact.type === 'item.added') definition.items.set(fact.item.id, fact.item);
     if (fact.type === 'sweep.extended') definition.seeds = definition.seeds.concat(fact.seeds);
   }

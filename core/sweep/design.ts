@@ -7,6 +7,7 @@ import type { Item } from '../items/item.js';
 import type { Study } from '../study/study.js';
 import { chunked } from '../values/chunked.js';
 import { counted } from '../values/text.js';
+import type { CodeNote } from './code-note.js';
 import { EDITION } from './defaults.js';
 import { withFittingFiles } from './file-readings.js';
 import { MAX_EPISODES, type Limits, type Submission, type SweepFile } from './file.js';
@@ -44,6 +45,7 @@ export interface ResolvedSweep extends Design {
   /** From `stop`. The seeds are then all that it may play. */
   looks?: number[] | undefined;
   files?: FileNote[] | undefined;
+  note?: CodeNote | undefined;
 }
 
 export function episodeCount({ cells, items, seeds }: Design): number {

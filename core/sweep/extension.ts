@@ -42,6 +42,10 @@ function missingCell(stored: Cell, cells: PlacedCell[]): Problem {
 function firstChange(stored: Definition, cells: Cell[], sweep: ResolvedSweep): Problem | undefined {
   const written = new Set(sweep.cells.map(({ params }) => canonical(params)));
   const cell = cells.find(({ params }) => !written.has(canonical(params)));
+  const { code, program = '' } = sweep.study;
+  const programOf = (of?: Cell): string => canonical(isRecord(of?.params) && of.params[program]);
+  if (code && cell && programOf(cell) !== programOf(sweep.cells[0]))
+    return { path: [program], message: 'began with code that has since changed in more than comments and layout' };
   if (cell) return missingCell(cell, sweep.cells);
 
   const seeds = new Set(sweep.seeds);
@@ -102,7 +106,10 @@ function growthFacts(stored: Definition, sweep: ResolvedSweep): SweepFact[] {
       .map((item) => ({ type: 'item.added' as const, item: { ...item } })),
   ];
 
+  const { note } = sweep;
+  const isNoted = !note || stored.notes.some((other) => canonical(other) === canonical(note));
   const named = namingFacts(cells, sweep.cells);
+  if (!isNoted) named.push({ type: 'code.noted', ...note });
   if (added.length === 0 && seeds.length === 0) return named;
   return [
     ...added,

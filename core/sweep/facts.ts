@@ -1,20 +1,14 @@
 import { z } from 'zod';
 import { keptSchema } from '../calls/served.js';
+import { causeSchema } from '../events/cause.js';
 import { parentSchema } from '../fork/parent.js';
 import { forkOrderSchema } from '../fork/request.js';
 import { cellForkSchema } from '../fork/treatment.js';
 import { fileNoteSchema } from '../items/data-file.js';
+import { codeNoteSchema } from './code-note.js';
 import { limitsSchema } from './file.js';
 import { primarySchema } from './primary.js';
 import { lookSchema, stopPlanSchema } from './stop.js';
-
-/** Why a sweep paused or an episode failed. */
-export const causeSchema = z.object({
-  code: z.string().describe('The same for every failure of one kind, such as `context_exceeded`.'),
-  cause: z.string(),
-  cure: z.string(),
-});
-export type Cause = z.infer<typeof causeSchema>;
 
 /** The facts of a sweep's own stream. */
 export const sweepFacts = z.discriminatedUnion('type', [
@@ -55,6 +49,7 @@ export const sweepFacts = z.discriminatedUnion('type', [
       .array(z.object({ key: z.string(), name: z.string() }))
       .describe("What the grid calls the cell's values. They replace any earlier names."),
   }),
+  z.object({ type: z.literal('code.noted'), ...codeNoteSchema.shape }),
   z.object({ type: z.literal('item.added'), item: z.looseObject({ id: z.string() }) }),
   z.object({
     type: z.literal('sweep.extended'),

@@ -1,30 +1,21 @@
 import type { Call } from '../calls/call.js';
 import { madeUpReply, promptText } from '../calls/kinds.js';
 import { labelCells } from '../cells/cell-labels.js';
-import type { AnalysedCell, Cell } from '../cells/cell.js';
+import type { Cell } from '../cells/cell.js';
+import { covering } from '../cells/covering.js';
 import { episodeOf } from '../episode/episode.js';
 import { scripted } from '../episode/rehearse.js';
-import { runRound, type Replier } from '../episode/round.js';
-import { isModelReplied } from '../events/episode-facts.js';
+import type { Replier } from '../episode/round-context.js';
+import { runRound } from '../episode/round.js';
+import type { ModelReplied } from '../events/episode-facts.js';
+import { unlessEpisodeFails } from '../study/fault.js';
 import type { Study } from '../study/study.js';
-import { canonical } from '../values/hash.js';
 import type { Preview } from '../views/plan.js';
 import type { ResolvedSweep } from './design.js';
 
 const MOST = { cells: 24, rounds: 12, prompts: 60 };
 
 type Asked = Omit<Preview, 'cell'>;
-
-/** Few cells that have every value of every axis between them. */
-function covering({ axes, cells }: { axes: string[]; cells: AnalysedCell[] }): AnalysedCell[] {
-  const seen = new Set<string>();
-
-  return cells.filter(({ labels }, at) => {
-    const before = seen.size;
-    for (const axis of axes) seen.add(canonical([axis, labels[axis]]));
-    return at === 0 || seen.size > before;
-  });
-}
 
 /** An episode's first prompts. The first reply for each purpose is unreadable, to show its reminder. */
 async function promptsOf(study: Study, cell: Cell, sweep: ResolvedSweep): Promise<Asked[]> {
@@ -48,10 +39,12 @@ async function promptsOf(study: Study, cell: Cell, sweep: ResolvedSweep): Promis
   const asked: Asked[] = [];
   let state = study.initial(episode);
   for (let round = 1, done = false; round <= MOST.rounds && !done; round++) {
-    const played = await runRound({ study, cell, episode, round }, state, replier);
-    ({ state, done } = played);
+    const replies: ModelReplied[] = [];
+    const setting = { study, cell, episode, round };
+    const played = await runRound(setting, state, replier, replies).catch(unlessEpisodeFails);
+    ({ state, done } = played ?? { state, done: true });
 
-    for (const { purpose, agent, attempt, call: hash } of played.facts.filter(isModelReplied)) {
+    for (const { purpose, agent, attempt, call: hash } of replies) {
       const { call, exact = false } = calls.get(hash) ?? {};
       if (call?.request.kind !== 'chat') continue;
       asked.push({ purpose, round, agent, attempt, exact, request: call.request });

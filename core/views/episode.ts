@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { replySchema, requestSchema } from '../calls/call.js';
 import { sceneSchema } from '../episode/scene.js';
+import { causeSchema } from '../events/cause.js';
 import { modelReplied } from '../events/episode-facts.js';
 import { ARMS } from '../fork/treatment.js';
-import { causeSchema } from '../sweep/facts.js';
 import { rowSchema } from '../values/table.js';
 
 const summary = z.object({

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { spendSchema, totalsSchema } from '../calls/spend.js';
+import { causeSchema } from '../events/cause.js';
 import { replyCountSchema } from '../replies/reply-counts.js';
-import { causeSchema } from '../sweep/facts.js';
 import { limitsSchema } from '../sweep/file.js';
 import { stoppingSchema } from '../sweep/stop.js';
 

@@ -100,19 +100,24 @@ export async function askFor(
           continue;
         }
 
+        if (call.perform) return await store(call, earlier, unpaid(await call.perform()));
+
         const endpoint = await endpointFor(call);
         const slot = await endpoint.slots.take(sweep.id, { home, avoid: retries?.failedAt });
         try {
           await guard.mayPay();
           if (!lease.holds(term)) continue;
 
-          const outcome = await pay(call, asker, endpoint, slot);
+          const probe = (sent: Call): ReturnType<typeof pay> =>
+            pay(sent, { ...asker, earlier: undefined }, endpoint, { ...slot, vacate() {} });
+          const outcome =
+            (await endpoint.tools.faultOf(call, slot.url, probe)) ?? (await pay(call, asker, endpoint, slot));
           if (!(outcome instanceof ModelFault)) return outcome;
 
           retries ??= endpoint.retryBudget.open(sweep.id, call);
-          const fault = await retries.spend(outcome, slot.url, async (probe) => {
+          const fault = await retries.spend(outcome, slot.url, async (sent) => {
             await guard.mayPay();
-            return pay(probe, { ...asker, earlier: undefined }, endpoint, slot);
+            return probe(sent);
           });
           log.info({ call: call.hash, kind: fault.kind, ...fault.reason }, 'a call failed');
           if (fault.kind === 'lasting') await guard.pause(fault.reason);

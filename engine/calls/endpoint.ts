@@ -2,12 +2,13 @@ import type { EndpointConnection } from '../../adapters/models/connect.js';
 import { ModelFault } from '../../adapters/models/fault.js';
 import { askServer } from '../../adapters/models/server.js';
 import type { StoredReply } from '../../adapters/postgres/replies.js';
-import type { Call } from '../../core/calls/call.js';
+import { RECORDED, type Call } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { splitModelName } from '../../core/calls/model.js';
 import { createRetryBudget, type RetryBudget } from './retry-budget.js';
 import { createSlots, type Slot, type Slots } from './slots.js';
 import type { Telemetry } from './telemetry.js';
+import { createToolCheck, type ToolCheck } from './tool-check.js';
 
 export type Received = Pick<StoredReply, 'reply' | 'replica' | 'milliseconds'>;
 
@@ -16,6 +17,7 @@ export interface Endpoint {
   config: EndpointConfig;
   slots: Slots;
   retryBudget: RetryBudget;
+  tools: ToolCheck;
   /** Makes one request, and tells all that learn from how it went. Throws the signal's reason. */
   send(sweep: number, call: Call, slot: Slot, signal: AbortSignal): Promise<Received | ModelFault>;
   /** Cuts off the calls in flight. */
@@ -29,6 +31,7 @@ export function createEndpoint(
   telemetry: Telemetry,
 ): Endpoint {
   const retryBudget = createRetryBudget(name, config);
+  const tools = createToolCheck();
 
   async function send(
     sweep: number,
@@ -37,12 +40,14 @@ export function createEndpoint(
     signal: AbortSignal,
   ): Promise<Received | ModelFault> {
     const { request, seed } = call;
+    if (request.kind === RECORDED) throw new Error('no server runs a recorded function');
     const { model } = splitModelName(request.model);
     const span = telemetry.begin(sweep, request.model, slot);
 
     try {
       const reply = await askServer(connection.server(slot.url), model, request, seed, signal);
 
+      tools.expectParsed(request, slot.url, reply);
       slot.answered();
       retryBudget.answered(call);
       return { reply, replica: slot.host, milliseconds: span.answered(reply) };
@@ -57,5 +62,5 @@ export function createEndpoint(
     }
   }
 
-  return { config, slots: createSlots(config), retryBudget, send, close: connection.close };
+  return { config, slots: createSlots(config), retryBudget, tools, send, close: connection.close };
 }

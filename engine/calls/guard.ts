@@ -4,9 +4,9 @@ import { replyCountsOf } from '../../adapters/postgres/reply-counts.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { Reply } from '../../core/calls/call.js';
 import { limitReached, priced, type Usage } from '../../core/calls/spend.js';
+import type { Cause } from '../../core/events/cause.js';
 import { tooManyUnusable, type ReplyCount } from '../../core/replies/reply-counts.js';
 import { hasUnusable } from '../../core/replies/reply-shares.js';
-import type { Cause } from '../../core/sweep/facts.js';
 import type { Context } from '../context.js';
 import { pauseSweep } from '../sweeps/control.js';
 

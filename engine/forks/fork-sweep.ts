@@ -44,8 +44,9 @@ function taken(name: string): InputError {
 }
 
 async function named(context: Context, parent: string, request: Request): Promise<Named> {
-  const { name: given, limits = {}, ...rest } = request;
-  const order = { ...rest, episodes: [...new Set(rest.episodes)].sort() };
+  const { name: given, limits = {}, agent, ...rest } = request;
+  const who = typeof agent === 'string' ? { agent_name: agent } : { agent };
+  const order = { ...rest, ...who, episodes: [...new Set(rest.episodes)].sort() };
   checkOrder(order);
   if ((await findSweep(context.db, 'name', parent))?.kind === 'score')
     throw new InputError(`"${parent}" is a score; fork its sweep, and score the fork`);
@@ -130,6 +131,7 @@ function definingFacts(parent: SweepRow, order: ForkOrder, fork: ResolvedFork): 
       { type: 'cell.added', id, params, fork },
       ...(names ? [{ type: 'cell.named' as const, id, names }] : []),
     ]),
+    ...fork.notes.map((note) => ({ type: 'code.noted' as const, ...note })),
     ...items.map((item) => ({ type: 'item.added' as const, item: { ...item } })),
     ...parents.map(({ parent }) => ({ type: 'parent.added' as const, ...parent })),
     { type: 'sweep.extended', seeds, episodes },

@@ -4,7 +4,8 @@ import { episodesByName } from '../../adapters/postgres/episodes.js';
 import { PAGE_BYTES } from '../../adapters/postgres/read-page.js';
 import { insertReplies, type StoredReply } from '../../adapters/postgres/replies.js';
 import { deltaOf, type Prompt } from '../../core/calls/prompt-delta.js';
-import { speakerOf, started } from '../../core/episode/round.js';
+import { speakerOf, threadOf } from '../../core/episode/round-context.js';
+import { started } from '../../core/episode/round.js';
 import { isModelReplied } from '../../core/events/episode-facts.js';
 import type { Fact } from '../../core/events/fact.js';
 import { branchEpisode, cellsByParent } from '../../core/fork/branches.js';
@@ -31,7 +32,7 @@ function repliesOf(
     if (!stored) throw gone();
 
     const { body, ...reply } = stored;
-    const speaker = speakerOf(purpose, agent);
+    const speaker = threadOf(speakerOf(purpose, agent));
     if (!replies.has(hash))
       replies.set(hash, { ...reply, ...deltaOf(body, latest.get(speaker)), reused: true });
     latest.set(speaker, { hash, body });

@@ -11,16 +11,18 @@ import { upcastFacts } from '../../core/events/upcast.js';
 import { branchEpisode } from '../../core/fork/branches.js';
 import type { Parent } from '../../core/fork/parent.js';
 import type { ForkOrder } from '../../core/fork/request.js';
-import { changesOf, forkedCell, NoSuchMoment, treatmentsOf } from '../../core/fork/treat.js';
+import { changesOf, forkedCell, NoSuchMoment, paramOf, treatmentsOf } from '../../core/fork/treat.js';
 import { inheritedRounds, type Treatment } from '../../core/fork/treatment.js';
 import { InputError } from '../../core/input/errors.js';
 import type { Item } from '../../core/items/item.js';
 import type { Study } from '../../core/study/study.js';
+import type { CodeNote } from '../../core/sweep/code-note.js';
 import { MAX_CELLS } from '../../core/sweep/file.js';
 import { counted } from '../../core/values/text.js';
 import { keptSampling } from '../calls/kept-sampling.js';
 import { sameStudy, settingOf, type Context } from '../context.js';
 import { episodeNamed, episodePages } from '../results/episodes.js';
+import { fittedStudy } from '../results/fitted-study.js';
 import type { ModelNeed } from '../sweeps/plan.js';
 import { needsTally, shareFrom } from './estimate.js';
 import { callsIn, roundsOf } from './parent-log.js';
@@ -37,6 +39,7 @@ export interface ResolvedFork {
   edition: number;
   /** The parent's too. The replies that a fork inherits may be too few to tell it. */
   kept: Kept | undefined;
+  notes: CodeNote[];
   parents: { parent: Parent; head: EpisodeRow }[];
   cells: Cell[];
   items: Item[];
@@ -93,8 +96,9 @@ export async function resolveFork(
   sweep: SweepRow,
   order: ForkOrder,
 ): Promise<ResolvedFork> {
-  const study = sameStudy(context, sweep);
-  const { edition } = await context.definitionOf(sweep);
+  sameStudy(context, sweep);
+  const study = await fittedStudy(context, sweep);
+  const { edition, notes } = await context.definitionOf(sweep);
   const parents: ResolvedFork['parents'] = [];
   const [cells, items] = [new Map<string, Cell>(), new Map<string, Item>()];
   const changes = new Map<string, ReturnType<typeof changesOf>>();
@@ -103,13 +107,14 @@ export async function resolveFork(
   const echoing = new Set<string>();
   const size = { episodes: 0, rounds: 0 };
   /** By the parents' cell, the ask that is forced, which has to be the same in all of them. */
-  const purposes = new Map<string, string | undefined>();
+  const forced = new Map<string, Treatment['reply']>();
+  const unread = new Set(Object.keys((study.code && order.set) ?? {}).map(paramOf));
 
   async function add(head: EpisodeRow): Promise<void> {
     const { cell, episode } = await settingOf(context, sweep, head);
     const { item, seed } = episode;
     const rounds = await roundsOf(context, head);
-    const isFirst = !purposes.has(cell.id);
+    const isFirst = !forced.has(cell.id);
 
     const treatments = treatmentsOf(study, sweep.name, order, rounds, (round) => {
       const found = changes.get(cell.id) ?? changesOf(study, cell, round, order.set ?? {}, edition);
@@ -117,13 +122,17 @@ export async function resolveFork(
       const { warnings, ...change } = found;
       return change;
     });
-    const purpose = treatments.at(-1)?.reply?.purpose;
-    if (!isFirst && purposes.get(cell.id) !== purpose) {
+    const [ask, other] = [treatments.at(-1)?.reply, forced.get(cell.id)];
+    if (ask && other && ask.agent !== other.agent)
+      throw new InputError(`${order.agent_name} has different seats in the episodes; name them`);
+    if (ask && other && ask.purpose !== other.purpose) {
       throw new InputError(
-        `agent ${order.agent} had the step "${purpose}", and in other episodes "${purposes.get(cell.id)}"; choose one with --step`,
+        `agent ${ask.agent} had the step "${ask.purpose}", and in other episodes "${other.purpose}"; choose one with --step`,
       );
     }
-    purposes.set(cell.id, purpose);
+    forced.set(cell.id, ask);
+    const later = rounds.slice(Number(order.round) - 1).flat();
+    for (const name of study.code?.paramsRead(later) ?? []) unread.delete(name);
 
     const parent: Parent = {
       episode: head.episode,
@@ -172,6 +181,11 @@ export async function resolveFork(
     });
   }
   if (parents.length === 0) throw new InputError(skipped[0] ?? '');
+  for (const name of unread) {
+    throw new InputError(
+      `--set: the code never reads "${name}" from round ${order.round} on, so nothing would change; read it from ep.params within the rounds`,
+    );
+  }
 
   const perCell = rollup(
     parents,
@@ -186,6 +200,7 @@ export async function resolveFork(
   return {
     study,
     edition,
+    notes,
     kept: await keptSampling(context, sweep),
     parents,
     cells: [...cells.values()],

@@ -3,7 +3,8 @@ import type { Cell } from '../../core/cells/cell.js';
 import type { Episode } from '../../core/episode/episode.js';
 import { scripted } from '../../core/episode/rehearse.js';
 import type { StoredCalls } from '../../core/episode/replay.js';
-import { fold, runRound, type Replier } from '../../core/episode/round.js';
+import type { Replier } from '../../core/episode/round-context.js';
+import { fold, runRound } from '../../core/episode/round.js';
 import type { ModelReplied } from '../../core/events/episode-facts.js';
 import type { Fact } from '../../core/events/fact.js';
 import { upcastFacts } from '../../core/events/upcast.js';
@@ -44,7 +45,7 @@ export async function tryTreatment(
   if (reply) {
     const { agent, purpose } = reply;
     const wasRead = read.some(
-      (it) => isForced(it.call) && it.agent === agent && it.purpose === purpose,
+      (it) => isForced(it.call) && it.valid && it.agent === agent && it.purpose === purpose,
     );
     if (!wasRead) {
       throw new InputError(fault ?? `round ${round} no longer asks agent ${agent}; verify it`);

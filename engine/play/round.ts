@@ -1,32 +1,23 @@
 import { sum } from 'd3-array';
 import type { LRUCache } from 'lru-cache';
 import { ModelFault } from '../../adapters/models/fault.js';
-import {
-  appendToEpisodes,
-  streamAfter,
-  type EpisodeAppend,
-} from '../../adapters/postgres/commits.js';
+import { appendToEpisodes, streamAfter, type EpisodeAppend } from '../../adapters/postgres/commits.js';
 import { episodesById, type EpisodeRow } from '../../adapters/postgres/episodes.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { Reply } from '../../core/calls/call.js';
 import { splitModelName } from '../../core/calls/model.js';
 import type { Prompt } from '../../core/calls/prompt-delta.js';
-import {
-  fold,
-  MAX_ROUNDS,
-  runRound,
-  speakerOf,
-  type Replier,
-  type RoundSetting,
-} from '../../core/episode/round.js';
+import { speakerOf, threadOf, type Replier } from '../../core/episode/round-context.js';
+import { fold, MAX_ROUNDS, runRound, type RoundSetting } from '../../core/episode/round.js';
+import type { Cause } from '../../core/events/cause.js';
 import { isModelReplied } from '../../core/events/episode-facts.js';
 import type { Fact } from '../../core/events/fact.js';
 import { upcastFacts } from '../../core/events/upcast.js';
 import { InputError, messageOf } from '../../core/input/errors.js';
 import { countReplies } from '../../core/replies/reply-counts.js';
+import { StudyFault } from '../../core/study/fault.js';
 import type { Study } from '../../core/study/study.js';
-import type { Cause } from '../../core/sweep/facts.js';
 import { excerpt } from '../../core/values/text.js';
 import { batched } from '../batched.js';
 import type { Ask } from '../calls/ask.js';
@@ -108,7 +99,7 @@ export function roundsOf(
 
     const round = head.round + 1;
     const study = await studyFor(sweep);
-    const setting = { study, ...(await settingOf(context, sweep, head)), round };
+    const setting = { study, ...(await settingOf(context, sweep, head)), round, isLive: true };
 
     const cached = latest ?? snapshots.get(id);
     const snapshot = cached && cached.head.seq <= head.seq ? cached : undefined;
@@ -119,7 +110,14 @@ export function roundsOf(
     // A fault counts even if the study swallowed it.
     const fault = await calls.settle();
     if (fault) return fail(sweep, head, fault.reason);
-    if (result.status === 'rejected') return fail(sweep, head, studyError(setting, result.reason));
+    if (result.status === 'rejected') {
+      const { kind, reason } = studyFault(setting, result.reason);
+      if (kind === 'lasting') return guard.pause(reason);
+      if (kind === 'episode') return fail(sweep, head, reason);
+
+      telemetry.troubled(sweep.id, reason.cause);
+      return { outcome: 'more' };
+    }
 
     const { facts, state, done } = result.value;
     const [counts, replicas] = [countReplies(facts), calls.replicas()];
@@ -151,7 +149,7 @@ async function catchUp(
   const missed = commits.filter(({ seq }) => seq <= head.seq).flatMap(({ facts }) => facts);
 
   const latest = new Map(
-    missed.filter(isModelReplied).map((fact) => [speakerOf(fact.purpose, fact.agent), fact.call]),
+    missed.filter(isModelReplied).map((fact) => [threadOf(speakerOf(fact.purpose, fact.agent)), fact.call]),
   );
   const calls = await readCalls(db, head.sweep, [...latest.values()], [...prompts.values()]);
   for (const [speaker, hash] of latest) {
@@ -186,10 +184,11 @@ function callsOf(
       const home = homes.get(endpoint) ?? { url: undefined };
       homes.set(endpoint, home);
 
-      const reply = ask(call, { home, earlier: prompts.get(call.speaker), givenUp });
+      const thread = threadOf(call.speaker);
+      const reply = ask(call, { home, earlier: prompts.get(thread), givenUp });
       asked.push(reply);
       await reply;
-      prompts.set(call.speaker, { hash: call.hash, body: call.body });
+      prompts.set(thread, { hash: call.hash, body: call.body });
       return reply;
     },
 
@@ -197,7 +196,8 @@ function callsOf(
       const errors: unknown[] = [];
       while (asked.length > 0) {
         for (const call of await Promise.allSettled(asked.splice(0))) {
-          if (call.status === 'rejected') errors.push(call.reason);
+          // A recorded function's fault reaches the round through the study.
+          if (call.status === 'rejected' && !(call.reason instanceof StudyFault)) errors.push(call.reason);
         }
       }
       const fault = errors.find((error) => error instanceof ModelFault);
@@ -228,13 +228,15 @@ async function play(
   return played;
 }
 
-function studyError({ study, round }: RoundSetting, error: unknown): Cause {
-  return {
+function studyFault({ study, round }: RoundSetting, error: unknown): StudyFault {
+  if (error instanceof StudyFault) return error;
+
+  return new StudyFault('episode', {
     code: 'study_error',
     cause: `${study.name} failed in round ${round}: ${excerpt(messageOf(error), 400)}`,
     cure:
       error instanceof InputError
         ? 'Mend the sweep file, and run it under a new name with "reuse" of this sweep; or give up on the episode.'
         : "Mend the study's code and resume, or give up on the episode.",
-  };
+  });
 }

@@ -4,6 +4,7 @@ import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import { splitModelName } from '../../core/calls/model.js';
 import type { Cell } from '../../core/cells/cell.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
+import { fitted } from '../../core/study/fitted.js';
 import type { ModelUse } from '../../core/study/rules.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import { findStudy, type Context } from '../context.js';
@@ -46,7 +47,8 @@ function windowFor({ endpoints }: Context, uses: ModelUse[]): number {
 }
 
 function queuesOf(context: Context, sweep: SweepRow, definition: Definition): Queue[] {
-  const study = findStudy(context, sweep);
+  const found = findStudy(context, sweep);
+  const study = found && fitted(found, definition.notes);
   const [item = null] = definition.items.values();
   const usesOf = (cell: Cell): ModelUse[] =>
     withLaterParams([cell])

@@ -9,7 +9,8 @@ import { InputError } from '../../core/input/errors.js';
 import { MAX_EPISODES } from '../../core/sweep/file.js';
 import { counted } from '../../core/values/text.js';
 import type { Power, PowerQuery } from '../../core/views/power.js';
-import { studyOf, type Context } from '../context.js';
+import type { Context } from '../context.js';
+import { fittedStudy } from '../results/fitted-study.js';
 import { dataOf, finishedEpisodes } from '../results/sweep-data.js';
 import { readScore } from '../scores/results.js';
 import { scoresOf } from '../scores/stored.js';
@@ -56,7 +57,7 @@ export async function planPower(
     );
   }
 
-  const study = studyOf(context, pilot);
+  const study = await fittedStudy(context, pilot);
   await ensureTables(context, study);
   const scores = [];
   for (const score of await scoresOf(context.db, pilot))

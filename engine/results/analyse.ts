@@ -12,6 +12,7 @@ import { dataWarnings } from '../../core/items/duplicates.js';
 import type { Item } from '../../core/items/item.js';
 import type { Score } from '../../core/score/score.js';
 import type { SweepData } from '../../core/study/sweep-data.js';
+import { versionsIn } from '../../core/sweep/code-note.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import type { EarlierSize } from '../../core/sweep/earlier-size.js';
 import { counted } from '../../core/values/text.js';
@@ -24,6 +25,7 @@ import { warningsOf } from '../sweeps/status.js';
 import { ensureTables } from '../tables/rebuild.js';
 import { baselinesOf } from './cells.js';
 import { atSize, type Sized } from './earlier-size.js';
+import { fittedStudy } from './fitted-study.js';
 import { joiningWarnings, joinSweeps, refuseUnjoinable } from './join-sweeps.js';
 import { samplePrompts } from './sample-prompts.js';
 import { dataOf, type Finished } from './sweep-data.js';
@@ -116,7 +118,7 @@ export async function analyseSweeps(
   size: EarlierSize = {},
 ): Promise<Report> {
   refuseUnjoinable(sweeps);
-  const study = studyOf(context, sweeps[0]);
+  const study = await fittedStudy(context, ...sweeps);
   await ensureTables(context, study);
 
   const parts: Part[] = [];
@@ -128,6 +130,7 @@ export async function analyseSweeps(
   ];
   const cells = parts.flatMap((part) => part.cells);
   const finished = parts.flatMap((part) => part.finished);
+  const notes = parts.flatMap(({ definition }) => definition.notes);
 
   // To join sweeps is a choice made after the fact, so nothing in such a report is confirmatory.
   const primary = (alone && parts[0]?.history.primary) || undefined;
@@ -186,7 +189,9 @@ export async function analyseSweeps(
         'Murmur (run)': distinct(({ definition }) => [definition.murmur]).join(' and '),
         'Murmur (analysis)': VERSION,
         Node: process.versions.node,
+        ...versionsIn(notes),
       },
+      code: [...new Set(notes.map(({ source }) => source))],
     },
   };
 }

@@ -10,6 +10,7 @@ import type { Study } from '../../core/study/study.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import type { Cells } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';
+import { fittedStudy } from './fitted-study.js';
 
 type Labelled = ReturnType<typeof labelCells<unknown>>;
 const labelled = new WeakMap<Definition, Labelled>();
@@ -44,7 +45,7 @@ export async function comparedAxes(context: Context, sweep: SweepRow): Promise<s
 }
 
 export async function summariseCells(context: Context, sweep: SweepRow): Promise<Cells> {
-  const study = studyOf(context, sweep);
+  const study = await fittedStudy(context, sweep);
   const { axes, cells } = await labelledCells(context, sweep);
   const [headline] = measuresIn(study, cells);
   const tallies = new Map(
@@ -64,6 +65,6 @@ export async function summariseCells(context: Context, sweep: SweepRow): Promise
     }),
     baselines: baselinesOf(study, await context.definitionOf(sweep)),
     filters: filtersOf(study),
-    tables: [...shapesOf(study).keys()],
+    tables: [...shapesOf(study).keys(), ...Object.keys(study.views ?? {})],
   };
 }

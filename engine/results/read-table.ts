@@ -6,14 +6,9 @@ import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { possibleTables } from '../../analysis/analyse-study.js';
 import type { AnalysedCell } from '../../core/cells/cell.js';
 import { InputError, NotFoundError, suggest } from '../../core/input/errors.js';
+import type { View } from '../../core/study/code.js';
 import type { Study } from '../../core/study/study.js';
-import {
-  valueSchema,
-  type Columns,
-  type ColumnType,
-  type Row,
-  type Value,
-} from '../../core/values/table.js';
+import { valueSchema, type Columns, type ColumnType, type Row, type Value } from '../../core/values/table.js';
 import type { Analysis } from '../../core/views/analysis.js';
 import type { TablePage } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';
@@ -22,6 +17,7 @@ import { scoresOf } from '../scores/stored.js';
 import { ensureTables } from '../tables/rebuild.js';
 import { withPrompts } from './calls-with-prompts.js';
 import { labelledCells } from './cells.js';
+import { fittedStudy } from './fitted-study.js';
 
 /** A prompt holds the whole conversation so far. */
 const PROMPTS_PER_PAGE = 200;
@@ -69,13 +65,14 @@ async function metricPage(
   sweep: SweepRow,
   [table, shape]: [string, TableShape],
   { after, limit }: TableQuery,
+  view?: View,
 ): Promise<TablePage> {
   const study = studyOf(context, sweep);
   if (after === undefined) await ensureTables(context, study);
 
   const { rows, full } = await rowsAfter(
     context.db,
-    { study, sweep: sweep.name, table },
+    { study, sweep: sweep.name, table, where: view?.where },
     cursorFrom(after, shape),
     limit,
   );
@@ -83,7 +80,8 @@ async function metricPage(
   const cursor = last && JSON.stringify(keyOf(last, shape));
   const next = cursor ? Buffer.from(cursor).toString('base64url') : null;
 
-  return withSettings(context, sweep, { columns: shape.columns, rows, next });
+  const { columns } = view ?? shape;
+  return withSettings(context, sweep, { columns, rows: view ? rows.map(view.row) : rows, next });
 }
 
 function wholeRows(rows: Row[], settings: Record<string, Row>): Row[] {
@@ -160,6 +158,11 @@ export async function readTablePage(
   }
   if (shape) return metricPage(context, sweep, [table, shape], query);
 
+  const views = new Map(Object.entries((await fittedStudy(context, sweep)).views ?? {}));
+  const view = views.get(table);
+  const viewed = view && shapes.get(view.table);
+  if (viewed) return metricPage(context, sweep, [view.table, viewed], query, view);
+
   const scores = await scoresOf(context.db, sweep);
   const scoreTables = scores.length > 0 ? ['scores'] : [];
   if (scoreTables.includes(table)) {
@@ -168,7 +171,7 @@ export async function readTablePage(
   }
 
   const absent = (analysed: string[]): NotFoundError => {
-    const names = [...shapes.keys(), ...scoreTables, ...analysed];
+    const names = [...shapes.keys(), ...views.keys(), ...scoreTables, ...analysed];
     return new NotFoundError(
       `sweep "${sweep.name}" has no table "${table}"; ${suggest(table, names)}`,
     );

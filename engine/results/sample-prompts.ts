@@ -6,7 +6,7 @@ import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { nameOf, pick } from '../../analysis/groups.js';
 import { requestIn } from '../../core/calls/call.js';
 import { isFirstAsked, promptText } from '../../core/calls/kinds.js';
-import type { AnalysedCell } from '../../core/cells/cell.js';
+import { covering } from '../../core/cells/covering.js';
 import { isModelReplied, type ModelReplied } from '../../core/events/episode-facts.js';
 import type { Report } from '../../core/views/report.js';
 import type { Context } from '../context.js';
@@ -15,16 +15,6 @@ import { labelledCells } from './cells.js';
 const MOST = { cells: 40, calls: 300, perPurpose: 3, prompts: 60 };
 
 type Sample = Report['methods']['prompts'][number];
-
-/** The first cell with each value of each axis. */
-function covering(axes: string[], cells: AnalysedCell[]): AnalysedCell[] {
-  const firsts = new Set(
-    axes.flatMap((axis) =>
-      Array.from(group(cells, ({ labels }) => labels[axis]).values(), ([first]) => first),
-    ),
-  );
-  return cells.filter((cell, at) => at === 0 || firsts.has(cell)).slice(0, MOST.cells);
-}
 
 /** A prompt's lines without their numbers, and without those that pass on what a model said. */
 function wordingOf(text: string, replies: string): string[] {
@@ -49,7 +39,7 @@ export async function samplePrompts(context: Context, sweep: SweepRow): Promise<
   const seen = new Set<string>();
   const samples: Sample[] = [];
 
-  for (const { id, labels } of covering(axes, cells)) {
+  for (const { id, labels } of covering({ axes, cells }).slice(0, MOST.cells)) {
     const [head] = await listEpisodes(context.db, sweep.id, { cell: id, only: 'tabled', limit: 1 });
     const replies = head ? await firstReplies(context, head.id) : [];
     const asked = replies.filter(isFirstAsked).slice(0, MOST.calls);
@@ -71,7 +61,7 @@ export async function samplePrompts(context: Context, sweep: SweepRow): Promise<
     const novelty = ({ wording }: { wording: string[] }): number =>
       new Set(wording.filter((line) => !seen.has(line))).size;
 
-    for (const [purpose, facts] of group(asked, (fact) => fact.purpose)) {
+    for (const [purpose, facts] of group(asked, (fact) => fact.purpose.replace(/\/\d+$/, ''))) {
       const candidates = facts.flatMap(candidateOf);
 
       for (let taken = 0; taken < MOST.perPurpose; taken++) {

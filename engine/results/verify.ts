@@ -28,9 +28,9 @@ interface Expected {
   start: string;
 }
 
-async function replay(context: Context, sweep: SweepRow, head: ListedEpisode): Promise<Reread> {
+async function replay(context: Context, sweep: SweepRow, head: ListedEpisode, withCode = false): Promise<Reread> {
   const setting = { study: sameStudy(context, sweep), ...(await settingOf(context, sweep, head)) };
-  return replayEpisode(setting, logOf(context, head, head.round));
+  return replayEpisode(setting, logOf(context, head, head.round), { withCode });
 }
 
 /** An episode's facts up to its head, a page at a time. */
@@ -84,12 +84,13 @@ async function verifyEpisode(
   context: Context,
   sweep: SweepRow,
   head: ListedEpisode,
+  withCode: boolean,
 ): Promise<Reread> {
   let events = 0;
   for await (const facts of factPages(context, head)) events += facts.length;
   if (events !== head.seq) throw new Error(`the log has ${events} of its ${head.seq} events`);
 
-  const reread = await replay(context, sweep, head);
+  const reread = await replay(context, sweep, head, withCode);
   if (head.parked) throw new Error(`it is parked: ${head.parked}`);
   // The rows of an episode that is under way change while they are read.
   if (head.tabled && head.applied === head.seq) await checkRows(context, sweep, head);
@@ -101,6 +102,7 @@ export async function verifySweep(
   context: Context,
   sweep: SweepRow,
   after: string | undefined,
+  withCode = false,
 ): Promise<Verification> {
   await ensureTables(context, sameStudy(context, sweep));
   const page = await listEpisodes(context.db, sweep.id, { after, only: 'started', limit: PAGE });
@@ -109,7 +111,7 @@ export async function verifySweep(
 
   for (const head of page) {
     const { episode } = head;
-    await verifyEpisode(context, sweep, head).then(
+    await verifyEpisode(context, sweep, head, withCode).then(
       (rounds) => reread.push(...rounds.map((round) => ({ episode, ...round }))),
       (error: unknown) => problems.push({ episode, problem: messageOf(error) }),
     );

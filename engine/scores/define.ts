@@ -16,6 +16,7 @@ import { canonical } from '../../core/values/hash.js';
 import { counted, excerpt } from '../../core/values/text.js';
 import { settingOf, studyOf, type Context } from '../context.js';
 import { episodePages, factsOf } from '../results/episodes.js';
+import { fittedStudy } from '../results/fitted-study.js';
 import { editionOf } from '../sweeps/edition.js';
 import { checkNeeds, needsOf, type CheckedSweep } from '../sweeps/plan.js';
 import { cellOfScore, SCORE_SEED, scoresOf } from './stored.js';
@@ -28,7 +29,7 @@ async function refuseName(context: Context, sweep: SweepRow, name: string): Prom
     throw new InputError(`"${sweep.name}" is a score itself; score "${sweep.parent}"`);
 
   const { cells } = await context.definitionOf(sweep);
-  if (measuresIn(studyOf(context, sweep), cells.values()).some((it) => it.name === name)) {
+  if (measuresIn(await fittedStudy(context, sweep), cells.values()).some((it) => it.name === name)) {
     const message = `sweep "${sweep.name}" has a measure "${name}" already; use another name`;
     throw new InputError({ path: ['name'], message });
   }

@@ -10,13 +10,14 @@ export async function verifyWithScores(
   context: Context,
   sweep: SweepRow,
   after: string | undefined,
+  withCode = false,
 ): Promise<Verification> {
   const [, name, last] = /^score_(.+)_([^_]*)$/.exec(after ?? '') ?? [];
   const scores = (await scoresOf(context.db, sweep)).filter((it) => it.name >= (name ?? ''));
   const startOf = (at: number): string | null => (scores[at] ? `score_${scores[at].name}_` : null);
 
   if (name === undefined) {
-    const page = await verifySweep(context, sweep, after);
+    const page = await verifySweep(context, sweep, after, withCode);
     const looks = page.next === null ? await verifyLooks(context, sweep) : [];
     return { ...page, problems: [...page.problems, ...looks], next: page.next ?? startOf(0) };
   }

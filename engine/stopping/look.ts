@@ -14,6 +14,7 @@ import type { Look, Stopping } from '../../core/sweep/stop.js';
 import { counted } from '../../core/values/text.js';
 import type { Verification } from '../../core/views/checks.js';
 import { sameStudy, type Context } from '../context.js';
+import { fittedStudy } from '../results/fitted-study.js';
 import { dataOf, finishedEpisodes } from '../results/sweep-data.js';
 import { changeSweep } from '../sweeps/control.js';
 import { catchUp } from '../tables/catch-up.js';
@@ -28,7 +29,7 @@ async function nextLook(context: Context, sweep: SweepRow, stop: Stopping): Prom
   const { seeds } = currentLook(stop);
   const finished = (await finishedEpisodes(context, sweep)).filter(({ seed }) => seed <= seeds);
   const data = await dataOf(context, sweep, finished);
-  return decideLook(sameStudy(context, sweep), data, { primary, stop });
+  return decideLook(await fittedStudy(context, sweep), data, { primary, stop });
 }
 
 /**

@@ -9,15 +9,11 @@ import type { PlacedCell } from '../../core/cells/cell.js';
 import { InputError, suggest, type Problem } from '../../core/input/errors.js';
 import { warningOf } from '../../core/input/placed-warning.js';
 import { dataWarnings } from '../../core/items/duplicates.js';
+import { fitted } from '../../core/study/fitted.js';
 import type { ModelUse } from '../../core/study/rules.js';
 import type { Study } from '../../core/study/study.js';
 import { EDITION, FIRST_EDITION } from '../../core/sweep/defaults.js';
-import {
-  episodeCount,
-  resolveSweep,
-  type Design,
-  type ResolvedSweep,
-} from '../../core/sweep/design.js';
+import { episodeCount, resolveSweep, type Design, type ResolvedSweep } from '../../core/sweep/design.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
 import { previewPrompts } from '../../core/sweep/preview.js';
 import { faultsOf } from '../../core/sweep/setting.js';
@@ -108,6 +104,8 @@ export interface CheckedSweep {
   sweep: ResolvedSweep;
   needs: ModelNeed[];
   doubts: Problem[];
+  /** On the plan's own figures, and so of no account in the sweep. */
+  remarks?: string[] | undefined;
   stop?: StopPlan | undefined;
 }
 
@@ -117,7 +115,9 @@ export async function checkSweep(
   submission: Submission,
   edition?: number,
 ): Promise<CheckedSweep> {
-  const sweep = withPrimary(resolveSweep(setup.studies, submission, edition));
+  const written = resolveSweep(setup.studies, submission, edition);
+  const { note, remarks } = (await written.study.code?.rehearse(written)) ?? {};
+  const sweep = withPrimary({ ...written, note, study: fitted(written.study, note ? [note] : []) });
   const [flaw] = measureFlaws(sweep.study, sweep.cells);
   if (flaw) throw new InputError(`${sweep.study.name}: ${flaw}`);
 
@@ -125,7 +125,7 @@ export async function checkSweep(
   const doubts = (await sweep.study.check?.(sweep)) ?? [];
   const needs = needsOf(sweep.study, sweep);
   checkNeeds(setup, needs, sweep.limits);
-  return { sweep, needs, doubts, stop };
+  return { sweep, needs, doubts, remarks, stop };
 }
 
 /** Whether a file makes no sweep under today's defaults, but does under earlier ones. */
@@ -156,7 +156,7 @@ export async function planWithLog(
 
 export async function planChecked(
   setup: Setup,
-  { sweep, needs, doubts, stop }: CheckedSweep,
+  { sweep, needs, doubts, remarks = [], stop }: CheckedSweep,
   options: PlanOptions,
   reuse?: ReuseEstimate,
 ): Promise<Plan> {
@@ -189,6 +189,6 @@ export async function planChecked(
     ...(reuse?.episodes && { reused: { calls: saved, episodes: reuse.episodes } }),
     ...(options.prompts && { prompts: await previewPrompts(sweep) }),
     first_item: first ? (sweep.study.showItem?.(first) ?? { ...first }) : null,
-    warnings: [...dataWarnings(sweep.study, sweep.items), ...doubts.map(warningOf)],
+    warnings: [...dataWarnings(sweep.study, sweep.items), ...doubts.map(warningOf), ...remarks],
   };
 }

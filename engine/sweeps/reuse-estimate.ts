@@ -6,8 +6,10 @@ import { isReusable } from '../../core/calls/served.js';
 import type { Cell } from '../../core/cells/cell.js';
 import { episodeOf, type Episode } from '../../core/episode/episode.js';
 import { playEpisode, scripted } from '../../core/episode/rehearse.js';
-import type { Replier } from '../../core/episode/round.js';
-import { isModelReplied } from '../../core/events/episode-facts.js';
+import type { Replier } from '../../core/episode/round-context.js';
+import { isModelReplied, isPaid } from '../../core/events/episode-facts.js';
+import type { Fact } from '../../core/events/fact.js';
+import { unlessEpisodeFails } from '../../core/study/fault.js';
 import { episodeCount, type ResolvedSweep } from '../../core/sweep/design.js';
 import { chunked } from '../../core/values/chunked.js';
 import { randomFrom } from '../../core/values/random.js';
@@ -73,7 +75,9 @@ export async function estimateReuse(
       if (!stored) missing.add(call.hash);
       return stored?.reply ?? scripted(madeUpReply(call));
     };
-    const asked = (await playEpisode(study, cell, episode, replier)).filter(isModelReplied);
+    const facts: Fact[] = [];
+    await playEpisode(study, cell, episode, replier, facts).catch(unlessEpisodeFails);
+    const asked = facts.filter(isModelReplied).filter(isPaid);
 
     for (const { model, calls } of study.models(cell.params, episode.item)) {
       add(planned, model, calls);

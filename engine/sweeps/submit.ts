@@ -1,16 +1,10 @@
 import type { Sql } from '../../adapters/postgres/database.js';
 import { appendToSweep, readDefinition } from '../../adapters/postgres/sweep-stream.js';
-import {
-  createSweep,
-  findSweep,
-  listSweeps,
-  lockName,
-  restartPace,
-  type SweepRow,
-} from '../../adapters/postgres/sweeps.js';
+import { createSweep, findSweep, listSweeps, lockName, restartPace, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
 import { InputError, suggest } from '../../core/input/errors.js';
 import { dataWarnings } from '../../core/items/duplicates.js';
+import { fitted } from '../../core/study/fitted.js';
 import { definitionFrom, designOf } from '../../core/sweep/definition.js';
 import type { ResolvedSweep } from '../../core/sweep/design.js';
 import { extensionFacts } from '../../core/sweep/extension.js';
@@ -173,9 +167,10 @@ export async function resumeSweep(
 ): Promise<SweepRow> {
   if (!(await isUnfinished(context, sweep))) return sweep;
 
-  const design = designOf(await context.definitionOf(sweep));
+  const stored = await context.definitionOf(sweep);
+  const design = designOf(stored);
   const cells = withLaterParams(design.cells);
-  const needs = needsOf(sameStudy(context, sweep), { ...design, cells });
+  const needs = needsOf(fitted(sameStudy(context, sweep), stored.notes), { ...design, cells });
   checkNeeds(context, needs, { ...sweep.limits, ...raised });
   const warnings = await preflight(context, needs);
   await refuseChangedPrompts(context, sweep);

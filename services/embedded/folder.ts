@@ -8,13 +8,7 @@ import { digest } from '../../core/values/hash.js';
 import { timingOf } from '../../engine/timing.js';
 import type { Line } from '../client/line.js';
 import { loadConfig, type Config } from '../setup/config.js';
-import {
-  holderSchema,
-  takeFolderLease,
-  thisProcess,
-  type FolderLease,
-  type Holder,
-} from './folder-lease.js';
+import { holderSchema, takeFolderLease, thisProcess, type FolderLease, type Holder } from './folder-lease.js';
 import { makeHome } from './home.js';
 import type { EmbeddedHost } from './host.js';
 
@@ -178,6 +172,7 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
       if (!lease.isLost()) await rm(noticePath, { force: true });
       await host.close(lease.isLost()).finally(lease.release);
     }
+    await config.python.close();
     await (await lock?.catch(() => undefined))?.close();
   }
   const close = (): Promise<void> => (closing ??= letGo());

@@ -20,11 +20,6 @@ export interface Service {
   }>;
 }
 
-export function stopped(signal: AbortSignal): Promise<unknown> {
-  if (signal.aborted) return Promise.resolve();
-  return new Promise((resolve) => signal.addEventListener('abort', resolve));
-}
-
 export async function runService(
   name: string,
   service: Service,

@@ -8,7 +8,8 @@ import { createContext } from '../../engine/context.js';
 import { repeat } from '../../engine/repeat.js';
 import { projectDelivered, watchForLosses } from '../../engine/tables/from-kafka.js';
 import { polledGauge } from '../host/gauge.js';
-import { stopped, type Service } from '../host/service.js';
+import type { Service } from '../host/service.js';
+import { stopped } from '../host/stopped.js';
 import { loadConfig } from '../setup/config.js';
 import { kafkaSettings } from '../setup/environment.js';
 

@@ -6,7 +6,8 @@ import { sweepsBehind } from '../../adapters/postgres/sweeps.js';
 import { relayOnce } from '../../engine/relay.js';
 import { repeat } from '../../engine/repeat.js';
 import { polledGauge } from '../host/gauge.js';
-import { stopped, type Service } from '../host/service.js';
+import type { Service } from '../host/service.js';
+import { stopped } from '../host/stopped.js';
 import { kafkaSettings } from '../setup/environment.js';
 
 const REST_MS = 200;

@@ -6,7 +6,9 @@ import { endpointSchema, type EndpointConfig } from '../../core/calls/endpoint.j
 import { BASELINE } from '../../core/calls/model.js';
 import { InputError } from '../../core/input/errors.js';
 import { parseInput } from '../../core/input/parse-input.js';
+import { pythonSettingsSchema } from '../../core/python/settings.js';
 import type { Setup } from '../../engine/context.js';
+import { createHosts, type PythonHosts } from '../python/local-hosts.js';
 import { engineSettings } from './environment.js';
 import { loadStudies } from './plugins.js';
 
@@ -20,6 +22,7 @@ const endpointName = z
 const configSchema = z.strictObject({
   endpoints: z.record(endpointName, z.record(z.string(), z.unknown())).nullish(),
   plugins: z.array(z.string()).nullish(),
+  python: pythonSettingsSchema.prefault({}),
 });
 
 export interface Config extends Setup {
@@ -27,6 +30,7 @@ export interface Config extends Setup {
   unset: string[];
   /** As murmur.yaml lists them. */
   plugins: string[];
+  python: PythonHosts;
 }
 
 /** `OLLAMA_HOST` as Ollama itself reads it: the scheme, the host and the port are each optional. */
@@ -120,7 +124,8 @@ export async function loadConfig(env: NodeJS.ProcessEnv): Promise<Config> {
   const file = path === undefined ? undefined : await readYaml(path);
 
   try {
-    const { endpoints, plugins } = parseInput(configSchema, file?.value ?? {});
+    const { endpoints, plugins, python: settings } = parseInput(configSchema, file?.value ?? {});
+    const python = createHosts(settings, env);
     const unset = Object.entries(VARIABLES)
       .filter(
         ([name, variables]) => !endpoints?.[name] && !variables.some((variable) => env[variable]),
@@ -131,9 +136,10 @@ export async function loadConfig(env: NodeJS.ProcessEnv): Promise<Config> {
       env,
       unset,
       leaseMs,
+      python,
       plugins: plugins ?? [],
       endpoints: endpointsOf(endpoints ?? {}, env, dirname(path ?? '.')),
-      studies: await loadStudies(plugins ?? [], dirname(path ?? '.')),
+      studies: await loadStudies(plugins ?? [], dirname(path ?? '.'), python),
     };
   } catch (error) {
     throw file?.blame(error) ?? error;

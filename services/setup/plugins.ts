@@ -5,6 +5,7 @@ import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { InputError, messageOf } from '../../core/input/errors.js';
 import { addPluginFolder } from '../../core/input/plugin-place.js';
+import { NO_HOSTS } from '../../core/python/hosts.js';
 import { studyFlaws } from '../../core/study/flaws.js';
 import type { Study } from '../../core/study/study.js';
 import { builtInStudies } from '../../studies/index.js';
@@ -70,10 +71,10 @@ async function loadPlugin(specifier: string, folder: string): Promise<Plugin> {
 }
 
 /** The built-in studies with the plugins' games, and the plugins' own studies. */
-export async function loadStudies(specifiers: string[], folder: string): Promise<Study[]> {
+export async function loadStudies(specifiers: string[], folder: string, hosts = NO_HOSTS): Promise<Study[]> {
   const games: NonNullable<Plugin['games']> = [];
   const own: Study[] = [];
-  const builtIn = builtInStudies();
+  const builtIn = builtInStudies([], hosts);
   for (const study of builtIn) ownStudies.add(study);
   let studies = builtIn;
 
@@ -82,7 +83,7 @@ export async function loadStudies(specifiers: string[], folder: string): Promise
       const plugin = await loadPlugin(specifier, folder);
       games.push(...(plugin.games ?? []));
       own.push(...(plugin.studies ?? []));
-      studies = [...(games.length > 0 ? builtInStudies([...games]) : builtIn), ...own];
+      studies = [...(games.length > 0 ? builtInStudies([...games], hosts) : builtIn), ...own];
 
       const twin = studies.find(
         ({ name }, index) => studies.findIndex((s) => s.name === name) < index,

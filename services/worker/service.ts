@@ -1,10 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import {
-  NativeConnection,
-  Runtime,
-  Worker,
-  type Logger as TemporalLogger,
-} from '@temporalio/worker';
+import { NativeConnection, Runtime, Worker, type Logger as TemporalLogger } from '@temporalio/worker';
 import type { Logger } from 'pino';
 import { messageOf } from '../../core/input/errors.js';
 import { createContext } from '../../engine/context.js';
@@ -14,7 +9,8 @@ import { createActivities } from '../../workflows/activities.js';
 import { temporalRunner } from '../../workflows/runner.js';
 import { takeOver } from '../../workflows/take-over.js';
 import { taskQueueOf } from '../../workflows/task-queue.js';
-import { stopped, type Service } from '../host/service.js';
+import type { Service } from '../host/service.js';
+import { stopped } from '../host/stopped.js';
 import { loadConfig } from '../setup/config.js';
 import { engineSettings, temporalSettings } from '../setup/environment.js';
 import { TUNING } from './tuning.js';

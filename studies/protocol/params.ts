@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import { modelSchema } from '../../core/calls/agent-model.js';
 import { modelName } from '../../core/calls/model.js';
 import { InputError } from '../../core/input/errors.js';
 import { parseInput } from '../../core/input/parse-input.js';
@@ -9,7 +10,6 @@ import { isRecord } from '../../core/values/is-record.js';
 import { nameProblems } from './checks/names.js';
 import type { Value } from './language/value.js';
 import { DEEPEST_VALUE } from './limits.js';
-import { modelSchema } from './model.js';
 import { protocolSchema, type WrittenProtocol } from './parsing/file.js';
 import { checkName, refuseTornExpressions } from './parsing/formulas.js';
 import { parseProtocol } from './parsing/parse-protocol.js';

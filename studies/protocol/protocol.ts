@@ -1,4 +1,5 @@
 import type { Problem } from '../../core/input/errors.js';
+import type { FieldValue, Wanted } from '../../core/replies/read-entry.js';
 import type { Expression, Statement } from './language/syntax.js';
 import type { Value } from './language/value.js';
 import type { WrittenField } from './parsing/file.js';
@@ -124,16 +125,9 @@ export function stepsOf({ before, eachRound, after }: Protocol): Step[] {
   return stepsIn([...before, ...eachRound, ...after]);
 }
 
-export type FieldValue = string | number | boolean;
-
 /** One value that a reply must give: a field, or one key of a field with `per`. */
-export interface Entry {
+export interface Entry extends Wanted {
   field: Field;
   /** Undefined without `per`. */
   key: FieldValue | undefined;
-  /** Its name in the JSON object. */
-  name: string;
-  min: number | undefined;
-  max: number | undefined;
-  choices: FieldValue[];
 }

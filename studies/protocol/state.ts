@@ -1,16 +1,16 @@
+import { modelSchema } from '../../core/calls/agent-model.js';
 import type { Model } from '../../core/calls/model.js';
 import type { Episode } from '../../core/episode/episode.js';
 import { suggest } from '../../core/input/errors.js';
-import { extended, type Chain } from './chain.js';
+import type { DataRow } from '../../core/items/read-rows.js';
+import { extended, type Chain } from '../../core/values/chain.js';
 import type { AgentActed, ProtocolFact, VariableSet } from './facts.js';
-import type { Row } from './items.js';
 import { Entity, Missing, type Key, type Value } from './language/value.js';
-import { modelSchema } from './model.js';
 import { programOf, type Params } from './params.js';
 import { fromStored } from './stored-value.js';
 import { SEAT_KEYS, type Vocabulary } from './vocabulary.js';
 
-export type ProtocolEpisode = Episode<Params, Row | null>;
+export type ProtocolEpisode = Episode<Params, DataRow | null>;
 
 export interface Agent {
   seat: number;

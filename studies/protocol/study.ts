@@ -1,10 +1,10 @@
+import { readRows, type DataRow } from '../../core/items/read-rows.js';
 import type { Measure } from '../../core/study/analysis.js';
 import { defineStudy } from '../../core/study/study.js';
 import { checkDesign } from './checks/check-design.js';
 import { mostCalls } from './checks/most-calls.js';
 import { withDefaults } from './defaults.js';
 import { facts } from './facts.js';
-import { readRows, type Row } from './items.js';
 import { paramsSchema, programOf } from './params.js';
 import { changeable } from './playing/forked.js';
 import { playRound } from './playing/round.js';
@@ -29,7 +29,7 @@ export const protocolStudy = defineStudy({
   facts,
   items: readRows,
   optionalItems: true,
-  showItem: ({ id, columns }: Row) => ({ id, ...columns }),
+  showItem: ({ id, columns }: DataRow) => ({ id, ...columns }),
   models: (params, item, seeds) => mostCalls(params, item, seeds).uses,
   check: checkDesign,
   changeable,

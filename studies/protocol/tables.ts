@@ -1,6 +1,6 @@
+import type { DataRow } from '../../core/items/read-rows.js';
 import type { Table } from '../../core/study/data.js';
 import type { ProtocolFact } from './facts.js';
-import type { Row } from './items.js';
 import type { Params } from './params.js';
 import { fromStored, plain } from './stored-value.js';
 
@@ -10,7 +10,7 @@ export function fieldText(value: unknown): string | null {
   return JSON.stringify(plain(fromStored(value)));
 }
 
-export const tables: Record<string, Table<Params, Row | null, ProtocolFact>> = {
+export const tables: Record<string, Table<Params, DataRow | null, ProtocolFact>> = {
   measures: {
     columns: { measure: 'text', value: 'number' },
     key: ['measure'],

@@ -50,3 +50,26 @@ class IncompleteError(MurmurError):
 
 class MurmurWarning(UserWarning):
     """Something that the reader of a result has to know."""
+
+
+class EpisodeError(MurmurError):
+    """An episode's code uses Murmur in a way that cannot work."""
+
+
+class ToolError(Exception):
+    """Raised by a tool. The model is given the message as the result, and the episode goes on."""
+
+
+class Unreadable(Exception):  # noqa: N818
+    """No answer could be read from an agent's reply, nor after it was asked again.
+
+    Attributes:
+        reply: The last reply.
+    """
+
+    def __init__(self, agent: str, reply: str) -> None:
+        super().__init__(
+            f"the reply of {agent} cannot be read: {reply[:200]!r}. "
+            "Give the ask an otherwise, or catch murmur.Unreadable"
+        )
+        self.reply = reply

@@ -1,6 +1,6 @@
 import type { Problem } from '../../../core/input/errors.js';
+import type { DataRow } from '../../../core/items/read-rows.js';
 import { counted } from '../../../core/values/text.js';
-import type { Row } from '../items.js';
 import { programOf, type Program } from '../params.js';
 import { stepsOf } from '../protocol.js';
 import { checkColumns } from './columns.js';
@@ -68,7 +68,7 @@ async function rehearseMore(design: Design, sample: Design, trials: Trials): Pro
 /** Counts the calls here, where it can pause, so that the engine's own count finds them ready. */
 async function countCalls(
   { cells, seeds }: Design,
-  items: (Row | null)[],
+  items: (DataRow | null)[],
   trials: Trials,
 ): Promise<void> {
   const end = trials.used() + FOR_COUNTING;

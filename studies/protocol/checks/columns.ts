@@ -1,16 +1,16 @@
 import { InputError, suggest, type Problem } from '../../../core/input/errors.js';
-import type { Row } from '../items.js';
+import type { DataRow } from '../../../core/items/read-rows.js';
 import type { Program } from '../params.js';
 import { referencesIn } from './references.js';
 
 export interface ColumnUse {
   /** One row of each kind: rows are alike if the same columns are filled with the same types. */
-  examples: Row[];
+  examples: DataRow[];
   warnings: Problem[];
 }
 
 /** Refuses a column that no row has. One that some rows lack is for the rehearsal to try. */
-export function checkColumns({ protocol, roles }: Program, rows: Row[]): ColumnUse {
+export function checkColumns({ protocol, roles }: Program, rows: DataRow[]): ColumnUse {
   const columns = new Set(['id', ...rows.flatMap((row) => Object.keys(row.columns))]);
   const used = new Set<string>();
   let readsItem = false;
@@ -40,7 +40,7 @@ export function checkColumns({ protocol, roles }: Program, rows: Row[]): ColumnU
     }
   }
 
-  const kinds = new Map<string, Row>();
+  const kinds = new Map<string, DataRow>();
   for (const row of rows) {
     const kind = [...used]
       .map((column) => (Object.hasOwn(row.columns, column) ? typeof row.columns[column] : ''))

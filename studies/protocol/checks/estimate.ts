@@ -3,9 +3,9 @@ import { BASELINE } from '../../../core/calls/model.js';
 import { episodeOf } from '../../../core/episode/episode.js';
 import { MAX_ROUNDS } from '../../../core/episode/round.js';
 import type { Problem } from '../../../core/input/errors.js';
+import type { DataRow } from '../../../core/items/read-rows.js';
 import type { ModelUse } from '../../../core/study/rules.js';
 import { counted } from '../../../core/values/text.js';
-import type { Row } from '../items.js';
 import { truthy } from '../language/value.js';
 import { MOST_PASSES } from '../limits.js';
 import { programOf, type Params, type Program } from '../params.js';
@@ -153,7 +153,7 @@ function tokensOf(asked: Asked[]): Pick<ModelUse, 'inputTokens' | 'outputTokens'
 }
 
 /** Without a seed it holds for every seed, or throws Unforeseeable. */
-export function estimateFor(params: Params, item: Row | null, seed: number | undefined): Estimate {
+export function estimateFor(params: Params, item: DataRow | null, seed: number | undefined): Estimate {
   const program = programOf(params);
   const sight = foresee(
     program,

@@ -1,5 +1,6 @@
 import type { Model } from '../../../core/calls/model.js';
-import { itemValue, type Row } from '../items.js';
+import type { DataRow } from '../../../core/items/read-rows.js';
+import { itemValue } from '../items.js';
 import { metered, spend, type Meter } from '../language/meter.js';
 import { Entity, type Key, type Value } from '../language/value.js';
 import type { Program } from '../params.js';
@@ -77,7 +78,7 @@ const SET_UP = { round: 0, isSetUp: true };
 const STEPS_PER_VALUE = 20;
 
 /** Without an episode it holds for every seed, or throws Unforeseeable if the set-up depends on it. */
-export function foresee(program: Program, item: Row | null, episode?: ProtocolEpisode): Foresight {
+export function foresee(program: Program, item: DataRow | null, episode?: ProtocolEpisode): Foresight {
   const { protocol, params, vocabulary } = program;
   const meter: Meter = { steps: 0 };
   const needed = new Set<string>();

@@ -1,6 +1,7 @@
+import type { FieldValue } from '../../../core/replies/read-entry.js';
 import type { Random } from '../../../core/values/random.js';
 import type { Consult } from '../playing/stage.js';
-import type { Entry, FieldValue } from '../protocol.js';
+import type { Entry } from '../protocol.js';
 
 /** How a rehearsal's agents reply, as a message says it. */
 export const MANNERS = {

@@ -1,5 +1,5 @@
 import { sum } from 'd3-array';
-import type { Row } from '../items.js';
+import type { DataRow } from '../../../core/items/read-rows.js';
 import { MOST_STEPS } from '../language/meter.js';
 import { programOf, type Params } from '../params.js';
 import type { Formula } from '../protocol.js';
@@ -24,7 +24,7 @@ export function tooSlowToCount(): Refusal {
   );
 }
 
-function underAnyOf(seeds: number[], params: Params, item: Row | null): Estimate {
+function underAnyOf(seeds: number[], params: Params, item: DataRow | null): Estimate {
   let steps = 0;
   const estimates = seeds.map((seed) => {
     const estimate = estimateFor(params, item, seed);
@@ -51,7 +51,7 @@ function columnsIn(formula: Formula, roles: string[]): (string | null)[] {
 }
 
 /** The most calls that an episode can make to each model, under any of these seeds. Throws a Refusal. */
-export function mostCalls(params: Params, item: Row | null, seeds = [1]): Estimate {
+export function mostCalls(params: Params, item: DataRow | null, seeds = [1]): Estimate {
   const known = cells.get(params) ?? { columns: new Set(), estimates: new Map() };
   cells.set(params, known);
 

@@ -1,6 +1,6 @@
 import type { Cell } from '../../../core/cells/cell.js';
 import { episodeOf } from '../../../core/episode/episode.js';
-import type { Row } from '../items.js';
+import type { DataRow } from '../../../core/items/read-rows.js';
 import type { Meter } from '../language/meter.js';
 import type { Params } from '../params.js';
 import { playRound } from '../playing/round.js';
@@ -12,7 +12,7 @@ const STEPS_PER_ROUND = 100;
 
 export interface Trial {
   cell: Cell<Params>;
-  item: Row | null;
+  item: DataRow | null;
   seed: number;
   manner: Manner;
 }

@@ -1,15 +1,15 @@
 import { setImmediate } from 'node:timers/promises';
 import { labelCells } from '../../../core/cells/cell-labels.js';
 import { InputError, type Problem } from '../../../core/input/errors.js';
+import type { DataRow } from '../../../core/items/read-rows.js';
 import type { CheckedDesign } from '../../../core/study/rules.js';
-import type { Row } from '../items.js';
 import { LimitFault } from '../language/fault.js';
 import { programOf, type Params } from '../params.js';
 import { Refusal } from '../refusal.js';
 import { MANNERS } from './made-up.js';
 import { rehearseEpisode, type Trial, type Watcher } from './rehearsal.js';
 
-export type Design = CheckedDesign<Params, Row | null>;
+export type Design = CheckedDesign<Params, DataRow | null>;
 
 const STEPS_BETWEEN_PAUSES = 50_000;
 

@@ -1,5 +1,5 @@
+import { entriesOf, lengthOf, type Chain } from '../../../core/values/chain.js';
 import { counted } from '../../../core/values/text.js';
-import { entriesOf, lengthOf, type Chain } from '../chain.js';
 import { outOfView } from '../checks/names.js';
 import { itemValue } from '../items.js';
 import { Fault } from '../language/fault.js';

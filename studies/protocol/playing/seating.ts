@@ -1,4 +1,5 @@
 import { range } from 'd3-array';
+import { modelSchema } from '../../../core/calls/agent-model.js';
 import type { Model } from '../../../core/calls/model.js';
 import { InputError } from '../../../core/input/errors.js';
 import { parseInput } from '../../../core/input/parse-input.js';
@@ -7,7 +8,6 @@ import { counted } from '../../../core/values/text.js';
 import { Fault, LimitFault } from '../language/fault.js';
 import { spend } from '../language/meter.js';
 import { MOST_AGENTS } from '../limits.js';
-import { modelSchema } from '../model.js';
 import type { Program } from '../params.js';
 import { WORDS } from '../parsing/file.js';
 import type { Formula, Protocol, Role } from '../protocol.js';

@@ -1,8 +1,9 @@
+import type { FieldValue } from '../../../core/replies/read-entry.js';
 import type { Answer, Question } from '../../../core/study/question.js';
 import type { Label } from '../../../core/values/random.js';
 import type { Meter } from '../language/meter.js';
 import type { Program } from '../params.js';
-import type { Entry, FieldValue, Step } from '../protocol.js';
+import type { Entry, Step } from '../protocol.js';
 import type { Agent } from '../state.js';
 import type { Ledger } from './ledger.js';
 

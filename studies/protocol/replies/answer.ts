@@ -1,32 +1,24 @@
 import type { Message } from '../../../core/calls/call.js';
 import type { Model } from '../../../core/calls/model.js';
 import { markedIfCut } from '../../../core/replies/ending.js';
+import type { FieldValue } from '../../../core/replies/read-entry.js';
+import { readJson } from '../../../core/replies/read-json.js';
 import type { Question } from '../../../core/study/question.js';
+import { entriesOf, lengthOf } from '../../../core/values/chain.js';
 import { counted, storable } from '../../../core/values/text.js';
-import { entriesOf, lengthOf } from '../chain.js';
 import { Fault, LimitFault } from '../language/fault.js';
 import { allowText, spend } from '../language/meter.js';
 import { textOf } from '../language/print.js';
-import {
-  asInteger,
-  asNumber,
-  asString,
-  described,
-  present,
-  wrongKind,
-  type Present,
-  type Value,
-} from '../language/value.js';
+import { asInteger, asNumber, asString, described, present, wrongKind, type Present, type Value } from '../language/value.js';
 import { MOST_ENTRIES } from '../limits.js';
 import { WORDS } from '../parsing/file.js';
 import { asWord, compute, labelsOf, within } from '../playing/compute.js';
 import type { Stage } from '../playing/stage.js';
-import type { AskStep, Entry, Field, FieldValue, Formula } from '../protocol.js';
+import type { AskStep, Entry, Field, Formula } from '../protocol.js';
 import { Refusal } from '../refusal.js';
 import type { Agent } from '../state.js';
 import { entriesFor, forKey, isWithin } from './entry.js';
 import { readFree } from './read-free.js';
-import { readJson } from './read-json.js';
 import { freeInstruction, jsonInstruction, reminder, schemaOf, wanted } from './wording.js';
 
 /** One agent's answer to an ask. */

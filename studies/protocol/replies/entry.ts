@@ -1,20 +1,13 @@
+import type { FieldValue } from '../../../core/replies/read-entry.js';
 import { counted } from '../../../core/values/text.js';
 import { Fault, LimitFault } from '../language/fault.js';
 import { spend } from '../language/meter.js';
 import { repr, textOf } from '../language/print.js';
-import {
-  asKey,
-  asList,
-  asNumber,
-  present,
-  wrongKind,
-  type Key,
-  type Value,
-} from '../language/value.js';
+import { asKey, asList, asNumber, present, wrongKind, type Key, type Value } from '../language/value.js';
 import { MOST_ENTRIES } from '../limits.js';
 import { compute, within } from '../playing/compute.js';
 import type { Stage } from '../playing/stage.js';
-import type { Entry, Field, FieldValue, Formula } from '../protocol.js';
+import type { Entry, Field, Formula } from '../protocol.js';
 import type { Agent } from '../state.js';
 
 const STEPS_PER_ENTRY = 20;
@@ -87,8 +80,4 @@ export function entriesFor(field: Field, me: Agent, stage: Stage): Entry[] {
       return { field, key, name, min, max, choices };
     }),
   );
-}
-
-export function isWithin(size: number, { min = -Infinity, max = Infinity }: Entry): boolean {
-  return size >= min && size <= max;
 }

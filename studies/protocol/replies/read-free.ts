@@ -1,6 +1,6 @@
+import { asText, complete, spelt, stated, type FieldValue } from '../../../core/replies/read-entry.js';
 import { escaped, unanimous } from '../../../core/replies/vocabulary.js';
-import type { Entry, FieldValue } from '../protocol.js';
-import { asText, complete, spelt, stated } from './read-entry.js';
+import type { Entry } from '../protocol.js';
 import { marksOf, type Mark } from './wording.js';
 
 /** A reply with more marks than this has run into a loop. */

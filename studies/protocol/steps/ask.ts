@@ -1,5 +1,5 @@
+import { entriesOf, lengthOf } from '../../../core/values/chain.js';
 import { excerpt, storable } from '../../../core/values/text.js';
-import { entriesOf, lengthOf } from '../chain.js';
 import type { AgentActed } from '../facts.js';
 import { pauseIfDue, spend } from '../language/meter.js';
 import { textOf } from '../language/print.js';

@@ -1,8 +1,7 @@
-import { jsonObjectIn, jsonParts } from '../../../core/replies/json-object-in.js';
-import type { Entry, FieldValue } from '../protocol.js';
-import { asText, complete, spelt, stated } from './read-entry.js';
+import { jsonObjectIn, jsonParts } from './json-object-in.js';
+import { asText, complete, spelt, stated, type FieldValue, type Wanted } from './read-entry.js';
 
-export function readJson(entries: Entry[], text: string, cut: boolean): FieldValue[] | undefined {
+export function readJson(entries: Wanted[], text: string, cut: boolean): FieldValue[] | undefined {
   const object = new Map(Object.entries(jsonObjectIn(text) ?? {}));
   const sources = (jsonParts(text) ?? []).map(({ source }) => source).join('\n');
   const isAlone = /^(```\w*\s*)?(```)?$/.test(text.replace(sources, () => '').trim());

@@ -1,0 +1,81 @@
+// A server may drop a request's tools without a word, as llama.cpp does when a model's template has
+// none, or leave the model's call in the text. Either would give a sweep in which nobody used a tool.
+import { randomInt } from 'node:crypto';
+import { ModelFault, TOOLS_CURE } from '../../adapters/models/fault.js';
+import { callOf, type Call, type ChatRequest, type Message, type Reply, type Request } from '../../core/calls/call.js';
+import { holdsCall, type Tool } from '../../core/calls/tools.js';
+import { withoutThinking } from '../../core/replies/thinking.js';
+import { excerpt } from '../../core/values/text.js';
+
+/** So long that the prompt's count of tokens shows whether the model was given it. */
+const PROBE_TOOL: Tool = {
+  name: 'ping',
+  description: `Checks that tools work. ${'It takes nothing and it changes nothing. '.repeat(100)}`,
+  parameters: { type: 'object', properties: {} },
+};
+const FEWEST_TOKENS_WITH_IT = 600;
+
+export interface ToolCheck {
+  /** Probes a replica before its first call with tools. */
+  faultOf(
+    call: Call,
+    url: string,
+    send: (probe: Call) => Promise<Reply | ModelFault>,
+  ): Promise<ModelFault | undefined>;
+  /** Throws a ModelFault if a reply holds a call that the server did not parse. */
+  expectParsed(request: Request, url: string, reply: Reply): void;
+}
+
+const toolsOf = (request: Request): Tool[] => ('tools' in request && request.tools) || [];
+
+export function createToolCheck(): ToolCheck {
+  const probed = new Map<string, Promise<ModelFault | undefined>>();
+  const parsing = new Set<string>();
+
+  async function probe(request: ChatRequest, send: Parameters<ToolCheck['faultOf']>[2]): Promise<ModelFault | undefined> {
+    const messages: Message[] = [{ role: 'user', content: 'Call the tool ping.' }];
+    const asked = { ...request, max_tokens: 64, schema: null, tools: [PROBE_TOOL], messages };
+    const reply = await send(callOf(asked, randomInt(2 ** 31), 'probe'));
+
+    if (reply instanceof ModelFault) return reply;
+    if (reply.calls || (reply.input_tokens ?? 0) >= FEWEST_TOKENS_WITH_IT) return undefined;
+    return new ModelFault('lasting', {
+      code: 'tools_dropped',
+      cause: `the server does not pass tools on to ${request.model}, so no agent could use one`,
+      cure: TOOLS_CURE,
+    });
+  }
+
+  const faultOf: ToolCheck['faultOf'] = async (call, url, send) => {
+    const { request } = call;
+    if (request.kind !== 'chat' || !request.tools) return undefined;
+
+    const key = `${url} ${request.model}`;
+    const others = probed.get(key);
+    // The episode that sent the probe may be given up while this one goes on.
+    if (others) return others.catch(() => faultOf(call, url, send));
+
+    // Only a good answer is kept, so that a mended server is asked anew.
+    const own = probe(request, send);
+    probed.set(key, own);
+    own.then((fault) => fault && probed.delete(key), () => probed.delete(key));
+    return own;
+  };
+
+  return {
+    faultOf,
+
+    expectParsed(request, url, { calls, text }) {
+      const key = `${url} ${request.model}`;
+      if (calls) parsing.add(key);
+      if (calls || !holdsCall(withoutThinking(text), toolsOf(request))) return;
+
+      // Where other calls are parsed, it is this reply that is at fault.
+      throw new ModelFault(parsing.has(key) ? 'episode' : 'lasting', {
+        code: 'tool_call_unparsed',
+        cause: `the server left a tool call of ${request.model} in the text: ${excerpt(withoutThinking(text), 200)}`,
+        cure: TOOLS_CURE,
+      });
+    },
+  };
+}

@@ -1,0 +1,116 @@
+"""How an episode's function gets into a host: from its file, or from the process that made it."""
+
+from __future__ import annotations
+
+import ast
+import base64
+import contextlib
+import difflib
+import importlib.util
+import inspect
+import linecache
+import pickle
+import sys
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from ..episode import EpisodeFunction
+from ..errors import EpisodeError, InputError
+from .code import annotated_names, is_own
+from .values import Json
+
+
+def packed(function: Any) -> Json:
+    """Wrap a script's or a notebook's function for the hosts that this process starts."""
+    inner = getattr(function, "func", function)
+    try:
+        check(function)
+    except EpisodeError as error:
+        raise InputError(str(error)) from None
+
+    # A notebook's cells are in the cache already.
+    linecache.getlines(inner.__code__.co_filename)
+    lines = {path: linecache.getlines(path) for path in list(linecache.cache) if is_own(path)}
+    scope = inner.__globals__
+    names: set[str] = set()
+    with contextlib.suppress(OSError, SyntaxError):
+        names.update(annotated_names(ast.parse(textwrap.dedent(inspect.getsource(inner)))))
+
+    try:
+        whole = cloudpickle.dumps((function, {name: scope[name] for name in names & set(scope)}))
+    except Exception as error:
+        raise InputError(
+            f"{inner.__name__} uses a global that cannot be copied to another process ({error}). "
+            "Make that object inside a function marked @murmur.recorded, or in a module of its own"
+        ) from None
+    return {"pickle": base64.b64encode(whole).decode(), "lines": lines, "path": sys.path}
+
+
+def load(source: Json) -> list[EpisodeFunction]:
+    """Give a source's function. A file that names none gives all that can be episodes."""
+    if "pickle" in source:
+        sys.path[:] = source["path"]
+        for path, lines in source["lines"].items():
+            linecache.cache[path] = (0, None, lines, path)
+
+        function, annotated = pickle.loads(base64.b64decode(source["pickle"]))
+        getattr(function, "func", function).__globals__.update(annotated)
+        return [function]
+
+    path, name = Path(source["file"]), source.get("function")
+    members = vars(_imported(path))
+    if name is None:
+        return [it for it in members.values() if _is_episode(it)]
+    if name not in members:
+        names = [key for key, it in members.items() if _is_episode(it)]
+        near = difflib.get_close_matches(name, names, 1) or names
+        cure = f"did you mean {' or '.join(near)}?" if near else f"write async def {name}(ep)"
+        raise EpisodeError(f"{path.name} has no function {name}; {cure}")
+
+    check(members[name])
+    return [members[name]]
+
+
+def check(function: Any) -> None:
+    inner = getattr(function, "func", function)
+    name = getattr(inner, "__name__", repr(inner))
+
+    if inspect.isasyncgenfunction(function):
+        raise EpisodeError(f"{name} yields; return its measures, and use ep.record on the way")
+    if not inspect.iscoroutinefunction(function) or not inspect.isfunction(inner):
+        raise EpisodeError(f'{name} must be an "async def", so that it can await its agents')
+    try:
+        inspect.signature(function).bind(None)
+    except TypeError:
+        raise EpisodeError(
+            f"{name} must take one argument, the episode; it finds its parameters in ep.params"
+        ) from None
+    if not is_own(inspect.unwrap(inner).__code__.co_filename):
+        raise EpisodeError(
+            f"the source of {name} is not at hand, and a sweep keeps it; define it in a file of "
+            "your own or in a notebook's cell"
+        )
+
+
+def _is_episode(member: object) -> bool:
+    try:
+        check(member)
+    except EpisodeError:
+        return False
+    return not hasattr(member, "__murmur_recorded__")
+
+
+def _imported(path: Path) -> Any:
+    name = path.stem if path.stem not in sys.modules else f"{path.stem}_{len(sys.modules)}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    if not spec or not spec.loader or not path.is_file():
+        raise EpisodeError(f"there is no Python file {path}")
+
+    sys.path.insert(0, str(path.parent))
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    # From the source, since an edit within a second of the last can leave the bytecode looking fresh.
+    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    return module

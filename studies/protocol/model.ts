@@ -1,4 +1,0 @@
-import { modelParam } from '../../core/calls/model.js';
-
-/** Every model of a protocol. These defaults enter the requests' hashes, and cannot change. */
-export const modelSchema = modelParam({ temperature: 0.7, max_tokens: 512 });
