@@ -1,5 +1,12 @@
 import { z } from 'zod';
 
+export const aboutSchema = z.object({
+  version: z.string(),
+  role: z.enum(['operator', 'reader']),
+  studies: z.array(z.string()),
+});
+export type About = z.infer<typeof aboutSchema>;
+
 export const verificationSchema = z.object({
   episodes: z.number().describe('How many were replayed.'),
   scored: z.number().optional().describe("How many transcripts of the sweep's scores were."),

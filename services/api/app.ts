@@ -9,12 +9,9 @@ import { VERSION } from '../../core/version.js';
 import { guard } from './access.js';
 import { answerErrors } from './errors.js';
 import type { ApiParts } from './parts.js';
+import { archiveRoutes } from './routes/archives.js';
 import { eventRoutes } from './routes/events.js';
-import { forkRoutes } from './routes/forks.js';
 import { operationRoutes } from './routes/operations.js';
-import { resultRoutes } from './routes/results.js';
-import { scoreRoutes } from './routes/scores.js';
-import { sweepRoutes } from './routes/sweeps.js';
 
 /** The API of both modes. */
 export async function createApi(parts: ApiParts): Promise<FastifyInstance> {
@@ -72,14 +69,7 @@ export async function createApi(parts: ApiParts): Promise<FastifyInstance> {
   });
   app.get('/openapi.json', { schema: { hide: true } }, async () => app.swagger());
 
-  for (const routes of [
-    sweepRoutes,
-    forkRoutes,
-    resultRoutes,
-    scoreRoutes,
-    eventRoutes,
-    operationRoutes,
-  ]) {
+  for (const routes of [operationRoutes, eventRoutes, archiveRoutes]) {
     await app.register(async (scope) => routes(scope.withTypeProvider(), parts), { prefix: '/v1' });
   }
   return app;

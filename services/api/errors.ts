@@ -8,6 +8,7 @@ import {
   UnavailableError,
   type ErrorBody,
 } from '../../core/input/errors.js';
+import { NEEDS_REBUILD, STATUS } from './error-status.js';
 
 /** Postgres is away or restarting: its connection and shutdown classes, and what sockets say. */
 const AWAY = /^(08|57P|53300|E(CONN|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH))/;
@@ -24,27 +25,25 @@ function answerTo(error: FastifyError): [number, ErrorBody] {
   const message = messageOf(error);
 
   if (error instanceof InputError) {
-    return [
-      error instanceof NotFoundError ? 404 : 400,
-      { error: message, problems: error.problems },
-    ];
+    const status = error instanceof NotFoundError ? STATUS.NotFoundError : STATUS.InputError;
+    return [status, { error: message, problems: error.problems }];
   }
-  if (error instanceof UnavailableError) return [503, { error: message }];
+  if (error instanceof UnavailableError) return [STATUS.UnavailableError, { error: message }];
   if (error.statusCode && error.statusCode < 500) return [error.statusCode, { error: message }];
   if (AWAY.test(code) || /Connection terminated|timeout exceeded|not queryable/.test(message)) {
-    return [503, { error: `Postgres does not answer: ${message}` }];
+    return [STATUS.UnavailableError, { error: `Postgres does not answer: ${message}` }];
   }
 
   const [, unstorable] = UNSTORABLE.find(([codes]) => codes.test(code)) ?? [];
-  if (unstorable) return [400, { error: `what was sent holds ${unstorable}` }];
-  if (code === '42P01') return [409, { error: `${message}; run "murmur rebuild"` }];
-  return [500, { error: message }];
+  if (unstorable) return [STATUS.InputError, { error: `what was sent holds ${unstorable}` }];
+  if (code === '42P01') return [NEEDS_REBUILD, { error: `${message}; run "murmur rebuild"` }];
+  return [STATUS.Error, { error: message }];
 }
 
 export function answerErrors(app: FastifyInstance, log: Logger): void {
   app.setErrorHandler((error: FastifyError, request, reply) => {
     const [status, body] = answerTo(error);
-    if (status === 500)
+    if (status === STATUS.Error)
       log.error({ route: request.routeOptions.url, stack: error.stack }, 'a request failed');
 
     // What is left of a refused upload would hold up the next request on its connection.

@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { MurmurEvent } from '../../core/events/event.js';
+import { InputError } from '../../core/input/errors.js';
 import type { Context } from '../../engine/context.js';
 import { eventsAfter } from '../../engine/results/events.js';
 import { hasWorkLeft } from '../../engine/stopping/state.js';
@@ -15,6 +16,14 @@ export type EventStream = (
   from: { after: number; types: string[] },
   gone: AbortSignal,
 ) => AsyncGenerator<string>;
+
+export function checkCursor(sweep: SweepRow, after: number): void {
+  if (after > sweep.position) {
+    throw new InputError(
+      `sweep "${sweep.name}" has ${sweep.position} events, so ${after} is no cursor of it`,
+    );
+  }
+}
 
 function messageOf(event: MurmurEvent): string {
   return `id: ${event.position}\ndata: ${JSON.stringify(event)}\n\n`;

@@ -3,7 +3,7 @@
 // it writes its address there, and takes the socket's end for the interpreter's.
 import { Socket } from 'node:net';
 import { connect } from '../client/connect.js';
-import { failureOf, serveOperations } from './server.js';
+import { failureOf, serveCommands } from './server.js';
 
 /** How long the calls in flight have to be stored, once there is nobody to wait for them. */
 const ORPHAN_GRACE_MS = 2000;
@@ -19,7 +19,7 @@ const ending = new Promise((end) => {
 
 try {
   const murmur = await connect();
-  const { close, ...address } = await serveOperations(murmur);
+  const { close, ...address } = await serveCommands(murmur);
   say({ value: address });
 
   await ending;

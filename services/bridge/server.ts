@@ -5,7 +5,7 @@ import { InputError, messageOf, type ErrorBody } from '../../core/input/errors.j
 import { MAX_SUBMISSION_BYTES } from '../../core/sweep/file.js';
 import { guard } from '../api/access.js';
 import type { Murmur } from '../client/connect.js';
-import { operationsOf, type Operation } from './operations.js';
+import { commandsOf } from './commands.js';
 
 export interface Bridge {
   port: number;
@@ -22,7 +22,7 @@ export function failureOf(error: unknown): ErrorBody & { kind: string } {
   };
 }
 
-/** JSON Lines: a `value` for each that the operation gives, and then `end` or a failure. */
+/** JSON Lines: a `value` for each that the command gives, and then `end` or a failure. */
 async function* answer(values: () => AsyncIterable<unknown>): AsyncGenerator<string> {
   try {
     for await (const value of values()) yield `${JSON.stringify({ value })}\n`;
@@ -32,17 +32,17 @@ async function* answer(values: () => AsyncIterable<unknown>): AsyncGenerator<str
   }
 }
 
-/** Serves `POST /OPERATION` on loopback, to whoever has the token. */
-export async function serveOperations(murmur: Murmur): Promise<Bridge> {
+/** Serves `POST /COMMAND` on loopback, to whoever has the token. */
+export async function serveCommands(murmur: Murmur): Promise<Bridge> {
   const token = randomUUID();
   const app = fastify({ bodyLimit: MAX_SUBMISSION_BYTES, forceCloseConnections: true });
   guard(app, { operator: token });
 
-  for (const [name, operation] of Object.entries<Operation>(operationsOf(murmur))) {
+  for (const [name, command] of Object.entries(commandsOf(murmur))) {
     app.post(`/${name}`, ({ body }, reply) => {
       const left = new AbortController();
       reply.raw.once('close', () => left.abort());
-      return reply.send(Readable.from(answer(() => operation(body, left.signal))));
+      return reply.send(Readable.from(answer(() => command(body, left.signal))));
     });
   }
 

@@ -1,38 +1,22 @@
 import type { Readable } from 'node:stream';
 import { z } from 'zod';
-import { eventPageSchema, type MurmurEvent } from '../../core/events/event.js';
+import type { MurmurEvent } from '../../core/events/event.js';
 import type { ForkRequest } from '../../core/fork/request.js';
 import type { WrittenScore } from '../../core/score/score.js';
 import type { EarlierSize } from '../../core/sweep/earlier-size.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
 import type { Row, RowStream } from '../../core/values/table.js';
-import {
-  cellsSchema,
-  tablePageSchema,
-  type Cells,
-  type TablePage,
-} from '../../core/views/cells.js';
-import {
-  diagnosisSchema,
-  sweepNamesSchema,
-  verificationSchema,
-  type Diagnosis,
-  type Verification,
-} from '../../core/views/checks.js';
-import {
-  callViewSchema,
-  episodePageSchema,
-  episodeViewSchema,
-  type CallView,
-  type EpisodePage,
-  type EpisodeView,
-} from '../../core/views/episode.js';
-import { forkPlanSchema, type ForkPlan } from '../../core/views/fork-plan.js';
-import { labelsAddedSchema, sheetSchema, type FilledSheet } from '../../core/views/labels.js';
-import { planSchema, type Plan, type PlanOptions } from '../../core/views/plan.js';
-import { powerSchema, type Power, type PowerQuery } from '../../core/views/power.js';
-import { reportSchema, type Report } from '../../core/views/report.js';
-import { statusPageSchema, statusSchema, type Status } from '../../core/views/status.js';
+import type { Cells } from '../../core/views/cells.js';
+import type { Diagnosis, Verification } from '../../core/views/checks.js';
+import type { CallView, EpisodePage, EpisodeView } from '../../core/views/episode.js';
+import type { ForkPlan } from '../../core/views/fork-plan.js';
+import type { FilledSheet, LabelsAdded, Sheet } from '../../core/views/labels.js';
+import type { Plan, PlanOptions } from '../../core/views/plan.js';
+import type { Power, PowerQuery } from '../../core/views/power.js';
+import type { Report } from '../../core/views/report.js';
+import { statusSchema, type Status } from '../../core/views/status.js';
+import { operations } from '../api/operations.js';
+import { urlOf, type Ask } from './ask.js';
 import { followEvents } from './follow.js';
 import type { Http } from './http.js';
 import { pagesOf, tableFrom } from './pages.js';
@@ -48,7 +32,10 @@ export interface EventSelection {
 }
 
 /** To check each value would take longer than all the rest of an export. */
-const largePageSchema = tablePageSchema.extend({ rows: z.custom<Row[]>(Array.isArray) });
+const uncheckedTable = {
+  ...operations.table,
+  output: operations.table.output.extend({ rows: z.custom<Row[]>(Array.isArray) }),
+};
 
 type Options = Record<string, unknown>;
 
@@ -88,11 +75,8 @@ export interface Api {
   /** How large a sweep has to be, with this one as the pilot. */
   power(sweep: string, query?: Partial<PowerQuery>): Promise<Power>;
   events(sweep: string, selection?: EventSelection): AsyncIterable<MurmurEvent>;
-  labelSheet(
-    sweep: string,
-    sample: { size: number; seed: number },
-  ): Promise<z.infer<typeof sheetSchema>>;
-  addLabels(sweep: string, sheet: FilledSheet): Promise<z.infer<typeof labelsAddedSchema>>;
+  labelSheet(sweep: string, sample: { size: number; seed: number }): Promise<Sheet>;
+  addLabels(sweep: string, sheet: FilledSheet): Promise<LabelsAdded>;
 
   doctor(): Promise<Diagnosis>;
   verify(sweep: string, after?: string): Promise<Verification>;
@@ -102,86 +86,69 @@ export interface Api {
   import(lines: () => Readable, name?: string): Promise<Status>;
 }
 
-export function createApiClient(http: Http): Api {
-  const at = (...parts: string[]): string => `/sweeps/${parts.map(encodeURIComponent).join('/')}`;
-  const post = <T>(schema: z.ZodType<T>, path: string, json: unknown = {}): Promise<T> =>
-    http.json(schema, path, { method: 'POST', json });
-
+export function createApiClient(ask: Ask, http: Http): Api {
   return {
-    plan: (submission) => post(planSchema, '/plans', submission),
-    submit: (submission) => post(statusSchema, '/sweeps', submission),
-    planScore: (sweep, score) => post(planSchema, at(sweep, 'scores', 'plan'), score),
-    score: (sweep, score) => post(statusSchema, at(sweep, 'scores'), score),
-    planFork: (sweep, request) => post(forkPlanSchema, at(sweep, 'forks', 'plan'), request),
-    fork: (sweep, request) => post(statusSchema, at(sweep, 'forks'), request),
-    status: (sweep) => http.json(statusSchema, at(sweep)),
-    pause: (sweep) => post(statusSchema, at(sweep, 'pause')),
-    resume: (sweep, limits) => post(statusSchema, at(sweep, 'resume'), { limits }),
-    abandon: (sweep, episode) => post(statusSchema, at(sweep, 'episodes', episode, 'abandon')),
-    remove: (sweep) =>
-      http.json(z.object({ removed: z.string() }), at(sweep), { method: 'DELETE' }),
+    plan: (submission) => ask(operations.plan, submission),
+    submit: (submission) => ask(operations.submit, submission),
+    planScore: (sweep, score) => ask(operations.planScore, { ...score, sweep }),
+    score: (sweep, score) => ask(operations.score, { ...score, sweep }),
+    planFork: (sweep, request) => ask(operations.planFork, { ...request, sweep }),
+    fork: (sweep, request) => ask(operations.fork, { ...request, sweep }),
+    status: (sweep) => ask(operations.status, { sweep }),
+    pause: (sweep) => ask(operations.pause, { sweep }),
+    resume: (sweep, limits) => ask(operations.resume, { sweep, limits }),
+    abandon: (sweep, episode) => ask(operations.abandon, { sweep, episode }),
+    remove: (sweep) => ask(operations.remove, { sweep }),
 
-    cells: (sweep) => http.json(cellsSchema, at(sweep, 'cells')),
-    episodes: (sweep, query) => http.json(episodePageSchema, at(sweep, 'episodes'), { query }),
-    episode: (sweep, episode) => http.json(episodeViewSchema, at(sweep, 'episodes', episode)),
-    call: (sweep, call) => http.json(callViewSchema, at(sweep, 'calls', call)),
+    cells: (sweep) => ask(operations.cells, { sweep }),
+    episodes: (sweep, query) => ask(operations.episodes, { ...query, sweep }),
+    episode: (sweep, episode) => ask(operations.episode, { sweep, episode }),
+    call: (sweep, call) => ask(operations.call, { sweep, call }),
+    power: (sweep, query) => ask(operations.power, { ...query, sweep }),
+    labelSheet: (sweep, sample) => ask(operations.labelSheet, { ...sample, sweep }),
+    addLabels: (sweep, sheet) => ask(operations.addLabels, { ...sheet, sweep }),
+
+    doctor: () => ask(operations.doctor, {}),
+    verify: (sweep, after) => ask(operations.verify, { sweep, after }),
+    rebuild: (sweep) => ask(operations.rebuild, { sweep }),
+    republish: (sweep) => ask(operations.republish, { sweep }),
+
     report(sweeps, options, size) {
-      const [first = '', ...others] = [sweeps].flat();
-      const query = {
-        options: JSON.stringify(options),
-        with: others.join(',') || undefined,
-        ...size,
-      };
-      return http.json(reportSchema, at(first, 'report'), { query });
+      const [sweep = '', ...others] = [sweeps].flat();
+      const query = { options: JSON.stringify(options), with: others.join(','), ...size };
+      return ask(operations.report, { ...query, sweep });
     },
-    power: (sweep, query = {}) => http.json(powerSchema, at(sweep, 'power'), { query }),
-    labelSheet: (sweep, query) => http.json(sheetSchema, at(sweep, 'labels', 'sheet'), { query }),
-    addLabels: (sweep, sheet) => post(labelsAddedSchema, at(sweep, 'labels'), sheet),
-
-    doctor: () => http.json(diagnosisSchema, '/doctor'),
-    verify: (sweep, after) =>
-      http.json(verificationSchema, at(sweep, 'verification'), { query: { after } }),
-    rebuild: (sweep) => post(sweepNamesSchema, '/rebuild', { sweep }),
-    republish: (sweep) => post(sweepNamesSchema, '/republish', { sweep }),
-    archive: async (sweep) => wholeArchive(sweep, await http.stream(at(sweep, 'archive'))),
-    import: (upload, name) =>
-      http.json(statusSchema, '/imports', { method: 'POST', upload, query: { name } }),
 
     async statuses() {
       const all: Status[] = [];
-      const pages = pagesOf((after) =>
-        http.json(statusPageSchema, '/sweeps', { query: { after } }),
-      );
+      const pages = pagesOf((after) => ask(operations.statuses, { after }));
       for await (const { sweeps } of pages) all.push(...sweeps);
       return all;
     },
 
     async table(sweep, table, options, { prompts } = {}) {
-      const read = (after?: string): Promise<TablePage> =>
-        http.json(largePageSchema, at(sweep, 'tables', table), {
-          query: {
-            after,
-            options: JSON.stringify(options),
-            limit: 10_000,
-            prompts: prompts ? 'true' : undefined,
-          },
-        });
-      return tableFrom(sweep, read);
+      const query = {
+        options: JSON.stringify(options),
+        limit: 10_000,
+        prompts: prompts ? 'true' : undefined,
+      };
+      return tableFrom(sweep, (after) => ask(uncheckedTable, { ...query, sweep, table, after }));
     },
 
     async *events(sweep, { after = 0, types = [], follow, signal } = {}) {
       const type = types.join(',');
-      if (follow)
-        return yield* followEvents(http, at(sweep, 'events', 'stream'), { after, type }, signal);
+      if (follow) return yield* followEvents(http, { sweep, after, type }, signal);
 
       for (let page = { after, more: true }; page.more;) {
-        const next = await http.json(eventPageSchema, at(sweep, 'events'), {
-          query: { after: page.after, type },
-          signal,
-        });
+        const next = await ask(operations.events, { sweep, after: page.after, type }, signal);
         yield* next.events;
         page = next;
       }
     },
+
+    archive: async (sweep) =>
+      wholeArchive(sweep, await http.stream(urlOf('/sweeps/:sweep/archive', { sweep }), {})),
+    import: async (upload, name) =>
+      statusSchema.parse(await http.json(urlOf('/imports', { name }), { method: 'POST', upload })),
   };
 }

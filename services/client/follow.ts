@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { eventSchema, type MurmurEvent } from '../../core/events/event.js';
 import { codeOf, NotFoundError, UnavailableError } from '../../core/input/errors.js';
+import { urlOf } from './ask.js';
 import type { Http } from './http.js';
 
 const REMOVED = 'the sweep was removed while its events were read';
@@ -9,8 +10,7 @@ const REMOVED = 'the sweep was removed while its events were read';
 /** Reads a stream of server-sent events to the sweep's end, going on from its cursor when the line breaks. */
 export async function* followEvents(
   http: Http,
-  path: string,
-  from: { after: number; type: string },
+  from: { sweep: string; after: number; type: string },
   signal: AbortSignal | undefined,
 ): AsyncGenerator<MurmurEvent> {
   let { after } = from;
@@ -23,7 +23,8 @@ export async function* followEvents(
     const decoder = new TextDecoder();
 
     try {
-      const body = await http.stream(path, { query: { ...from, after }, signal });
+      const url = urlOf('/sweeps/:sweep/events/stream', { ...from, after });
+      const body = await http.stream(url, { signal });
       reached = true;
 
       for await (const chunk of body) {

@@ -1,7 +1,6 @@
 import type { Readable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import { Agent, request, type Dispatcher } from 'undici';
-import type { z } from 'zod';
 import {
   codeOf,
   errorSchema,
@@ -12,25 +11,24 @@ import {
   type ErrorBody,
 } from '../../core/input/errors.js';
 import { excerpt } from '../../core/values/text.js';
+import { errorClassOf } from '../api/error-status.js';
+import type { ApiRequest } from './ask.js';
 import type { Address, Line } from './line.js';
 
-export interface ApiRequest {
-  method?: 'GET' | 'POST' | 'DELETE';
-  query?: Record<string, string | number | undefined>;
-  json?: unknown;
+interface Options extends ApiRequest {
   /** JSON Lines to send; called again for each try. */
   upload?: () => Readable;
-  signal?: AbortSignal | undefined;
 }
 
 export interface Http {
   /** Throws an InputError for the user's faults, and an UnavailableError when it is worth trying later. */
-  stream(path: string, options?: ApiRequest): Promise<Dispatcher.ResponseData['body']>;
-  json<T>(schema: z.ZodType<T>, path: string, options?: ApiRequest): Promise<T>;
+  stream(path: string, options: Options): Promise<Dispatcher.ResponseData['body']>;
+  json(path: string, options: Options): Promise<unknown>;
   close(): Promise<void>;
 }
 
-function errorFrom(status: number, text: string): Error {
+/** The error that an answer of the API stands for. */
+export function errorFrom(status: number, text: string): Error {
   let answer: ErrorBody = { error: `the API answered ${status}: ${excerpt(text)}` };
   try {
     answer = errorSchema.parse(JSON.parse(text));
@@ -38,9 +36,10 @@ function errorFrom(status: number, text: string): Error {
     // A proxy's page, shown as it is.
   }
 
-  if (status === 404) return new NotFoundError(answer.problems ?? answer.error);
-  if (status < 500 && status !== 409) return new InputError(answer.problems ?? answer.error);
-  return status > 500 ? new UnavailableError(answer.error) : new Error(answer.error);
+  const name = errorClassOf(status);
+  if (name === 'NotFoundError') return new NotFoundError(answer.problems ?? answer.error);
+  if (name === 'InputError') return new InputError(answer.problems ?? answer.error);
+  return name === 'UnavailableError' ? new UnavailableError(answer.error) : new Error(answer.error);
 }
 
 export function createHttp(line: Line): Http {
@@ -50,13 +49,9 @@ export function createHttp(line: Line): Http {
   async function exchange<T>(
     { url, token }: Address,
     path: string,
-    { method = 'GET', query = {}, json, upload, signal }: ApiRequest,
+    { method = 'GET', json, upload, signal }: Options,
     read: (body: Dispatcher.ResponseData['body']) => T | Promise<T>,
   ): Promise<T> {
-    const given = Object.entries(query).filter(([, value]) => value !== undefined);
-    const search = new URLSearchParams(
-      given.map(([name, value]): [string, string] => [name, String(value)]),
-    );
     const type = upload ? 'application/x-ndjson' : 'application/json';
     const body = upload?.() ?? (json === undefined ? undefined : JSON.stringify(json));
     const headers = {
@@ -66,7 +61,7 @@ export function createHttp(line: Line): Http {
 
     let refusal: Error;
     try {
-      const response = await request(`${url}/v1${path}?${search}`, {
+      const response = await request(`${url}/v1${path}`, {
         dispatcher,
         method,
         headers,
@@ -87,7 +82,7 @@ export function createHttp(line: Line): Http {
 
   async function send<T>(
     path: string,
-    options: ApiRequest,
+    options: Options,
     read: (body: Dispatcher.ResponseData['body']) => T | Promise<T>,
   ): Promise<T> {
     for (;;) {
@@ -102,9 +97,8 @@ export function createHttp(line: Line): Http {
   }
 
   return {
-    stream: (path, options = {}) => send(path, options, (body) => body),
-    json: async (schema, path, options = {}) =>
-      schema.parse(await send(path, options, (body) => body.json())),
+    stream: (path, options) => send(path, options, (body) => body),
+    json: (path, options) => send(path, options, (body) => body.json()),
     async close() {
       await dispatcher.destroy();
       await line.close();

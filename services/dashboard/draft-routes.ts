@@ -2,12 +2,11 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { decodeText } from '../../adapters/files/decode-text.js';
 import { parseInput } from '../../core/input/parse-input.js';
-import { planSchema } from '../../core/views/plan.js';
-import { statusSchema } from '../../core/views/status.js';
+import { operations } from '../api/operations.js';
 import { withLines } from '../client/run-sweep.js';
 import { readSweepFile, type SweepFile } from '../client/sweep-file.js';
 import { listStarters, readStarter } from '../setup/starters.js';
-import { askApi } from './own-api.js';
+import { ownApi } from './own-api.js';
 import { sentFiles } from './sent-files.js';
 
 const fileName = z
@@ -67,15 +66,13 @@ export function draftRoutes(app: FastifyInstance): void {
   });
 
   app.post('/dashboard/plans', takingFiles, (request) =>
-    withDraft(request, async (file) =>
-      withLines(
-        await askApi(request, planSchema, 'plans', { ...file.submission, prompts: true }),
-        file,
-      ),
-    ),
+    withDraft(request, async (file) => {
+      const plan = await ownApi(request)(operations.plan, { ...file.submission, prompts: true });
+      return withLines(plan, file);
+    }),
   );
 
   app.post('/dashboard/sweeps', takingFiles, (request) =>
-    withDraft(request, (file) => askApi(request, statusSchema, 'sweeps', file.submission)),
+    withDraft(request, (file) => ownApi(request)(operations.submit, file.submission)),
   );
 }

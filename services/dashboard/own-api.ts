@@ -1,30 +1,25 @@
 import type { FastifyRequest } from 'fastify';
-import type { z } from 'zod';
-import { errorSchema, InputError, UnavailableError } from '../../core/input/errors.js';
+import { UnavailableError } from '../../core/input/errors.js';
+import { STATUS } from '../api/error-status.js';
+import { askThrough, type Ask } from '../client/ask.js';
+import { errorFrom } from '../client/http.js';
 
 /**
  * Asks this server's own /v1 with the rights of `request`. That is the API itself on a cluster, and
- * forwards in `murmur ui`. With a body it is a POST.
+ * forwards in `murmur ui`.
  */
-export async function askApi<T>(
-  request: FastifyRequest,
-  schema: z.ZodType<T>,
-  path: string,
-  body?: object,
-): Promise<T> {
+export function ownApi(request: FastifyRequest): Ask {
   const { authorization, host } = request.headers;
-  const answer = await request.server.inject({
-    method: body ? 'POST' : 'GET',
-    url: `/v1/${path}`,
-    headers: { ...(host && { host }), ...(authorization && { authorization }) },
-    ...(body && { body }),
-  });
-  const { statusCode } = answer;
-  if (statusCode === 200) return schema.parse(answer.json());
+  const headers = { ...(host && { host }), ...(authorization && { authorization }) };
 
-  const { error, problems } = errorSchema.parse(answer.json());
-  if (statusCode === 400) throw new InputError(problems ?? error);
-  throw statusCode > 500
-    ? new UnavailableError(error)
-    : Object.assign(new Error(error), { statusCode });
+  return askThrough(async (path, { method, json }) => {
+    const answer = await request.server.inject({ method, url: `/v1${path}`, headers, body: json });
+    const { statusCode } = answer;
+    if (statusCode === 200) return answer.json();
+
+    const error = errorFrom(statusCode, answer.body);
+    if (statusCode === STATUS.InputError || error instanceof UnavailableError) throw error;
+    // A refused token, say, is no fault of a draft's, and keeps its status.
+    throw Object.assign(new Error(error.message), { statusCode });
+  });
 }

@@ -2,12 +2,12 @@ import { PassThrough } from 'node:stream';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { writeTable } from '../../adapters/files/write-table.js';
 import { NotFoundError, suggest } from '../../core/input/errors.js';
-import { tablePageSchema, type TablePage } from '../../core/views/cells.js';
-import { reportSchema, type Report } from '../../core/views/report.js';
+import type { Report } from '../../core/views/report.js';
 import { baselineNote } from '../../report/caveats.js';
 import { latexTable } from '../../report/latex-table.js';
+import { operations } from '../api/operations.js';
 import { tableFrom } from '../client/pages.js';
-import { askApi } from './own-api.js';
+import { ownApi } from './own-api.js';
 
 type OfSweep = { Params: { sweep: string } };
 type OfTable = { Params: { sweep: string; table: string } };
@@ -15,7 +15,7 @@ type OfTable = { Params: { sweep: string; table: string } };
 const hidden = { schema: { hide: true } };
 
 function reportOf(request: FastifyRequest<OfSweep>): Promise<Report> {
-  return askApi(request, reportSchema, `sweeps/${encodeURIComponent(request.params.sweep)}/report`);
+  return ownApi(request)(operations.report, { sweep: request.params.sweep });
 }
 
 /** A sweep's results in the forms that a browser cannot make of /v1 by itself. */
@@ -29,10 +29,8 @@ export function resultRoutes(app: FastifyInstance): void {
 
   app.get<OfTable>('/dashboard/sweeps/:sweep/tables/:table/csv', hidden, async (request, reply) => {
     const { sweep, table } = request.params;
-    const path = `sweeps/${encodeURIComponent(sweep)}/tables/${encodeURIComponent(table)}`;
-    const read = (after?: string): Promise<TablePage> =>
-      askApi(request, tablePageSchema, after ? `${path}?after=${after}` : path);
-    const rows = await tableFrom(sweep, read);
+    const ask = ownApi(request);
+    const rows = await tableFrom(sweep, (after) => ask(operations.table, { sweep, table, after }));
 
     const out = new PassThrough();
     // A failure breaks the connection, so that a part is never saved as the whole.

@@ -1,5 +1,5 @@
 import type { Cells } from '../../../../core/views/cells.js';
-import type { ServedModels } from '../../../../core/views/checks.js';
+import type { About, ServedModels } from '../../../../core/views/checks.js';
 import type { CallView, EpisodePage, EpisodeView, Family } from '../../../../core/views/episode.js';
 import type { Status } from '../../../../core/views/status.js';
 import type { Starter } from '../../../setup/starters.js';
@@ -9,11 +9,6 @@ import { feedHook, type Wanted, type Watched } from './feed-hook.js';
 import type { Rest } from './feed.js';
 import { request, sweepPath } from './request.js';
 import { searchOf, type Query } from './route.js';
-
-export interface About {
-  version: string;
-  role: 'operator' | 'reader';
-}
 
 /** A sweep, as every view of it is given it. */
 export interface Sweep {

@@ -1,4 +1,5 @@
 import type { ErrorBody, Problem } from '../../../../core/input/errors.js';
+import { errorClassOf } from '../../../api/error-status.js';
 import { passFor, START_HEADER, UI_TOKEN_PREFIX } from '../../pass.js';
 
 const TOKEN_KEY = 'murmur.token';
@@ -19,7 +20,7 @@ export class ApiError extends Error {
 
   /** Whether the same request may work later. */
   get isPassing(): boolean {
-    return this.status === 0 || this.status > 500;
+    return this.status === 0 || errorClassOf(this.status) === 'UnavailableError';
   }
 }
 

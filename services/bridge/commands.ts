@@ -7,14 +7,16 @@ import { parseInput } from '../../core/input/parse-input.js';
 import { scoreRequestSchema } from '../../core/score/score.js';
 import { earlierSizeSchema } from '../../core/sweep/earlier-size.js';
 import { limitsSchema } from '../../core/sweep/file.js';
-import { powerQuerySchema } from '../../core/views/power.js';
 import type { Status } from '../../core/views/status.js';
+import { routeOf, type Operation } from '../api/operation.js';
+import { operations } from '../api/operations.js';
 import { exportAll, exportTable, gapsOf, tableNames } from '../cli/export-tables.js';
 import { episodeText } from '../cli/print/episode.js';
 import { forkPlanText } from '../cli/print/fork-plan.js';
 import { planText } from '../cli/print/plan.js';
 import { progressText, statusText } from '../cli/print/status.js';
 import { hasData } from '../cli/session.js';
+import { inputOf } from '../client/ask.js';
 import type { Murmur } from '../client/connect.js';
 import { startFork } from '../client/run-fork.js';
 import { planFile, resume, submitFile, watchSweep } from '../client/run-sweep.js';
@@ -22,16 +24,16 @@ import { startScore } from '../client/score-sweep.js';
 import { givenSweepSchema, readGivenSweep } from './given-sweep.js';
 
 /** `signal` fires when Python no longer listens. */
-export type Operation = (input: unknown, signal: AbortSignal) => AsyncIterable<unknown>;
+export type Command = (input: unknown, signal: AbortSignal) => AsyncIterable<unknown>;
 
 function many<T>(
   schema: z.ZodType<T>,
   work: (input: T, signal: AbortSignal) => AsyncIterable<unknown>,
-): Operation {
+): Command {
   return (input, signal) => work(parseInput(schema, input), signal);
 }
 
-function one<T>(schema: z.ZodType<T>, work: (input: T) => Promise<unknown>): Operation {
+function one<T>(schema: z.ZodType<T>, work: (input: T) => Promise<unknown>): Command {
   return many(schema, async function* (input) {
     yield await work(input);
   });
@@ -39,7 +41,6 @@ function one<T>(schema: z.ZodType<T>, work: (input: T) => Promise<unknown>): Ope
 
 const options = z.record(z.string(), z.unknown());
 const named = z.object({ sweep: z.string() });
-const forking = forkRequestSchema.extend(named.shape);
 const scoring = scoreRequestSchema
   .extend(named.shape)
   .transform(({ judge, ...score }) => ({ ...score, judge: { ...judge } }));
@@ -75,27 +76,45 @@ async function* statuses(
   for await (const [status] of heard) yield shown(status);
 }
 
-export function operationsOf(murmur: Murmur): Record<string, Operation> {
+/** Passes Python's arguments on to an operation of the API. `finish` may add to its answer. */
+function passedOn<Output>(
+  murmur: Murmur,
+  operation: Operation & { output: z.ZodType<Output> },
+  finish: (answer: Output) => unknown = (answer) => answer,
+): Command {
+  return one(options, async (given) => {
+    // Checked here, since a query would turn a value of the wrong type into text.
+    if (operation.input) parseInput(operation.input, inputOf(routeOf(operation).path, given));
+    return finish(await murmur.ask(operation, given));
+  });
+}
+
+/** Every operation of the API by its name, and then what takes more than passing on. */
+export function commandsOf(murmur: Murmur): Record<string, Command> {
+  const plain = Object.entries<Operation>(operations).map(
+    ([name, operation]): [string, Command] => [name, passedOn(murmur, operation)],
+  );
+
   return {
+    ...Object.fromEntries(plain),
+
     plan: one(givenSweepSchema.extend({ prompts: z.boolean() }), async ({ prompts, ...given }) =>
       worded(await planFile(murmur, await readGivenSweep(given), { prompts }), planText),
     ),
-    planFork: one(forking, async ({ sweep, ...request }) =>
-      worded(await murmur.planFork(sweep, request), forkPlanText),
-    ),
+    planFork: passedOn(murmur, operations.planFork, (plan) => worded(plan, forkPlanText)),
     planScore: one(scoring, async ({ sweep, ...score }) =>
       worded(await murmur.planScore(sweep, { ...score, prompts: true }), planText),
     ),
 
     run: one(givenSweepSchema, async (given) => submitFile(murmur, await readGivenSweep(given))),
-    fork: one(forking, ({ sweep, ...request }) => startFork(murmur, sweep, request)),
+    fork: one(forkRequestSchema.extend(named.shape), ({ sweep, ...request }) =>
+      startFork(murmur, sweep, request),
+    ),
     score: one(scoring, ({ sweep, ...score }) => startScore(murmur, sweep, score)),
     resume: one(named.extend({ limits: limitsSchema.optional() }), async ({ sweep, limits }) =>
       resume(murmur, await murmur.status(sweep), limits),
     ),
     watch: many(named, ({ sweep }, signal) => statuses(murmur, sweep, signal)),
-    pause: one(named, ({ sweep }) => murmur.pause(sweep)),
-    remove: one(named, ({ sweep }) => murmur.remove(sweep)),
 
     status: one(named, async ({ sweep }) => {
       if (hasData(murmur)) return shown(await murmur.status(sweep));
@@ -111,9 +130,9 @@ export function operationsOf(murmur: Murmur): Record<string, Operation> {
       ),
     ),
 
-    power: one(powerQuerySchema.extend(named.shape), async ({ sweep, ...query }) => {
+    power: passedOn(murmur, operations.power, async (power) => {
       const { powerText } = await import('../cli/print/power.js');
-      return worded(await murmur.power(sweep, query), powerText);
+      return worded(power, powerText);
     }),
 
     tables: one(named, ({ sweep }) => tableNames(murmur, sweep)),

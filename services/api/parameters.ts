@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { storedName } from '../../core/score/score.js';
+import { sweepName } from '../../core/sweep/file.js';
+
+/** Ids and cursors that Murmur handed out. */
+export const token = z.string().regex(/^[\w-]{1,4000}$/, 'is not one that Murmur gave');
+
+/** What may follow a colon in a route's path. */
+export const pathParts = { sweep: storedName, episode: token, call: token, table: z.string() };
+
+export function pageSize(usual: number, most: number): z.ZodType<number> {
+  return z.coerce.number().int().min(1).max(most).default(usual);
+}
+
+export const position = z.coerce.number().int().min(0);
+
+export const eventSelection = z.strictObject({
+  after: position.default(0).describe('The `position` of the last event that you have.'),
+  type: z.string().default('').describe('Event types, separated by commas; by default all.'),
+});
+
+export const analysisOptions = z
+  .string()
+  .default('{}')
+  .transform((text, check): unknown => {
+    try {
+      return JSON.parse(text);
+    } catch {
+      check.addIssue('must be JSON');
+      return z.NEVER;
+    }
+  })
+  .pipe(z.record(z.string(), z.unknown()))
+  .describe("The analysis's settings, as a JSON object.");
+
+export const otherSweeps = z
+  .string()
+  .default('')
+  .transform((text) => text.split(',').filter(Boolean))
+  .pipe(z.array(sweepName).max(19))
+  .describe('Further sweeps of the same study, separated by commas. `sweep` is then an axis.');
