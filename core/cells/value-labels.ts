@@ -1,5 +1,6 @@
 import { group, least } from 'd3-array';
 import { isServersOnly } from '../calls/model.js';
+import { asShown } from '../sweep/defaults.js';
 import { canonical, digest } from '../values/hash.js';
 import { isRecord } from '../values/is-record.js';
 import type { Value } from '../values/table.js';
@@ -110,7 +111,10 @@ export function labelsFor(values: unknown[], names: Map<string, string>): Map<st
 
   // A name can cover several values, when another axis sets another part of the parameter.
   const spelt = [...group(present, nameOf)].flatMap(([name, alike]) => {
-    const spellOut = speller(name === undefined ? present : alike);
+    const among = name === undefined ? present : alike;
+    const shown = asShown(among);
+    const spellShown = speller(among.map(shown));
+    const spellOut = (value: unknown): string => spellShown(shown(value));
     return alike.map((value): [string, string] => {
       if (name === undefined) return [canonical(value), spellOut(value)];
       return [canonical(value), alike.length > 1 ? `${name} (${spellOut(value)})` : name];

@@ -2,6 +2,7 @@ import { min, rollup } from 'd3-array';
 import type { EpisodeRow } from '../../adapters/postgres/episodes.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { measuresOf, valueOf } from '../../analysis/measures.js';
+import type { Kept } from '../../core/calls/served.js';
 import type { Cell } from '../../core/cells/cell.js';
 import type { Episode } from '../../core/episode/episode.js';
 import type { Fact } from '../../core/events/fact.js';
@@ -17,6 +18,7 @@ import type { Item } from '../../core/items/item.js';
 import type { Study } from '../../core/study/study.js';
 import { MAX_CELLS } from '../../core/sweep/file.js';
 import { counted } from '../../core/values/text.js';
+import { keptSampling } from '../calls/kept-sampling.js';
 import { sameStudy, settingOf, type Context } from '../context.js';
 import { episodeNamed, episodePages } from '../results/episodes.js';
 import type { ModelNeed } from '../sweeps/plan.js';
@@ -33,6 +35,8 @@ export interface ResolvedFork {
   study: Study;
   /** The parent's, so that a treatment changes nothing but what it names. */
   edition: number;
+  /** The parent's too. The replies that a fork inherits may be too few to tell it. */
+  kept: Kept | undefined;
   parents: { parent: Parent; head: EpisodeRow }[];
   cells: Cell[];
   items: Item[];
@@ -182,6 +186,7 @@ export async function resolveFork(
   return {
     study,
     edition,
+    kept: await keptSampling(context, sweep),
     parents,
     cells: [...cells.values()],
     items: [...items.values()],
