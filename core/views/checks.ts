@@ -26,10 +26,7 @@ export const diagnosisSchema = z.object({
     z.object({ name: z.string(), state: z.enum(['ok', 'unused', 'failed']), detail: z.string() }),
   ),
 });
-export type Diagnosis = z.infer<typeof diagnosisSchema>;
-export type Check = Diagnosis['checks'][number];
-
-export const sweepNamesSchema = z.object({ sweeps: z.array(z.string()) });
+export type Check = z.infer<typeof diagnosisSchema>['checks'][number];
 
 export const servedModelsSchema = z.object({
   endpoints: z.array(

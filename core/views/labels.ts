@@ -6,7 +6,6 @@ export const MAX_SHEET_ROWS = 100_000;
 export const sheetSchema = tablePageSchema.extend({
   instructions: z.record(z.string(), z.string()).describe('For each column that people fill in.'),
 });
-export type Sheet = z.infer<typeof sheetSchema>;
 
 export const filledSheetSchema = z.object({
   by: z
@@ -18,6 +17,3 @@ export const filledSheetSchema = z.object({
     .max(MAX_SHEET_ROWS),
 });
 export type FilledSheet = z.infer<typeof filledSheetSchema>;
-
-export const labelsAddedSchema = z.object({ labels: z.number(), blank: z.number() });
-export type LabelsAdded = z.infer<typeof labelsAddedSchema>;

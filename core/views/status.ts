@@ -62,3 +62,4 @@ export const statusPageSchema = z.object({
   sweeps: z.array(statusSchema),
   next: z.string().nullable().describe('Pass it as `after` for the next page.'),
 });
+export type StatusPage = z.infer<typeof statusPageSchema>;

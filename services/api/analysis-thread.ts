@@ -2,12 +2,12 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { pino } from 'pino';
 import type { Database } from '../../adapters/postgres/database.js';
 import type { Endpoints } from '../../core/calls/endpoint.js';
-import { InputError, messageOf } from '../../core/input/errors.js';
 import { createContext } from '../../engine/context.js';
 import { planPower } from '../../engine/power/plan-power.js';
 import { analyseSweeps } from '../../engine/results/analyse.js';
 import { loadConfig } from '../setup/config.js';
 import type { AnalysisJob, FromThread, ToThread } from './analyser.js';
+import { bodyOf } from './errors.js';
 
 const { job, endpoints }: { job: AnalysisJob; endpoints: Endpoints } = workerData;
 const send = (message: FromThread<unknown>): void => parentPort?.postMessage(message);
@@ -42,10 +42,7 @@ async function work(): Promise<void> {
       : analyseSweeps(context, job.sweeps, job.options, job.size));
     send({ result });
   } catch (error) {
-    send({
-      error: messageOf(error),
-      problems: error instanceof InputError ? error.problems : undefined,
-    });
+    send(bodyOf(error));
   }
 }
 

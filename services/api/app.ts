@@ -8,10 +8,9 @@ import { jsonExcess } from '../../core/values/json-size.js';
 import { VERSION } from '../../core/version.js';
 import { guard } from './access.js';
 import { answerErrors } from './errors.js';
-import type { ApiParts } from './parts.js';
-import { archiveRoutes } from './routes/archives.js';
-import { eventRoutes } from './routes/events.js';
+import type { ApiParts } from './operation.js';
 import { operationRoutes } from './routes/operations.js';
+import { streamRoutes } from './routes/streams.js';
 
 /** The API of both modes. */
 export async function createApi(parts: ApiParts): Promise<FastifyInstance> {
@@ -69,8 +68,8 @@ export async function createApi(parts: ApiParts): Promise<FastifyInstance> {
   });
   app.get('/openapi.json', { schema: { hide: true } }, async () => app.swagger());
 
-  for (const routes of [operationRoutes, eventRoutes, archiveRoutes]) {
-    await app.register(async (scope) => routes(scope.withTypeProvider(), parts), { prefix: '/v1' });
-  }
+  operationRoutes(app, parts);
+  // In a scope of its own, so that no other route takes JSON Lines.
+  await app.register(async (scope) => streamRoutes(scope, parts));
   return app;
 }

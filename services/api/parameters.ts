@@ -6,7 +6,12 @@ import { sweepName } from '../../core/sweep/file.js';
 export const token = z.string().regex(/^[\w-]{1,4000}$/, 'is not one that Murmur gave');
 
 /** What may follow a colon in a route's path. */
-export const pathParts = { sweep: storedName, episode: token, call: token, table: z.string() };
+const PATH_PARTS = { sweep: storedName, episode: token, call: token, table: z.string() };
+
+export function pathSchema(parts: string[]): z.ZodType {
+  const own = Object.entries(PATH_PARTS).filter(([name]) => parts.includes(name));
+  return z.object(Object.fromEntries(own));
+}
 
 export function pageSize(usual: number, most: number): z.ZodType<number> {
   return z.coerce.number().int().min(1).max(most).default(usual);

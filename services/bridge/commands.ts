@@ -1,4 +1,3 @@
-import { EventEmitter, on } from 'node:events';
 import { z } from 'zod';
 import { TABLE_FORMATS } from '../../adapters/files/write-table.js';
 import { forkRequestSchema } from '../../core/fork/request.js';
@@ -14,36 +13,36 @@ import { exportAll, exportTable, gapsOf, tableNames } from '../cli/export-tables
 import { episodeText } from '../cli/print/episode.js';
 import { forkPlanText } from '../cli/print/fork-plan.js';
 import { planText } from '../cli/print/plan.js';
+import { powerText } from '../cli/print/power.js';
 import { progressText, statusText } from '../cli/print/status.js';
+import { saveReport } from '../cli/save-report.js';
 import { hasData } from '../cli/session.js';
-import { inputOf } from '../client/ask.js';
 import type { Murmur } from '../client/connect.js';
+import { ask } from '../client/methods.js';
 import { startFork } from '../client/run-fork.js';
-import { planFile, resume, submitFile, watchSweep } from '../client/run-sweep.js';
+import { planFile, resume, statusesOf, submitFile } from '../client/run-sweep.js';
 import { startScore } from '../client/score-sweep.js';
 import { givenSweepSchema, readGivenSweep } from './given-sweep.js';
 
-/** `signal` fires when Python no longer listens. */
-export type Command = (input: unknown, signal: AbortSignal) => AsyncIterable<unknown>;
+/** Gives one value, or many. `signal` fires when Python no longer listens. */
+export type Command<Input = unknown> = (
+  input: Input,
+  signal: AbortSignal,
+) => Promise<unknown> | AsyncIterable<unknown>;
 
-function many<T>(
-  schema: z.ZodType<T>,
-  work: (input: T, signal: AbortSignal) => AsyncIterable<unknown>,
-): Command {
+function taking<Input>(schema: z.ZodType<Input>, work: Command<Input>): Command {
   return (input, signal) => work(parseInput(schema, input), signal);
 }
 
-function one<T>(schema: z.ZodType<T>, work: (input: T) => Promise<unknown>): Command {
-  return many(schema, async function* (input) {
-    yield await work(input);
-  });
-}
-
-const options = z.record(z.string(), z.unknown());
+const mapping = z.record(z.string(), z.unknown());
 const named = z.object({ sweep: z.string() });
-const scoring = scoreRequestSchema
-  .extend(named.shape)
-  .transform(({ judge, ...score }) => ({ ...score, judge: { ...judge } }));
+const exported = named.extend({ options: mapping, prompts: z.boolean(), out: z.string() });
+const reported = earlierSizeSchema.extend({
+  sweeps: z.array(z.string()),
+  options: mapping,
+  out: z.string().optional(),
+  cwd: z.string(),
+});
 
 /** A result, with the words that the CLI has for it. */
 function worded<T>(result: T, words: (result: T) => string): T & { text: string } {
@@ -54,115 +53,71 @@ function shown(status: Status): object {
   return { ...worded(status, statusText), progress: progressText(status), gaps: gapsOf(status) };
 }
 
-/** Each status of a sweep while it runs, and the one that it ends with. */
-async function* statuses(
-  murmur: Murmur,
-  name: string,
-  signal: AbortSignal,
-): AsyncGenerator<object> {
-  let latest = await murmur.status(name);
-  const news = new EventEmitter();
-  const heard = on(news, 'status', { close: ['end'] });
-
-  const ended = watchSweep(murmur, latest, {
-    signal,
-    onStatus: (status) => news.emit('status', (latest = status)),
-    onTrouble: (message) => news.emit('status', { ...latest, waiting: [message] }),
-  });
-  ended.then(
-    (status) => news.emit('status', status) && news.emit('end'),
-    (error: unknown) => news.listenerCount('error') > 0 && news.emit('error', error),
-  );
-  for await (const [status] of heard) yield shown(status);
-}
-
-/** Passes Python's arguments on to an operation of the API. `finish` may add to its answer. */
-function passedOn<Output>(
-  murmur: Murmur,
-  operation: Operation & { output: z.ZodType<Output> },
-  finish: (answer: Output) => unknown = (answer) => answer,
-): Command {
-  return one(options, async (given) => {
-    // Checked here, since a query would turn a value of the wrong type into text.
-    if (operation.input) parseInput(operation.input, inputOf(routeOf(operation).path, given));
-    return finish(await murmur.ask(operation, given));
-  });
-}
-
 /** Every operation of the API by its name, and then what takes more than passing on. */
 export function commandsOf(murmur: Murmur): Record<string, Command> {
-  const plain = Object.entries<Operation>(operations).map(
-    ([name, operation]): [string, Command] => [name, passedOn(murmur, operation)],
-  );
+  function passedOn<T>(operation: Operation<Operation['route'], T>, words?: (result: T) => string) {
+    const { parts } = routeOf(operation);
+
+    return taking(mapping, async (given) => {
+      const inPath = parts.map((part) => given[part]);
+      const input = Object.entries(given).filter(([name]) => !parts.includes(name));
+      const result = await ask(murmur.send, operation, [...inPath, Object.fromEntries(input)]);
+      return words ? worded(result, words) : result;
+    });
+  }
+
+  const statuses = async (): Promise<Status[]> => (hasData(murmur) ? murmur.statuses() : []);
+  const all = Object.entries<Operation>(operations);
 
   return {
-    ...Object.fromEntries(plain),
+    ...Object.fromEntries(all.map(([name, operation]) => [name, passedOn(operation)])),
+    planFork: passedOn(operations.planFork, forkPlanText),
+    planScore: passedOn(operations.planScore, planText),
+    power: passedOn(operations.power, powerText),
 
-    plan: one(givenSweepSchema.extend({ prompts: z.boolean() }), async ({ prompts, ...given }) =>
+    plan: taking(givenSweepSchema.extend({ prompts: z.boolean() }), async ({ prompts, ...given }) =>
       worded(await planFile(murmur, await readGivenSweep(given), { prompts }), planText),
     ),
-    planFork: passedOn(murmur, operations.planFork, (plan) => worded(plan, forkPlanText)),
-    planScore: one(scoring, async ({ sweep, ...score }) =>
-      worded(await murmur.planScore(sweep, { ...score, prompts: true }), planText),
-    ),
-
-    run: one(givenSweepSchema, async (given) => submitFile(murmur, await readGivenSweep(given))),
-    fork: one(forkRequestSchema.extend(named.shape), ({ sweep, ...request }) =>
+    run: taking(givenSweepSchema, async (given) => submitFile(murmur, await readGivenSweep(given))),
+    fork: taking(forkRequestSchema.extend(named.shape), ({ sweep, ...request }) =>
       startFork(murmur, sweep, request),
     ),
-    score: one(scoring, ({ sweep, ...score }) => startScore(murmur, sweep, score)),
-    resume: one(named.extend({ limits: limitsSchema.optional() }), async ({ sweep, limits }) =>
+    score: taking(scoreRequestSchema.extend(named.shape), ({ sweep, judge, ...score }) =>
+      startScore(murmur, sweep, { ...score, judge: { ...judge } }),
+    ),
+    resume: taking(named.extend({ limits: limitsSchema.optional() }), async ({ sweep, limits }) =>
       resume(murmur, await murmur.status(sweep), limits),
     ),
-    watch: many(named, ({ sweep }, signal) => statuses(murmur, sweep, signal)),
+    watch: taking(named, async function* ({ sweep }, signal) {
+      const first = await murmur.status(sweep);
+      for await (const status of statusesOf(murmur, first, signal)) yield shown(status);
+    }),
 
-    status: one(named, async ({ sweep }) => {
+    status: taking(named, async ({ sweep }) => {
       if (hasData(murmur)) return shown(await murmur.status(sweep));
       throw new NotFoundError(`there is no sweep in ${murmur.folder?.home}`);
     }),
-    sweeps: one(z.unknown(), async () =>
-      hasData(murmur) ? (await murmur.statuses()).map(({ name }) => name) : [],
-    ),
-    /** The sweeps that would stop with this process. */
-    hosted: one(z.unknown(), async () =>
-      (murmur.folder?.isHolder() ? await murmur.statuses() : []).flatMap(({ name, state }) =>
-        state === 'running' ? [name] : [],
-      ),
-    ),
+    sweeps: async () => (await statuses()).map(({ name }) => name),
+    /** Whether a sweep would stop with this process. */
+    isHosting: async () =>
+      murmur.folder?.isHolder() && (await statuses()).some(({ state }) => state === 'running'),
 
-    power: passedOn(murmur, operations.power, async (power) => {
-      const { powerText } = await import('../cli/print/power.js');
-      return worded(power, powerText);
-    }),
-
-    tables: one(named, ({ sweep }) => tableNames(murmur, sweep)),
-    table: one(
-      named.extend({ table: z.string(), options, prompts: z.boolean(), out: z.string() }),
-      (request) => exportTable(murmur, { ...request, format: 'parquet' }),
+    tables: taking(named, ({ sweep }) => tableNames(murmur, sweep)),
+    table: taking(exported.extend({ table: z.string() }), (request) =>
+      exportTable(murmur, { ...request, format: 'parquet' }),
     ),
-    export: one(
-      named.extend({
-        format: z.enum(TABLE_FORMATS),
-        options,
-        prompts: z.boolean(),
-        out: z.string(),
-      }),
-      (request) => exportAll(murmur, request),
+    export: taking(exported.extend({ format: z.enum(TABLE_FORMATS) }), (request) =>
+      exportAll(murmur, request),
     ),
-    report: one(
-      earlierSizeSchema.extend({ sweeps: z.array(z.string()), options, out: z.string() }),
-      async ({ sweeps, options, out, ...size }) => {
-        const { writeReport } = await import('../../report/write-report.js');
-        const report = await murmur.report(sweeps, options, size);
-        const { findings, warnings } = report;
-        return { path: await writeReport(report, out), findings, warnings };
+    report: taking(reported, ({ sweeps, ...request }) => saveReport(murmur, sweeps, request)),
+    episode: taking(
+      named.extend({ episode: z.string().optional() }),
+      async ({ sweep, episode }) => {
+        const id = episode ?? (await murmur.episodes(sweep, { limit: 1 })).episodes[0]?.episode;
+        return worded(await murmur.episode(sweep, id ?? ''), episodeText);
       },
     ),
-    episode: one(named.extend({ episode: z.string().optional() }), async ({ sweep, episode }) => {
-      const id = episode ?? (await murmur.episodes(sweep, { limit: 1 })).episodes[0]?.episode;
-      return worded(await murmur.episode(sweep, id ?? ''), episodeText);
-    }),
-    events: many(
+    events: taking(
       named.extend({ types: z.array(z.string()), after: z.int(), follow: z.boolean() }),
       ({ sweep, ...selection }, signal) => murmur.events(sweep, { ...selection, signal }),
     ),

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { fastify } from 'fastify';
-import { InputError, messageOf, type ErrorBody } from '../../core/input/errors.js';
+import type { ErrorBody } from '../../core/input/errors.js';
 import { MAX_SUBMISSION_BYTES } from '../../core/sweep/file.js';
 import { guard } from '../api/access.js';
+import { bodyOf } from '../api/errors.js';
 import type { Murmur } from '../client/connect.js';
-import { commandsOf } from './commands.js';
+import { commandsOf, type Command } from './commands.js';
 
 export interface Bridge {
   port: number;
@@ -15,17 +16,15 @@ export interface Bridge {
 
 /** `kind` is the error's class, which Python has too. */
 export function failureOf(error: unknown): ErrorBody & { kind: string } {
-  return {
-    kind: error instanceof Error ? error.name : 'Error',
-    error: messageOf(error),
-    problems: error instanceof InputError ? error.problems : [],
-  };
+  return { ...bodyOf(error), kind: error instanceof Error ? error.name : 'Error' };
 }
 
 /** JSON Lines: a `value` for each that the command gives, and then `end` or a failure. */
-async function* answer(values: () => AsyncIterable<unknown>): AsyncGenerator<string> {
+async function* answer(work: () => ReturnType<Command>): AsyncGenerator<string> {
   try {
-    for await (const value of values()) yield `${JSON.stringify({ value })}\n`;
+    const given = work();
+    const values = given instanceof Promise ? [given] : given;
+    for await (const value of values) yield `${JSON.stringify({ value })}\n`;
     yield '{"end":true}\n';
   } catch (error) {
     yield `${JSON.stringify(failureOf(error))}\n`;

@@ -5,7 +5,7 @@ import { stopText } from '../../core/sweep/looks.js';
 import type { Status } from '../../core/views/status.js';
 import type { Murmur } from '../client/connect.js';
 import { watchSweep } from '../client/run-sweep.js';
-import type { JsonFlag } from './flags.js';
+import type { JsonFlag, Pairs } from './flags.js';
 import { MURMUR, print, tell } from './output.js';
 import { cellsText } from './print/cells.js';
 import { progressDisplay } from './print/progress.js';
@@ -17,6 +17,7 @@ import { interruption } from './session.js';
 export interface AttendFlags extends JsonFlag {
   detach?: boolean;
   report?: boolean;
+  limit?: Pairs;
 }
 
 function detach(murmur: Murmur, status: Status, flags: AttendFlags): void {
@@ -56,7 +57,7 @@ export async function attend(murmur: Murmur, started: Status, flags: AttendFlags
 
   const cells = await murmur.cells(name);
   const report =
-    flags.report && state === 'complete' ? await saveReport(murmur, name, {}) : undefined;
+    flags.report && state === 'complete' ? (await saveReport(murmur, [name])).path : undefined;
   const next = state === 'complete' ? `report ${splitStoredName(name).sweep}` : `resume ${name}`;
 
   print(flags, { ...status, cells: cells.cells, report }, () =>

@@ -2,6 +2,8 @@ import { InvalidArgumentError, Option } from 'commander';
 import { parse } from 'yaml';
 import { withParam } from '../../core/sweep/set-param.js';
 
+export type Pairs = Record<string, unknown>;
+
 export interface JsonFlag {
   json?: boolean;
 }
@@ -26,18 +28,14 @@ function valueOf(text: string): unknown {
   }
 }
 
-/** A repeatable `key=value`, whose value is read as YAML: `20`, `true`, `[a, b]`, or plain text. */
-export function pairsFlag(flag: string, description: string): Option {
-  return new Option(`${flag} <key=value>`, `${description} (repeatable)`).argParser(
-    (pair, earlier: Record<string, unknown> | undefined) => {
-      const [, key, text = ''] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-      if (!key) throw new InvalidArgumentError('Write it as key=value.');
-      return { ...earlier, [key]: valueOf(text) };
-    },
-  );
+/** The value is read as YAML: `20`, `true`, `[a, b]`, or plain text. */
+export function addPair(pair: string, earlier?: Pairs): Pairs {
+  const [, key, text = ''] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+  if (!key) throw new InvalidArgumentError('Write it as key=value.');
+  return { ...earlier, [key]: valueOf(text) };
 }
 
 /** `a.b=1` as `{ a: { b: 1 } }`. */
-export function nested(pairs: Record<string, unknown> = {}): Record<string, unknown> {
+export function nested(pairs: Pairs = {}): Pairs {
   return Object.entries(pairs).reduce((all, [key, value]) => withParam(all, key, value), {});
 }

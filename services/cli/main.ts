@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import { codeOf, InputError, messageOf } from '../../core/input/errors.js';
 import { VERSION } from '../../core/version.js';
 import { archiveCommands } from './commands/archive.js';
@@ -16,8 +16,9 @@ import { scoreCommand } from './commands/score.js';
 import { serveCommands } from './commands/serve.js';
 import { uiCommand } from './commands/ui.js';
 import { tell } from './output.js';
+import { Program } from './program.js';
 
-const program = new Command('murmur')
+const program = new Program('murmur')
   .description(
     'Experiments on groups of LLM agents. With MURMUR_URL set, commands drive a cluster.',
   )

@@ -2,30 +2,17 @@ import { existsSync } from 'node:fs';
 import { InputError } from '../../core/input/errors.js';
 import type { Murmur } from '../client/connect.js';
 
-export async function withMurmur(work: (murmur: Murmur) => Promise<void>): Promise<void> {
-  const { connect } = await import('../client/connect.js');
-  const murmur = await connect(process.env);
-  try {
-    await work(murmur);
-  } finally {
-    await murmur.close();
-  }
-}
-
 /** Whether there can be a sweep. Asking an embedded folder that is not there would make it. */
 export function hasData({ folder }: Murmur): boolean {
   return !folder || existsSync(folder.home);
 }
 
-/** For a command that works on sweeps that are there already. */
-export function withSweeps(work: (murmur: Murmur) => Promise<void>): Promise<void> {
-  return withMurmur(async (murmur) => {
-    if (hasData(murmur)) return work(murmur);
+export function expectData(murmur: Murmur): Murmur {
+  if (hasData(murmur)) return murmur;
 
-    throw new InputError(
-      `there is no sweep in ${murmur.folder?.home}. Go to the folder where it ran, or set MURMUR_HOME or MURMUR_URL`,
-    );
-  });
+  throw new InputError(
+    `there is no sweep in ${murmur.folder?.home}. Go to the folder where it ran, or set MURMUR_HOME or MURMUR_URL`,
+  );
 }
 
 /** Fires on the first SIGINT or SIGTERM. A second one ends the process at once, which the log survives. */

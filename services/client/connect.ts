@@ -1,14 +1,14 @@
 import type { FolderLine } from '../embedded/folder.js';
 import { createApiClient, type Api } from './api.js';
-import { askThrough, type Ask } from './ask.js';
 import { createHttp } from './http.js';
 import { clusterLine, type Line } from './line.js';
+import type { Send } from './methods.js';
 
 export interface Murmur extends Api {
   /** In embedded mode this stops the sweeps that this process runs, after their calls in flight. */
   close(): Promise<void>;
   /** For the Python bridge, which passes on every operation. */
-  ask: Ask;
+  send: Send;
   line: Line;
   /** Undefined on a cluster. */
   folder: FolderLine | undefined;
@@ -19,8 +19,8 @@ export async function connect(env: NodeJS.ProcessEnv = process.env): Promise<Mur
   const url = env.MURMUR_URL?.trim();
   const folder = url ? undefined : await (await import('../embedded/folder.js')).openFolder(env);
   const line = folder ?? clusterLine(url ?? '', env.MURMUR_TOKEN?.trim());
-  const http = createHttp(line);
-  const ask = askThrough(http.json);
+  const http = createHttp(line, '; check MURMUR_URL and "murmur serve api"');
+  const close = (): Promise<void> => http.close().then(line.close);
 
-  return { ...createApiClient(ask, http), ask, line, folder, close: http.close };
+  return { ...createApiClient(http), send: http.json, line, folder, close };
 }

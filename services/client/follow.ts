@@ -2,17 +2,19 @@ import { setTimeout } from 'node:timers/promises';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { eventSchema, type MurmurEvent } from '../../core/events/event.js';
 import { codeOf, NotFoundError, UnavailableError } from '../../core/input/errors.js';
-import { urlOf } from './ask.js';
 import type { Http } from './http.js';
+import { searchOf } from './search.js';
 
 const REMOVED = 'the sweep was removed while its events were read';
 
 /** Reads a stream of server-sent events to the sweep's end, going on from its cursor when the line breaks. */
 export async function* followEvents(
   http: Http,
-  from: { sweep: string; after: number; type: string },
+  sweep: string,
+  from: { after: number; type: string },
   signal: AbortSignal | undefined,
 ): AsyncGenerator<MurmurEvent> {
+  const path = `/v1/sweeps/${encodeURIComponent(sweep)}/events/stream`;
   let { after } = from;
   let source: string | undefined;
   let reached = false;
@@ -23,8 +25,7 @@ export async function* followEvents(
     const decoder = new TextDecoder();
 
     try {
-      const url = urlOf('/sweeps/:sweep/events/stream', { ...from, after });
-      const body = await http.stream(url, { signal });
+      const body = await http.stream(path + searchOf({ ...from, after }), { signal });
       reached = true;
 
       for await (const chunk of body) {

@@ -1,107 +1,85 @@
 import type { Readable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import { Agent, request, type Dispatcher } from 'undici';
-import {
-  codeOf,
-  errorSchema,
-  InputError,
-  messageOf,
-  NotFoundError,
-  UnavailableError,
-  type ErrorBody,
-} from '../../core/input/errors.js';
-import { excerpt } from '../../core/values/text.js';
-import { errorClassOf } from '../api/error-status.js';
-import type { ApiRequest } from './ask.js';
+import { codeOf, InputError, messageOf, UnavailableError } from '../../core/input/errors.js';
+import { errorFrom } from '../api/errors.js';
 import type { Address, Line } from './line.js';
 
-interface Options extends ApiRequest {
-  /** JSON Lines to send; called again for each try. */
-  upload?: () => Readable;
+const RETRY_MS = 100;
+
+interface Options {
+  method?: string;
+  headers?: Dispatcher.ResponseData['headers'];
+  json?: object;
+  /** In place of `json`; called again for each try. */
+  body?(): Readable | Buffer | undefined;
+  signal?: AbortSignal | undefined;
 }
 
 export interface Http {
   /** Throws an InputError for the user's faults, and an UnavailableError when it is worth trying later. */
-  stream(path: string, options: Options): Promise<Dispatcher.ResponseData['body']>;
   json(path: string, options: Options): Promise<unknown>;
+  stream(path: string, options: Options): Promise<Dispatcher.ResponseData['body']>;
+  /** The answer as it came, a refusal too. */
+  raw(path: string, options: Options): Promise<Dispatcher.ResponseData>;
   close(): Promise<void>;
 }
 
-/** The error that an answer of the API stands for. */
-export function errorFrom(status: number, text: string): Error {
-  let answer: ErrorBody = { error: `the API answered ${status}: ${excerpt(text)}` };
-  try {
-    answer = errorSchema.parse(JSON.parse(text));
-  } catch {
-    // A proxy's page, shown as it is.
-  }
+/** Gives a refusal as its error, which must not be taken for a broken line. */
+type Read<T> = (response: Dispatcher.ResponseData) => Promise<T | Error>;
 
-  const name = errorClassOf(status);
-  if (name === 'NotFoundError') return new NotFoundError(answer.problems ?? answer.error);
-  if (name === 'InputError') return new InputError(answer.problems ?? answer.error);
-  return name === 'UnavailableError' ? new UnavailableError(answer.error) : new Error(answer.error);
+function unlessRefused<T>(
+  read: (body: Dispatcher.ResponseData['body']) => T | Promise<T>,
+): Read<T> {
+  return async ({ statusCode, body }) =>
+    statusCode < 300 ? read(body) : errorFrom(statusCode, await body.text());
 }
 
-export function createHttp(line: Line): Http {
+/** `cure` ends the message that the API does not answer. */
+export function createHttp(line: Line, cure = ''): Http {
   // An analysis or a rebuild of a large sweep sends nothing for a long time.
   const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
   async function exchange<T>(
     { url, token }: Address,
     path: string,
-    { method = 'GET', json, upload, signal }: Options,
-    read: (body: Dispatcher.ResponseData['body']) => T | Promise<T>,
-  ): Promise<T> {
-    const type = upload ? 'application/x-ndjson' : 'application/json';
-    const body = upload?.() ?? (json === undefined ? undefined : JSON.stringify(json));
+    options: Options,
+    read: Read<T>,
+  ) {
+    const { method = 'GET', json, signal } = options;
+    const body = json ? JSON.stringify(json) : options.body?.();
     const headers = {
+      ...options.headers,
       ...(token && { authorization: `Bearer ${token}` }),
-      ...(body && { 'content-type': type }),
+      ...(json && { 'content-type': 'application/json' }),
     };
 
-    let refusal: Error;
     try {
-      const response = await request(`${url}/v1${path}`, {
-        dispatcher,
-        method,
-        headers,
-        body,
-        signal,
-      });
-      if (response.statusCode < 300) return await read(response.body);
-      refusal = errorFrom(response.statusCode, await response.body.text());
+      return await read(await request(url + path, { dispatcher, method, headers, body, signal }));
     } catch (error) {
       if (signal?.aborted || error instanceof InputError) throw error;
       const why = codeOf(error) ?? messageOf(error);
-      refusal = new UnavailableError(
-        `the API at ${url} does not answer (${why}); check MURMUR_URL and "murmur serve api"`,
-      );
+      return new UnavailableError(`the API at ${url} does not answer (${why})${cure}`);
     }
-    throw refusal;
   }
 
-  async function send<T>(
-    path: string,
-    options: Options,
-    read: (body: Dispatcher.ResponseData['body']) => T | Promise<T>,
-  ): Promise<T> {
+  async function send<T>(path: string, options: Options, read: Read<T>): Promise<T> {
     for (;;) {
       const address = await line.address();
-      try {
-        return await exchange(address, path, options, read);
-      } catch (error) {
-        if (!(error instanceof UnavailableError) || !line.mayRetry(address)) throw error;
-        await setTimeout(100, undefined, { signal: options.signal });
-      }
+      const outcome = await exchange(address, path, options, read);
+      if (!(outcome instanceof Error)) return outcome;
+
+      if (!(outcome instanceof UnavailableError) || !line.mayRetry(address)) throw outcome;
+      await setTimeout(RETRY_MS, undefined, { signal: options.signal });
     }
   }
 
+  const readJson = unlessRefused((body) => body.json());
+  const readStream = unlessRefused((body) => body);
   return {
-    stream: (path, options) => send(path, options, (body) => body),
-    json: (path, options) => send(path, options, (body) => body.json()),
-    async close() {
-      await dispatcher.destroy();
-      await line.close();
-    },
+    json: (path, options) => send(path, options, readJson),
+    stream: (path, options) => send(path, options, readStream),
+    raw: (path, options) => send(path, options, async (response) => response),
+    close: () => dispatcher.destroy(),
   };
 }

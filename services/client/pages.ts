@@ -1,5 +1,6 @@
 import type { Row, RowStream } from '../../core/values/table.js';
 import type { TablePage } from '../../core/views/cells.js';
+import type { Status, StatusPage } from '../../core/views/status.js';
 
 /** A page is handed on in pieces of this many rows, so that the request for the next gets a turn between them. */
 const PIECE = 500;
@@ -19,6 +20,12 @@ export async function* pagesOf<Page extends { next: string | null }>(
     page = await next;
   }
   yield page;
+}
+
+export async function everySweep(read: (after?: string) => Promise<StatusPage>): Promise<Status[]> {
+  const all: Status[] = [];
+  for await (const { sweeps } of pagesOf(read)) all.push(...sweeps);
+  return all;
 }
 
 /** A sweep's table from its pages, of which the first is read at once. */

@@ -12,8 +12,6 @@ const POLL_MS = 250;
 
 export interface Watching {
   onStatus?(status: Status): void;
-  /** Hears that a cluster does not answer. Watching goes on. */
-  onTrouble?(message: string): void;
   /** Ends the watching, with the last status. */
   signal?: AbortSignal | undefined;
 }
@@ -73,19 +71,22 @@ export async function submitFile(murmur: Murmur, file: SweepFile): Promise<Statu
   });
 }
 
-/** Follows a sweep until it is complete, failed or paused, and starts it again if whatever ran it is gone. */
-export async function watchSweep(
+function isUnderWay({ state }: Status): boolean {
+  return state === 'running' || state === 'stopped';
+}
+
+/** Each status of a sweep up to its last. It starts the sweep again if whatever ran it is gone. */
+export async function* statusesOf(
   murmur: Murmur,
   started: Status,
-  watching: Watching = {},
-): Promise<Status> {
-  const { signal = new AbortController().signal } = watching;
+  signal: AbortSignal = new AbortController().signal,
+): AsyncGenerator<Status> {
   let status = started;
+  yield status;
 
-  while (status.state === 'running' || status.state === 'stopped') {
-    watching.onStatus?.(status);
+  while (isUnderWay(status)) {
     await sleep(POLL_MS, signal);
-    if (signal.aborted) break;
+    if (signal.aborted) return;
 
     try {
       status = await murmur.status(started.name);
@@ -94,8 +95,20 @@ export async function watchSweep(
       if (status.state === 'stopped') status = await resume(murmur, status);
     } catch (error) {
       if (!(error instanceof UnavailableError)) throw error;
-      watching.onTrouble?.(error.message);
+      status = { ...status, waiting: [error.message] };
     }
+    yield status;
+  }
+}
+
+/** Follows a sweep until it is complete, failed or paused. */
+export async function watchSweep(
+  murmur: Murmur,
+  status: Status,
+  watching: Watching = {},
+): Promise<Status> {
+  for await (status of statusesOf(murmur, status, watching.signal)) {
+    if (isUnderWay(status)) watching.onStatus?.(status);
   }
   return status;
 }

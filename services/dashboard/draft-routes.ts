@@ -2,7 +2,6 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { decodeText } from '../../adapters/files/decode-text.js';
 import { parseInput } from '../../core/input/parse-input.js';
-import { operations } from '../api/operations.js';
 import { withLines } from '../client/run-sweep.js';
 import { readSweepFile, type SweepFile } from '../client/sweep-file.js';
 import { listStarters, readStarter } from '../setup/starters.js';
@@ -66,13 +65,12 @@ export function draftRoutes(app: FastifyInstance): void {
   });
 
   app.post('/dashboard/plans', takingFiles, (request) =>
-    withDraft(request, async (file) => {
-      const plan = await ownApi(request)(operations.plan, { ...file.submission, prompts: true });
-      return withLines(plan, file);
-    }),
+    withDraft(request, async (file) =>
+      withLines(await ownApi(request).plan({ ...file.submission, prompts: true }), file),
+    ),
   );
 
   app.post('/dashboard/sweeps', takingFiles, (request) =>
-    withDraft(request, (file) => ownApi(request)(operations.submit, file.submission)),
+    withDraft(request, (file) => ownApi(request).submit(file.submission)),
   );
 }

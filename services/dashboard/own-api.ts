@@ -1,25 +1,22 @@
 import type { FastifyRequest } from 'fastify';
-import { UnavailableError } from '../../core/input/errors.js';
-import { STATUS } from '../api/error-status.js';
-import { askThrough, type Ask } from '../client/ask.js';
-import { errorFrom } from '../client/http.js';
+import { errorFrom } from '../api/errors.js';
+import { methodsOf, type Methods } from '../client/methods.js';
 
 /**
  * Asks this server's own /v1 with the rights of `request`. That is the API itself on a cluster, and
  * forwards in `murmur ui`.
  */
-export function ownApi(request: FastifyRequest): Ask {
+export function ownApi(request: FastifyRequest): Methods {
   const { authorization, host } = request.headers;
   const headers = { ...(host && { host }), ...(authorization && { authorization }) };
 
-  return askThrough(async (path, { method, json }) => {
-    const answer = await request.server.inject({ method, url: `/v1${path}`, headers, body: json });
-    const { statusCode } = answer;
-    if (statusCode === 200) return answer.json();
+  return methodsOf(async (url, { method, json }) => {
+    const { statusCode, body } = await request.server.inject({ method, url, headers, body: json });
+    if (statusCode === 200) return JSON.parse(body);
 
-    const error = errorFrom(statusCode, answer.body);
-    if (statusCode === STATUS.InputError || error instanceof UnavailableError) throw error;
+    const error = errorFrom(statusCode, body);
     // A refused token, say, is no fault of a draft's, and keeps its status.
-    throw Object.assign(new Error(error.message), { statusCode });
+    const isOther = statusCode > 400 && statusCode < 500;
+    throw isOther ? Object.assign(new Error(error.message), { statusCode }) : error;
   });
 }

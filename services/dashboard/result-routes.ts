@@ -1,11 +1,9 @@
 import { PassThrough } from 'node:stream';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance } from 'fastify';
 import { writeTable } from '../../adapters/files/write-table.js';
 import { NotFoundError, suggest } from '../../core/input/errors.js';
-import type { Report } from '../../core/views/report.js';
 import { baselineNote } from '../../report/caveats.js';
 import { latexTable } from '../../report/latex-table.js';
-import { operations } from '../api/operations.js';
 import { tableFrom } from '../client/pages.js';
 import { ownApi } from './own-api.js';
 
@@ -14,14 +12,10 @@ type OfTable = { Params: { sweep: string; table: string } };
 
 const hidden = { schema: { hide: true } };
 
-function reportOf(request: FastifyRequest<OfSweep>): Promise<Report> {
-  return ownApi(request)(operations.report, { sweep: request.params.sweep });
-}
-
 /** A sweep's results in the forms that a browser cannot make of /v1 by itself. */
 export function resultRoutes(app: FastifyInstance): void {
   app.get<OfSweep>('/dashboard/sweeps/:sweep/results', hidden, async (request) => {
-    const report = await reportOf(request);
+    const report = await ownApi(request).report(request.params.sweep);
     // Vega is slow to load, and many servers never draw a figure.
     const { resultsOf } = await import('./results.js');
     return resultsOf(report);
@@ -29,8 +23,7 @@ export function resultRoutes(app: FastifyInstance): void {
 
   app.get<OfTable>('/dashboard/sweeps/:sweep/tables/:table/csv', hidden, async (request, reply) => {
     const { sweep, table } = request.params;
-    const ask = ownApi(request);
-    const rows = await tableFrom(sweep, (after) => ask(operations.table, { sweep, table, after }));
+    const rows = await tableFrom(sweep, (after) => ownApi(request).table(sweep, table, { after }));
 
     const out = new PassThrough();
     // A failure breaks the connection, so that a part is never saved as the whole.
@@ -42,8 +35,8 @@ export function resultRoutes(app: FastifyInstance): void {
   });
 
   app.get<OfTable>('/dashboard/sweeps/:sweep/tables/:table/tex', hidden, async (request, reply) => {
-    const report = await reportOf(request);
-    const { table: name } = request.params;
+    const { sweep, table: name } = request.params;
+    const report = await ownApi(request).report(sweep);
     const table = report.tables.find((other) => other.name === name);
     if (!table) {
       const names = report.tables.map((other) => other.name);

@@ -45,7 +45,7 @@ class Connection:
         if not bridge or not bridge.is_alive or self._started_with == self._setup():
             return
 
-        if self.call("hosted") or bridge.requests:
+        if self.call("isHosting") or bridge.requests:
             warn(
                 "The environment or murmur.yaml has changed, but Murmur is busy and keeps the "
                 "earlier settings. Let its sweeps end, or call murmur.close()."

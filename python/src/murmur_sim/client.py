@@ -77,7 +77,25 @@ class Client:
         wait: bool = True,
         progress: bool = True,
     ) -> Sweep:
-        """Start, extend or resume a sweep, as `murmur.run` does."""
+        """Start, extend or resume a sweep, and wait until its tables are complete.
+
+        An interrupt pauses the sweep. The same call then goes on, and pays for no reply twice.
+
+        Args:
+            sweep: A sweep file, or a dict with the same keys. Paths in a dict are relative to the
+                working directory. A dict without a `name` gets one from its design.
+            items: In place of the sweep's own: a DataFrame, a list of dicts, or a path.
+            seeds: A count, for seeds 1 to that number, or a list. More seeds extend the sweep.
+            model: The same as `set={"model": …}`.
+            set: Parameters to fix, which then are no axis. Without `name`, this makes a new sweep.
+            name: In place of the sweep's own.
+            wait: If false, return once it has started. Embedded, it runs while Python does.
+            progress: Whether to show a progress bar.
+
+        Raises:
+            InputError: The sweep is at fault, and no episode has started.
+            IncompleteError: It paused, or ended with failures.
+        """
         given = _given(sweep, items, seeds, model, set, name)
         return start(self._connection, "run", given, wait=wait, progress=progress)
 
@@ -92,7 +110,10 @@ class Client:
         name: str | None = None,
         prompts: bool = False,
     ) -> Plan:
-        """Check a sweep and count its work, as `murmur.plan` does."""
+        """Check a sweep, and count its episodes, calls and cost. No model is contacted.
+
+        The arguments are those of `run`. With `prompts`, the plan has one prompt of each kind.
+        """
         given = _given(sweep, items, seeds, model, set, name)
         self._connection.refresh()
         return result_from(Plan, self._connection.call("plan", prompts=prompts, **given))

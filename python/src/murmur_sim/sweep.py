@@ -97,12 +97,9 @@ class Sweep:
         for name in names:
             Sweep(self._connection, name)._warn_of_gaps()
 
-        # An earlier size's report stands beside the whole one.
         size = {"extensions": extensions, "seeds": seeds}
-        suffix = "".join(f"@{count}-{key}" for key, count in size.items() if count is not None)
-        folder = absolute(out or Path("reports", "+".join(names)[:200] + suffix))
-
-        written = self._connection.call("report", sweeps=names, options=options, out=folder, **size)
+        place = {"out": absolute(out) if out else None, "cwd": Path.cwd()}
+        written = self._connection.call("report", sweeps=names, options=options, **size, **place)
         path = Path(written["path"])
         return Report(path, written["findings"], written["warnings"], path.read_text("utf-8"))
 
@@ -216,7 +213,8 @@ class Sweep:
 
     def plan_score(self, name: str, **question: Any) -> Plan:
         """Check a score and count its calls, from the arguments that `score` takes."""
-        return result_from(Plan, self._call("planScore", name=name, **_question(**question)))
+        plan = self._call("planScore", name=name, prompts=True, **_question(**question))
+        return result_from(Plan, plan)
 
     def wait(self, *, progress: bool = True) -> Sweep:
         """Wait until it is complete. An interrupt ends the waiting, and the sweep goes on.

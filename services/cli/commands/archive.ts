@@ -2,12 +2,11 @@ import { createReadStream } from 'node:fs';
 import { pipeline as chain, Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
-import type { Command } from 'commander';
 import { InputError, messageOf } from '../../../core/input/errors.js';
-import { jsonFlag, type JsonFlag } from '../flags.js';
+import type { JsonFlag } from '../flags.js';
 import { print, writeOut } from '../output.js';
 import { statusText } from '../print/status.js';
-import { withMurmur, withSweeps } from '../session.js';
+import type { Program } from '../program.js';
 
 async function* unpacked(file: string): AsyncGenerator<Buffer> {
   try {
@@ -21,38 +20,26 @@ async function* unpacked(file: string): AsyncGenerator<Buffer> {
   }
 }
 
-export function archiveCommands(program: Command): void {
+export function archiveCommands(program: Program): void {
   program
     .command('archive')
     .description('write a whole sweep, prompts included, to one file')
     .argument('<sweep>')
     .requiredOption('--out <file>', 'gzipped JSON Lines')
-    .addOption(jsonFlag())
-    .action((sweep: string, flags: JsonFlag & { out: string }) =>
-      withSweeps(async (murmur) => {
-        await writeOut(flags.out, async (out) =>
-          pipeline(await murmur.archive(sweep), createGzip(), out, { end: false }),
-        );
-        print(flags, { archive: flags.out }, ({ archive }) => `Archived ${sweep} in ${archive}.`);
-      }),
-    );
+    .withSweeps(async (murmur, sweep: string, flags: JsonFlag & { out: string }) => {
+      await writeOut(flags.out, async (out) =>
+        pipeline(await murmur.archive(sweep), createGzip(), out, { end: false }),
+      );
+      print(flags, { archive: flags.out }, ({ archive }) => `Archived ${sweep} in ${archive}.`);
+    });
 
   program
     .command('import')
     .description('take in an archive; "murmur resume" then goes on with an unfinished one')
     .argument('<file>')
     .option('--name <name>', "in place of the archive's")
-    .addOption(jsonFlag())
-    .action((file: string, flags: JsonFlag & { name?: string }) =>
-      withMurmur(async (murmur) => {
-        print(
-          flags,
-          await murmur.import(
-            () => Readable.from(unpacked(file), { objectMode: false }),
-            flags.name,
-          ),
-          statusText,
-        );
-      }),
-    );
+    .withMurmur((murmur, file: string, { name }: { name?: string }) => {
+      const lines = (): Readable => Readable.from(unpacked(file), { objectMode: false });
+      return murmur.import(lines, name);
+    }, statusText);
 }

@@ -1,5 +1,4 @@
 import { createInterface } from 'node:readline/promises';
-import type { Command } from 'commander';
 import { InputError } from '../../../core/input/errors.js';
 import { parseInput } from '../../../core/input/parse-input.js';
 import { limitsSchema } from '../../../core/sweep/file.js';
@@ -7,10 +6,10 @@ import type { Status } from '../../../core/views/status.js';
 import { pagesOf } from '../../client/pages.js';
 import { resume } from '../../client/run-sweep.js';
 import { attend, type AttendFlags } from '../attend.js';
-import { jsonFlag, pairsFlag, type JsonFlag } from '../flags.js';
+import type { JsonFlag } from '../flags.js';
 import { print } from '../output.js';
 import { progressText, statusText } from '../print/status.js';
-import { withSweeps } from '../session.js';
+import type { Program } from '../program.js';
 
 async function confirmRemoval(status: Status): Promise<void> {
   const loss = `This deletes sweep "${status.name}" (${progressText(status)}) with every reply and score, for good.`;
@@ -23,29 +22,23 @@ async function confirmRemoval(status: Status): Promise<void> {
   if (typed.trim() !== status.name) throw new InputError('Nothing was removed.');
 }
 
-export function controlCommands(program: Command): void {
+export function controlCommands(program: Program): void {
   program
     .command('pause')
     .description('stop asking models; calls in flight finish and are stored')
     .argument('<sweep>')
-    .addOption(jsonFlag())
-    .action((sweep: string, flags: JsonFlag) =>
-      withSweeps(async (murmur) => print(flags, await murmur.pause(sweep), statusText)),
-    );
+    .withSweeps((murmur, sweep: string) => murmur.pause(sweep), statusText);
 
   program
     .command('resume')
     .description('go on with a sweep, and retry its failed episodes from their last stored reply')
     .argument('<sweep>')
-    .addOption(pairsFlag('--limit', 'a new limit on calls, tokens or cost'))
+    .pairs('--limit', 'a new limit on calls, tokens or cost')
     .option('--detach', 'start it and return')
-    .addOption(jsonFlag())
-    .action((sweep: string, flags: AttendFlags & { limit?: Record<string, unknown> }) =>
-      withSweeps(async (murmur) => {
-        const limits = parseInput(limitsSchema, flags.limit ?? {}, (path) => ['--limit', ...path]);
-        await attend(murmur, await resume(murmur, await murmur.status(sweep), limits), flags);
-      }),
-    );
+    .withSweeps(async (murmur, sweep: string, flags: AttendFlags) => {
+      const limits = parseInput(limitsSchema, flags.limit ?? {}, (path) => ['--limit', ...path]);
+      await attend(murmur, await resume(murmur, await murmur.status(sweep), limits), flags);
+    });
 
   program
     .command('abandon')
@@ -53,34 +46,28 @@ export function controlCommands(program: Command): void {
     .argument('<sweep>')
     .argument('[episodes...]')
     .option('--failed', 'all that have failed')
-    .addOption(jsonFlag())
-    .action((sweep: string, episodes: string[], flags: JsonFlag & { failed?: boolean }) =>
-      withSweeps(async (murmur) => {
-        if (episodes.length === 0 && !flags.failed)
-          throw new InputError('name the episodes, or add --failed');
+    .withSweeps(async (murmur, sweep: string, episodes: string[], flags: { failed?: boolean }) => {
+      if (episodes.length === 0 && !flags.failed)
+        throw new InputError('name the episodes, or add --failed');
 
-        if (flags.failed) {
-          const pages = pagesOf((after) => murmur.episodes(sweep, { filter: 'failed', after }));
-          for await (const page of pages) {
-            const failed = page.episodes.filter(({ status }) => status === 'failed');
-            episodes.push(...failed.map(({ episode }) => episode));
-          }
+      if (flags.failed) {
+        const pages = pagesOf((after) => murmur.episodes(sweep, { filter: 'failed', after }));
+        for await (const page of pages) {
+          const failed = page.episodes.filter(({ status }) => status === 'failed');
+          episodes.push(...failed.map(({ episode }) => episode));
         }
-        for (const episode of episodes) await murmur.abandon(sweep, episode);
-        print(flags, await murmur.status(sweep), statusText);
-      }),
-    );
+      }
+      for (const episode of episodes) await murmur.abandon(sweep, episode);
+      return murmur.status(sweep);
+    }, statusText);
 
   program
     .command('remove')
     .description('delete a sweep with its log and its rows')
     .argument('<sweep>')
     .option('-y, --yes', 'do not ask')
-    .addOption(jsonFlag())
-    .action((sweep: string, flags: JsonFlag & { yes?: boolean }) =>
-      withSweeps(async (murmur) => {
-        if (!flags.yes) await confirmRemoval(await murmur.status(sweep));
-        print(flags, await murmur.remove(sweep), ({ removed }) => `Removed ${removed}.`);
-      }),
-    );
+    .withSweeps(async (murmur, sweep: string, flags: JsonFlag & { yes?: boolean }) => {
+      if (!flags.yes) await confirmRemoval(await murmur.status(sweep));
+      print(flags, await murmur.remove(sweep), ({ removed }) => `Removed ${removed}.`);
+    });
 }

@@ -1,19 +1,20 @@
 import { extname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { TABLE_FORMATS, type TableFormat } from '../../../adapters/files/write-table.js';
 import { InputError } from '../../../core/input/errors.js';
 import type { EarlierSize } from '../../../core/sweep/earlier-size.js';
 import type { Murmur } from '../../client/connect.js';
 import { exportAll, exportTable, gapsOf } from '../export-tables.js';
-import { jsonFlag, nested, pairsFlag, wholeNumber, type JsonFlag } from '../flags.js';
+import { jsonFlag, nested, wholeNumber, type JsonFlag, type Pairs } from '../flags.js';
 import { print, tell } from '../output.js';
+import type { Program } from '../program.js';
 import { saveReport } from '../save-report.js';
-import { withSweeps } from '../session.js';
+import { expectData } from '../session.js';
 
 interface ResultFlags extends JsonFlag {
   out?: string;
-  set?: Record<string, unknown>;
+  set?: Pairs;
 }
 
 interface ExportFlags extends ResultFlags {
@@ -22,7 +23,9 @@ interface ExportFlags extends ResultFlags {
   prompts?: boolean;
 }
 
-const analysisFlag = (): Option => pairsFlag('--set', "a setting of the study's analysis");
+type EventFlags = { follow?: boolean; type?: string; after?: number };
+
+const SETTING = "a setting of the study's analysis";
 
 async function warnOfGaps(murmur: Murmur, sweep: string): Promise<void> {
   for (const gap of gapsOf(await murmur.status(sweep))) tell(`Warning: ${gap}`);
@@ -48,7 +51,7 @@ async function exportTables(
   print({}, files, () => files.join('\n'));
 }
 
-export function exportCommands(program: Command): void {
+export function exportCommands(program: Program): void {
   program
     .command('export')
     .description('a metric or analysis table, with a column per parameter')
@@ -62,13 +65,13 @@ export function exportCommands(program: Command): void {
       ),
     )
     .option('--out <file>', 'by default stdout; with --all a folder, by default exports/SWEEP')
-    .addOption(analysisFlag())
-    .option('--json', 'the same as --format jsonl')
-    .action((sweep: string, table: string | undefined, flags: ExportFlags) => {
+    .pairs('--set', SETTING)
+    .json(new Option('--json', 'the same as --format jsonl'))
+    .withMurmur((murmur, sweep: string, table: string | undefined, flags: ExportFlags) => {
       if (Boolean(flags.all) === (table !== undefined)) {
         throw new InputError('name one table, or give --all for every table');
       }
-      return withSweeps((murmur) => exportTables(murmur, sweep, table, flags));
+      return exportTables(expectData(murmur), sweep, table, flags);
     });
 
   program
@@ -82,20 +85,12 @@ export function exportCommands(program: Command): void {
       wholeNumber,
     )
     .option('--seeds <count>', 'only so many of its first seeds', wholeNumber)
-    .addOption(analysisFlag())
-    .addOption(jsonFlag())
-    .action((sweeps: string[], flags: ResultFlags & EarlierSize) =>
-      withSweeps(async (murmur) => {
-        for (const sweep of sweeps) await warnOfGaps(murmur, sweep);
-        const report = await saveReport(murmur, sweeps, {
-          out: flags.out,
-          options: nested(flags.set),
-          extensions: flags.extensions,
-          seeds: flags.seeds,
-        });
-        print(flags, { report }, () => report);
-      }),
-    );
+    .pairs('--set', SETTING)
+    .withSweeps(async (murmur, sweeps: string[], flags: ResultFlags & EarlierSize) => {
+      for (const sweep of sweeps) await warnOfGaps(murmur, sweep);
+      const { path } = await saveReport(murmur, sweeps, { ...flags, options: nested(flags.set) });
+      print(flags, { report: path }, () => path);
+    });
 
   program
     .command('events')
@@ -104,23 +99,13 @@ export function exportCommands(program: Command): void {
     .option('--follow', 'wait for more, until the sweep has ended')
     .option('--type <types>', 'only these, separated by commas, such as agent.acted')
     .option('--after <position>', 'go on after the event with this position', wholeNumber)
-    .addOption(jsonFlag().hideHelp())
-    .action(
-      (
-        sweep: string,
-        { type, after, follow }: { follow?: boolean; type?: string; after?: number },
-      ) =>
-        withSweeps(async (murmur) => {
-          async function* lines(): AsyncGenerator<string> {
-            for await (const event of murmur.events(sweep, {
-              after,
-              follow,
-              types: type?.split(','),
-            })) {
-              yield `${JSON.stringify(event)}\n`;
-            }
-          }
-          await pipeline(lines, process.stdout, { end: false });
-        }),
-    );
+    .json(jsonFlag().hideHelp())
+    .withSweeps(async (murmur, sweep: string, { type, after, follow }: EventFlags) => {
+      const events = murmur.events(sweep, { after, follow, types: type?.split(',') });
+
+      async function* lines(): AsyncGenerator<string> {
+        for await (const event of events) yield `${JSON.stringify(event)}\n`;
+      }
+      await pipeline(lines, process.stdout, { end: false });
+    });
 }

@@ -1,17 +1,14 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { forkRequestSchema } from '../../../core/fork/request.js';
 import { parseInput } from '../../../core/input/parse-input.js';
 import { startFork } from '../../client/run-fork.js';
 import { attend, type AttendFlags } from '../attend.js';
-import { jsonFlag, pairsFlag, wholeNumber } from '../flags.js';
+import { wholeNumber } from '../flags.js';
 import { print, tell } from '../output.js';
 import { forkPlanText } from '../print/fork-plan.js';
-import { withSweeps } from '../session.js';
+import type { Program } from '../program.js';
 
-interface ForkFlags extends AttendFlags {
-  plan?: boolean;
-  limit?: Record<string, unknown>;
-}
+type ForkFlags = AttendFlags & { plan?: boolean };
 
 function roundOrAll(text: string): number | 'all' {
   if (text === 'all') return text;
@@ -19,7 +16,7 @@ function roundOrAll(text: string): number | 'all' {
   throw new InvalidArgumentError('Give the number of a round, or "all".');
 }
 
-export function forkCommand(program: Command): void {
+export function forkCommand(program: Program): void {
   program
     .command('fork')
     .description('change one thing in the middle of finished episodes, and measure the effect')
@@ -29,29 +26,26 @@ export function forkCommand(program: Command): void {
     .option('--agent <agent>', 'whose reply is forced, from 0', wholeNumber)
     .option('--reply <text>', 'the reply, as the model would have written it')
     .option('--step <name>', 'which ask, if the agent had several in that round')
-    .addOption(pairsFlag('--set', 'change a parameter or a world variable from that round on'))
+    .pairs('--set', 'change a parameter or a world variable from that round on')
     .option('--branches <count>', 'continuations of each parent in each arm', wholeNumber)
     .option('--name <name>', 'of the new sweep')
-    .addOption(pairsFlag('--limit', 'pause at this many calls, tokens or cost'))
+    .pairs('--limit', 'pause at this many calls, tokens or cost')
     .option('--plan', 'only check it, and say what it would cost')
     .option('--detach', 'start it and return')
     .option('--report', 'write the report when it is complete')
-    .addOption(jsonFlag())
-    .action((sweep: string, episodes: string[], flags: ForkFlags) =>
-      withSweeps(async (murmur) => {
-        const { plan, limit, detach, report, json, ...order } = flags;
-        const request = parseInput(
-          forkRequestSchema,
-          { ...order, episodes, limits: limit },
-          ([flag, ...path]) => [flag === 'limits' ? '--limit' : `--${flag}`, ...path],
-        );
-        if (plan) return print(flags, await murmur.planFork(sweep, request), forkPlanText);
+    .withSweeps(async (murmur, sweep: string, episodes: string[], flags: ForkFlags) => {
+      const { plan, limit, detach, report, json, ...order } = flags;
+      const request = parseInput(
+        forkRequestSchema,
+        { ...order, episodes, limits: limit },
+        ([flag, ...path]) => [flag === 'limits' ? '--limit' : `--${flag}`, ...path],
+      );
+      if (plan) return print(flags, await murmur.planFork(sweep, request), forkPlanText);
 
-        // The warnings follow with the sweep's own.
-        const started = await startFork(murmur, sweep, request, (planned) =>
-          tell(`${forkPlanText({ ...planned, warnings: [] })}\n`),
-        );
-        await attend(murmur, started, flags);
-      }),
-    );
+      // The warnings follow with the sweep's own.
+      const started = await startFork(murmur, sweep, request, (planned) =>
+        tell(`${forkPlanText({ ...planned, warnings: [] })}\n`),
+      );
+      await attend(murmur, started, flags);
+    });
 }

@@ -1,10 +1,10 @@
-import type { Command } from 'commander';
 import type { CallView } from '../../../core/views/episode.js';
-import { jsonFlag, type JsonFlag } from '../flags.js';
+import type { JsonFlag } from '../flags.js';
 import { print } from '../output.js';
 import { episodesText, episodeText } from '../print/episode.js';
 import { statusesText, statusText } from '../print/status.js';
-import { hasData, withMurmur, withSweeps } from '../session.js';
+import type { Program } from '../program.js';
+import { expectData, hasData } from '../session.js';
 
 interface ShowFlags extends JsonFlag {
   prompts?: boolean;
@@ -12,18 +12,15 @@ interface ShowFlags extends JsonFlag {
   after?: string;
 }
 
-export function inspectCommands(program: Command): void {
+export function inspectCommands(program: Program): void {
   program
     .command('status')
     .description('progress, spend, and why anything is waiting or failed')
     .argument('[sweep]', 'by default, a line for each')
-    .addOption(jsonFlag())
-    .action((sweep: string | undefined, flags: JsonFlag) =>
+    .withMurmur(async (murmur, sweep: string | undefined, flags: JsonFlag) =>
       sweep === undefined
-        ? withMurmur(async (murmur) =>
-            print(flags, hasData(murmur) ? await murmur.statuses() : [], statusesText),
-          )
-        : withSweeps(async (murmur) => print(flags, await murmur.status(sweep), statusText)),
+        ? print(flags, hasData(murmur) ? await murmur.statuses() : [], statusesText)
+        : print(flags, await expectData(murmur).status(sweep), statusText),
     );
 
   program
@@ -37,19 +34,16 @@ export function inspectCommands(program: Command): void {
       "list only episodes that are failed, invalid, or as one of the study's filters says",
     )
     .option('--after <episode>', 'go on with a list')
-    .addOption(jsonFlag())
-    .action((sweep: string, episode: string | undefined, flags: ShowFlags) =>
-      withSweeps(async (murmur) => {
-        const { filter, after } = flags;
-        if (episode === undefined)
-          return print(flags, await murmur.episodes(sweep, { filter, after }), episodesText);
+    .withSweeps(async (murmur, sweep: string, episode: string | undefined, flags: ShowFlags) => {
+      const { filter, after } = flags;
+      if (episode === undefined)
+        return print(flags, await murmur.episodes(sweep, { filter, after }), episodesText);
 
-        const view = await murmur.episode(sweep, episode);
-        if (!flags.prompts) return print(flags, view, episodeText);
+      const view = await murmur.episode(sweep, episode);
+      if (!flags.prompts) return print(flags, view, episodeText);
 
-        const prompts: CallView[] = [];
-        for (const { call } of view.calls) prompts.push(await murmur.call(sweep, call));
-        print(flags, { ...view, prompts }, episodeText);
-      }),
-    );
+      const prompts: CallView[] = [];
+      for (const { call } of view.calls) prompts.push(await murmur.call(sweep, call));
+      print(flags, { ...view, prompts }, episodeText);
+    });
 }

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { readData } from '../../../adapters/files/read-data.js';
 import { writeTable } from '../../../adapters/files/write-table.js';
 import { InputError } from '../../../core/input/errors.js';
@@ -6,12 +5,14 @@ import { numberedRecordsOf } from '../../../core/items/records.js';
 import { splitStoredName } from '../../../core/score/score.js';
 import { counted } from '../../../core/values/text.js';
 import type { FilledSheet } from '../../../core/views/labels.js';
-import { jsonFlag, wholeNumber, type JsonFlag } from '../flags.js';
+import { wholeNumber, type JsonFlag } from '../flags.js';
 import { MURMUR, print, tell, writeOut } from '../output.js';
-import { withSweeps } from '../session.js';
+import type { Program } from '../program.js';
 
 /** An answer is short; the replies beside it need not travel back. */
 const LONGEST_ANSWER = 200;
+
+type SheetFlags = { size: number; seed: number; out?: string };
 
 async function readSheet(path: string): Promise<FilledSheet['rows']> {
   const [file, ...others] = await readData(path);
@@ -29,7 +30,7 @@ async function readSheet(path: string): Promise<FilledSheet['rows']> {
   });
 }
 
-export function labelCommands(program: Command): void {
+export function labelCommands(program: Program): void {
   const labels = program
     .command('labels')
     .description("check a judge model against people's labels");
@@ -41,21 +42,20 @@ export function labelCommands(program: Command): void {
     .option('--size <rows>', 'how many replies', wholeNumber, 200)
     .option('--seed <seed>', 'another seed draws another sample', wholeNumber, 1)
     .option('--out <file>', 'by default stdout')
-    .action((sweep: string, { size, seed, out }: { size: number; seed: number; out?: string }) =>
-      withSweeps(async (murmur) => {
-        const { columns, rows, instructions } = await murmur.labelSheet(sweep, { size, seed });
+    .json(null)
+    .withSweeps(async (murmur, sweep: string, { size, seed, out }: SheetFlags) => {
+      const { columns, rows, instructions } = await murmur.labelSheet(sweep, { size, seed });
 
-        await writeOut(out, async (sheet) => {
-          // Without the mark, Excel reads UTF-8 as Windows-1252.
-          if (out) sheet.write('\uFEFF');
-          await writeTable({ columns, pages: [rows] }, 'csv', sheet);
-        });
-        tell(`The sheet has ${counted(rows.length, 'reply', 'replies')}. Fill in:`);
-        for (const [column, instruction] of Object.entries(instructions))
-          tell(`  ${column}: ${instruction}`);
-        tell(`Then: ${MURMUR} labels import ${sweep} ${out ?? 'FILE'} --by NAME`);
-      }),
-    );
+      await writeOut(out, async (sheet) => {
+        // Without the mark, Excel reads UTF-8 as Windows-1252.
+        if (out) sheet.write('\uFEFF');
+        await writeTable({ columns, pages: [rows] }, 'csv', sheet);
+      });
+      tell(`The sheet has ${counted(rows.length, 'reply', 'replies')}. Fill in:`);
+      for (const [column, instruction] of Object.entries(instructions))
+        tell(`  ${column}: ${instruction}`);
+      tell(`Then: ${MURMUR} labels import ${sweep} ${out ?? 'FILE'} --by NAME`);
+    });
 
   labels
     .command('import')
@@ -65,21 +65,12 @@ export function labelCommands(program: Command): void {
     .argument('<sweep>', 'or SWEEP.SCORE')
     .argument('<file>', 'CSV or xlsx')
     .requiredOption('--by <name>', 'who labelled it')
-    .addOption(jsonFlag())
-    .action((sweep: string, file: string, flags: JsonFlag & { by: string }) =>
-      withSweeps(async (murmur) => {
-        const added = await murmur.addLabels(sweep, {
-          by: flags.by,
-          file,
-          rows: await readSheet(file),
-        });
+    .withSweeps(async (murmur, sweep: string, file: string, flags: JsonFlag & { by: string }) => {
+      const sheet = { by: flags.by, file, rows: await readSheet(file) };
+      const added = await murmur.addLabels(sweep, sheet);
 
-        print(
-          flags,
-          added,
-          ({ labels, blank }) =>
-            `Added ${counted(labels, 'label')}, and skipped ${counted(blank, 'blank row')}. Next: ${MURMUR} report ${splitStoredName(sweep).sweep}`,
-        );
-      }),
-    );
+      const counts = `Added ${counted(added.labels, 'label')}, and skipped ${counted(added.blank, 'blank row')}`;
+      const next = `Next: ${MURMUR} report ${splitStoredName(sweep).sweep}`;
+      print(flags, added, () => `${counts}. ${next}`);
+    });
 }

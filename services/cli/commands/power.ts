@@ -1,10 +1,10 @@
 import { extname } from 'node:path';
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { InputError } from '../../../core/input/errors.js';
 import type { Power, PowerQuery } from '../../../core/views/power.js';
-import { jsonFlag, type JsonFlag } from '../flags.js';
+import type { JsonFlag } from '../flags.js';
 import { print, writeOut } from '../output.js';
-import { withSweeps } from '../session.js';
+import type { Program } from '../program.js';
 
 type Flags = Partial<PowerQuery> & JsonFlag & { out?: string };
 
@@ -27,7 +27,7 @@ async function saveCurve(power: Power, file: string): Promise<void> {
   await writeOut(file, async (out) => void out.write(svg));
 }
 
-export function powerCommand(program: Command): void {
+export function powerCommand(program: Program): void {
   program
     .command('power')
     .description('how many seeds an effect needs, and what they cost, from a pilot')
@@ -37,18 +37,13 @@ export function powerCommand(program: Command): void {
     .option('--axis <name>', 'by default the primary axis, or the only one')
     .option('--power <share>', 'the chance of finding it; by default 0.8', number)
     .option('--out <file.svg>', 'draw the power curve')
-    .addOption(jsonFlag())
-    .action((sweep: string, { out, json, ...query }: Flags) =>
-      withSweeps(async (murmur) => {
-        if (out !== undefined && extname(out).toLowerCase() !== '.svg')
-          throw new InputError('--out: the curve is an SVG; give a name that ends in .svg');
+    .withSweeps(async (murmur, sweep: string, { out, json, ...query }: Flags) => {
+      if (out !== undefined && extname(out).toLowerCase() !== '.svg')
+        throw new InputError('--out: the curve is an SVG; give a name that ends in .svg');
 
-        const [power, { powerText }] = await Promise.all([
-          murmur.power(sweep, query),
-          import('../print/power.js'),
-        ]);
-        print({ json }, power, powerText);
-        if (out !== undefined) await saveCurve(power, out);
-      }),
-    );
+      const power = await murmur.power(sweep, query);
+      const { powerText } = await import('../print/power.js');
+      print({ json }, power, powerText);
+      if (out !== undefined) await saveCurve(power, out);
+    });
 }

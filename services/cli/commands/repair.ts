@@ -1,11 +1,10 @@
-import type { Command } from 'commander';
 import { counted } from '../../../core/values/text.js';
-import type { Verification } from '../../../core/views/checks.js';
+import type { Check, Verification } from '../../../core/views/checks.js';
 import { pagesOf } from '../../client/pages.js';
-import { jsonFlag, type JsonFlag } from '../flags.js';
+import type { JsonFlag } from '../flags.js';
 import { print } from '../output.js';
 import { columns, joined } from '../print/text.js';
-import { withMurmur, withSweeps } from '../session.js';
+import type { Program } from '../program.js';
 
 const MOST_PROBLEMS = 20;
 
@@ -34,83 +33,64 @@ function verificationText({ episodes, scored, problems, reread }: Verified): str
   ]);
 }
 
-export function repairCommands(program: Command): void {
+function diagnosisText({ checks }: { checks: Check[] }): string {
+  const rows = checks.map(({ name, state, detail }) => [name, state, detail]);
+  return columns(['check', 'state', ''], rows);
+}
+
+export function repairCommands(program: Program): void {
   program
     .command('doctor')
     .description('check the services and the model servers')
-    .addOption(jsonFlag())
-    .action((flags: JsonFlag) =>
-      withMurmur(async (murmur) => {
-        const diagnosis = await murmur.doctor();
-        if (diagnosis.checks.some(({ state }) => state === 'failed')) process.exitCode = 1;
-
-        print(flags, diagnosis, ({ checks }) =>
-          columns(
-            ['check', 'state', ''],
-            checks.map(({ name, state, detail }) => [name, state, detail]),
-          ),
-        );
-      }),
-    );
+    .withMurmur(async (murmur) => {
+      const diagnosis = await murmur.doctor();
+      if (diagnosis.checks.some(({ state }) => state === 'failed')) process.exitCode = 1;
+      return diagnosis;
+    }, diagnosisText);
 
   program
     .command('verify')
     .description('replay a sweep from its stored replies, and compare the log and the tables')
     .argument('<sweep>')
-    .addOption(jsonFlag())
-    .action((sweep: string, flags: JsonFlag) =>
-      withSweeps(async (murmur) => {
-        const all: Verified = { episodes: 0, problems: [] };
+    .withSweeps(async (murmur, sweep: string) => {
+      const all: Verified = { episodes: 0, problems: [] };
 
-        for await (const page of pagesOf((after) => murmur.verify(sweep, after))) {
-          all.episodes += page.episodes;
-          if (page.scored) all.scored = (all.scored ?? 0) + page.scored;
-          all.problems.push(...page.problems);
-          if (page.reread) (all.reread ??= []).push(...page.reread);
-        }
-        if (all.problems.length > 0) process.exitCode = 1;
-        print(flags, all, verificationText);
-      }),
-    );
+      for await (const page of pagesOf((after) => murmur.verify(sweep, after))) {
+        all.episodes += page.episodes;
+        if (page.scored) all.scored = (all.scored ?? 0) + page.scored;
+        all.problems.push(...page.problems);
+        if (page.reread) (all.reread ??= []).push(...page.reread);
+      }
+      if (all.problems.length > 0) process.exitCode = 1;
+      return all;
+    }, verificationText);
 
   program
     .command('rebuild')
     .description('make the metric tables again from the log')
     .argument('[sweep]', 'by default all')
-    .addOption(jsonFlag())
-    .action((sweep: string | undefined, flags: JsonFlag) =>
-      withSweeps(async (murmur) => {
-        const { sweeps } = await murmur.rebuild(sweep);
-        const parked = (await murmur.statuses())
-          .filter(({ name }) => sweeps.includes(name))
-          .flatMap((status) => status.parked.map((group) => ({ sweep: status.name, ...group })));
-        if (parked.length > 0) process.exitCode = 1;
+    .withSweeps(async (murmur, sweep: string | undefined, flags: JsonFlag) => {
+      const { sweeps } = await murmur.rebuild(sweep);
+      const parked = (await murmur.statuses())
+        .filter(({ name }) => sweeps.includes(name))
+        .flatMap((status) => status.parked.map((group) => ({ sweep: status.name, ...group })));
+      if (parked.length > 0) process.exitCode = 1;
 
-        print(flags, { sweeps, parked }, () =>
-          joined([
-            `Rebuilt ${sweeps.join(', ') || 'nothing'}.`,
-            ...parked.map(
-              (group) =>
-                `${group.sweep}: ${counted(group.count, 'episode')} still parked: ${group.cause}`,
-            ),
-          ]),
-        );
-      }),
-    );
+      const left = parked.map(
+        (group) =>
+          `${group.sweep}: ${counted(group.count, 'episode')} still parked: ${group.cause}`,
+      );
+      const text = joined([`Rebuilt ${sweeps.join(', ') || 'nothing'}.`, ...left]);
+      print(flags, { sweeps, parked }, () => text);
+    });
 
   program
     .command('republish')
     .description('have the relay send events to Kafka again, from the first')
     .argument('[sweep]', 'by default all')
-    .addOption(jsonFlag())
-    .action((sweep: string | undefined, flags: JsonFlag) =>
-      withSweeps(async (murmur) =>
-        print(
-          flags,
-          await murmur.republish(sweep),
-          ({ sweeps }) =>
-            `The relay is publishing ${sweeps.join(', ') || 'nothing'} again; "murmur status" shows its lag.`,
-        ),
-      ),
+    .withSweeps(
+      (murmur, sweep?: string) => murmur.republish(sweep),
+      ({ sweeps }) =>
+        `The relay is publishing ${sweeps.join(', ') || 'nothing'} again; "murmur status" shows its lag.`,
     );
 }

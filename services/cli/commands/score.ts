@@ -1,18 +1,17 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { parseInput } from '../../../core/input/parse-input.js';
 import type { Scale, WrittenScore } from '../../../core/score/score.js';
 import { limitsSchema } from '../../../core/sweep/file.js';
 import { startScore } from '../../client/score-sweep.js';
 import { attend, type AttendFlags } from '../attend.js';
-import { jsonFlag, nested, pairsFlag } from '../flags.js';
+import { nested, type Pairs } from '../flags.js';
 import { print } from '../output.js';
 import { planText } from '../print/plan.js';
-import { withSweeps } from '../session.js';
+import type { Program } from '../program.js';
 
 interface ScoreFlags extends AttendFlags, Pick<WrittenScore, 'name' | 'ask' | 'scale' | 'per'> {
   judge: string;
-  set?: Record<string, unknown>;
-  limit?: Record<string, unknown>;
+  set?: Pairs;
   plan?: boolean;
 }
 
@@ -27,7 +26,7 @@ function scoreOf({ name, ask, judge, set, scale, per, limit = {} }: ScoreFlags):
   return { name, ask, judge: { ...nested(set), name: judge }, scale, per, limits };
 }
 
-export function scoreCommand(program: Command): void {
+export function scoreCommand(program: Program): void {
   program
     .command('score')
     .description("ask a judge a new question about each of a sweep's finished episodes")
@@ -37,17 +36,14 @@ export function scoreCommand(program: Command): void {
     .requiredOption('--judge <endpoint/name>', 'the model that reads the transcripts')
     .option('--scale <min..max>', 'whole numbers, such as 1..5', scaleOf)
     .addOption(new Option('--per <unit>', 'what gets a verdict').choices(['episode', 'turn']))
-    .addOption(pairsFlag('--set', 'a setting of the judge, such as max_tokens=2000'))
-    .addOption(pairsFlag('--limit', 'a limit on calls, tokens or cost'))
+    .pairs('--set', 'a setting of the judge, such as max_tokens=2000')
+    .pairs('--limit', 'a limit on calls, tokens or cost')
     .option('--plan', 'only count the calls and the cost, and print a prompt')
     .option('--detach', 'start it and return')
-    .addOption(jsonFlag())
-    .action((sweep: string, flags: ScoreFlags) =>
-      withSweeps(async (murmur) => {
-        const score = scoreOf(flags);
-        if (!flags.plan) return attend(murmur, await startScore(murmur, sweep, score), flags);
+    .withSweeps(async (murmur, sweep: string, flags: ScoreFlags) => {
+      const score = scoreOf(flags);
+      if (!flags.plan) return attend(murmur, await startScore(murmur, sweep, score), flags);
 
-        print(flags, await murmur.planScore(sweep, { ...score, prompts: true }), planText);
-      }),
-    );
+      print(flags, await murmur.planScore(sweep, { ...score, prompts: true }), planText);
+    });
 }

@@ -1,13 +1,14 @@
 import { once } from 'node:events';
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { UnavailableError } from '../../../core/input/errors.js';
 import { digest } from '../../../core/values/hash.js';
 import type { Murmur } from '../../client/connect.js';
 import type { LocalServer } from '../../dashboard/local-server.js';
 import { openUserState } from '../../setup/state.js';
-import { jsonFlag, type JsonFlag } from '../flags.js';
+import type { JsonFlag } from '../flags.js';
 import { print, tell } from '../output.js';
-import { interruption, withMurmur } from '../session.js';
+import type { Program } from '../program.js';
+import { interruption } from '../session.js';
 
 const USUAL_PORT = 7400;
 
@@ -38,7 +39,7 @@ async function serve({ line, folder }: Murmur, { port, token }: UiFlags): Promis
   return server;
 }
 
-export function uiCommand(program: Command): void {
+export function uiCommand(program: Program): void {
   program
     .command('ui')
     .description('serve the dashboard on this machine, until Ctrl-C')
@@ -49,29 +50,26 @@ export function uiCommand(program: Command): void {
     )
     .option('--token', 'answer only whoever has the link that is printed; the default')
     .option('--no-token', 'answer every user of this machine')
-    .addOption(jsonFlag())
-    .action((flags: UiFlags) =>
-      withMurmur(async (murmur) => {
-        const interrupted = once(interruption(), 'abort');
+    .withMurmur(async (murmur, flags: UiFlags) => {
+      const interrupted = once(interruption(), 'abort');
 
-        // A wrong token or folder is refused now. A cluster that is away may come back.
-        await murmur.statuses().catch((error: unknown) => {
-          if (!(error instanceof UnavailableError)) throw error;
-          tell(`Waiting: ${error.message}`);
-        });
+      // A wrong token or folder is refused now. A cluster that is away may come back.
+      await murmur.statuses().catch((error: unknown) => {
+        if (!(error instanceof UnavailableError)) throw error;
+        tell(`Waiting: ${error.message}`);
+      });
 
-        const { url, token, close } = await serve(murmur, flags);
-        const link = token ? `${url}/?token=${token}` : url;
-        print(flags, { url: link, token }, () => link);
-        tell('The dashboard is at that address until you press Ctrl-C.');
-        tell(
-          token
-            ? 'Whoever has that link can use it with your rights, and nobody else.'
-            : 'Any user of this machine can use it with your rights.',
-        );
+      const { url, token, close } = await serve(murmur, flags);
+      const link = token ? `${url}/?token=${token}` : url;
+      print(flags, { url: link, token }, () => link);
+      tell('The dashboard is at that address until you press Ctrl-C.');
+      tell(
+        token
+          ? 'Whoever has that link can use it with your rights, and nobody else.'
+          : 'Any user of this machine can use it with your rights.',
+      );
 
-        await interrupted;
-        await close();
-      }),
-    );
+      await interrupted;
+      await close();
+    });
 }

@@ -7,14 +7,8 @@ const LINE_EVERY_MS = 5000;
 /** A hold-up is worth a line only when it lasts. */
 const HELD_UP_MS = 5000;
 
-export interface ProgressDisplay {
-  onStatus(status: Status): void;
-  onTrouble(message: string): void;
-  clear(): void;
-}
-
 /** A bar on a terminal, and a plain line every few seconds anywhere else. */
-export function progressDisplay(): ProgressDisplay {
+export function progressDisplay(): { onStatus(status: Status): void; clear(): void } {
   const { stderr } = process;
   let linedAt = 0;
   let heldSince: number | undefined;
@@ -51,5 +45,5 @@ export function progressDisplay(): ProgressDisplay {
     }
   }
 
-  return { onStatus, onTrouble, clear };
+  return { onStatus, clear };
 }

@@ -22,8 +22,13 @@ export function progressText({ episodes, stop, pace, totals, replies }: Status):
   );
 }
 
-function examples({ count, episodes }: { count: number; episodes: string[] }): string {
-  return `  Episodes: ${episodes.join(', ')}${count > episodes.length ? ', …' : ''}`;
+function groupText(group: Status['parked'][number], fate: string, cure: string): string {
+  const { count, cause, episodes } = group;
+  return joined([
+    `${counted(count, 'episode')} ${fate}: ${cause}`,
+    `  Cure: ${cure}`,
+    `  Episodes: ${episodes.join(', ')}${count > episodes.length ? ', …' : ''}`,
+  ]);
 }
 
 /** What stands between the sweep and a sound result, each with its cure. */
@@ -37,23 +42,13 @@ export function troubleText({
   waiting,
   warnings,
 }: Status): string {
+  const rebuild = `mend the study or the table, then: murmur rebuild ${name}`;
+
   return joined([
     paused && `Paused: ${paused.cause}\n  Cure: ${paused.cure}`,
     state === 'stopped' && `Nothing is running this sweep. Go on with: murmur resume ${name}`,
-    ...failures.map((group) =>
-      joined([
-        `${counted(group.count, 'episode')} failed: ${group.cause}`,
-        `  Cure: ${group.cure}`,
-        examples(group),
-      ]),
-    ),
-    ...parked.map((group) =>
-      joined([
-        `${counted(group.count, 'episode')} parked by the projector: ${group.cause}`,
-        `  Cure: mend the study or the table, then: murmur rebuild ${name}`,
-        examples(group),
-      ]),
-    ),
+    ...failures.map((group) => groupText(group, 'failed', group.cure)),
+    ...parked.map((group) => groupText(group, 'parked by the projector', rebuild)),
     state === 'failed' && stop && !hasStopped(stop) && 'The next look waits for these episodes.',
     ...waiting.map((reason) => `Waiting: ${reason}`),
     ...warnings.map((warning) => `Warning: ${warning}`),

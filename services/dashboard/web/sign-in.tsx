@@ -1,18 +1,19 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { asApiError, isToken, request, switchToken } from './data/request.js';
+import { useTyped } from './data/typed.js';
 import { Notice } from './parts/notice.js';
 import { Title } from './parts/title.js';
 
 const REFUSED = 'This token is not accepted.';
 
 export function SignIn(): VNode {
-  const [typed, setTyped] = useState('');
+  const typed = useTyped();
   const [problem, setProblem] = useState<string>();
 
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
-    const token = typed.trim();
+    const token = typed.value.trim();
     if (!isToken(token)) return setProblem(REFUSED);
 
     try {
@@ -34,13 +35,7 @@ export function SignIn(): VNode {
       </p>
       <label>
         Token
-        <input
-          type="password"
-          autocomplete="off"
-          required
-          value={typed}
-          onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-        />
+        <input type="password" autocomplete="off" required {...typed} />
       </label>
       {problem && <Notice tone="bad">{problem}</Notice>}
       <button class="primary">Open the dashboard</button>

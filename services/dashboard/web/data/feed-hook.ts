@@ -1,12 +1,12 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { createFeed, type Feed, type FeedState, type Rest, type Revision } from './feed.js';
-import { request } from './request.js';
 
 export type Watched<T> = FeedState<T> & Pick<Feed<T>, 'refresh'>;
 
 export interface Wanted {
   path: string;
-  revision: Revision;
+  /** By default it is asked for once. */
+  revision?: Revision;
   /** Tells apart things that had the same path, such as two sweeps of one name. */
   scope?: string;
 }
@@ -14,13 +14,15 @@ export interface Wanted {
 const KEPT = 20;
 
 /** A hook for one kind of answer. It keeps the latest few, so that going back is instant. */
-export function feedHook<T>(
-  load: (path: string) => Promise<T> = request,
+export function feedHook<T, Args extends unknown[]>(
+  load: (path: string) => Promise<T>,
+  wanted: (...args: Args) => Wanted,
   rest?: Rest,
-): (wanted: Wanted) => Watched<T> {
+): (...args: Args) => Watched<T> {
   const feeds = new Map<string, Feed<T>>();
 
-  return ({ path, revision, scope = '' }) => {
+  return (...args) => {
+    const { path, revision = 'once', scope = '' } = wanted(...args);
     const key = `${scope} ${path}`;
     const feed = feeds.get(key) ?? createFeed(() => load(path), rest);
     feeds.delete(key);

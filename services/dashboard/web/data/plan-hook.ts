@@ -1,18 +1,23 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useAction, type Action } from './action.js';
 import { asApiError, request, type ApiError } from './request.js';
 
 const TYPING_PAUSE_MS = 350;
 
-export interface Planned<Plan> {
-  plan?: Plan | undefined;
-  error?: ApiError | undefined;
+type Outcome<Plan> = { plan?: Plan; error?: ApiError };
+
+interface Planned<Plan> extends Outcome<Plan> {
   /** False while the answer is that to an earlier body. */
   isCurrent: boolean;
+  /** For the button that starts what is planned, once it `isReady`. */
+  start: Action;
+  isReady: boolean;
 }
 
 /** The plan of what is being typed, asked for at each pause and by one request at a time. */
 export function usePlan<Plan>(path: string, body: object | undefined): Planned<Plan> {
-  const [answer, setAnswer] = useState<Omit<Planned<Plan>, 'isCurrent'> & { body?: object }>({});
+  const [answer, setAnswer] = useState<Outcome<Plan> & { body?: object }>({});
+  const start = useAction(body);
   const queue = useRef(Promise.resolve());
 
   useLayoutEffect(() => {
@@ -35,5 +40,7 @@ export function usePlan<Plan>(path: string, body: object | undefined): Planned<P
     };
   }, [path, body]);
 
-  return body ? { ...answer, isCurrent: answer.body === body } : { isCurrent: false };
+  const isCurrent = body !== undefined && answer.body === body;
+  const isReady = isCurrent && answer.plan !== undefined && !start.busy;
+  return { ...(body && answer), isCurrent, start, isReady };
 }

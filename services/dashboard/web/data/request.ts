@@ -1,5 +1,5 @@
 import type { ErrorBody, Problem } from '../../../../core/input/errors.js';
-import { errorClassOf } from '../../../api/error-status.js';
+import { isPassing } from '../../../api/is-passing.js';
 import { passFor, START_HEADER, UI_TOKEN_PREFIX } from '../../pass.js';
 
 const TOKEN_KEY = 'murmur.token';
@@ -20,7 +20,7 @@ export class ApiError extends Error {
 
   /** Whether the same request may work later. */
   get isPassing(): boolean {
-    return this.status === 0 || errorClassOf(this.status) === 'UnavailableError';
+    return this.status === 0 || isPassing(this.status);
   }
 }
 

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { searchOf } from '../../../client/search.js';
 
 export type Query = Record<string, string | number | null | undefined>;
 
@@ -6,12 +7,6 @@ export type Query = Record<string, string | number | null | undefined>;
 export interface Route {
   path: string[];
   query: Record<string, string | undefined>;
-}
-
-export function searchOf(query: Query): string {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== null);
-  const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
-  return given.length > 0 ? `?${search}` : '';
 }
 
 /** Sweep names, episode ids and tab names need no escaping. */

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { EpisodeView, Family } from '../../../../core/views/episode.js';
-import { useEpisode, useParent, type Sweep } from '../data/hooks.js';
+import { useEpisode, type Sweep } from '../data/hooks.js';
 import { hrefWith, listing, sweepHref, type Route } from '../data/route.js';
 import { Loaded } from '../parts/loaded.js';
 import { Title } from '../parts/title.js';
@@ -13,29 +13,20 @@ interface Props extends Pick<Route, 'query'>, Omit<Sweep, 'cells'> {
   children: ComponentChildren;
 }
 
-function BesideBaseline({ id, ...replay }: ReplayProps & { id: string }): VNode {
-  const { status } = replay;
+function Beside({
+  name,
+  of,
+  ...replay
+}: ReplayProps & { name: string; of: Family['parent'] }): VNode {
   return (
-    <Loaded feed={useEpisode(status, id)}>
-      {(episode) => (
-        <Replay {...replay} beside={{ name: 'Its baseline', sweep: status.name, episode }} />
-      )}
-    </Loaded>
-  );
-}
-
-function BesideParent({ parent, ...replay }: ReplayProps & Pick<Family, 'parent'>): VNode {
-  return (
-    <Loaded feed={useParent(replay.status, parent)}>
-      {(episode) => (
-        <Replay {...replay} beside={{ name: 'Its parent', sweep: parent.sweep, episode }} />
-      )}
+    <Loaded feed={useEpisode(replay.status, of.sweep, of.episode)}>
+      {(episode) => <Replay {...replay} beside={{ name, sweep: of.sweep, episode }} />}
     </Loaded>
   );
 }
 
 export function EpisodePage({ status, offspring, id, query, children }: Props): VNode {
-  const feed = useEpisode(status, id, offspring);
+  const feed = useEpisode(status, status.name, id, offspring);
   const { control, origin, forks = [] } = feed.data ?? {};
   const { beside, filter } = query;
 
@@ -47,9 +38,10 @@ export function EpisodePage({ status, offspring, id, query, children }: Props): 
 
   function replayOf(episode: EpisodeView): VNode {
     const replay = { status, query, own: { sweep: status.name, episode } };
-    if (beside === 'parent' && origin) return <BesideParent {...replay} parent={origin.parent} />;
-    if (beside !== undefined && control) return <BesideBaseline {...replay} id={control} />;
-    return <Replay {...replay} />;
+    if (beside === 'parent' && origin)
+      return <Beside {...replay} key="parent" name="Its parent" of={origin.parent} />;
+    if (beside === undefined || !control) return <Replay {...replay} />;
+    return <Beside {...replay} name="Its baseline" of={{ sweep: status.name, episode: control }} />;
   }
 
   return (

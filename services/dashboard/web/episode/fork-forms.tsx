@@ -5,11 +5,11 @@ import type { ForkRequest } from '../../../../core/fork/request.js';
 import type { EpisodeView } from '../../../../core/views/episode.js';
 import type { ForkPlan } from '../../../../core/views/fork-plan.js';
 import type { Status } from '../../../../core/views/status.js';
-import { useAction } from '../data/action.js';
 import { usePlan } from '../data/plan-hook.js';
 import { request, sweepPath } from '../data/request.js';
 import { MayControl } from '../data/role.js';
 import { sweepHref } from '../data/route.js';
+import { useTyped } from '../data/typed.js';
 import { Estimate } from '../parts/estimate.js';
 import { Field } from '../parts/field.js';
 import { Notice, Warnings } from '../parts/notice.js';
@@ -51,25 +51,21 @@ async function startFork(
 }
 
 function ForkForm({ shown, change, children }: FormProps): VNode {
-  const [branches, setBranches] = useState(USUAL_BRANCHES);
-  const [name, setName] = useState('');
+  const branches = useTyped(USUAL_BRANCHES);
+  const name = useTyped();
   const body = useMemo(
     () =>
       change && {
         ...change,
         episodes: [shown.episode.episode],
-        branches: Number(branches),
-        ...(name && { name }),
+        branches: Number(branches.value),
+        ...(name.value && { name: name.value }),
       },
-    [JSON.stringify(change), branches, name],
+    [JSON.stringify(change), branches.value, name.value],
   );
-  const { plan, error, isCurrent } = usePlan<ForkPlan>(
-    sweepPath(shown.sweep, 'forks', 'plan'),
-    body,
-  );
-  const start = useAction(body);
+  const path = sweepPath(shown.sweep, 'forks', 'plan');
+  const { plan, error, isCurrent, start, isReady } = usePlan<ForkPlan>(path, body);
   const refusal = start.error ?? error;
-  const isReady = isCurrent && plan !== undefined && !start.busy;
 
   function submit(event: Event): void {
     event.preventDefault();
@@ -81,21 +77,10 @@ function ForkForm({ shown, change, children }: FormProps): VNode {
       {children}
       <div class="fields">
         <Field wide label="name" hint="of the new sweep">
-          <input
-            type="text"
-            value={name}
-            placeholder={plan?.name}
-            onInput={({ currentTarget }) => setName(currentTarget.value)}
-          />
+          <input type="text" placeholder={plan?.name} {...name} />
         </Field>
         <Field wide label="branches" hint="with the change, and as many without">
-          <input
-            type="number"
-            min={1}
-            required
-            value={branches}
-            onInput={({ currentTarget }) => setBranches(currentTarget.value)}
-          />
+          <input type="number" min={1} required {...branches} />
         </Field>
       </div>
       {refusal && <Notice tone="bad">{refusal.message}</Notice>}
@@ -170,12 +155,12 @@ function valueOf(text: string): unknown {
 export function ParameterFork({ shown, round }: { shown: Shown; round: number }): VNode {
   const { changeable, labels } = shown.episode;
   const [key = '', setKey] = useState(changeable.find((name) => name in labels) ?? changeable[0]);
-  const [value, setValue] = useState('');
+  const typed = useTyped();
 
   return (
     <ForkForm
       shown={shown}
-      change={value.trim() ? { round, set: { [key]: valueOf(value) } } : undefined}
+      change={typed.value.trim() ? { round, set: { [key]: valueOf(typed.value) } } : undefined}
     >
       <div class="fields">
         <Field wide label="parameter">
@@ -190,12 +175,7 @@ export function ParameterFork({ shown, round }: { shown: Shown; round: number })
           label="new value"
           hint={`from round ${round} on; what agents were shown before stays`}
         >
-          <input
-            type="text"
-            required
-            value={value}
-            onInput={({ currentTarget }) => setValue(currentTarget.value)}
-          />
+          <input type="text" required {...typed} />
         </Field>
       </div>
     </ForkForm>

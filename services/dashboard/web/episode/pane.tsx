@@ -1,24 +1,12 @@
 import type { VNode } from 'preact';
 import type { Block, Scene } from '../../../../core/episode/scene.js';
-import type { EpisodeView } from '../../../../core/views/episode.js';
 import { Notice } from '../parts/notice.js';
 import { StateBadge } from '../parts/state-badge.js';
 import { Values } from '../parts/values.js';
 import { labelText } from '../parts/wording.js';
 import { BlockView } from './block-view.js';
 import { CallList } from './call-list.js';
-import { Timeline } from './timeline.js';
-
-interface Props {
-  name: string;
-  episode: EpisodeView;
-  /** The episodes on the page: this one alone, or beside its baseline or its parent. */
-  pair: EpisodeView[];
-  titles: string[];
-  at: number;
-  /** The scene in which the pair parts. */
-  parting: string | undefined;
-}
+import { Timeline, type Place } from './timeline.js';
 
 /** The notes that open an episode, such as its question or rules, kept at hand in later scenes. */
 function Opening({ blocks }: { blocks: Block[] }): VNode | null {
@@ -37,7 +25,8 @@ function Opening({ blocks }: { blocks: Block[] }): VNode | null {
 }
 
 /** One episode at one scene. */
-export function Pane({ name, episode, pair, titles, at, parting }: Props): VNode {
+export function Pane({ name, ...place }: Place & { name: string }): VNode {
+  const { episode, pair, titles, at } = place;
   const { labels, item, seed, status, failure, scenes, calls } = episode;
   const scene = scenes.find(({ title }) => title === titles[at]);
   const setting = Object.entries({ ...labels, ...(item !== null && { item }), seed });
@@ -71,7 +60,7 @@ export function Pane({ name, episode, pair, titles, at, parting }: Props): VNode
         )}
       </div>
       <div>
-        <Timeline episode={episode} pair={pair} titles={titles} at={at} parting={parting} />
+        <Timeline {...place} />
       </div>
       <div class="blocks">
         {scene !== scenes[0] && <Opening blocks={scenes[0]?.blocks ?? []} />}

@@ -22,11 +22,13 @@ const DENSE = 24;
 /** About how many letters fit across the page. */
 const ROW_LETTERS = 100;
 
-interface Props {
+export interface Place {
   episode: EpisodeView;
+  /** The episodes on the page: this one alone, or beside its baseline or its parent. */
   pair: EpisodeView[];
   titles: string[];
   at: number;
+  /** The scene in which the pair parts. */
   parting: string | undefined;
 }
 
@@ -80,7 +82,7 @@ interface Drawn {
   more: number;
 }
 
-function drawn({ episode, pair, titles }: Omit<Props, 'at' | 'parting'>): Drawn {
+function drawn({ episode, pair, titles }: Omit<Place, 'at' | 'parting'>): Drawn {
   const { tracks, more } = marksOf(episode);
   const everyTrack = pair.map((one) => marksOf(one).tracks);
   const everyNumber = pair.map(({ scenes }) => numberTracks(scenes));
@@ -142,7 +144,7 @@ function drawn({ episode, pair, titles }: Omit<Props, 'at' | 'parting'>): Drawn 
 }
 
 /** The whole episode at a glance: a column for each scene. */
-export function Timeline({ at, parting, ...props }: Props): VNode | null {
+export function Timeline({ at, parting, ...props }: Place): VNode | null {
   const { titles, pair } = props;
   const { columns, rows, width, legend, names, more } = useMemo(
     () => drawn(props),

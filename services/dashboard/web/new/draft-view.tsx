@@ -4,7 +4,6 @@ import { counted } from '../../../../core/values/text.js';
 import type { Plan } from '../../../../core/views/plan.js';
 import type { Status } from '../../../../core/views/status.js';
 import type { Draft } from '../../draft-routes.js';
-import { useAction } from '../data/action.js';
 import { usePlan } from '../data/plan-hook.js';
 import { request } from '../data/request.js';
 import { sweepHref } from '../data/route.js';
@@ -23,10 +22,8 @@ interface Props {
 /** A sweep file beside its plan, until it is run. */
 export function DraftView({ source, first, sweeps }: Props): VNode {
   const [draft, setDraft] = useState(first);
-  const { plan, error, isCurrent } = usePlan<Plan>('dashboard/plans', draft);
-  const start = useAction(draft);
+  const { plan, error, isCurrent, start, isReady } = usePlan<Plan>('dashboard/plans', draft);
   const problems = (start.error ?? error)?.problems ?? [];
-  const isReady = isCurrent && plan !== undefined && !start.busy;
 
   function change(next: Draft): void {
     drafts.set(source, next);

@@ -20,7 +20,7 @@ function causesOf({ failures, parked, waiting }: Status): string[] {
   ];
 }
 
-function Summary(props: Controlled): VNode {
+function SweepLine(props: Controlled): VNode {
   const { status } = props;
   const { name, study, parent, created, state, stop, totals } = status;
   const { calls, tokens, cost } = totals;
@@ -77,7 +77,7 @@ export function SweepTree({
         >
           {own.map((status) => (
             <li key={status.name} class={parent === null ? 'card' : undefined}>
-              <Summary status={status} onDone={onDone} />
+              <SweepLine status={status} onDone={onDone} />
               {branch(status.name)}
             </li>
           ))}
