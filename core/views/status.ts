@@ -63,3 +63,8 @@ export const statusPageSchema = z.object({
   next: z.string().nullable().describe('Pass it as `after` for the next page.'),
 });
 export type StatusPage = z.infer<typeof statusPageSchema>;
+
+/** The sweep whose report has this one's results. */
+export function reportedAs({ name, parent }: Status): string {
+  return parent?.kind === 'score' ? parent.sweep : name;
+}

@@ -2,7 +2,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import { setRelayed } from '../../adapters/postgres/relayed.js';
-import { listSweeps, type SweepRow } from '../../adapters/postgres/sweeps.js';
+import { childrenOf, listSweeps, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import { eventPageSchema } from '../../core/events/event.js';
 import { forkRequestSchema } from '../../core/fork/request.js';
 import { InputError } from '../../core/input/errors.js';
@@ -46,7 +46,6 @@ import {
   removeSweep,
 } from '../../engine/sweeps/control.js';
 import { checkEndpoints, servedModels } from '../../engine/sweeps/doctor.js';
-import { childrenOf } from '../../engine/sweeps/origin.js';
 import { planChecked, planWithLog } from '../../engine/sweeps/plan.js';
 import { resumeSweep, submitChecked, submitSweep } from '../../engine/sweeps/submit.js';
 import { rebuild } from '../../engine/tables/rebuild.js';
@@ -302,7 +301,7 @@ export const operations = {
     run: async ({ context, role }) => ({
       version: VERSION,
       role,
-      studies: context.studies.map(({ name }) => name),
+      studies: context.studies.filter(({ internal }) => !internal).map(({ name }) => name),
     }),
   }),
   doctor: operation({

@@ -2,9 +2,9 @@ import { readData } from '../../../adapters/files/read-data.js';
 import { writeTable } from '../../../adapters/files/write-table.js';
 import { InputError } from '../../../core/input/errors.js';
 import { numberedRecordsOf } from '../../../core/items/records.js';
-import { splitStoredName } from '../../../core/score/score.js';
 import { counted } from '../../../core/values/text.js';
 import type { FilledSheet } from '../../../core/views/labels.js';
+import { reportedAs } from '../../../core/views/status.js';
 import { wholeNumber, type JsonFlag } from '../flags.js';
 import { MURMUR, print, tell, writeOut } from '../output.js';
 import type { Program } from '../program.js';
@@ -70,7 +70,7 @@ export function labelCommands(program: Program): void {
       const added = await murmur.addLabels(sweep, sheet);
 
       const counts = `Added ${counted(added.labels, 'label')}, and skipped ${counted(added.blank, 'blank row')}`;
-      const next = `Next: ${MURMUR} report ${splitStoredName(sweep).sweep}`;
+      const next = `Next: ${MURMUR} report ${reportedAs(await murmur.status(sweep))}`;
       print(flags, added, () => `${counts}. ${next}`);
     });
 }
