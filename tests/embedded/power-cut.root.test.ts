@@ -142,6 +142,7 @@ test('an archive, an export and a report are whole after a cut that follows thei
   const names = ['sweep.gz', 'actions.csv', 'report/report.html', 'report/tables/summary.csv'];
   const read = () => Promise.all(names.map((name) => readFile(out(name), 'base64')));
   const written = await read();
+  holder.child.kill('SIGSTOP');
   await disk.cutPower(() => holder.signal('SIGKILL'));
 
   expect(await read()).toEqual(written);
