@@ -4,7 +4,7 @@ import { stopText } from '../../core/sweep/looks.js';
 import { reportedAs, type Status } from '../../core/views/status.js';
 import type { Murmur } from '../client/connect.js';
 import { watchSweep } from '../client/run-sweep.js';
-import type { JsonFlag } from './flags.js';
+import type { JsonFlag, Pairs } from './flags.js';
 import { MURMUR, print, tell } from './output.js';
 import { cellsText } from './print/cells.js';
 import { progressDisplay } from './print/progress.js';
@@ -16,6 +16,7 @@ import { interruption } from './session.js';
 export interface AttendFlags extends JsonFlag {
   detach?: boolean;
   report?: boolean;
+  limit?: Pairs;
 }
 
 function detach(murmur: Murmur, status: Status, flags: AttendFlags): void {
@@ -55,7 +56,7 @@ export async function attend(murmur: Murmur, started: Status, flags: AttendFlags
 
   const cells = await murmur.cells(name);
   const report =
-    flags.report && state === 'complete' ? await saveReport(murmur, name, {}) : undefined;
+    flags.report && state === 'complete' ? (await saveReport(murmur, [name])).path : undefined;
   const next = state === 'complete' ? `report ${reportedAs(status)}` : `resume ${name}`;
 
   print(flags, { ...status, cells: cells.cells, report }, () =>
