@@ -50,7 +50,8 @@ export function methodsSection({ study, methods }: Report): Html {
     <h3>Parameters</h3>
     ${definitions(Object.entries(params).map(([name, values]) => [name, parameter(values, names[name])]))}
     <h3>Models, tokens and cost</h3>
-    ${models(methods)}
+    ${models(methods)} ${methods.code.length > 0 && html`<h3>Code</h3>`}
+    ${methods.code.map((source) => folded('The Python that was played', source))}
     <h3>Prompts</h3>
     ${prompts(methods.prompts, templates, names.prompts)}
   `;

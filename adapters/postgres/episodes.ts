@@ -74,12 +74,11 @@ export async function addEpisodes(
 export interface FailureGroup extends Cause {
   count: number;
   /** The first few. */
-  traceback: string | null;
   episodes: string[];
 }
 
-export function failuresOf(sql: Sql, sweep: number): Promise<FailureGroup[]> {
-  return sql.query(
+export async function failuresOf(sql: Sql, sweep: number): Promise<FailureGroup[]> {
+  const groups = await sql.query<FailureGroup>(
     `select failure->>'code' as code, min(failure->>'cause') as cause, failure->>'cure' as cure,
        (array_agg(failure->>'traceback' order by failure->>'cause'))[1] as traceback,
        count(*) as count, (array_agg(episode order by episode))[1:5] as episodes
@@ -87,4 +86,5 @@ export function failuresOf(sql: Sql, sweep: number): Promise<FailureGroup[]> {
      group by 1, 3 order by count desc limit 20`,
     [sweep],
   );
+  return groups.map(({ traceback, ...group }) => ({ ...group, ...(traceback && { traceback }) }));
 }

@@ -30,7 +30,7 @@ export const requestSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('embed'), model: z.string(), texts: z.array(z.string()) }),
   z.object({
     kind: z.literal('recorded'),
-    model: z.literal(RECORDED),
+    model: z.string(),
     function: z.string(),
     key: z.string().describe('A digest of all else that its result may depend on.'),
     arguments: z.string(),
@@ -83,7 +83,16 @@ export function chatRequest(
 ): ChatRequest {
   const sorted = extra && JSON.parse(canonical(extra));
   const settings = { top_p, top_k, stop, think, server_defaults, omit, extra: sorted };
-  return { kind: 'chat', model: name, temperature, max_tokens, ...settings, schema, tools, messages };
+  return {
+    kind: 'chat',
+    model: name,
+    temperature,
+    max_tokens,
+    ...settings,
+    schema,
+    tools,
+    messages,
+  };
 }
 
 export function requestIn(body: string): Request {

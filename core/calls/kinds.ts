@@ -6,7 +6,7 @@ import { madeUpText } from './made-up-reply.js';
 import { messageText } from './message-text.js';
 
 export type Kind = Request['kind'];
-export type RequestOf<K extends Kind> = Extract<Request, { kind: K }>;
+export type RequestOf<K extends Kind> = { [R in Request as R['kind']]: R }[K];
 
 /** A reply's text, or an embedding's vectors. */
 export type Scripted = string | number[][];
@@ -26,7 +26,9 @@ const HANDLERS: { [K in Kind]: (request: RequestOf<K>) => Handler } = {
   chat: (request) => ({
     text() {
       const tools = (request.tools ?? []).map((tool) => `[tool offered]\n${JSON.stringify(tool)}`);
-      return [...tools, ...request.messages.map((it) => `[${it.role}]\n${messageText(it)}`)].join('\n\n');
+      return [...tools, ...request.messages.map((it) => `[${it.role}]\n${messageText(it)}`)].join(
+        '\n\n',
+      );
     },
     columns() {
       const { messages } = request;

@@ -1,4 +1,5 @@
 import { isFirstAsked } from '../calls/kinds.js';
+import { messageText } from '../calls/message-text.js';
 import type { Episode } from '../episode/episode.js';
 import type { Table } from '../study/data.js';
 import type { Study } from '../study/study.js';
@@ -26,10 +27,13 @@ const calls: AnyTable = {
   },
   key: ['round', 'purpose', 'agent', 'attempt'],
   // A key cannot be null, so a call that belongs to no agent has agent -1.
-  rows: (fact) =>
-    isModelReplied(fact)
-      ? [{ ...fact, agent: fact.agent ?? -1, thinking: fact.thinking ?? null }]
-      : [],
+  rows(fact) {
+    if (!isModelReplied(fact)) return [];
+
+    const { read, calls, native, ...row } = fact;
+    const reply = messageText({ content: fact.reply, calls });
+    return [{ ...row, reply, agent: fact.agent ?? -1, thinking: fact.thinking ?? null }];
+  },
 };
 
 /** A study's own metric tables, and `calls`. */

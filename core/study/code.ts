@@ -27,6 +27,7 @@ export interface StudyCode<Params, I, State, F> {
   rehearse(
     design: CheckedDesign<Params, I> & { primary?: Primary | undefined },
   ): Promise<{ note: CodeNote; remarks: string[] }>;
+  digestOf(params: Params): string;
   /** The table in which episodes declare what they name. */
   names: string;
   /** `names` are the distinct rows of that table in the sweep. */

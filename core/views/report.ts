@@ -64,7 +64,9 @@ export const reportSchema = analysisSchema.extend({
     history: z.array(historySchema),
     /** How many tests the findings are corrected for. */
     tests: z.number(),
-    /** Murmur's and Node's. */
+    /** The user's own Python, once for each version of it. */
+    code: z.array(z.string()),
+    /** Murmur's and Node's, and those of Python and its libraries. */
     versions: z.record(z.string(), z.string()),
   }),
 });

@@ -10,7 +10,7 @@ import { codeOf, InputError, messageOf } from '../../core/input/errors.js';
 import { canonical, digest } from '../../core/values/hash.js';
 import { excerpt } from '../../core/values/text.js';
 import type { Verification } from '../../core/views/checks.js';
-import { sameStudy, settingOf, type Context } from '../context.js';
+import { sameStudy, settingOf, studyOf, type Context } from '../context.js';
 import { logOf } from '../forks/parent-log.js';
 import { ensureTables } from '../tables/rebuild.js';
 import { labelledCells } from './cells.js';
@@ -28,7 +28,12 @@ interface Expected {
   start: string;
 }
 
-async function replay(context: Context, sweep: SweepRow, head: ListedEpisode, withCode = false): Promise<Reread> {
+async function replay(
+  context: Context,
+  sweep: SweepRow,
+  head: ListedEpisode,
+  withCode = false,
+): Promise<Reread> {
   const setting = { study: sameStudy(context, sweep), ...(await settingOf(context, sweep, head)) };
   return replayEpisode(setting, logOf(context, head, head.round), { withCode });
 }
@@ -118,6 +123,16 @@ export async function verifySweep(
   }
   const next = page.length === PAGE ? (page.at(-1)?.episode ?? null) : null;
   return { episodes: page.length, problems, ...(reread.length > 0 && { reread }), next };
+}
+
+export async function expectCode(context: Context, sweep: SweepRow, code: string): Promise<void> {
+  const [cell] = (await context.definitionOf(sweep)).cells.values();
+  const own = cell && studyOf(context, sweep).code?.digestOf(cell.params);
+  if (!own) throw new InputError(`sweep "${sweep.name}" is not written in Python`);
+  if (own !== code)
+    throw new InputError(
+      `this is not the code that sweep "${sweep.name}" began with, which its report shows`,
+    );
 }
 
 /** Catches a study whose prompts or rules changed without a new version, by replaying a sample. */

@@ -43,7 +43,7 @@ async function ask(
   };
   await send({
     model: 'bench',
-    messages,
+    messages: messages.flatMap(({ role, content }) => (role === 'tool' ? [] : { role, content })),
     temperature,
     max_tokens,
     seed,

@@ -106,12 +106,13 @@ export function sweepFileJsonSchema(all: Study[]): object {
     description: "A built-in study, or a plugin's.",
     anyOf: [{ enum: studies.map(({ name }) => name) }, { type: 'string' }],
   };
+  const python = { type: 'string', description: 'FILE.py:FUNCTION, in place of a study or a protocol.' };
 
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'A Murmur sweep file',
     ...file,
-    properties: { ...file.properties, study, protocol: protocol.property },
+    properties: { ...file.properties, study, protocol: protocol.property, python },
     allOf: [...parts, protocol].map(({ rule }) => rule),
     definitions: Object.assign({}, ...[...parts, protocol].map(({ definitions }) => definitions)),
   };

@@ -36,6 +36,8 @@ import {
 import { eventsAfter, eventTypesFor } from '../../engine/results/events.js';
 import { addLabels, labelSheet } from '../../engine/results/labels.js';
 import { readTablePage } from '../../engine/results/read-table.js';
+import { relayStored } from '../../engine/results/relay-stored.js';
+import { expectCode } from '../../engine/results/verify.js';
 import { checkScore } from '../../engine/scores/define.js';
 import { scoresOf } from '../../engine/scores/stored.js';
 import { verifyWithScores } from '../../engine/scores/verify.js';
@@ -321,9 +323,28 @@ export const operations = {
   verify: operation({
     route: 'GET /sweeps/:sweep/verification',
     summary: 'Replay the next episodes from stored replies, and compare',
-    input: z.strictObject({ after: token.optional() }),
+    input: z.strictObject({
+      after: token.optional(),
+      code: token
+        .optional()
+        .describe('The digest of Python that a host has, to play it again too.'),
+    }),
     output: verificationSchema,
-    run: async ({ context, sweep }, { after }) => verifyWithScores(context, await sweep(), after),
+    async run({ context, sweep }, { after, code }) {
+      const row = await sweep();
+      if (code) await expectCode(context, row, code);
+      return verifyWithScores(context, row, after, code !== undefined);
+    },
+  }),
+  relay: operation({
+    route: 'POST /sweeps/:sweep/episodes/:episode/answers',
+    summary: "Answer an episode's Python in a debugger, from the stored replies",
+    access: 'read',
+    bodyLimit: MAX_SUBMISSION_BYTES,
+    input: z.strictObject({ round: z.int().min(1), requests: z.array(z.unknown()) }),
+    output: z.unknown(),
+    run: async ({ context, path, sweep }, asked) =>
+      relayStored(context, await sweep(), path.episode, asked),
   }),
   rebuild: operation({
     route: 'POST /rebuild',

@@ -76,9 +76,11 @@ export function commandsOf(murmur: Murmur): Record<string, Command> {
     power: passedOn(operations.power, powerText),
 
     plan: taking(givenSweepSchema.extend({ prompts: z.boolean() }), async ({ prompts, ...given }) =>
-      worded(await planFile(murmur, await readGivenSweep(given), { prompts }), planText),
+      worded(await planFile(murmur, await readGivenSweep(murmur, given), { prompts }), planText),
     ),
-    run: taking(givenSweepSchema, async (given) => submitFile(murmur, await readGivenSweep(given))),
+    run: taking(givenSweepSchema, async (given) =>
+      submitFile(murmur, await readGivenSweep(murmur, given)),
+    ),
     fork: taking(forkRequestSchema.extend(named.shape), ({ sweep, ...request }) =>
       startFork(murmur, sweep, request),
     ),

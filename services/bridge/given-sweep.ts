@@ -3,8 +3,11 @@ import { fileOf } from '../../adapters/files/read-data/document.js';
 import { checkBytes } from '../../adapters/files/read-data/limits.js';
 import { readYaml } from '../../adapters/files/read-yaml.js';
 import type { DataFile } from '../../core/items/data-file.js';
+import { programSchema, sourceSchema } from '../../core/python/hosts.js';
 import type { Submission } from '../../core/sweep/file.js';
 import { digest } from '../../core/values/hash.js';
+import type { Murmur } from '../client/connect.js';
+import { withProgram } from '../client/python-program.js';
 import { sweepFileOf, type SweepFile } from '../client/sweep-file.js';
 
 const mapping = z.record(z.string(), z.unknown());
@@ -13,6 +16,8 @@ export const givenSweepSchema = z.object({
   /** A sweep file. With `written`, no such file is read, and other paths are relative to it. */
   path: z.string(),
   written: mapping.optional(),
+  /** A function of the interpreter's, in place of a file's. */
+  python: sourceSchema.optional(),
   /** In place of the sweep's own: a path, or rows. */
   items: z.union([z.string(), z.array(z.unknown())]).optional(),
   name: z.string().optional(),
@@ -30,23 +35,25 @@ function dataOf(rows: unknown[]): DataFile[] {
 function nameFor({ sweep, data }: Submission): string {
   const { name, seeds, limits, reuse, items, protocol, ...design } = sweep;
   const rows = data?.map((file) => file.rows);
-  const kind = typeof design.study === 'string' ? design.study : 'protocol';
+  const own = programSchema
+    .safeParse(design.python)
+    .data?.function.replace(/\W/g, '_')
+    .slice(0, 60);
+  const kind = own ?? (typeof design.study === 'string' ? design.study : 'protocol');
   return `${kind}-${digest([design, JSON.stringify(protocol), rows], 8)}`;
 }
 
 /** A sweep as Python gives it: a file or a dict, with the arguments that override it. */
-export async function readGivenSweep({
-  path,
-  written,
-  items,
-  ...overrides
-}: z.infer<typeof givenSweepSchema>): Promise<SweepFile> {
+export async function readGivenSweep(
+  murmur: Murmur,
+  { path, written, python, items, ...overrides }: z.infer<typeof givenSweepSchema>,
+): Promise<SweepFile> {
   const { value, blame } = written
     ? { value: written, blame: (error: unknown) => error }
     : await readYaml(path);
   const hasRows = Array.isArray(items);
 
-  const file = await sweepFileOf(
+  const read = await sweepFileOf(
     {
       value: items === undefined ? value : { ...value, items: hasRows ? undefined : items },
       blame,
@@ -54,6 +61,7 @@ export async function readGivenSweep({
     path,
     { ...overrides, from: 'arguments' },
   );
+  const file = await withProgram(murmur, { ...read, ...(python && { python }) });
   const submission = { ...file.submission, ...(hasRows && { data: dataOf(items) }) };
 
   if (written && !written.name && overrides.name === undefined) {

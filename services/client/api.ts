@@ -32,7 +32,7 @@ type Options = Record<string, unknown>;
 function ownMethods(http: Http, plain: Methods) {
   return {
     resume: (sweep: string, limits?: Limits) => plain.resume(sweep, { limits }),
-    verify: (sweep: string, after?: string) => plain.verify(sweep, { after }),
+    verify: (sweep: string, after?: string, code?: string) => plain.verify(sweep, { after, code }),
     rebuild: (sweep?: string) => plain.rebuild({ sweep }),
     republish: (sweep?: string) => plain.republish({ sweep }),
     statuses: () => everySweep((after) => plain.statuses({ after })),

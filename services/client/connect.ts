@@ -10,6 +10,7 @@ export interface Murmur extends Api {
   /** For the Python bridge, which passes on every operation. */
   send: Send;
   line: Line;
+  env: NodeJS.ProcessEnv;
   /** Undefined on a cluster. */
   folder: FolderLine | undefined;
 }
@@ -22,5 +23,5 @@ export async function connect(env: NodeJS.ProcessEnv = process.env): Promise<Mur
   const http = createHttp(line, '; check MURMUR_URL and "murmur serve api"');
   const close = (): Promise<void> => http.close().then(line.close);
 
-  return { ...createApiClient(http), send: http.json, line, folder, close };
+  return { ...createApiClient(http), send: http.json, line, env, folder, close };
 }

@@ -6,6 +6,7 @@ import type { Plan, PlanOptions } from '../../core/views/plan.js';
 import type { Status } from '../../core/views/status.js';
 import { sleep } from '../../engine/repeat.js';
 import type { Murmur } from './connect.js';
+import { withProgram } from './python-program.js';
 import { readSweepFile, type Overrides, type SweepFile } from './sweep-file.js';
 
 const POLL_MS = 250;
@@ -32,9 +33,10 @@ export function withLines(plan: Plan, file: SweepFile): Plan {
  */
 export async function planFile(
   murmur: Murmur,
-  file: SweepFile,
+  written: SweepFile,
   options: PlanOptions & { reuse?: false } = {},
 ): Promise<Plan> {
+  const file = await withProgram(murmur, written);
   const { folder } = murmur;
   const request = { ...file.submission, prompts: options.prompts };
   const looksUp = options.prompts || (options.reuse !== false && Boolean(request.sweep.reuse));
@@ -62,7 +64,8 @@ export async function expectModels(murmur: Murmur, models: { model: string }[]):
   await murmur.folder?.expectKeys(endpoints);
 }
 
-export async function submitFile(murmur: Murmur, file: SweepFile): Promise<Status> {
+export async function submitFile(murmur: Murmur, written: SweepFile): Promise<Status> {
+  const file = await withProgram(murmur, written);
   if (murmur.folder)
     await expectModels(murmur, (await planFile(murmur, file, { reuse: false })).models);
 

@@ -1,8 +1,9 @@
-import { basename, dirname, extname, isAbsolute, join } from 'node:path';
+import { basename, dirname, extname, isAbsolute, join, resolve } from 'node:path';
 import { localDisk } from '../../adapters/files/disk.js';
 import { readData } from '../../adapters/files/read-data.js';
 import { readYaml, type YamlFile } from '../../adapters/files/read-yaml.js';
 import { InputError, type Problem } from '../../core/input/errors.js';
+import type { Source } from '../../core/python/hosts.js';
 import { MAX_SUBMISSION_BYTES, type Submission } from '../../core/sweep/file.js';
 import { withParam } from '../../core/sweep/set-param.js';
 import { stopSchema } from '../../core/sweep/stop.js';
@@ -21,6 +22,8 @@ export interface Overrides {
 
 export interface SweepFile {
   submission: Submission;
+  /** The function that it names, which has yet to be loaded. */
+  python?: Source | undefined;
   /** Gives an InputError's problems their file and line, or their flag. */
   blame(error: unknown): unknown;
 }
@@ -77,6 +80,12 @@ function overridden(
   };
 }
 
+/** `FILE.py:FUNCTION`, where the function is `episode` unless it is named. */
+export function sourceIn(written: string, beside = (path: string): string => path): Source {
+  const [, file = written, name = 'episode'] = /^(.+):([^:/\\]+)$/.exec(written) ?? [];
+  return { file: resolve(beside(file)), function: name };
+}
+
 export async function readSweepFile(
   path: string,
   overrides: Overrides = {},
@@ -130,8 +139,12 @@ export async function sweepFileOf(
     return fromFlag ? { ...problem, file: from } : problem;
   }
 
+  // A file that was sent to the dashboard starts no Python.
+  const isOwnPython = disk === localDisk && typeof written.python === 'string';
+
   return {
     submission,
+    python: isOwnPython ? sourceIn(String(written.python), beside) : undefined,
     blame: (error) =>
       file.blame(
         error instanceof InputError

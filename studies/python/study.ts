@@ -17,7 +17,8 @@ import { tables } from './tables.js';
 async function relay(context: PythonRound, requests: unknown[]): Promise<unknown> {
   if (requests.length === 0) return openingOf(context);
 
-  const perform = (): Promise<never> => Promise.reject(new Error('a debugger is given stored results only'));
+  const perform = (): Promise<never> =>
+    Promise.reject(new Error('a debugger is given stored results only'));
   const waits = parseInput(z.array(waitSchema), requests);
   const answered = await Promise.all(waits.map((wait) => answerTo(wait, { context, perform })));
   return { answers: answered.map(({ answer }) => answer) };
@@ -50,10 +51,12 @@ export function pythonStudy(hosts: Hosts): Study<Params, DataRow | null, State, 
     transcript,
     code: {
       rehearse: rehearser(hosts),
+      digestOf: ({ python }) => python.code,
       names: 'names',
       fit,
       replied: evolve,
-      paramsRead: (played) => played.flatMap((fact) => (fact.type === 'round.ended' ? fact.read : [])),
+      paramsRead: (played) =>
+        played.flatMap((fact) => (fact.type === 'round.ended' ? fact.read : [])),
       agentsIn,
       relay,
     },

@@ -8,7 +8,7 @@ from . import COMMAND, NODE
 
 def main() -> None:
     """Become Murmur's own command, so that signals and the exit code are that process's."""
-    if sys.argv[1:2] == ["serve"]:
+    if sys.argv[1:2] == ["serve"] and sys.argv[2:3] != ["python"]:
         print(
             "The Python package leaves out a cluster's services. "
             "Run them from the npm package or the image, and set MURMUR_URL here.",
@@ -16,6 +16,7 @@ def main() -> None:
         )
         sys.exit(2)
 
+    os.environ.setdefault("MURMUR_PYTHON", sys.executable)
     os.execv(NODE, [str(NODE), str(COMMAND), *sys.argv[1:]])
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 from collections.abc import Generator, Mapping
 from pathlib import Path
@@ -60,11 +61,16 @@ class Connection:
                 self._bridge.close()
 
     def _open(self) -> Bridge:
+        if "MURMUR_IN_HOST" in os.environ:
+            raise MurmurError(
+                "the file of an episode starts a sweep as it is imported; "
+                'put those lines under if __name__ == "__main__":'
+            )
         with self._lock:
             self._drop_if_deleted()
             if not self._bridge or not self._bridge.is_alive:
                 self._started_with = self._setup()
-                self._bridge = Bridge(self._cwd, {**os.environ, **self._settings})
+                self._bridge = Bridge(self._cwd, {"MURMUR_PYTHON": sys.executable, **os.environ, **self._settings})
             return self._bridge
 
     def _drop_if_deleted(self) -> None:

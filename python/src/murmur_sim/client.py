@@ -10,12 +10,14 @@ from typing import Any
 import pandas as pd
 
 from ._connection import Connection
+from ._host.load import packed
 from ._plain import plain
+from .episode import EpisodeFunction
 from .errors import InputError
 from .results import Plan, result_from
 from .sweep import Sweep, absolute, start
 
-Source = str | os.PathLike[str] | Mapping[str, Any]
+Source = str | os.PathLike[str] | Mapping[str, Any] | EpisodeFunction
 Items = pd.DataFrame | Sequence[Mapping[str, Any]] | str | os.PathLike[str]
 Model = str | Mapping[str, Any]
 
@@ -76,14 +78,16 @@ class Client:
         name: str | None = None,
         wait: bool = True,
         progress: bool = True,
+        **keys: Any,
     ) -> Sweep:
         """Start, extend or resume a sweep, and wait until its tables are complete.
 
         An interrupt pauses the sweep. The same call then goes on, and pays for no reply twice.
 
         Args:
-            sweep: A sweep file, or a dict with the same keys. Paths in a dict are relative to the
-                working directory. A dict without a `name` gets one from its design.
+            sweep: An episode's function, a sweep file, or a dict with a file's keys. Paths in a
+                dict are relative to the working directory. A function or a dict without a `name`
+                gets one from its design.
             items: In place of the sweep's own: a DataFrame, a list of dicts, or a path.
             seeds: A count, for seeds 1 to that number, or a list. More seeds extend the sweep.
             model: The same as `set={"model": …}`.
@@ -91,12 +95,13 @@ class Client:
             name: In place of the sweep's own.
             wait: If false, return once it has started. Embedded, it runs while Python does.
             progress: Whether to show a progress bar.
+            **keys: With a function, the other keys of a sweep file, such as `params` and `grid`.
 
         Raises:
             InputError: The sweep is at fault, and no episode has started.
             IncompleteError: It paused, or ended with failures.
         """
-        given = _given(sweep, items, seeds, model, set, name)
+        given = _given(sweep, items, seeds, model, set, name, keys)
         return start(self._connection, "run", given, wait=wait, progress=progress)
 
     def plan(
@@ -109,12 +114,13 @@ class Client:
         set: Mapping[str, Any] | None = None,
         name: str | None = None,
         prompts: bool = False,
+        **keys: Any,
     ) -> Plan:
         """Check a sweep, and count its episodes, calls and cost. No model is contacted.
 
         The arguments are those of `run`. With `prompts`, the plan has one prompt of each kind.
         """
-        given = _given(sweep, items, seeds, model, set, name)
+        given = _given(sweep, items, seeds, model, set, name, keys)
         self._connection.refresh()
         return result_from(Plan, self._connection.call("plan", prompts=prompts, **given))
 
@@ -140,16 +146,22 @@ def _given(
     model: Model | None,
     fixed: Mapping[str, Any] | None,
     name: str | None,
+    keys: Mapping[str, Any],
 ) -> dict[str, object]:
     """Make the arguments of the bridge's `run` and `plan`."""
-    written = None
+    written = function = None
+    if callable(sweep):
+        function, sweep = packed(sweep), keys
+    elif keys:
+        raise TypeError(f"{', '.join(keys)} can be given only with an episode's function")
+
     if isinstance(sweep, Mapping):
         items = sweep.get("items") if items is None else items
         written = plain({key: value for key, value in sweep.items() if key != "items"})
         # Relative paths in a dict are those of a file in the working directory.
         sweep = Path("sweep")
     elif not isinstance(sweep, str | os.PathLike):
-        raise InputError(f"give a sweep file's path or a dict, not a {type(sweep).__name__}")
+        raise InputError(f"give a sweep file's path, a dict or a function, not a {type(sweep).__name__}")
 
     if isinstance(items, str | os.PathLike):
         data: object = absolute(items)
@@ -159,6 +171,7 @@ def _given(
     return {
         "path": absolute(sweep),
         "written": written,
+        "python": function,
         "items": data,
         "seeds": seeds,
         "set": {**({} if model is None else {"model": model}), **(fixed or {})},

@@ -15,9 +15,11 @@ import pandas as pd
 
 from ._connection import Connection
 from ._frame import read_frame
+from ._host.load import check
 from ._plain import plain
 from ._progress import last_of
 from ._warn import warn
+from .episode import EpisodeFunction, start_run
 from .errors import IncompleteError, InputError, MurmurError
 from .results import Event, Plan, Power, Report, Status, inert, result_from
 from .transcript import Transcript
@@ -107,6 +109,36 @@ class Sweep:
         """Replay an episode: one named in a table's column `episode`, or else the first."""
         return result_from(Transcript, self._call("episode", episode=episode))
 
+    def debug(self, function: EpisodeFunction, episode: str | None = None) -> dict[str, Any]:
+        """Play one episode in this process on its stored replies, and return its measures.
+
+        A debugger stops in it, and its errors are raised here. No model or recorded function is
+        called, and nothing is stored, so the function may have been edited.
+
+        Args:
+            function: The episode's function.
+            episode: One named in a table's column `episode`. By default the first that failed, or
+                else the first.
+
+        Raises:
+            NotFoundError: The function asks something to which no reply is stored.
+        """
+        check(function)
+        if episode is None:
+            failed = [name for it in self._call("status")["failures"] for name in it["episodes"]]
+            episode = failed[0] if failed else self.transcript().episode
+
+        message = self._call("relay", episode=episode, round=1, requests=[])
+        run = start_run(function, message["setting"])
+        try:
+            while (outcome := run.step(message))["state"] != "ended":
+                requests = outcome.get("requests", [])
+                round = run.round if requests else run.round + 1
+                message = self._call("relay", episode=episode, round=round, requests=requests)
+        finally:
+            run.abandon()
+        return dict(outcome["facts"][-1]["measures"])
+
     def events(self, *types: str, after: int = 0, follow: bool = False) -> Iterator[Event]:
         """Yield the events in the order of the log.
 
@@ -143,7 +175,7 @@ class Sweep:
         episodes: str | Iterable[str] | None = None,
         *,
         round: int | Literal["all"],
-        agent: int | None = None,
+        agent: int | str | None = None,
         reply: str | Mapping[str, object] | None = None,
         step: str | None = None,
         set: Mapping[str, object] | None = None,
@@ -160,7 +192,7 @@ class Sweep:
         Args:
             episodes: The parents. By default every finished episode.
             round: Where to fork. `"all"` resamples from each round.
-            agent: Whose reply is forced, from 0.
+            agent: Whose reply is forced: a seat from 0, or a name.
             reply: The forced reply, as the model would have written it. A dict is sent as JSON.
             step: Which ask, if the agent had several in that round.
             set: Parameters or world variables to change from that round on.

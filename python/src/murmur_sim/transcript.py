@@ -38,6 +38,7 @@ class Transcript(Result):
             _line(f"Episode {self.episode}: {self.status}", "speaker"),
             _line(_pairs({**self.labels, "item": self.item, "seed": self.seed}), "aside"),
             _line(failure and f"Failed: {failure['cause']}\n{failure['cure']}"),
+            _line(failure and failure.get("traceback"), "aside"),
             *map(_scene, self.scenes),
         ]
         return f'{_STYLE}<div class="murmur-transcript">{"".join(parts)}</div>'
@@ -63,6 +64,10 @@ def _block(block: dict[str, Any]) -> str:
             speaker = " ".join([block["speaker"], *(f"[{tag['text']}]" for tag in block["tags"])])
             asked = _line(block.get("asked"), "aside")
             return _line(speaker, "speaker") + asked + _line(block["text"])
+        case "tool":
+            call = f"{block['speaker']} calls {block['tool']}({block['arguments']})"
+            result = f"Error: {block['result']}" if block["failed"] else block["result"]
+            return _line(call, "speaker") + _line(result, "aside")
         case "figures":
             return _line(_pairs(block["values"]))
         case "network":

@@ -16,6 +16,9 @@ function roundOrAll(text: string): number | 'all' {
   throw new InvalidArgumentError('Give the number of a round, or "all".');
 }
 
+const seatOrName = (text: string): number | string =>
+  /^-?[\d.]+$/.test(text) ? wholeNumber(text) : text;
+
 export function forkCommand(program: Program): void {
   program
     .command('fork')
@@ -23,7 +26,7 @@ export function forkCommand(program: Program): void {
     .argument('<sweep>')
     .argument('[episodes...]', 'the parents; by default every finished episode')
     .requiredOption('--round <round>', 'where to fork; "all" resamples from each round', roundOrAll)
-    .option('--agent <agent>', 'whose reply is forced, from 0', wholeNumber)
+    .option('--agent <agent>', 'whose reply is forced: a seat from 0, or a name', seatOrName)
     .option('--reply <text>', 'the reply, as the model would have written it')
     .option('--step <name>', 'which ask, if the agent had several in that round')
     .pairs('--set', 'change a parameter or a world variable from that round on')

@@ -1,6 +1,10 @@
+import { z } from 'zod';
 import { counted } from '../../../core/values/text.js';
 import type { Check, Verification } from '../../../core/views/checks.js';
+import type { Murmur } from '../../client/connect.js';
 import { pagesOf } from '../../client/pages.js';
+import { programOf } from '../../client/python-program.js';
+import { sourceIn } from '../../client/sweep-file.js';
 import type { JsonFlag } from '../flags.js';
 import { print } from '../output.js';
 import { columns, joined } from '../print/text.js';
@@ -33,6 +37,19 @@ function verificationText({ episodes, scored, problems, reread }: Verified): str
   ]);
 }
 
+/** A file that names no function means the one that the sweep played. */
+async function codeIn(murmur: Murmur, sweep: string, file: string): Promise<string> {
+  const cell = z.object({ params: z.object({ python: z.object({ function: z.string() }) }) });
+  let name: string | undefined;
+  for await (const { data } of murmur.events(sweep, { types: ['cell.added'] })) {
+    name = cell.safeParse(data).data?.params.python.function;
+    break;
+  }
+  return (
+    await programOf(murmur, sourceIn(name && file.endsWith('.py') ? `${file}:${name}` : file))
+  ).code;
+}
+
 function diagnosisText({ checks }: { checks: Check[] }): string {
   const rows = checks.map(({ name, state, detail }) => [name, state, detail]);
   return columns(['check', 'state', ''], rows);
@@ -52,10 +69,12 @@ export function repairCommands(program: Program): void {
     .command('verify')
     .description('replay a sweep from its stored replies, and compare the log and the tables')
     .argument('<sweep>')
-    .withSweeps(async (murmur, sweep: string) => {
+    .option('--python <file>', 'also play this code again, as FILE.py or FILE.py:FUNCTION')
+    .withSweeps(async (murmur, sweep: string, { python }: { python?: string }) => {
       const all: Verified = { episodes: 0, problems: [] };
+      const code = python && (await codeIn(murmur, sweep, python));
 
-      for await (const page of pagesOf((after) => murmur.verify(sweep, after))) {
+      for await (const page of pagesOf((after) => murmur.verify(sweep, after, code))) {
         all.episodes += page.episodes;
         if (page.scored) all.scored = (all.scored ?? 0) + page.scored;
         all.problems.push(...page.problems);

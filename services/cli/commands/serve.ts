@@ -1,4 +1,5 @@
 import { Argument, type Command } from 'commander';
+import { InputError } from '../../../core/input/errors.js';
 import { tell } from '../output.js';
 import { interruption } from '../session.js';
 
@@ -14,17 +15,26 @@ export function serveCommands(program: Command): void {
   program
     .command('serve')
     .description('run a service of the cluster')
-    .addArgument(new Argument('<service>').choices(Object.keys(SERVICES)))
+    .addArgument(new Argument('<service>').choices([...Object.keys(SERVICES), 'python']))
+    .argument('[files...]', 'for python: the files whose episodes it plays')
     .option('--host <host>', 'in place of MURMUR_HOST')
     .option('--port <port>', 'in place of MURMUR_PORT')
     .action(
-      async (name: keyof typeof SERVICES, { host, port }: { host?: string; port?: string }) => {
+      async (
+        name: keyof typeof SERVICES | 'python',
+        files: string[],
+        { host, port }: { host?: string; port?: string },
+      ) => {
         const stopping = interruption();
         const env = {
           ...process.env,
           ...(host && { MURMUR_HOST: host }),
           ...(port && { MURMUR_PORT: port }),
         };
+        if (name === 'python')
+          return (await import('../../python/service.js')).servePython(files, env, stopping);
+        if (files.length > 0) throw new InputError(`serve ${name} takes no files`);
+
         const [{ runService }, { service }] = await Promise.all([
           import('../../host/service.js'),
           SERVICES[name](),

@@ -1,4 +1,5 @@
 import { promptText } from '../../../core/calls/kinds.js';
+import { messageText } from '../../../core/calls/message-text.js';
 import type { Block } from '../../../core/episode/scene.js';
 import type { Row } from '../../../core/values/table.js';
 import type { CallView, EpisodePage, EpisodeView } from '../../../core/views/episode.js';
@@ -21,6 +22,11 @@ function blockText(block: Block): string {
         joined([block.speaker, ...block.tags.map(({ text }) => `[${text}]`)], ' '),
         block.asked && indented(block.asked, '  > '),
         indented(block.text),
+      ]);
+    case 'tool':
+      return joined([
+        `${block.speaker} calls ${block.tool}(${block.arguments})`,
+        indented(`${block.failed ? 'Error: ' : ''}${block.result}`, '  < '),
       ]);
     case 'network':
       return columns(
@@ -47,12 +53,12 @@ function callText(
     );
   }
 
-  const { vectors, text, thinking } = call.reply;
+  const { vectors, text, calls, thinking } = call.reply;
   const exchange = joined(
     [
       promptText(call.request),
       thinking && `[thinking]\n${thinking}`,
-      `[${made.forced ? 'forced reply, which no model wrote' : 'reply'}]\n${vectors ? `${vectors.length} vectors` : text}`,
+      `[${made.forced ? 'forced reply, which no model wrote' : 'reply'}]\n${vectors ? `${vectors.length} vectors` : messageText({ content: text, calls })}`,
     ],
     '\n\n',
   );
@@ -80,6 +86,7 @@ export function episodeText(view: EpisodeView & { prompts?: CallView[] }): strin
     pairs({ ...labels, ...(item !== null && { item }), seed: String(seed) }),
     control && `Its control is ${control}.`,
     failure && `Failed: ${failure.cause}\n  Cure: ${failure.cure}`,
+    failure?.traceback && indented(failure.traceback),
   ]);
 
   const steps = scenes.map(({ title, round, blocks }, at) => {

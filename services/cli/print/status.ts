@@ -1,9 +1,10 @@
 import { groups, sum } from 'd3-array';
+import type { Cause } from '../../../core/events/cause.js';
 import { hasUnusable, sharesText } from '../../../core/replies/reply-shares.js';
 import { currentLook, hasStopped, stopText } from '../../../core/sweep/looks.js';
 import { counted } from '../../../core/values/text.js';
 import type { Status } from '../../../core/views/status.js';
-import { amount, columns, duration, joined } from './text.js';
+import { amount, columns, duration, indented, joined } from './text.js';
 
 export function progressText({ episodes, stop, pace, totals, replies }: Status): string {
   return joined(
@@ -22,10 +23,15 @@ export function progressText({ episodes, stop, pace, totals, replies }: Status):
   );
 }
 
-function groupText(group: Status['parked'][number], fate: string, cure: string): string {
-  const { count, cause, episodes } = group;
+function groupText(
+  group: Status['parked'][number] & Partial<Cause>,
+  fate: string,
+  cure: string,
+): string {
+  const { count, cause, episodes, traceback } = group;
   return joined([
     `${counted(count, 'episode')} ${fate}: ${cause}`,
+    traceback && indented(traceback, '    '),
     `  Cure: ${cure}`,
     `  Episodes: ${episodes.join(', ')}${count > episodes.length ? ', …' : ''}`,
   ]);

@@ -1,7 +1,7 @@
 import type { Message } from '../../../core/calls/call.js';
 import type { Model } from '../../../core/calls/model.js';
 import { markedIfCut } from '../../../core/replies/ending.js';
-import type { FieldValue } from '../../../core/replies/read-entry.js';
+import { isWithin, type FieldValue } from '../../../core/replies/read-entry.js';
 import { readJson } from '../../../core/replies/read-json.js';
 import type { Question } from '../../../core/study/question.js';
 import { entriesOf, lengthOf } from '../../../core/values/chain.js';
@@ -9,7 +9,16 @@ import { counted, storable } from '../../../core/values/text.js';
 import { Fault, LimitFault } from '../language/fault.js';
 import { allowText, spend } from '../language/meter.js';
 import { textOf } from '../language/print.js';
-import { asInteger, asNumber, asString, described, present, wrongKind, type Present, type Value } from '../language/value.js';
+import {
+  asInteger,
+  asNumber,
+  asString,
+  described,
+  present,
+  wrongKind,
+  type Present,
+  type Value,
+} from '../language/value.js';
 import { MOST_ENTRIES } from '../limits.js';
 import { WORDS } from '../parsing/file.js';
 import { asWord, compute, labelsOf, within } from '../playing/compute.js';
@@ -17,7 +26,7 @@ import type { Stage } from '../playing/stage.js';
 import type { AskStep, Entry, Field, Formula } from '../protocol.js';
 import { Refusal } from '../refusal.js';
 import type { Agent } from '../state.js';
-import { entriesFor, forKey, isWithin } from './entry.js';
+import { entriesFor, forKey } from './entry.js';
 import { readFree } from './read-free.js';
 import { freeInstruction, jsonInstruction, reminder, schemaOf, wanted } from './wording.js';
 

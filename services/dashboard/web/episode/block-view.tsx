@@ -27,6 +27,23 @@ export function BlockView({ block }: { block: Block }): VNode {
           <p class="text">{block.text}</p>
         </div>
       );
+    case 'tool':
+      return (
+        <article class="speech tool">
+          <div class="heading">
+            <h3>
+              {block.speaker} calls <code>{block.tool}</code>
+            </h3>
+            {block.failed && <span class="tag bad">error</span>}
+            <span class="spacer" />
+            <CallLink call={block.call} of={block.speaker} />
+          </div>
+          <pre>{block.arguments}</pre>
+          <p class="text note" dir="auto">
+            {block.result}
+          </p>
+        </article>
+      );
     case 'speech':
       return (
         <article class="speech">

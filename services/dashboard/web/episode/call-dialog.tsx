@@ -22,12 +22,29 @@ interface Props {
   onClose(): void;
 }
 
-function settingsOf({ kind, model, schema, messages, ...settings }: ChatRequest): Row {
+function settingsOf({ kind, model, schema, tools, messages, ...settings }: ChatRequest): Row {
   const written = (value: unknown): string =>
     typeof value === 'string' ? value : JSON.stringify(value);
   return Object.fromEntries(
     Object.entries(settings).map(([name, value]) => [name, written(value ?? 'none')]),
   );
+}
+
+function Sent(request: CallView['request']): VNode {
+  switch (request.kind) {
+    case 'chat':
+      return <Prompt {...request} />;
+    case 'embed':
+      return (
+        <>
+          {request.texts.map((text, at) => (
+            <Passage label={`Sent: text ${at + 1}`} text={text} />
+          ))}
+        </>
+      );
+    case 'recorded':
+      return <Passage label={`Given to ${request.function}`} text={request.arguments} />;
+  }
 }
 
 function Exchange({ request, reply, seed, reused, replica, milliseconds }: CallView): VNode {
@@ -54,19 +71,15 @@ function Exchange({ request, reply, seed, reused, replica, milliseconds }: CallV
           ...(reused && { reused }),
         }}
       />
-      {isChat ? (
-        <Prompt {...request} />
-      ) : (
-        request.texts.map((text, at) => <Passage label={`Sent: text ${at + 1}`} text={text} />)
-      )}
+      <Sent {...request} />
       {thinking && (
         <Passage kind="trace" label="Reasoning trace, which no agent saw" text={thinking} />
       )}
-      {isChat ? (
+      {!reply.vectors ? (
         <Passage
           kind={reply.finish === 'forced' ? 'forced' : 'reply'}
           label={reply.finish === 'forced' ? 'Forced reply, which no model wrote' : 'Reply'}
-          text={inline.thinking ? inline.text : reply.text}
+          text={messageText({ ...reply, content: inline.thinking ? inline.text : reply.text })}
         />
       ) : (
         <details>

@@ -55,6 +55,7 @@ export function Pane({ name, ...place }: Place & { name: string }): VNode {
           <Notice tone="bad">
             <strong>Failed: </strong>
             {failure.cause}
+            {failure.traceback && <pre>{failure.traceback}</pre>}
             <p>{failure.cure}</p>
           </Notice>
         )}

@@ -21,9 +21,9 @@ export function Passage({
 }
 
 /** A request's messages and schema, exactly as the model gets them. */
-export function Prompt({ messages, schema }: ChatRequest): VNode {
-  const passages = messages.map(({ role, content }) => (
-    <Passage label={`Sent: ${role}`} text={content} />
+export function Prompt({ messages, schema, tools }: ChatRequest): VNode {
+  const passages = messages.map((message) => (
+    <Passage label={`Sent: ${message.role}`} text={messageText(message)} />
   ));
   // A long conversation would bury the question and its reply.
   const between = passages.slice(1, -1);
@@ -41,6 +41,12 @@ export function Prompt({ messages, schema }: ChatRequest): VNode {
           </details>
           {passages.at(-1)}
         </>
+      )}
+      {tools && (
+        <details>
+          <summary>The tools that are offered</summary>
+          <pre>{JSON.stringify(tools, null, 2)}</pre>
+        </details>
       )}
       {schema && (
         <details>
