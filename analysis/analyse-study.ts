@@ -78,11 +78,9 @@ export async function judgeStudy(
   const evidence = evidenceOf(study, data, read.units, { primary, stop, brief, scored });
   const own = combine([ofStudy, forkSection(evidence)]);
   const compared = contrastsIn(evidence);
+  const isTested = compared.some(({ claim }) => claim);
   const common = combine([
-    summary(
-      evidence,
-      compared.some(({ axis }) => !evidence.incomparable.includes(axis)),
-    ),
+    summary(evidence, isTested),
     contrasts(evidence, compared),
     interactions(evidence, compared),
     await records(study, data, evidence, unitOf),
@@ -112,7 +110,7 @@ export async function analyseStudy(
   const first = analysisSchema.parse(own.write(verdictOf));
   const second = common.write(verdictOf);
 
-  // In a fork, the first tables are the kit's and not the study's.
+  // In a fork, the first tables are the common ones and not the study's.
   const [taken] = isFork(data) ? [] : takenNames(first.tables.map(({ name }) => name));
   if (taken) throw new InputError(`${study.name}: ${taken}`);
 

@@ -1,4 +1,4 @@
-import type { Claim, Section, VerdictOf } from '../core/study/claim.js';
+import type { Claim, Draft, Section, VerdictOf } from '../core/study/claim.js';
 import type { Analysis } from '../core/views/analysis.js';
 
 /** Sections as one, in their order. */
@@ -18,4 +18,9 @@ export function combine(sections: Section[]): {
       };
     },
   };
+}
+
+/** A section that is made only when the report is written, which a simulation never asks for. */
+export function deferred(sectionOf: (verdictOf: VerdictOf) => Section, claims: Claim[] = []): Draft {
+  return { claims, write: (verdictOf) => combine([sectionOf(verdictOf)]).write(verdictOf) };
 }

@@ -50,6 +50,10 @@ export function isComparison(claim: Claim): claim is Comparison {
   return 'differenceIn' in claim;
 }
 
+export function rose({ difference }: Comparison): boolean {
+  return Number(difference) > 0;
+}
+
 type Effect = Pick<
   Comparison,
   'difference' | 'differenceIn' | 'totals' | 'p' | 'scores' | 'interval'

@@ -1,6 +1,9 @@
-import type { Tally } from '../core/study/unit.js';
-import type { Columns } from '../core/values/table.js';
-import { totalOf } from './units/health.js';
+import { flatGroup, group, max, sum } from 'd3-array';
+import { ATTEMPTS } from '../core/events/episode-facts.js';
+import { isCut, isRefused } from '../core/replies/ending.js';
+import { isRefusal } from '../core/replies/refusal.js';
+import type { Health, Tally, Unit } from '../core/study/unit.js';
+import type { Row } from '../core/values/table.js';
 import { listed, percent } from './wording.js';
 
 export const FAULTS = ['reasked', 'cut', 'refused', 'invalid'] as const;
@@ -15,26 +18,71 @@ export const FAULT_WORDS: Record<Fault, string> = {
 
 const HIGHEST_SHARE = 0.05;
 
-export const HEALTH_COLUMNS: Columns = Object.fromEntries(FAULTS.map((fault) => [fault, 'number']));
+const isChat = ({ finish }: Row): boolean => finish !== 'embed';
 
-/** The share of each fault, under `HEALTH_COLUMNS`. Null where no question was put. */
-export function sharesOf(tallies: readonly Tally[]): Record<Fault, number | null> {
-  const total = totalOf(tallies);
-  const share = (fault: Fault): number | null =>
-    total.questions === 0 ? null : total[fault] / total.questions;
+/** Of some rows of the table `calls`, in which a question has a row for each attempt. */
+export function tallyOf(calls: Row[]): Tally {
+  const questions = group(calls.filter(isChat), (it) => `${it.round} ${it.agent} ${it.purpose}`);
+  const having = (test: (call: Row) => boolean): number =>
+    sum(questions.values(), (attempts) => Number(attempts.some(test)));
+
   return {
-    reasked: share('reasked'),
-    cut: share('cut'),
-    refused: share('refused'),
-    invalid: share('invalid'),
+    questions: questions.size,
+    reasked: having(({ attempt }) => attempt !== 1),
+    cut: having(({ finish }) => isCut(String(finish))),
+    refused: having(({ finish, reply }) => isRefused(String(finish)) || isRefusal(String(reply))),
+    invalid: having(({ attempt, valid }) => attempt === ATTEMPTS && !valid),
+  };
+}
+
+function totalOf(tallies: readonly Tally[]): Tally {
+  const total = { questions: 0, reasked: 0, cut: 0, refused: 0, invalid: 0 };
+  for (const key of ['questions', ...FAULTS] as const) total[key] = sum(tallies, (it) => it[key]);
+  return total;
+}
+
+/** Of rounds in their order. */
+export function healthOver(rounds: readonly Tally[]): Health {
+  return { ...totalOf(rounds), last: totalOf(rounds.slice(-1)) };
+}
+
+/** Of one episode's rows of `calls`, or of those among them on which some value rests. */
+export function healthOf(calls: Row[]): Pick<Unit, 'health' | 'uses'> {
+  const found = flatGroup(
+    calls.filter(isChat),
+    ({ model }) => String(model),
+    ({ purpose }) => String(purpose),
+  ).map(([model, purpose, own]) => {
+    const lastRound = max(own, ({ round }) => Number(round));
+    const last = tallyOf(own.filter(({ round }) => round === lastRound));
+    return { use: { model, purpose, ...tallyOf(own) }, last };
+  });
+
+  const uses = found.map(({ use }) => use);
+  return { health: { ...totalOf(uses), last: totalOf(found.map(({ last }) => last)) }, uses };
+}
+
+/** Of the questions put. Null where there were none. */
+export function shareOf(fault: Fault, tallies: readonly Tally[]): number | null {
+  const questions = sum(tallies, (it) => it.questions);
+  return questions === 0 ? null : sum(tallies, (it) => it[fault]) / questions;
+}
+
+/** The columns of a study's table that give each fault's share. */
+export function healthFields<T>(of: (result: T) => Tally[]): Record<string, (result: T) => number | null> {
+  return {
+    invalid_share: (it) => shareOf('invalid', of(it)),
+    reasked: (it) => shareOf('reasked', of(it)),
+    cut: (it) => shareOf('cut', of(it)),
+    refused: (it) => shareOf('refused', of(it)),
   };
 }
 
 /** One sentence that starts with `name`, if any fault passes 5%. */
 export function healthWarnings(name: string, tallies: readonly Tally[]): string[] {
-  const shares = sharesOf(tallies);
-  const high = FAULTS.filter((fault) => (shares[fault] ?? 0) > HIGHEST_SHARE).map(
-    (fault) => `${percent(shares[fault])} were ${FAULT_WORDS[fault]}`,
-  );
+  const high = FAULTS.flatMap((fault) => {
+    const share = shareOf(fault, tallies) ?? 0;
+    return share > HIGHEST_SHARE ? `${percent(share)} were ${FAULT_WORDS[fault]}` : [];
+  });
   return high.length === 0 ? [] : [`${name}: of the replies, ${listed(high)}.`];
 }

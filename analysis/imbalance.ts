@@ -3,7 +3,7 @@ import type { Health, Tally } from '../core/study/unit.js';
 import { FEWEST_CLUSTERS } from '../stats/bootstrap.js';
 import { pairedTest } from '../stats/paired-test.js';
 import { totalsOf, type Arm, type Match, type Observation } from './arms.js';
-import { FAULT_WORDS, FAULTS, sharesOf, type Fault } from './health.js';
+import { FAULT_WORDS, FAULTS, shareOf, type Fault } from './health.js';
 import { listed, percent } from './wording.js';
 
 /** Shares closer than this are too alike to explain a difference. */
@@ -60,10 +60,10 @@ export function imbalancesIn(arms: readonly Arm[], matches: Match[]): Imbalance[
       gapIn(arms, matches, {
         // Rule-based agents are asked nothing, so nothing goes wrong for them.
         ofArm: (arm) =>
-          healths[arm]?.length ? (sharesOf(healths[arm].map(part))[kind] ?? 0) : null,
+          healths[arm]?.length ? (shareOf(kind, healths[arm].map(part)) ?? 0) : null,
         ofMatch({ observations }, arm) {
           const found = observations[arm];
-          return found ? (sharesOf([part(healthIn(found))])[kind] ?? 0) : null;
+          return found ? (shareOf(kind, [part(healthIn(found))]) ?? 0) : null;
         },
         wideGap,
       });

@@ -1,7 +1,7 @@
 // What the package gives the authors of studies. docs/extending.md describes it.
 export { combine } from './combine.js';
 export { recordsOf } from '../core/items/records.js';
-export { healthOf } from './units/health.js';
+export { healthOf } from './health.js';
 
 export { auroc } from '../stats/auroc.js';
 export { blockedKruskal, blockedSpearman } from '../stats/blocked-permutation.js';

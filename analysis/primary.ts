@@ -4,7 +4,7 @@ import { splitAxes } from '../core/cells/split-axes.js';
 import { InputError, suggest } from '../core/input/errors.js';
 import type { ResolvedSweep } from '../core/sweep/design.js';
 import type { Primary } from '../core/sweep/primary.js';
-import { canonical } from '../core/values/hash.js';
+import { heldStill } from './controls.js';
 import { measuresIn, type NamedMeasure } from './measures.js';
 
 /** By its name, or by that of a table that holds no other. */
@@ -25,10 +25,7 @@ export function namedAxis(axes: string[], written: string): string {
 /** How many cells have a control that differs from them in this axis alone. */
 export function contrastCount(cells: Cell[], axis: string): number {
   const { cells: labelled } = splitAxes(labelCells(cells));
-  return (
-    cells.length -
-    new Set(labelled.map(({ labels }) => canonical({ ...labels, [axis]: null }))).size
-  );
+  return cells.length - new Set(labelled.map(({ labels }) => heldStill(labels, [axis]))).size;
 }
 
 /** The sweep with its primary test under the names that the tables use. Throws an InputError. */

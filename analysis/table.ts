@@ -1,68 +1,74 @@
-import type { Columns, ColumnType, Row, Value } from '../core/values/table.js';
+import { sort } from 'd3-array';
+import type { Draft, VerdictOf } from '../core/study/claim.js';
+import type { ColumnType, Row, Value } from '../core/values/table.js';
 import type { AnalysisTable } from '../core/views/analysis.js';
-import { FEWEST_CLUSTERS, type Interval } from '../stats/bootstrap.js';
-import type { Comparison, Level } from './compare.js';
+import { statedInBrief, type Brevity, type Claimed } from './verdicts.js';
 
-type Read<T> = (result: T) => Value | undefined;
-/** How to read each column from a result. A column holds numbers unless it names another type. */
-export type Fields<T> = Record<string, Read<T> | [ColumnType, Read<T>]>;
+/** A row of a table. With a claim it is judged, and with a wording too it gets a sentence. */
+export interface Result extends Claimed {
+  labels: Row;
+}
 
-/** In `main`, an estimate's name stands for its interval too. */
-export type About = Omit<AnalysisTable, 'columns' | 'rows' | 'warnings'> & { warnings?: string[] };
+type Read<T> = (result: T, verdictOf: VerdictOf) => Value | undefined;
 
-/** A table with a row for each result, led by its `labels`, whose types `leading` gives. */
-export function tableOf<T extends { labels: Row }>(
-  leading: Columns,
+/**
+ * The columns in their order, and how to read each from a result. A column holds numbers unless it
+ * names another type, and a type alone stands for the result's label of that name.
+ */
+export type Fields<T> = Record<string, Read<T> | [ColumnType, Read<T>] | ColumnType>;
+
+export interface Layout<T> extends Pick<AnalysisTable, 'name' | 'title' | 'caption' | 'headers'> {
+  fields: Fields<T>;
+  warnings?: string[];
+  /** The columns and the rows that LaTeX keeps. An estimate's name stands for its interval too. */
+  main?: string[];
+  isMain?: (result: T) => boolean;
+  /** Orders the rows, and not the findings. */
+  sortBy?: (result: T) => Value;
+  /** Without it, every result that has a wording gets its sentence. */
+  brevity?: Omit<Brevity, 'table'>;
+}
+
+function columnOf<T extends Result>(name: string, field: Fields<T>[string]): [ColumnType, Read<T>] {
+  if (typeof field === 'string') return [field, ({ labels }) => labels[name]];
+  return typeof field === 'function' ? ['number', field] : field;
+}
+
+/** A table with a row for each result, the claims of those results, and the findings on them. */
+export function tableSection<T extends Result>(
   results: readonly T[],
-  { warnings = [], headers, main, ...about }: About,
-  fields: Fields<T>,
-): AnalysisTable {
-  const typed = Object.entries(fields).map(([name, field]) => {
-    const [type, read] = Array.isArray(field) ? field : (['number', field] as const);
-    return { name, type, read };
-  });
-  const estimates = Object.keys(fields).filter((name) => `${name}_low` in fields);
+  layout: Layout<NoInfer<T>>,
+): Draft {
+  const { name, title, caption, fields, warnings = [], isMain, sortBy } = layout;
+  const { brevity = { about: title, most: Infinity } } = layout;
+  const sorted = sortBy ? sort(results, sortBy) : results;
+  const columns = Object.entries(fields).map(([key, it]) => [key, ...columnOf(key, it)] as const);
+  const estimates = Object.keys(fields).filter((key) => typeof fields[`${key}_low`] === 'function');
 
-  return {
-    ...about,
+  const tableUnder = (verdictOf: VerdictOf): AnalysisTable => ({
+    name,
+    title,
+    caption,
     warnings,
+    columns: Object.fromEntries(columns.map(([key, type]) => [key, type])),
+    rows: sorted.map((it) =>
+      Object.fromEntries(columns.map(([key, , read]) => [key, read(it, verdictOf) ?? null])),
+    ),
     headers: {
-      ...Object.fromEntries(estimates.map((it) => [`${it}_interval`, '95% CI'])),
-      ...headers,
+      ...Object.fromEntries(estimates.map((key) => [`${key}_interval`, '95% CI'])),
+      ...layout.headers,
     },
-    main: main?.flatMap((it) => (estimates.includes(it) ? [it, `${it}_low`, `${it}_high`] : it)),
-    columns: { ...leading, ...Object.fromEntries(typed.map(({ name, type }) => [name, type])) },
-    rows: results.map((result) => ({
-      ...result.labels,
-      ...Object.fromEntries(typed.map(({ name, read }) => [name, read(result) ?? null])),
-    })),
-  };
-}
-
-export type Mean = Pick<Level, 'mean' | 'interval'>;
-
-/** Where enough clusters all differ by the same amount, the interval is that point. */
-function meanOf(found: Mean | Comparison | undefined): Partial<Mean> {
-  if (!found || 'mean' in found) return found ?? {};
-
-  const { difference: mean, clusters } = found;
-  const point: Interval | null =
-    mean !== null && clusters >= FEWEST_CLUSTERS ? { low: mean, high: mean } : null;
-  return { mean, interval: found.interval() ?? point };
-}
-
-/** The columns NAME, NAME_low and NAME_high, for a mean or a difference with its 95% interval. */
-export function estimate<T extends object>(
-  name: string,
-  of: (result: T) => Mean | Comparison | undefined,
-): Fields<T> {
-  const found = new WeakMap<T, Partial<Mean>>();
-  const once = (result: T): Partial<Mean> | undefined =>
-    found.get(result) ?? found.set(result, meanOf(of(result))).get(result);
+    main: layout.main?.flatMap((it) =>
+      estimates.includes(it) ? [it, `${it}_low`, `${it}_high`] : it,
+    ),
+    mainRows: isMain && sorted.flatMap((it, at) => (isMain(it) ? at : [])),
+  });
 
   return {
-    [name]: (result) => once(result)?.mean,
-    [`${name}_low`]: (result) => once(result)?.interval?.low,
-    [`${name}_high`]: (result) => once(result)?.interval?.high,
+    claims: results.flatMap(({ claim }) => claim ?? []),
+    write: (verdictOf) => ({
+      findings: statedInBrief(results, verdictOf, { ...brevity, table: name }),
+      tables: [tableUnder(verdictOf)],
+    }),
   };
 }

@@ -1,4 +1,4 @@
-import type { Claim, Verdict } from '../core/study/claim.js';
+import type { Claim, Verdict, VerdictOf } from '../core/study/claim.js';
 import type { Stopping } from '../core/sweep/stop.js';
 import { counted } from '../core/values/text.js';
 import { westfallYoung } from '../stats/westfall-young.js';
@@ -39,12 +39,28 @@ export interface Wording {
   figures?: string;
   /** What else differed between the cells. It ends the sentence. */
   confound?: string | undefined;
+  /** A sentence that follows the caveats. */
+  remark?: string;
+}
+
+/** What may be claimed of a result. Without a wording, the claim gets no sentence. */
+export interface Claimed {
+  claim?: Claim | undefined;
+  wording?: ((verdictOf: VerdictOf) => Wording) | undefined;
+}
+
+export interface Brevity {
+  /** What a family of claims is about, and the table that lists them all. */
+  about: string;
+  table: string;
+  most: number;
+  mostWithheld?: number;
 }
 
 /** The one way to put a claim into words. `found` is never said unless it holds. */
 export function stated(
   verdict: Verdict,
-  { found, notFound, figures = '', confound }: Wording,
+  { found, notFound, figures = '', confound, remark }: Wording,
 ): string {
   const { claim, adjusted, holds, lead } = verdict;
   const { name, obstacle, unhealthy, caveats = [] } = claim;
@@ -64,7 +80,7 @@ export function stated(
       : '';
     return `${holds ? found : notFound}${test}${confound ? `; ${confound}` : ''}.${reserve}`;
   }
-  return [opening(), ...caveats].join(' ');
+  return [opening(), ...caveats, ...(remark ? [remark] : [])].join(' ');
 }
 
 /** The caveats of some claims, as warnings for the table or figure that shows them. */
@@ -79,14 +95,15 @@ export function caveatsOf(claims: readonly Claim[]): string[] {
  * those withheld get one each, and one more sentence accounts for the rest.
  */
 export function statedInBrief(
-  family: readonly { verdict: Verdict; sentence(): string }[],
-  {
-    about,
-    table,
-    most,
-    mostWithheld = Math.ceil(most / 2),
-  }: { about: string; table: string; most: number; mostWithheld?: number },
+  results: readonly Claimed[],
+  verdictOf: VerdictOf,
+  { about, table, most, mostWithheld = Math.ceil(most / 2) }: Brevity,
 ): string[] {
+  const family = results.flatMap(({ claim, wording }) => {
+    if (!claim || !wording) return [];
+    const verdict = verdictOf(claim);
+    return { verdict, sentence: () => stated(verdict, wording(verdictOf)) };
+  });
   const clearest = family.toSorted((a, b) => (a.verdict.adjusted ?? 1) - (b.verdict.adjusted ?? 1));
   const holding = clearest.filter(({ verdict }) => verdict.holds);
   const untested = family.filter(({ verdict }) => verdict.claim.obstacle);

@@ -87,3 +87,11 @@ export function meanOf(label: string): string {
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** The first few warnings, and how many more there are. */
+export function fewOf(warnings: string[], most = 6): string[] {
+  const distinct = [...new Set(warnings)];
+  const more = distinct.length - most;
+  if (more <= 1) return distinct;
+  return [...distinct.slice(0, most), `There are ${more} more warnings like these.`];
+}

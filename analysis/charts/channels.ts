@@ -24,6 +24,13 @@ export interface ChartOptions {
   reference?: number;
 }
 
+export const SHARE_AXIS: Partial<ChartOptions> = { format: '.0%', domain: [0, 1] };
+
+/** Whether means of yes or no are drawn as shares. Zeros alone may as well be points or money. */
+export function areShares(binary: boolean, means: (number | null)[]): boolean {
+  return binary && means.some(Boolean);
+}
+
 /** Notes where each label first appears. Vega-Lite's own order shifts as missing values drop out. */
 export function numbered<Row extends object>(
   rows: readonly Row[],

@@ -1,13 +1,22 @@
 import { z } from 'zod';
 import type { Figure } from '../../core/views/analysis.js';
 
-/** A panel takes megabytes to draw, and a sweep may have one for each of 5,000 cells. */
-const MOST_PANELS = 100;
+/** More panels than this cannot be taken in, so the common figures stop there. */
+export const MOST_PANELS = 12;
+/** A panel takes megabytes to draw, and a study's figure may have one for each of 5,000 cells. */
+const MOST_RENDERED = 100;
 
 const faceted = z.object({
   facet: z.object({ field: z.string() }),
   data: z.looseObject({ values: z.array(z.record(z.string(), z.unknown())) }),
 });
+
+/** The rows of the first few panels, and how many panels there were. */
+export function inFirstPanels<Row>(rows: Row[], panelOf: (row: Row) => unknown, most: number): { kept: Row[]; panels: number } {
+  const all = [...new Set(rows.map(panelOf))];
+  const drawn = new Set(all.slice(0, most));
+  return { kept: rows.filter((row) => drawn.has(panelOf(row))), panels: all.length };
+}
 
 /** A figure of very many panels keeps the first, and says so. Any other is unchanged. */
 export function firstPanels(figure: Figure): Figure {
@@ -15,17 +24,13 @@ export function firstPanels(figure: Figure): Figure {
   if (!spec) return figure;
 
   const { facet, data } = spec;
-  const panels = [...new Set(data.values.map((row) => row[facet.field]))];
-  if (panels.length <= MOST_PANELS) return figure;
+  const { kept, panels } = inFirstPanels(data.values, (row) => row[facet.field], MOST_RENDERED);
+  if (panels <= MOST_RENDERED) return figure;
 
-  const drawn = new Set(panels.slice(0, MOST_PANELS));
-  const values = data.values.filter((row) => drawn.has(row[facet.field]));
+  const warning = `Only the first ${MOST_RENDERED} of ${panels.toLocaleString('en-US')} panels are drawn.`;
   return {
     ...figure,
-    warnings: [
-      `Only the first ${MOST_PANELS} of ${panels.length.toLocaleString('en-US')} panels are drawn.`,
-      ...figure.warnings,
-    ],
-    spec: { ...figure.spec, data: { ...data, values } },
+    warnings: [warning, ...figure.warnings],
+    spec: { ...figure.spec, data: { ...data, values: kept } },
   };
 }

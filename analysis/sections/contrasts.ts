@@ -2,38 +2,37 @@ import { flatGroup, group, groups, max, rollup } from 'd3-array';
 import type { AnalysedCell } from '../../core/cells/cell.js';
 import { ARM } from '../../core/fork/treatment.js';
 import type { Draft, VerdictOf } from '../../core/study/claim.js';
-import type { Row, Value } from '../../core/values/table.js';
+import type { Value } from '../../core/values/table.js';
 import { counted } from '../../core/values/text.js';
 import type { Figure } from '../../core/views/analysis.js';
 import { FEWEST_CLUSTERS } from '../../stats/bootstrap.js';
 import { allowingFor, underLooks } from '../after-looks.js';
 import type { Arm } from '../arms.js';
+import { areShares } from '../charts/channels.js';
 import { endsOf } from '../charts/estimate.js';
+import { MOST_PANELS } from '../charts/first-panels.js';
 import { pointsWithIntervals } from '../charts/points-with-intervals.js';
-import {
-  compare,
-  COMPARISON_COLUMNS,
-  comparisonRow,
-  figuresOf,
-  type Comparison,
-} from '../compare.js';
+import { combine, deferred } from '../combine.js';
+import { compare, figuresOf, rose, type Comparison } from '../compare.js';
+import { againstFirst } from '../controls.js';
+import { COMPARED } from '../fields.js';
 import { asColumn, groupCells, nameOf, pick } from '../groups.js';
 import type { NamedMeasure } from '../measures.js';
-import { caveatsOf, stated, statedInBrief } from '../verdicts.js';
-import { capitalised, decimal, listed, percent } from '../wording.js';
-import { besideAxes, fewOf, figureName, observed, roomFor, type Evidence } from './evidence.js';
-import { channel, MOST_PANELS, valuesOf } from './layout.js';
+import { tableSection, type Result } from '../table.js';
+import { caveatsOf, statedInBrief, type Wording } from '../verdicts.js';
+import { capitalised, decimal, fewOf, listed, percent } from '../wording.js';
+import { besideAxes, figureName, observed, roomFor, type Evidence } from './evidence.js';
+import { channel, valuesOf } from './layout.js';
 
 const MOST_ROWS_DRAWN = 40;
 const MOST_CONFIRMATORY = 8;
 
-export interface Contrast {
+/** Its labels are the other axes. Across an incomparable axis it has no claim. */
+export interface Contrast extends Result {
   measure: NamedMeasure;
   axis: string;
   value: Value;
   control: Value;
-  /** The other axes. */
-  labels: Row;
   /** The cells compared: the value's, then the control's. */
   cells: [AnalysedCell, AnalysedCell];
   arms: [Arm, Arm];
@@ -58,7 +57,7 @@ function comparedAxes({ axes, forked }: Evidence): string[] {
 
 /** Each value of each axis against the first listed, with every other axis held still. */
 export function contrastsIn(evidence: Evidence): Contrast[] {
-  const { axes, measures, primary, stop } = evidence;
+  const { axes, measures, incomparable, primary, stop } = evidence;
 
   return measures.flatMap((measure) =>
     comparedAxes(evidence).flatMap((axis) => {
@@ -75,15 +74,13 @@ export function contrastsIn(evidence: Evidence): Contrast[] {
       ).groups;
 
       return compared.flatMap(({ cells, labels, name: others }) => {
-        const [base, ...rest] = cells.toSorted((a, b) => placeOf(a) - placeOf(b));
-        if (!base) return [];
-
         const held = compared.length > 1 ? ` with ${others}` : '';
-        return rest.map((cell): Contrast => {
+        return againstFirst(cells, placeOf).map(([cell, base]): Contrast => {
           const arms: Contrast['arms'] = [armOf(cell), armOf(base)];
           const name = `${measure.label} at ${arms[0].name} against ${arms[1].name}${held}`;
           const isPrimary = primary?.measure === measure.name && primary.axis === axis;
-          const comparison = { ...compare(name, ...arms), primary: isPrimary };
+          const plain = { ...compare(name, ...arms), primary: isPrimary };
+          const comparison = isPrimary ? underLooks(plain, stop) : plain;
           return {
             measure,
             axis,
@@ -94,7 +91,8 @@ export function contrastsIn(evidence: Evidence): Contrast[] {
             arms,
             where: held && `With ${others}, `,
             confound: evidence.confoundIn([cell, base]),
-            comparison: isPrimary ? underLooks(comparison, stop) : comparison,
+            comparison,
+            claim: incomparable.includes(axis) ? undefined : comparison,
           };
         });
       });
@@ -102,17 +100,14 @@ export function contrastsIn(evidence: Evidence): Contrast[] {
   );
 }
 
-function finding(
-  { measure, arms, where, confound, comparison }: Contrast,
-  verdictOf: VerdictOf,
-): string {
+function wordingOf({ measure, arms, where, confound, comparison }: Contrast): Wording {
   const [treated, control] = arms.map(({ name }) => name);
   const [after, before] = comparison.means.map((it) =>
     comparison.binary ? percent(it) : decimal(it),
   );
-  const direction = Number(comparison.difference) > 0 ? 'higher' : 'lower';
+  const direction = rose(comparison) ? 'higher' : 'lower';
 
-  return stated(verdictOf(comparison), {
+  return {
     found: capitalised(
       `${where}mean ${measure.label} was ${direction} at ${treated} than at ${control}: ${after} against ${before}`,
     ),
@@ -121,7 +116,7 @@ function finding(
     ),
     figures: figuresOf(comparison),
     confound,
-  });
+  };
 }
 
 /** Sentences on these contrasts: every one while they are few, and then only those that stand out. */
@@ -134,43 +129,30 @@ export function contrastFindings(
     contrasts,
     (it) => it.measure,
     (it) => it.axis,
-  ).flatMap(([measure, axis, own]) =>
-    statedInBrief(
-      own.map((it) => ({
-        verdict: verdictOf(it.comparison),
-        sentence: () => finding(it, verdictOf),
-      })),
-      {
-        about: `the effect of ${axis} on ${measure.label}`,
-        table: 'contrasts',
-        ...(own[0]?.comparison.primary ? { most: MOST_CONFIRMATORY } : roomFor(evidence, measure)),
-      },
-    ),
-  );
+  ).flatMap(([measure, axis, own]) => {
+    const worded = own.map((it) => ({ ...it, wording: () => wordingOf(it) }));
+    return statedInBrief(worded, verdictOf, {
+      about: `the effect of ${axis} on ${measure.label}`,
+      table: 'contrasts',
+      ...(own[0]?.comparison.primary ? { most: MOST_CONFIRMATORY } : roomFor(evidence, measure)),
+    });
+  });
 }
 
 export function contrasts(evidence: Evidence, all: Contrast[]): Draft {
   const { incomparable, primary, forked, stop } = evidence;
-  const tested = all.filter(({ axis }) => !incomparable.includes(axis));
+  const tested = all.filter(({ claim }) => claim);
+  const exploratory = tested.filter(({ comparison }) => !comparison.primary);
   const reached = new Set(all.flatMap(({ axis }) => changingWith(axis, evidence)));
   const tangled = comparedAxes(evidence).filter((axis) => !reached.has(axis));
   const { type, cast } = asColumn(all.flatMap(({ value, control }) => [value, control]));
+  const gaps = tested.flatMap(({ comparison: { name, dropped } }) =>
+    dropped > 0 ? `On ${name}: ${counted(dropped, 'pair lacks', 'pairs lack')} an outcome.` : [],
+  );
 
-  return {
-    claims: tested.map(({ comparison }) => comparison),
-    write: (verdictOf) => ({
-      findings: contrastFindings(
-        tested.filter(({ comparison }) => !comparison.primary),
-        evidence,
-        verdictOf,
-      ),
-      figures: groups(tested, ({ measure }) => measure).flatMap(([measure, own]) =>
-        figure(measure, own, evidence, verdictOf),
-      ),
-      tables: [
-        {
-          name: 'contrasts',
-          title: 'Each value of an axis against its first',
+  const table = tableSection(all, {
+    name: 'contrasts',
+    title: 'Each value of an axis against its first',
           caption:
             `The difference is the value’s mean minus the control’s, over n pairs of episodes with the same ${forked ? 'parent and branch' : 'item and seed'}, with a 95% interval. ` +
             `p flips the signs of whole ${forked ? 'parents, or of branches where there is one parent' : 'items, or of seeds where there are no items'}. ` +
@@ -182,45 +164,30 @@ export function contrasts(evidence: Evidence, all: Contrast[]): Draft {
             (incomparable.length > 0
               ? ` Nothing is claimed across ${listed(incomparable)}, which changes what is measured.`
               : ''),
-          warnings: [
-            ...(tangled.length > 0
-              ? [
-                  `No two cells differ in ${listed(tangled)} alone, so there is no contrast for that.`,
-                ]
-              : []),
-            ...fewOf(
-              tested.flatMap(({ comparison: { name, dropped } }) =>
-                dropped > 0
-                  ? [`On ${name}: ${counted(dropped, 'pair lacks', 'pairs lack')} an outcome.`]
-                  : [],
-              ),
-            ),
-            ...fewOf(caveatsOf(tested.map(({ comparison }) => comparison)), 3),
-          ],
-          headers: { interval: '95% CI' },
-          ...besideAxes(
-            { measure: 'text', axis: 'text', value: type, control: type, ...COMPARISON_COLUMNS },
-            groupCells(evidence).columns,
-            all.map(({ measure, axis, value, control, labels, comparison }) => ({
-              labels,
-              row: {
-                measure: measure.name,
-                axis,
-                value: cast(value),
-                control: cast(control),
-                ...comparisonRow(
-                  comparison,
-                  incomparable.includes(axis) ? null : verdictOf(comparison).adjusted,
-                ),
-                ...(comparison.primary && { p: allowingFor(stop, comparison.p) }),
-              },
-            })),
-            4,
-          ),
-        },
-      ],
+    warnings: [
+      ...(tangled.length > 0
+        ? [`No two cells differ in ${listed(tangled)} alone, so there is no contrast for that.`]
+        : []),
+      ...fewOf(gaps),
+      ...fewOf(caveatsOf(tested.map(({ comparison }) => comparison)), 3),
+    ],
+    headers: { interval: '95% CI' },
+    fields: besideAxes(evidence, all, 4, {
+      measure: ['text', ({ measure }) => measure.name],
+      axis: ['text', ({ axis }) => axis],
+      value: [type, ({ value }) => cast(value)],
+      control: [type, ({ control }) => cast(control)],
+      ...COMPARED,
+      p: ({ comparison: { p, primary } }) => (primary ? allowingFor(stop, p) : p),
     }),
-  };
+  });
+  const told = deferred((verdictOf) => ({
+    findings: contrastFindings(exploratory, evidence, verdictOf),
+    figures: groups(tested, ({ measure }) => measure).flatMap(([measure, own]) =>
+      figure(measure, own, evidence, verdictOf),
+    ),
+  }));
+  return combine([table, told]);
 }
 
 function figure(
@@ -255,9 +222,8 @@ function figure(
   )
     return [];
 
-  const areShares =
-    own.every(({ comparison }) => comparison.binary) &&
-    own.some(({ comparison }) => comparison.means.some(Boolean));
+  const binary = own.every(({ comparison }) => comparison.binary);
+  const means = own.flatMap(({ comparison }) => comparison.means);
   return [
     {
       name: figureName('contrasts', measure),
@@ -271,7 +237,7 @@ function figure(
         value: `Difference in ${measure.label}`,
         reference: 0,
         independent: true,
-        ...(areShares && { format: '%' }),
+        ...(areShares(binary, means) && { format: '%' }),
       }),
     },
   ];

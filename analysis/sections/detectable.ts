@@ -42,7 +42,7 @@ function sentence(about: string, own: Reach[]): string {
 
 /** What size of effect each comparison could have found, so that "no clear difference" can be read. */
 export function detectable(
-  { primary, measures, incomparable, stop }: Evidence,
+  { primary, measures, stop }: Evidence,
   compared: Contrast[],
   claims: { own: Claim[]; all: Claim[] },
 ): { sentences: string[]; tables: AnalysisTable[] } {
@@ -60,7 +60,7 @@ export function detectable(
     return { comparison, effect: noise ? detectableEffect(noise, levels, POWER) : null };
   }
   const common = compared
-    .filter(({ axis }) => !incomparable.includes(axis))
+    .filter(({ claim }) => claim)
     .map((contrast) => ({ ...reachOf(contrast.comparison), contrast }));
   const own = claims.own.filter(isComparison).map(reachOf);
   const reaches: Reach[] = [...common, ...own];

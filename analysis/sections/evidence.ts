@@ -7,9 +7,10 @@ import type { SweepData } from '../../core/study/sweep-data.js';
 import type { Unit } from '../../core/study/unit.js';
 import type { Primary } from '../../core/sweep/primary.js';
 import type { Stopping } from '../../core/sweep/stop.js';
-import type { Columns, Row } from '../../core/values/table.js';
 import type { Observation } from '../arms.js';
+import { groupCells } from '../groups.js';
 import { measuresIn, measuresOf, type NamedMeasure } from '../measures.js';
+import type { Fields, Result } from '../table.js';
 
 /** What every section of the common analysis is computed from. */
 export interface Evidence {
@@ -76,47 +77,24 @@ export function observed(
  * A table's own columns with the axes' after the first `lead` of them. An axis that bears the name of
  * one becomes `param_NAME`, as in exports, and one that no row has is left out.
  */
-export function besideAxes(
-  own: Columns,
-  axes: Columns,
-  entries: { labels: Row; row: Row }[],
-  lead = 0,
-): { columns: Columns; rows: Row[] } {
-  const kept = Object.entries(axes)
-    .filter(([axis]) => entries.some(({ labels }) => axis in labels))
-    .map(([axis, type]) => ({
-      axis,
-      type,
-      column: Object.hasOwn(own, axis) ? `param_${axis}` : axis,
-    }));
-  const listed = Object.entries(own);
-
-  return {
-    columns: Object.fromEntries([
-      ...listed.slice(0, lead),
-      ...kept.map(({ column, type }) => [column, type]),
-      ...listed.slice(lead),
-    ]),
-    rows: entries.map(({ labels, row }) => ({
-      ...Object.fromEntries(kept.map(({ axis, column }) => [column, labels[axis] ?? null])),
-      ...row,
-    })),
-  };
+export function besideAxes<T extends Result>(
+  evidence: Evidence,
+  results: T[],
+  lead: number,
+  own: Fields<NoInfer<T>>,
+): Fields<T> {
+  const axes = Object.entries(groupCells(evidence).columns)
+    .filter(([axis]) => results.some(({ labels }) => axis in labels))
+    .map(([axis, type]): [string, Fields<T>[string]] => [
+      Object.hasOwn(own, axis) ? `param_${axis}` : axis,
+      [type, ({ labels }) => labels[axis]],
+    ]);
+  return Object.fromEntries(Object.entries(own).toSpliced(lead, 0, ...axes));
 }
 
 /** A figure's name, which is also a file's. */
 export function figureName(kind: string, { name }: NamedMeasure): string {
   return `${kind}_${name.toLowerCase().replace(/[^a-z0-9]+/g, '_')}`;
-}
-
-/** The first few warnings, and how many more there are. */
-export function fewOf(warnings: string[], most = 6): string[] {
-  const distinct = [...new Set(warnings)];
-  if (distinct.length <= most + 1) return distinct;
-  return [
-    ...distinct.slice(0, most),
-    `There are ${distinct.length - most} more warnings like these.`,
-  ];
 }
 
 /** How many findings a family of tests gets. Those on the primary or headline measure get the most. */

@@ -5,7 +5,6 @@ import type { Evidence } from './evidence.js';
 
 /** More colours than this cannot be told apart. */
 export const MOST_SERIES = 6;
-export const MOST_PANELS = 12;
 
 export function valuesOf(
   cells: readonly Pick<AnalysedCell, 'labels'>[],

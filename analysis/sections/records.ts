@@ -9,12 +9,14 @@ import {
   shareInterval,
   type Total,
 } from '../../stats/mean-interval.js';
+import { areShares, SHARE_AXIS } from '../charts/channels.js';
 import { endsOf } from '../charts/estimate.js';
+import { inFirstPanels, MOST_PANELS } from '../charts/first-panels.js';
 import { linesWithBands } from '../charts/lines-with-bands.js';
 import { named, valueOf, type NamedMeasure } from '../measures.js';
 import { meanOf } from '../wording.js';
 import { figureName, type Evidence } from './evidence.js';
-import { axesByInterest, channel, MOST_PANELS, MOST_SERIES, valuesOf } from './layout.js';
+import { axesByInterest, channel, MOST_SERIES, valuesOf } from './layout.js';
 
 /** By `keyOf` a record and a cell, then by round, then by cluster. */
 type Totals = Map<string, Map<number, Map<string, Total>>>;
@@ -89,28 +91,22 @@ function figure(
       ...endsOf(intervalOf([...clusters.values()])),
     })),
   );
-  const panels = [...new Set(rows.map((row) => row.panel))];
-  const drawn = new Set(panels.slice(0, MOST_PANELS));
   if (rows.length === 0) return [];
 
+  const { kept, panels } = inFirstPanels(rows, (row) => row.panel, MOST_PANELS);
+  const means = rows.map(({ value }) => value);
   return [
     {
       name: figureName('rounds', record),
       title: `${meanOf(record.label)} by round`,
       caption: 'The mean over the episodes that have a value in that round, with a 95% band.',
-      warnings:
-        panels.length > drawn.size
-          ? [`Only ${drawn.size} of ${panels.length} panels are drawn.`]
-          : [],
-      spec: linesWithBands(
-        rows.filter((row) => drawn.has(row.panel)),
-        {
-          x: 'Round',
-          value: meanOf(record.label),
-          independent: incomparable.length > 0,
-          ...(binary && rows.some(({ value }) => value) && { format: '.0%', domain: [0, 1] }),
-        },
-      ),
+      warnings: panels > MOST_PANELS ? [`Only ${MOST_PANELS} of ${panels} panels are drawn.`] : [],
+      spec: linesWithBands(kept, {
+        x: 'Round',
+        value: meanOf(record.label),
+        independent: incomparable.length > 0,
+        ...(areShares(binary, means) && SHARE_AXIS),
+      }),
     },
   ];
 }

@@ -1,26 +1,13 @@
 import { groups, mean, range } from 'd3-array';
 import type { Score } from '../../core/score/score.js';
+import type { Section } from '../../core/study/claim.js';
 import type { Unit } from '../../core/study/unit.js';
 import { counted } from '../../core/values/text.js';
-import type { Analysis } from '../../core/views/analysis.js';
-import { confusionMatrix, weightedKappa } from '../../stats/kappa.js';
+import { AGREEMENT_FIELDS, agreementIn, FEWEST_RATINGS, ratingsOf } from '../agreement.js';
+import { combine } from '../combine.js';
 import type { NamedMeasure } from '../measures.js';
-import { tableOf } from '../table.js';
+import { tableSection } from '../table.js';
 import { decimal, percent } from '../wording.js';
-
-/** Below this many shared ratings κ is too unsteady to go by. */
-const FEWEST_RATINGS = 30;
-const JUDGE = 'the judge';
-
-interface Agreement {
-  labels: { score: string; rater: string; labeller: string };
-  byJudge: boolean;
-  ordered: boolean;
-  n: number;
-  exact: number | null;
-  bias: number | null;
-  kappa: number | null;
-}
 
 /** Gives each unit its scores. They have no say in which episodes are copies. */
 export function addScores(units: Unit[], scores: Score[]): NamedMeasure[] {
@@ -32,43 +19,23 @@ export function addScores(units: Unit[], scores: Score[]): NamedMeasure[] {
   });
 }
 
-/** The judge with each person, and people with each other. A text counts once, however often it occurs. */
-function agreementsOn({ name, question: { scale }, labels }: Score): Agreement[] {
-  const ratings = groups(labels, ({ task }) => task).flatMap(([, same]) => {
-    const people = [...new Map(same.map(({ labeller, value }) => [labeller, value]))].sort();
-    const raters = [[null, same[0]?.judged ?? null] as const, ...people];
+/** A text counts once, however often it occurs. */
+function agreementsOn({ name, question: { scale }, labels }: Score) {
+  const ratings = groups(labels, ({ task }) => task)
+    .flatMap(([, same]) =>
+      ratingsOf(same[0]?.judged ?? null, new Map(same.map((it) => [it.labeller, it.value]))),
+    )
+    .filter(({ given }) => !given.includes(null));
 
-    return raters.flatMap(([rater, first], at) =>
-      people
-        .slice(at)
-        .flatMap(([labeller, second]) =>
-          first === null ? [] : { rater, labeller, first, second },
-        ),
-    );
+  return groups(ratings, (it) => JSON.stringify([it.rater, it.labeller])).flatMap(([, all]) => {
+    const bias = mean(all, ({ given: [first, second] }) => Number(first) - Number(second));
+    const found = agreementIn(all, scale ? range(scale.min, scale.max + 1) : [0, 1]);
+    return found.map((it) => ({ ...it, labels: { score: name }, scale, bias }));
   });
-
-  return groups(ratings, ({ rater, labeller }) => JSON.stringify([rater, labeller])).flatMap(
-    ([, all]) =>
-      all.slice(0, 1).map(({ rater, labeller }) => {
-        const matrix = confusionMatrix(
-          all.map(({ first, second }) => [first, second] as const),
-          scale ? range(scale.min, scale.max + 1) : [0, 1],
-        );
-        return {
-          labels: { score: name, rater: rater ?? JUDGE, labeller },
-          byJudge: rater === null,
-          ordered: scale !== undefined,
-          n: all.length,
-          exact: mean(all, ({ first, second }) => Number(first === second)) ?? null,
-          bias: mean(all, ({ first, second }) => first - second) ?? null,
-          kappa: weightedKappa(matrix, 'quadratic'),
-        };
-      }),
-  );
 }
 
 /** What each score asked, how much of the sweep it covers, and how far people agree with its judge. */
-export function scoreSection(units: Unit[], scores: Score[]): Partial<Analysis> {
+export function scoreSection(units: Unit[], scores: Score[]): Section {
   if (scores.length === 0) return {};
 
   const asked = scores.map((score) => ({
@@ -77,10 +44,7 @@ export function scoreSection(units: Unit[], scores: Score[]): Partial<Analysis> 
     episodes: units.filter(({ id }) => score.values.has(id)).length,
     checked: score.labels.length > 0,
   }));
-  const questions = tableOf(
-    { score: 'text' },
-    asked,
-    {
+  const questions = tableSection(asked, {
       name: 'score_questions',
       title: 'The questions put to a judge afterwards',
       caption:
@@ -89,8 +53,8 @@ export function scoreSection(units: Unit[], scores: Score[]): Partial<Analysis> 
       warnings: asked
         .filter(({ checked }) => !checked)
         .map(({ name }) => `No person’s labels have been compared with the judge of ${name}.`),
-    },
-    {
+    fields: {
+ score: 'text',
       question: ['text', ({ question }) => question.ask],
       judge: ['text', ({ question }) => question.judge.name],
       scale: [
@@ -102,14 +66,11 @@ export function scoreSection(units: Unit[], scores: Score[]): Partial<Analysis> 
       verdicts: ['integer', ({ verdicts }) => verdicts],
       unreadable: ['integer', ({ unreadable }) => unreadable],
     },
-  );
+  });
 
   const agreements = scores.flatMap(agreementsOn);
-  const judged = agreements.filter(({ byJudge }) => byJudge);
-  const agreement = tableOf(
-    { score: 'text', rater: 'text', labeller: 'text' },
-    agreements,
-    {
+  const judged = agreements.filter(({ rater }) => rater === null);
+  const agreement = tableSection(agreements, {
       name: 'score_agreement',
       title: 'Agreement on scores between the judge and people',
       caption:
@@ -117,33 +78,20 @@ export function scoreSection(units: Unit[], scores: Score[]): Partial<Analysis> 
         'Bias is the rater’s mean less the labeller’s. Rows between two people show how much agreement there is to be had.',
       warnings: judged
         .filter(({ n }) => n < FEWEST_RATINGS)
-        .map(
-          ({ labels }) =>
-            `${labels.score}: κ with ${labels.labeller} rests on fewer than ${FEWEST_RATINGS} texts.`,
-        ),
-    },
-    {
-      n: ['integer', ({ n }) => n],
-      exact: ({ exact }) => exact,
-      kappa: ({ kappa }) => kappa,
-      bias: ({ bias }) => bias,
-    },
-  );
+        .map((it) => `${it.labels.score}: κ with ${it.labeller} rests on fewer than ${FEWEST_RATINGS} texts.`),
+    fields: { score: 'text', ...AGREEMENT_FIELDS, kappa: (it) => it.kappa, bias: (it) => it.bias },
+  });
 
-  return {
-    findings: judged.map(
-      ({ labels, exact, n, kappa, ordered }) =>
-        `On ${labels.score}, the judge and ${labels.labeller} give the same answer to ${percent(exact)} of ${counted(n, 'text')}` +
-        (kappa === null
-          ? '.'
-          : `; ${ordered ? 'quadratic-weighted ' : ''}κ is ${decimal(kappa, 2)}.`),
-    ),
-    warnings: asked
-      .filter(({ episodes }) => episodes < units.length)
-      .map(
-        ({ name, episodes }) =>
-          `The score ${name} covers ${episodes} of ${counted(units.length, 'finished episode')}; the same "murmur score" goes on with the rest.`,
-      ),
-    tables: [questions, ...(agreements.length > 0 ? [agreement] : [])],
-  };
+  const findings = judged.map(
+    ({ labels, labeller, exact, n, kappa, scale }) =>
+      `On ${labels.score}, the judge and ${labeller} give the same answer to ${percent(exact)} of ${counted(n, 'text')}` +
+      (kappa === null ? '.' : `; ${scale ? 'quadratic-weighted ' : ''}κ is ${decimal(kappa, 2)}.`),
+  );
+  const warnings = asked
+    .filter(({ episodes }) => episodes < units.length)
+    .map(
+      ({ name, episodes }) =>
+        `The score ${name} covers ${episodes} of ${counted(units.length, 'finished episode')}; the same "murmur score" goes on with the rest.`,
+    );
+  return combine([questions, agreements.length > 0 ? agreement : {}, { findings, warnings }]);
 }

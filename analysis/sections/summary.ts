@@ -1,82 +1,67 @@
-import type { AnalysedCell } from '../../core/cells/cell.js';
+import type { Section } from '../../core/study/claim.js';
 import { counted } from '../../core/values/text.js';
-import type { Analysis, Figure } from '../../core/views/analysis.js';
+import type { Figure } from '../../core/views/analysis.js';
+import { areShares, SHARE_AXIS } from '../charts/channels.js';
 import { endsOf } from '../charts/estimate.js';
+import { MOST_PANELS } from '../charts/first-panels.js';
 import { pointsWithIntervals } from '../charts/points-with-intervals.js';
+import { combine } from '../combine.js';
 import { levelOf, type Level } from '../compare.js';
-import { groupCells, nameOf, pick } from '../groups.js';
+import { ends } from '../fields.js';
+import { nameOf, pick } from '../groups.js';
 import type { NamedMeasure } from '../measures.js';
-import { decimal, interval, meanOf, percent } from '../wording.js';
-import { besideAxes, fewOf, figureName, observed, type Evidence } from './evidence.js';
-import { axesByInterest, channel, MOST_PANELS, MOST_SERIES, valuesOf } from './layout.js';
+import { tableSection, type Result } from '../table.js';
+import { decimal, fewOf, interval, meanOf, percent } from '../wording.js';
+import { besideAxes, figureName, observed, type Evidence } from './evidence.js';
+import { axesByInterest, channel, MOST_SERIES, valuesOf } from './layout.js';
 
 const MOST_DRAWN = 300;
 const MOST_STATED = 12;
 
-interface Mean extends Level {
+interface CellMean extends Level, Result {
   measure: NamedMeasure;
-  cell: AnalysedCell;
   name: string;
 }
 
 /** Each measure's mean in each cell. They are the findings where nothing is `compared`. */
-export function summary(evidence: Evidence, compared: boolean): Partial<Analysis> {
+export function summary(evidence: Evidence, compared: boolean): Section {
   const { axes, brief } = evidence;
   const byMeasure = evidence.measures.map((measure) =>
-    evidence.cellsWith(measure).map((cell): Mean => {
+    evidence.cellsWith(measure).map((cell): CellMean => {
       const name = nameOf(pick(cell.labels, axes)) || 'all episodes';
-      return { measure, cell, name, ...levelOf(observed(evidence, cell, measure)) };
+      return { measure, labels: cell.labels, name, ...levelOf(observed(evidence, cell, measure)) };
     }),
   );
   const means = byMeasure.flat();
 
-  const entries = means.map(({ measure, cell, n, missing, mean, interval }) => ({
-    labels: cell.labels,
-    row: { measure: measure.name, n, missing, mean, ...endsOf(interval) },
-  }));
   const warnings = means
     .filter(({ missing }) => missing > 0)
     .map(
       (it) => `${it.name}: ${it.measure.label} is missing in ${counted(it.missing, 'episode')}.`,
     );
 
-  return {
-    findings:
-      compared || brief
-        ? []
-        : means
-            .filter(({ n }) => n > 0)
-            .slice(0, MOST_STATED)
-            .map(finding),
-    figures: axes.length === 0 ? [] : byMeasure.flatMap((own) => figure(own, evidence)),
-    tables: [
-      {
-        name: 'summary',
-        title: 'Each measure in each cell',
-        caption:
-          `n counts the episodes that have a value, with copies counted once. Intervals are 95%, and clustered by ${evidence.forked ? 'parent where there are several' : 'item where there are items'}: ` +
-          'Wilson’s for yes or no, and otherwise Student’s, corrected for a marked skew.',
-        warnings: fewOf(warnings),
-        headers: { interval: '95% CI' },
-        ...besideAxes(
-          {
-            measure: 'text',
-            n: 'integer',
-            missing: 'integer',
-            mean: 'number',
-            low: 'number',
-            high: 'number',
-          },
-          groupCells(evidence).columns,
-          entries,
-          1,
-        ),
-      },
-    ],
-  };
+  const table = tableSection(means, {
+    name: 'summary',
+    title: 'Each measure in each cell',
+    caption:
+      `n counts the episodes that have a value, with copies counted once. Intervals are 95%, and clustered by ${evidence.forked ? 'parent where there are several' : 'item where there are items'}: ` +
+      'Wilson’s for yes or no, and otherwise Student’s, corrected for a marked skew.',
+    warnings: fewOf(warnings),
+    headers: { interval: '95% CI' },
+    fields: besideAxes(evidence, means, 1, {
+      measure: ['text', ({ measure }) => measure.name],
+      n: ['integer', ({ n }) => n],
+      missing: ['integer', ({ missing }) => missing],
+      mean: ({ mean }) => mean,
+      ...ends((it: Level) => it.interval),
+    }),
+  });
+  const told = compared || brief ? [] : means.filter(({ n }) => n > 0).slice(0, MOST_STATED);
+  const figures = axes.length === 0 ? [] : byMeasure.flatMap((own) => figure(own, evidence));
+  return combine([table, { findings: told.map(finding), figures }]);
 }
 
-function finding({ name, measure, mean, interval: range, n, missing, binary }: Mean): string {
+function finding({ name, measure, mean, interval: range, n, missing, binary }: CellMean): string {
   const format = (value: number | null): string => (binary ? percent(value) : decimal(value));
   const spread = range || n < 2 ? interval(range, format) : 'the same in every episode';
   const gaps = missing > 0 ? `, and ${missing} more without a value` : '';
@@ -99,27 +84,27 @@ function placesOf(evidence: Evidence): Record<'category' | 'series' | 'panel', s
   return { category: [lead, ...second, ...others], series: [], panel: incomparable };
 }
 
-function figure(means: Mean[], evidence: Evidence): Figure[] {
+function figure(means: CellMean[], evidence: Evidence): Figure[] {
   const [first] = means;
   if (!first || means.length > MOST_DRAWN || means.every(({ n }) => n === 0)) return [];
 
   const { measure } = first;
   const { category, series, panel } = placesOf(evidence);
-  const valuesAt = ({ labels }: AnalysedCell, axes: string[]): string =>
+  const valuesAt = ({ labels }: CellMean, axes: string[]): string =>
     axes.map((axis) => labels[axis] ?? 'none').join(', ');
   const { incomparable } = evidence;
   const independent = panel.some((axis) => incomparable.includes(axis));
 
-  const rows = means.map(({ cell, mean, interval }) => ({
+  const rows = means.map((cell) => ({
     category: valuesAt(cell, category),
     ...(series.length > 0 && { series: valuesAt(cell, series) }),
     ...channel('panel', cell, panel),
     ...channel('scale', cell, independent ? incomparable : []),
-    value: mean,
-    ...endsOf(interval),
+    value: cell.mean,
+    ...endsOf(cell.interval),
   }));
-  // Zeros alone may as well be points or money.
-  const areShares = means.every(({ binary }) => binary) && means.some(({ mean }) => mean);
+  const binary = means.every((it) => it.binary);
+  const values = means.map(({ mean }) => mean);
   return [
     {
       name: figureName('summary', measure),
@@ -133,7 +118,7 @@ function figure(means: Mean[], evidence: Evidence): Figure[] {
         series: series.join(),
         value: meanOf(measure.label),
         independent,
-        ...(areShares && { format: '.0%', domain: [0, 1] }),
+        ...(areShares(binary, values) && SHARE_AXIS),
       }),
     },
   ];

@@ -10,9 +10,9 @@ import type { Unit, UnitOf } from '../../core/study/unit.js';
 import { digest } from '../../core/values/hash.js';
 import { isRecord } from '../../core/values/is-record.js';
 import type { Row } from '../../core/values/table.js';
+import { healthOf } from '../health.js';
 import { measuresOf, valueOf } from '../measures.js';
 import { pairBranches } from './branch-units.js';
-import { healthOf } from './health.js';
 
 /** Sampled episodes with fewer characters of replies can be alike by chance. */
 const SHORTEST_COPY = 200;
