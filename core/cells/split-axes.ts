@@ -1,5 +1,6 @@
 import { group } from 'd3-array';
 import { isServersOnly } from '../calls/model.js';
+import { asShown } from '../sweep/defaults.js';
 import { canonical } from '../values/hash.js';
 import { isRecord } from '../values/is-record.js';
 import type { Value } from '../values/table.js';
@@ -41,7 +42,8 @@ function patternOf({ values }: Field): string {
 
 /** The fields that make up an axis, if the cells hold every combination of them. Otherwise none. */
 function crossedFields(axis: string, cells: AnalysedCell[]): Field[] {
-  const values = cells.map(({ params }) => (isRecord(params) ? (params[axis] ?? null) : null));
+  const stored = cells.map(({ params }) => (isRecord(params) ? (params[axis] ?? null) : null));
+  const values = stored.map(asShown(stored));
   const combinations = distinct(values).length;
   const names = cells.map((cell) => cell.names?.find(({ key }) => key === axis)?.name ?? null);
   if (distinct(names).length === combinations) return [];
