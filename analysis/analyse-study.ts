@@ -1,12 +1,10 @@
 import { z } from 'zod';
 import { InputError } from '../core/input/errors.js';
 import { parseInput } from '../core/input/parse-input.js';
-import type { Item } from '../core/items/item.js';
 import type { Score } from '../core/score/score.js';
 import type { Claim, Verdict } from '../core/study/claim.js';
 import { COMMON_TABLES, takenNames } from '../core/study/common-tables.js';
 import type { Study } from '../core/study/study.js';
-import type { SweepData } from '../core/study/sweep-data.js';
 import type { Unit } from '../core/study/unit.js';
 import { hasStoppedEarly } from '../core/sweep/looks.js';
 import type { Primary } from '../core/sweep/primary.js';
@@ -14,8 +12,8 @@ import type { Stopping } from '../core/sweep/stop.js';
 import { counted } from '../core/values/text.js';
 import { analysisSchema, type Analysis, type Figure } from '../core/views/analysis.js';
 import { firstPanels } from './charts/first-panels.js';
-import { combine } from './combine.js';
-import { contrastFindings, contrasts, contrastsIn } from './sections/contrasts.js';
+import { combine, type Combined } from './combine.js';
+import { contrastFindings, contrasts, contrastsIn, type Contrast } from './sections/contrasts.js';
 import { detectable } from './sections/detectable.js';
 import { evidenceOf, type Evidence } from './sections/evidence.js';
 import { forkSection } from './sections/fork.js';
@@ -24,8 +22,9 @@ import { interactions } from './sections/interactions.js';
 import { records } from './sections/records.js';
 import { addScores, scoreSection } from './sections/scores.js';
 import { summary } from './sections/summary.js';
-import { readUnits } from './units/read-units.js';
+import { readUnits, type AnyData } from './units/read-units.js';
 import { judge } from './verdicts.js';
+import { present } from './wording.js';
 
 /** Every table that an analysis may give, or undefined if only running it can tell. */
 export function possibleTables({ analyse, analysisTables }: Study): string[] | undefined {
@@ -40,42 +39,31 @@ export interface AnalysisSettings {
   scores?: Score[];
 }
 
-const STOPPED_EARLY =
-  'This sweep stopped early because its primary effect looked large, so that estimate tends to be too large. ' +
-  'Its p and interval allow for the stopping, and so does every adjusted p; other intervals do not.';
-
-type Data = SweepData<unknown, Item | null>;
-
-const isFork = ({ cells }: Data): boolean => cells.some(({ fork }) => fork);
-
 interface Judged {
-  read: Awaited<ReturnType<typeof readUnits>>;
+  units: Unit[];
   evidence: Evidence;
-  compared: ReturnType<typeof contrastsIn>;
-  own: ReturnType<typeof combine>;
-  common: ReturnType<typeof combine>;
+  compared: Contrast[];
+  own: Combined;
+  common: Combined;
   verdicts: Map<Claim, Verdict>;
 }
 
 /** The verdict on all that a report could claim, and the drafts from which to write it. */
 export async function judgeStudy(
   study: Study,
-  data: Data,
+  data: AnyData,
   { options = {}, primary, stop, scores = [] }: AnalysisSettings,
 ): Promise<Judged> {
-  const chosen = parseInput(study.options ?? z.strictObject({}), options, (path) => [
-    '--set',
-    ...path,
-  ]);
-  const read = await readUnits(study, data);
-  const { unitOf } = read;
+  const schema = study.options ?? z.strictObject({});
+  const chosen = parseInput(schema, options, (path) => ['--set', ...path]);
+  const { units, unitOf } = await readUnits(study, data);
 
   // A study's own analysis takes a cell's parameters to hold throughout, and its episodes to be free.
-  const forked = isFork(data);
+  const forked = data.cells.some(({ fork }) => fork);
   const ofStudy = combine([(forked ? {} : await study.analyse?.(data, chosen, unitOf)) ?? {}]);
-  const scored = addScores(read.units, scores);
+  const scored = addScores(units, scores);
   const brief = forked || ofStudy.claims.length > 0;
-  const evidence = evidenceOf(study, data, read.units, { primary, stop, brief, scored });
+  const evidence = evidenceOf(study, data, units, { primary, stop, brief, scored });
   const own = combine([ofStudy, forkSection(evidence)]);
   const compared = contrastsIn(evidence);
   const isTested = compared.some(({ claim }) => claim);
@@ -85,24 +73,21 @@ export async function judgeStudy(
     interactions(evidence, compared),
     await records(study, data, evidence, unitOf),
     health(evidence),
-    scoreSection(read.units, scores),
+    scoreSection(units, scores),
   ]);
 
   const verdicts = judge([...own.claims, ...common.claims], stop);
-  return { read, evidence, compared, own, common, verdicts };
+  return { units, evidence, compared, own, common, verdicts };
 }
 
 /** The study's own analysis and the common one, with the verdict on all that they could have claimed. */
 export async function analyseStudy(
   study: Study,
-  data: Data,
+  data: AnyData,
   settings: AnalysisSettings = {},
 ): Promise<Analysis & { verdicts: Verdict[]; sensitivity: string[] }> {
-  const { read, evidence, compared, own, common, verdicts } = await judgeStudy(
-    study,
-    data,
-    settings,
-  );
+  const judged = await judgeStudy(study, data, settings);
+  const { units, evidence, compared, own, common, verdicts } = judged;
   const { primary, stop } = settings;
   const verdictOf = (claim: Claim): Verdict =>
     verdicts.get(claim) ??
@@ -111,18 +96,16 @@ export async function analyseStudy(
   const second = common.write(verdictOf);
 
   // In a fork, the first tables are the common ones and not the study's.
-  const [taken] = isFork(data) ? [] : takenNames(first.tables.map(({ name }) => name));
+  const [taken] = evidence.forked ? [] : takenNames(first.tables.map(({ name }) => name));
   if (taken) throw new InputError(`${study.name}: ${taken}`);
 
-  const findings = [...first.findings, ...(read.units.length > 0 ? second.findings : [])];
-  const confirmatory = contrastFindings(
-    compared.filter(({ comparison }) => comparison.primary),
-    evidence,
-    verdictOf,
-  );
+  const findings = [...first.findings, ...(units.length > 0 ? second.findings : [])];
+  const named = compared.filter(({ comparison }) => comparison.primary);
+  const confirmatory = contrastFindings(named, evidence, verdictOf);
   const labelled = <T extends { caption: string }>(results: T[]): T[] =>
     primary ? results.map((it) => ({ ...it, caption: `${it.caption} Exploratory.` })) : results;
-  const reach = detectable(evidence, compared, { own: own.claims, all: [...verdicts.keys()] });
+  const claims = { own: own.claims, all: [...verdicts.keys()] };
+  const reach = combine([detectable(evidence, compared, claims)]).write(verdictOf);
   const tables = [...labelled(first.tables), ...second.tables, ...reach.tables];
 
   const possible = possibleTables(study);
@@ -132,19 +115,12 @@ export async function analyseStudy(
   }
 
   return {
-    findings: primary
-      ? [
-          ...confirmatory.map((it) => `Confirmatory: ${it}`),
-          ...findings.map((it) => `Exploratory: ${it}`),
-        ]
-      : findings,
-    sensitivity: read.units.length > 0 ? reach.sentences : [],
-    warnings: [
-      ...(stop && hasStoppedEarly(stop) ? [STOPPED_EARLY] : []),
-      ...copyWarnings(read.units),
-      ...second.warnings,
-      ...first.warnings,
+    findings: [
+      ...confirmatory.map((it) => `Confirmatory: ${it}`),
+      ...findings.map((it) => (primary ? `Exploratory: ${it}` : it)),
     ],
+    sensitivity: units.length > 0 ? reach.findings : [],
+    warnings: [...sweepWarnings(units, stop), ...second.warnings, ...first.warnings],
     tables,
     figures: numbered([...labelled(first.figures), ...second.figures]).map(firstPanels),
     verdicts: [...verdicts.values()],
@@ -167,12 +143,16 @@ function numbered(figures: Figure[]): Figure[] {
   });
 }
 
-function copyWarnings(units: Unit[]): string[] {
+function sweepWarnings(units: Unit[], stop: Stopping | undefined): string[] {
   const copies = units.filter(({ id, original }) => id !== original).length;
-  if (copies === 0) return [];
 
-  return [
-    `Of ${counted(units.length, 'episode')}, ${counted(copies, 'is an identical copy', 'are identical copies')} of another ${units[0]?.branch ? 'branch' : 'seed'}’s, and copies count once. ` +
-      'Seeds add evidence only where something is drawn, as at a temperature above 0.',
-  ];
+  return present(
+    stop &&
+      hasStoppedEarly(stop) &&
+      'This sweep stopped early because its primary effect looked large, so that estimate tends to be too large. ' +
+        'Its p and interval allow for the stopping, and so does every adjusted p; other intervals do not.',
+    copies > 0 &&
+      `Of ${counted(units.length, 'episode')}, ${counted(copies, 'is an identical copy', 'are identical copies')} of another ${units[0]?.branch ? 'branch' : 'seed'}’s, and copies count once. ` +
+        'Seeds add evidence only where something is drawn, as at a temperature above 0.',
+  );
 }

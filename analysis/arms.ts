@@ -14,9 +14,9 @@ export interface Observation {
 }
 
 /** One side of a comparison: usually a cell. */
-export interface Arm {
+export interface Arm<O extends Observation = Observation> {
   name: string;
-  observations: readonly Observation[];
+  observations: readonly O[];
 }
 
 /** Counterparts under one item and seed, one from each arm. */

@@ -19,7 +19,7 @@ import {
   type WholeMatch,
 } from './arms.js';
 import { described, imbalancesIn, isFreeOf } from './imbalance.js';
-import { capitalised, interval, points, pValue, signed } from './wording.js';
+import { capitalised, interval, points, present, pValue, signed } from './wording.js';
 
 /** The share of matches that a test with no direction may lose to unevenly missing outcomes. */
 const MOST_DROPPED = 0.2;
@@ -50,6 +50,7 @@ export function isComparison(claim: Claim): claim is Comparison {
   return 'differenceIn' in claim;
 }
 
+/** Whether the difference is above 0. */
 export function rose({ difference }: Comparison): boolean {
   return Number(difference) > 0;
 }
@@ -103,11 +104,10 @@ function doubtsAbout(
   const cluster = pairs[0]?.observations[0]?.unit.clusteredBy ?? 'seed';
   const copied = distinct < pairs.length;
 
-  const caveats = copied
-    ? [
-        `Identical episodes count once: the ${counted(pairs.length, 'pair')} are copies of ${distinct}.`,
-      ]
-    : [];
+  const caveats = present(
+    copied &&
+      `Identical episodes count once: the ${counted(pairs.length, 'pair')} are copies of ${distinct}.`,
+  );
   const plural = cluster === 'branch' ? 'branches' : `${cluster}s`;
   const kind = copied ? 'distinct ' : '';
   const few = counted(clusters, kind + cluster, kind + plural);
@@ -128,14 +128,9 @@ function doubtsAbout(
   const missing = imbalances.some(({ kind }) => kind === 'missing');
   const faulty = imbalances.some(({ kind }) => kind !== 'missing');
 
-  return {
-    obstacle,
-    caveats: [
-      ...caveats,
-      `${capitalised(described(imbalances))}; without those episodes, ${remains}.`,
-    ],
-    unhealthy: (faulty && !left?.agrees) || (missing && !survivesMissing()),
-  };
+  caveats.push(`${capitalised(described(imbalances))}; without those episodes, ${remains}.`);
+  const unhealthy = (faulty && !left?.agrees) || (missing && !survivesMissing());
+  return { obstacle, caveats, unhealthy };
 }
 
 /** The difference if every missing value told against `sign`: as no or yes, or else as a decile. */

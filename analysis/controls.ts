@@ -1,29 +1,23 @@
 import { group, least, sort } from 'd3-array';
 import { canonical } from '../core/values/hash.js';
-import type { Row } from '../core/values/table.js';
 
-/** Equal for cells that differ in nothing but what is `tested`. */
-export function heldStill(labels: Row, tested: readonly string[]): string {
-  return canonical(Object.fromEntries(Object.entries(labels).filter(([it]) => !tested.includes(it))));
+/** What a comparison holds still: equal for values that differ in nothing but what is `tested`. */
+export function heldStill(values: object, tested: readonly string[]): string {
+  const others = Object.entries(values).filter(([key]) => !tested.includes(key));
+  return canonical(Object.fromEntries(others));
 }
 
-/**
- * A control has the same setting as what it is set against, which is all that the comparison holds
- * still. Of several such candidates it is the nearest, and of equally near ones the first.
- */
+/** A control has the setting of what it is set against. Of several, it is the first of the nearest. */
 export function controlsAmong<T>(
   candidates: readonly T[],
-  settingOf: (candidate: T) => string,
-): (setting: string, distance: (candidate: T) => number) => T | undefined {
-  const alike = group(candidates, settingOf);
-  return (setting, distance) => least(alike.get(setting) ?? [], distance);
+  setting: (candidate: T) => string,
+): (wanted: string, distance: (candidate: T) => number) => T | undefined {
+  const alike = group(candidates, setting);
+  return (wanted, distance) => least(alike.get(wanted) ?? [], distance);
 }
 
 /** Members of one setting, each with the one that comes first by `placeOf` as its control. */
-export function againstFirst<T>(
-  alike: readonly T[],
-  placeOf: (member: T) => number,
-): [treated: T, control: T][] {
+export function againstFirst<T>(alike: readonly T[], placeOf: (member: T) => number): [T, T][] {
   const [control, ...others] = sort(alike, placeOf);
   return control ? others.map((treated) => [treated, control]) : [];
 }

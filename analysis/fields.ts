@@ -1,21 +1,38 @@
-// Columns that many tables have.
+// How a table's columns are read from its results, and the columns that many tables have.
+import type { Claim, VerdictOf } from '../core/study/claim.js';
+import type { ColumnType, Row, Value } from '../core/values/table.js';
+import { benjaminiHochberg } from '../stats/benjamini-hochberg.js';
 import { FEWEST_CLUSTERS, type Interval } from '../stats/bootstrap.js';
 import type { Comparison, Level } from './compare.js';
-import type { Fields, Result } from './table.js';
+
+/** What a row of a table is about. */
+export interface Result {
+  labels: Row;
+  claim?: Claim | undefined;
+}
+
+export type Read<T> = (result: T, verdictOf: VerdictOf) => Value | undefined;
+/** It holds numbers unless it names another type. A type alone reads the label of that name. */
+export type Field<T> = Read<T> | [ColumnType, Read<T>] | ColumnType;
+export type Fields<T> = Record<string, Field<T>>;
 
 export type Mean = Pick<Level, 'mean' | 'interval'>;
 
-export const ADJUSTED: Fields<Result> = {
-  p_adjusted: ({ claim }, verdictOf) => claim && verdictOf(claim).adjusted,
-};
+export const adjustedP: Read<Result> = ({ claim }, verdictOf) => claim && verdictOf(claim).adjusted;
 
 export const COMPARED: Fields<Result & { comparison: Comparison }> = {
   n: ['integer', ({ comparison }) => comparison.n],
   difference: ({ comparison }) => comparison.difference,
   ...ends(({ comparison }) => comparison.interval()),
   p: ({ comparison }) => comparison.p,
-  ...ADJUSTED,
+  p_adjusted: adjustedP,
 };
+
+/** The column q: Benjamini and Hochberg's correction of a p, over a table's results. */
+export function falseDiscoveryRate<T>(results: T[], pOf: (result: T) => number | null): Read<T> {
+  const corrected = benjaminiHochberg(results.map(pOf));
+  return (result) => corrected[results.indexOf(result)];
+}
 
 /** For what is slow to work out, and fills several columns. */
 export function once<T extends object, R>(of: (result: T) => R): (result: T) => R {

@@ -46,8 +46,7 @@ export function groupCells<Params>(
   }
 
   const keys = [...new Set([...always, ...axes])].filter((key) => !tested.includes(key));
-  const valuesOf = (key: string): Value[] => cells.map(({ labels }) => labels[key] ?? null);
-  const varying = keys.filter((key) => new Set(valuesOf(key)).size > 1);
+  const varying = keys.filter((key) => valuesOf(cells, key).size > 1);
   // A name holds what tells the groups apart, and always the first of `always`.
   const naming = keys.filter((key) => key === always[0] || varying.includes(key));
 
@@ -59,7 +58,7 @@ export function groupCells<Params>(
   const byCell = new Map(groups.flatMap((entry) => entry.cells.map(({ id }) => [id, entry])));
 
   return {
-    columns: Object.fromEntries(keys.map((key) => [key, typeOf(valuesOf(key))])),
+    columns: Object.fromEntries(keys.map((key) => [key, typeOf([...valuesOf(cells, key)])])),
     groups,
     of: ({ id }) => byCell.get(id),
     split(members) {
@@ -80,6 +79,11 @@ export function nameOf(labels: Row, bare: readonly string[] = []): string {
 
 export function pick(labels: Row, keys: readonly string[]): Row {
   return Object.fromEntries(keys.map((key) => [key, labels[key] ?? null]));
+}
+
+/** The distinct values of an axis, in the order of their first cells. */
+export function valuesOf(cells: readonly { labels: Row }[], axis: string): Set<Value> {
+  return new Set(cells.map(({ labels }) => labels[axis] ?? null));
 }
 
 function typeOf(values: Value[]): ColumnType {

@@ -4,6 +4,7 @@ import { isCut, isRefused } from '../core/replies/ending.js';
 import { isRefusal } from '../core/replies/refusal.js';
 import type { Health, Tally, Unit } from '../core/study/unit.js';
 import type { Row } from '../core/values/table.js';
+import type { Fields } from './fields.js';
 import { listed, percent } from './wording.js';
 
 export const FAULTS = ['reasked', 'cut', 'refused', 'invalid'] as const;
@@ -68,14 +69,16 @@ export function shareOf(fault: Fault, tallies: readonly Tally[]): number | null 
   return questions === 0 ? null : sum(tallies, (it) => it[fault]) / questions;
 }
 
-/** The columns of a study's table that give each fault's share. */
-export function healthFields<T>(of: (result: T) => Tally[]): Record<string, (result: T) => number | null> {
-  return {
-    invalid_share: (it) => shareOf('invalid', of(it)),
-    reasked: (it) => shareOf('reasked', of(it)),
-    cut: (it) => shareOf('cut', of(it)),
-    refused: (it) => shareOf('refused', of(it)),
-  };
+/** Each fault's share, under the names and in the order of the columns of a study's table. */
+export function faultShares(tallies: readonly Tally[]): Row {
+  const shares = Object.fromEntries(FAULTS.map((fault) => [fault, shareOf(fault, tallies)]));
+  const { invalid = null, ...others } = shares;
+  return { invalid_share: invalid, ...others };
+}
+
+export function faultFields<T>(talliesOf: (result: T) => readonly Tally[]): Fields<T> {
+  const names = Object.keys(faultShares([]));
+  return Object.fromEntries(names.map((name) => [name, (it) => faultShares(talliesOf(it))[name]]));
 }
 
 /** One sentence that starts with `name`, if any fault passes 5%. */

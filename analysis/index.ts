@@ -13,9 +13,8 @@ export { mcnemar } from '../stats/paired-outcomes.js';
 export { pairedTest } from '../stats/paired-test.js';
 export { summarise } from '../stats/summarise.js';
 
-export { endsOf } from './charts/estimate.js';
-export { linesWithBands } from './charts/lines-with-bands.js';
-export { pointsWithIntervals } from './charts/points-with-intervals.js';
+export { linesWithBands, pointsWithIntervals } from './charts/estimates.js';
+export { endsOf } from './charts/figure.js';
 export {
   compare,
   COMPARISON_COLUMNS,

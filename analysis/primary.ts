@@ -3,16 +3,19 @@ import type { Cell } from '../core/cells/cell.js';
 import { splitAxes } from '../core/cells/split-axes.js';
 import { InputError, suggest } from '../core/input/errors.js';
 import type { ResolvedSweep } from '../core/sweep/design.js';
-import type { Primary } from '../core/sweep/primary.js';
 import { heldStill } from './controls.js';
 import { measuresIn, type NamedMeasure } from './measures.js';
+import { present } from './wording.js';
 
-/** By its name, or by that of a table that holds no other. */
-export function namedMeasure(measures: NamedMeasure[], written: string): NamedMeasure | undefined {
-  const ofTable = measures.filter(({ table, where }) => table === written && !where);
-  return (
-    measures.find(({ name }) => name === written) ?? (ofTable.length === 1 ? ofTable[0] : undefined)
-  );
+/** By its name, or by that of a table that holds no other. Throws an InputError about `path`. */
+export function namedMeasure(all: NamedMeasure[], written: string, path: string[]): NamedMeasure {
+  const [ofTable, another] = all.filter(({ table, where }) => table === written && !where);
+  const found = all.find(({ name }) => name === written) ?? (another ? undefined : ofTable);
+  if (found) return found;
+
+  const names = all.map(({ name }) => name);
+  const message = `"${written}" is no measure of this sweep; ${suggest(written, names)}`;
+  throw new InputError({ path, message });
 }
 
 /** A dotted key of the grid is an axis of its own only where it is crossed with another. */
@@ -33,34 +36,18 @@ export function withPrimary(sweep: ResolvedSweep): ResolvedSweep {
   const { study, cells, primary: written } = sweep;
   if (!written) return sweep;
 
-  const refuse = (key: keyof Primary, message: string): InputError =>
-    new InputError({ path: ['primary', key], message });
-
-  const measures = measuresIn(study, cells);
-  const measure = namedMeasure(measures, written.measure);
-  if (!measure) {
-    const cure = suggest(
-      written.measure,
-      measures.map(({ name }) => name),
-    );
-    throw refuse('measure', `"${written.measure}" is no measure of this sweep; ${cure}`);
-  }
-
+  const measure = namedMeasure(measuresIn(study, cells), written.measure, ['primary', 'measure']);
   const { axes } = splitAxes(labelCells(cells));
   const axis = namedAxis(axes, written.axis);
-  if (!axes.includes(axis)) {
-    const cure = axes.length > 0 ? suggest(axis, axes) : 'give it two values in the grid';
-    throw refuse('axis', `"${written.axis}" does not vary in this sweep; ${cure}`);
-  }
-  if (study.incomparable?.includes(axis)) {
-    throw refuse('axis', `${measure.label} cannot be compared across ${axis}; name another axis`);
-  }
+  const cure = axes.length > 0 ? suggest(axis, axes) : 'give it two values in the grid';
 
-  if (contrastCount(cells, axis) === 0) {
-    throw refuse(
-      'axis',
+  const [message] = present(
+    !axes.includes(axis) && `"${written.axis}" does not vary in this sweep; ${cure}`,
+    study.incomparable?.includes(axis) &&
+      `${measure.label} cannot be compared across ${axis}; name another axis`,
+    contrastCount(cells, axis) === 0 &&
       `no two cells differ in ${axis} alone, so it cannot be tested; add such cells to the grid`,
-    );
-  }
+  );
+  if (message) throw new InputError({ path: ['primary', 'axis'], message });
   return { ...sweep, primary: { measure: measure.name, axis } };
 }

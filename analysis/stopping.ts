@@ -1,9 +1,7 @@
 import { max, range } from 'd3-array';
 import { InputError } from '../core/input/errors.js';
 import { clusterOf } from '../core/items/duplicates.js';
-import type { Item } from '../core/items/item.js';
 import type { Study } from '../core/study/study.js';
-import type { SweepData } from '../core/study/sweep-data.js';
 import type { ResolvedSweep } from '../core/sweep/design.js';
 import { currentLook, roundedP } from '../core/sweep/looks.js';
 import type { Primary } from '../core/sweep/primary.js';
@@ -18,7 +16,7 @@ import { ALPHA } from './alpha.js';
 import { contrastCount } from './primary.js';
 import { contrastsIn } from './sections/contrasts.js';
 import { evidenceOf } from './sections/evidence.js';
-import { readUnits } from './units/read-units.js';
+import { readUnits, type AnyData } from './units/read-units.js';
 import { judge } from './verdicts.js';
 
 /** The most that a look may be given so that it can pass at all: enough for 9 clusters. */
@@ -58,13 +56,8 @@ export function levelsOf(at: number[], { items, contrasts }: LookedAt): number[]
 }
 
 /** The looks of a sweep file with their levels. Throws an InputError. */
-export function planLooks({
-  study,
-  cells,
-  items,
-  primary,
-  looks,
-}: ResolvedSweep): StopPlan | undefined {
+export function planLooks(sweep: ResolvedSweep): StopPlan | undefined {
+  const { study, cells, items, primary, looks } = sweep;
   if (!looks || !primary) return undefined;
 
   const lookedAt = {
@@ -93,7 +86,7 @@ export function planLooks({
 /** The decision at a look, from the episodes of its seeds. It judges them as the report does. */
 export async function decideLook(
   study: Study,
-  data: SweepData<unknown, Item | null>,
+  data: AnyData,
   { primary, stop }: { primary: Primary; stop: Stopping },
 ): Promise<Look> {
   const { index, seeds, level } = currentLook(stop);

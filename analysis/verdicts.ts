@@ -4,7 +4,7 @@ import { counted } from '../core/values/text.js';
 import { westfallYoung } from '../stats/westfall-young.js';
 import { allowingFor } from './after-looks.js';
 import { ALPHA } from './alpha.js';
-import { listed, pValue } from './wording.js';
+import { clauses, listed, present, pValue } from './wording.js';
 
 /**
  * Judges all that one report could claim. The primary claims are corrected only for each other.
@@ -43,12 +43,6 @@ export interface Wording {
   remark?: string;
 }
 
-/** What may be claimed of a result. Without a wording, the claim gets no sentence. */
-export interface Claimed {
-  claim?: Claim | undefined;
-  wording?: ((verdictOf: VerdictOf) => Wording) | undefined;
-}
-
 export interface Brevity {
   /** What a family of claims is about, and the table that lists them all. */
   about: string;
@@ -65,22 +59,19 @@ export function stated(
   const { claim, adjusted, holds, lead } = verdict;
   const { name, obstacle, unhealthy, caveats = [] } = claim;
   const inBrackets = (...parts: string[]): string =>
-    parts.some(Boolean) ? ` (${parts.filter(Boolean).join('; ')})` : '';
+    parts.some(Boolean) ? ` (${clauses(...parts)})` : '';
 
   function opening(): string {
     if (obstacle) return `No claim is made about ${name}${inBrackets(figures)}: ${obstacle}.`;
     if (unhealthy) return `No claim is made about ${name}.`;
 
-    const test = inBrackets(
-      figures,
-      adjusted === null ? pValue(null) : `adjusted ${pValue(adjusted)}`,
-    );
+    const test = adjusted === null ? pValue(null) : `adjusted ${pValue(adjusted)}`;
     const reserve = lead
       ? ' This is a lead to test, not a finding, as the primary test showed no effect.'
       : '';
-    return `${holds ? found : notFound}${test}${confound ? `; ${confound}` : ''}.${reserve}`;
+    return `${holds ? found : notFound}${inBrackets(figures, test)}${confound ? `; ${confound}` : ''}.${reserve}`;
   }
-  return [opening(), ...caveats, ...(remark ? [remark] : [])].join(' ');
+  return present(opening(), ...caveats, remark).join(' ');
 }
 
 /** The caveats of some claims, as warnings for the table or figure that shows them. */
@@ -94,15 +85,15 @@ export function caveatsOf(claims: readonly Claim[]): string[] {
  * Sentences on a family of claims that one table lists. Beyond `most`, only the clearest that hold and
  * those withheld get one each, and one more sentence accounts for the rest.
  */
-export function statedInBrief(
-  results: readonly Claimed[],
+export function statedInBrief<T extends { claim?: Claim | undefined }>(
+  results: readonly T[],
+  wordingOf: (result: T, verdictOf: VerdictOf) => Wording | undefined,
   verdictOf: VerdictOf,
   { about, table, most, mostWithheld = Math.ceil(most / 2) }: Brevity,
 ): string[] {
-  const family = results.flatMap(({ claim, wording }) => {
-    if (!claim || !wording) return [];
-    const verdict = verdictOf(claim);
-    return { verdict, sentence: () => stated(verdict, wording(verdictOf)) };
+  const family = results.flatMap((it) => {
+    const wording = it.claim && wordingOf(it, verdictOf);
+    return it.claim && wording ? { verdict: verdictOf(it.claim), wording } : [];
   });
   const clearest = family.toSorted((a, b) => (a.verdict.adjusted ?? 1) - (b.verdict.adjusted ?? 1));
   const holding = clearest.filter(({ verdict }) => verdict.holds);
@@ -110,20 +101,18 @@ export function statedInBrief(
   const withheld = clearest.filter(({ verdict: { claim } }) => claim.unhealthy && !claim.obstacle);
   const told = [...holding.slice(0, most), ...withheld.slice(0, mostWithheld)];
   if (family.length <= most || told.length === family.length)
-    return family.map((it) => it.sentence());
+    return family.map((it) => stated(it.verdict, it.wording));
 
   const obstacle = untested[0]?.verdict.claim.obstacle;
   if (untested.length === family.length) return [`No claim is made about ${about}: ${obstacle}.`];
 
-  const outcomes = [
+  const outcomes = present(
     `${holding.length > 0 ? counted(holding.length, 'survives', 'survive') : 'none survives'} the correction`,
-    ...(withheld.length > 0
-      ? [`${counted(withheld.length, 'rests', 'rest')} on unhealthy data`]
-      : []),
-    ...(untested.length > 0 ? [`${untested.length} had too few data`] : []),
-  ];
+    withheld.length > 0 && `${counted(withheld.length, 'rests', 'rest')} on unhealthy data`,
+    untested.length > 0 && `${untested.length} had too few data`,
+  );
   return [
-    ...told.map((it) => it.sentence()),
+    ...told.map((it) => stated(it.verdict, it.wording)),
     `Of ${counted(family.length, 'test')} of ${about}, ${listed(outcomes)}; the table ${table} has them all.`,
   ];
 }

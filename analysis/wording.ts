@@ -74,6 +74,23 @@ export function interval(
   return `${decimal(100 * level)}% CI ${low} to ${format(range.high)}`;
 }
 
+type Perhaps = string | false | 0 | null | undefined;
+
+/** Of texts that each follow their condition, those that apply. */
+export function present(...texts: Perhaps[]): string[] {
+  return texts.flatMap((text) => text || []);
+}
+
+/** `a; b`, for the brackets of a finding. */
+export function clauses(...texts: Perhaps[]): string {
+  return present(...texts).join('; ');
+}
+
+/** `SUBJECT: a`, and so on for each warning that applies. */
+export function warningsOn(subject: string, ...texts: Perhaps[]): string[] {
+  return present(...texts).map((text) => `${subject}: ${text}`);
+}
+
 /** `a`, `a and b`, `a, b and c`. */
 export function listed(names: readonly string[]): string {
   return new Intl.ListFormat('en-GB').format(names);

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { percent } from '../analysis/wording.js';
-import { rateOf, type Design } from './error-rates/design.js';
+import { highestRate, rateOf, type Design } from './error-rates/design.js';
 
 const { values, positionals: names } = parseArgs({
   allowPositionals: true,
@@ -26,16 +26,11 @@ if (!Number.isInteger(reports) || reports < 1 || designs.length === 0) {
   process.exit(2);
 }
 
-// A true rate of 5% passes this in about one run of a hundred.
-const highest = 0.05 + 2.33 * Math.sqrt((0.05 * 0.95) / reports);
-
 console.log(`| Design | Of ${reports} reports with no effect, state one | Real effect | Find it |`);
 console.log('| --- | --- | --- | --- |');
 for (const design of designs) {
-  const [wrong, power] = [
-    await rateOf(design, false, reports),
-    await rateOf(design, true, reports),
-  ];
+  const wrong = await rateOf(design, false, reports);
+  const power = await rateOf(design, true, reports);
   console.log(`| ${design.name} | ${percent(wrong)} | ${design.effect} | ${percent(power)} |`);
-  if (wrong > highest) process.exitCode = 1;
+  if (wrong > highestRate(reports)) process.exitCode = 1;
 }

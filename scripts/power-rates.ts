@@ -2,6 +2,7 @@
 import { parseArgs } from 'node:util';
 import { levelsOf } from '../analysis/stopping.js';
 import { percent } from '../analysis/wording.js';
+import { highestRate } from './error-rates/design.js';
 import { crossingRate, powerAt, recommended, sizings, stopped } from './power-rates/rates.js';
 import { trials } from './power-rates/trials.js';
 
@@ -19,8 +20,6 @@ if (!Number.isInteger(runs) || runs < 1 || chosen.length === 0) {
   process.exit(2);
 }
 
-// A true rate of 5% passes this in about one run of a hundred.
-const highest = 0.05 + 2.33 * Math.sqrt((0.05 * 0.95) / runs);
 /** For each run, the series that try the looks' levels without a report. */
 const SERIES = 60;
 const notes: string[] = [];
@@ -59,7 +58,7 @@ for (const trial of chosen) {
   const larger = await stopped(trial, plan, 1.5 * trial.effect, runs);
   const rates = [none.stating, planned.stating, larger.seeds / seeds, larger.covering];
   row(trial.name, seeds, percent(power), stop.at.join(', '), ...rates.map(percent));
-  if (none.stating > highest) process.exitCode = 1;
+  if (none.stating > highestRate(runs)) process.exitCode = 1;
 
   if (trial === trials[0]) {
     const crossing = percent(crossingRate(plan, SERIES * runs));

@@ -2,7 +2,7 @@ import { bisectLeft, bisectRight, deviation, quantileSorted } from 'd3-array';
 import type { Random } from '../core/values/random.js';
 import { normalCritical, normalTail, tCritical, tTail } from './distributions.js';
 import { resamplesOf } from './resamples.js';
-import { assertFinite, difference, isConstant } from './ties.js';
+import { assertFinite, isConstant } from './ties.js';
 
 /** Resamples times their size. Large data get fewer resamples, down to the least. */
 const WORK = 2e7;
@@ -66,15 +66,6 @@ export function bootstrapMean(
     }
     return sum / count;
   });
-}
-
-/** The mean of a − b over independent pairs, such as two cells' results for each seed. */
-export function pairedBootstrap(
-  pairs: readonly (readonly [a: number, b: number])[],
-  options: BootstrapOptions = {},
-): Bootstrap {
-  const totals = pairs.map(([a, b]) => ({ sum: difference(a, b), count: 1 }));
-  return bootstrapMean(totals, options);
 }
 
 /** The bootstrap of a statistic that is told how often each cluster was drawn. */

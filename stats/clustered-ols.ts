@@ -2,7 +2,7 @@ import { range, sum } from 'd3-array';
 import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
 import type { Interval } from './bootstrap.js';
 import { tCritical, tTail } from './distributions.js';
-import { addMoments, emptyMoments, type Moments } from './moments.js';
+import { pooled, type Moments } from './moments.js';
 
 /** A squared quantity this small, relative to its scale, is rounding. */
 const NEGLIGIBLE = 1e-11;
@@ -32,8 +32,7 @@ export function clusteredOls(moments: Iterable<Moments>): Regression | null {
   const k = clusters[0]?.predictors;
   if (k === undefined) return null;
 
-  const total = emptyMoments(k);
-  for (const cluster of clusters) addMoments(total, cluster);
+  const total = pooled(clusters);
   const { xx, xy, yy } = partsOf(total);
   const { inverse, rank, identifies } = invert(xx);
 

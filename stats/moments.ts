@@ -30,13 +30,16 @@ export function addRow(moments: Moments, x: readonly number[], y: number): void 
   moments.rows++;
 }
 
-/** Adds a cluster to a larger one, in place: an episode to its seed. */
-export function addMoments(moments: Moments, part: Moments): void {
-  assertPredictors(moments, part.predictors);
-  part.products.forEach((product, at) => {
-    moments.products[at] = (moments.products[at] ?? 0) + product;
-  });
-  moments.rows += part.rows;
+/** Clusters as one: the episodes of a seed. */
+export function pooled(parts: readonly Moments[]): Moments {
+  const total = emptyMoments(parts[0]?.predictors ?? 0);
+
+  for (const { predictors, rows, products } of parts) {
+    assertPredictors(total, predictors);
+    total.products = total.products.map((sum, at) => sum + (products[at] ?? 0));
+    total.rows += rows;
+  }
+  return total;
 }
 
 function assertPredictors({ predictors }: Moments, given: number): void {

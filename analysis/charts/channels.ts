@@ -1,6 +1,5 @@
 import { extent, max } from 'd3-array';
 import type { Figure } from '../../core/views/analysis.js';
-import type { Estimate } from './estimate.js';
 
 // Labels are values under fixed field names, since Vega-Lite reads a field's name as a path.
 
@@ -9,6 +8,19 @@ export const LETTER = 7;
 const LEGEND_WIDTH = 640;
 
 export type Spec = Figure['spec'];
+
+/** An estimate with the ends of its band or bar, where it has one. */
+export interface Estimate {
+  /** Each panel is a chart of its own, under this heading. */
+  panel?: string;
+  /** Where panels have scales of their own, those with the same name here still share one. */
+  scale?: string;
+  /** Told apart by colour and shape. */
+  series?: string;
+  value: number | null;
+  low?: number | null;
+  high?: number | null;
+}
 
 export interface ChartOptions {
   /** The axis title of `value`. */
@@ -24,18 +36,8 @@ export interface ChartOptions {
   reference?: number;
 }
 
-export const SHARE_AXIS: Partial<ChartOptions> = { format: '.0%', domain: [0, 1] };
-
-/** Whether means of yes or no are drawn as shares. Zeros alone may as well be points or money. */
-export function areShares(binary: boolean, means: (number | null)[]): boolean {
-  return binary && means.some(Boolean);
-}
-
 /** Notes where each label first appears. Vega-Lite's own order shifts as missing values drop out. */
-export function numbered<Row extends object>(
-  rows: readonly Row[],
-  field: keyof Row & string,
-): Row[] {
+export function numbered<Row>(rows: readonly Row[], field: keyof Row & string): Row[] {
   const labels = new Set(rows.map((row) => row[field]));
   const places = new Map([...labels].map((label, place) => [label, place]));
   return rows.map((row) => ({ ...row, [`${field}_place`]: places.get(row[field]) }));
@@ -45,33 +47,39 @@ export function inOrder(field: string): Spec {
   return { field: `${field}_place`, op: 'min' };
 }
 
-/** An axis over a single value has no width, and Vega would label it with six decimals. */
-function aroundConstant(rows: readonly Estimate[], reference?: number): number[] | undefined {
+const GUIDE = { type: 'rule', color: '#6b7280', strokeDash: [4, 3] };
+/** Leaves one row in each panel, so that a guide is drawn once. */
+export const ONCE = { aggregate: [{ op: 'count', as: 'rows' }] };
+
+/** A dashed line across `axis`, or another mark in its place. */
+export function guideAt(axis: 'x' | 'y', datum: number, mark: Spec = GUIDE): Spec {
+  return { transform: [ONCE], mark, encoding: { [axis]: { datum } } };
+}
+
+export function extentOf(rows: readonly Estimate[], reference?: number): (number | undefined)[] {
   const drawn = [reference, ...rows.flatMap(({ value, low, high }) => [value, low, high])];
-  const [least, most] = extent(drawn, (it) => it);
-  return least !== undefined && least === most ? [least - 1, least + 1] : undefined;
+  return extent(drawn, (it) => it);
 }
 
 export function valueChannel(
-  field: string,
   rows: readonly Estimate[],
   options: ChartOptions,
-): Spec {
-  const { value, format, reference, domain = aroundConstant(rows, reference) } = options;
+): (field: string) => Spec {
+  const [least, most] = extentOf(rows, options.reference);
+  // An axis over a single value has no width, and Vega would label it with six decimals.
+  const widened = least !== undefined && least === most ? [least - 1, least + 1] : undefined;
+  const { value: title, format, domain = widened } = options;
   const scale = domain ? { domain } : { zero: false, padding: 8 };
-  return { field, type: 'quantitative', title: value, scale, axis: format ? { format } : {} };
+  return (field) => ({ field, type: 'quantitative', title, scale, axis: format ? { format } : {} });
 }
 
-export function seriesChannels(
-  rows: readonly Estimate[],
-  options: ChartOptions,
-): { color: Spec; shape: Spec } {
-  const domain = [...new Set(rows.flatMap(({ series }) => series ?? []))];
-  if (domain.length === 0) return { color: {}, shape: {} };
+/** The colour and the shape of each series. */
+export function seriesChannels(rows: readonly Estimate[], options: ChartOptions): Spec[] {
+  const longest = max(rows, ({ series }) => series?.length);
+  if (longest === undefined) return [];
 
-  const entryWidth = LETTER * ((max(domain, ({ length }) => length) ?? 0) + 4);
-  const legend = { columns: Math.max(1, Math.floor(LEGEND_WIDTH / entryWidth)) };
+  const legend = { columns: Math.max(1, Math.floor(LEGEND_WIDTH / (LETTER * (longest + 4)))) };
   const title = options.series ?? null;
   const channel = { field: 'series', type: 'nominal', title, sort: inOrder('series'), legend };
-  return { color: { color: channel }, shape: { shape: channel } };
+  return [{ color: channel }, { shape: channel }];
 }

@@ -12,10 +12,14 @@ const faceted = z.object({
 });
 
 /** The rows of the first few panels, and how many panels there were. */
-export function inFirstPanels<Row>(rows: Row[], panelOf: (row: Row) => unknown, most: number): { kept: Row[]; panels: number } {
+export function inFirstPanels<T>(
+  rows: T[],
+  panelOf: (row: T) => unknown,
+  most: number,
+): [T[], number] {
   const all = [...new Set(rows.map(panelOf))];
   const drawn = new Set(all.slice(0, most));
-  return { kept: rows.filter((row) => drawn.has(panelOf(row))), panels: all.length };
+  return [rows.filter((row) => drawn.has(panelOf(row))), all.length];
 }
 
 /** A figure of very many panels keeps the first, and says so. Any other is unchanged. */
@@ -24,7 +28,7 @@ export function firstPanels(figure: Figure): Figure {
   if (!spec) return figure;
 
   const { facet, data } = spec;
-  const { kept, panels } = inFirstPanels(data.values, (row) => row[facet.field], MOST_RENDERED);
+  const [kept, panels] = inFirstPanels(data.values, (row) => row[facet.field], MOST_RENDERED);
   if (panels <= MOST_RENDERED) return figure;
 
   const warning = `Only the first ${MOST_RENDERED} of ${panels.toLocaleString('en-US')} panels are drawn.`;

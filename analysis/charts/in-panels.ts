@@ -1,6 +1,4 @@
-import { extent, rollup } from 'd3-array';
 import { inOrder, LETTER, numbered, type Spec } from './channels.js';
-import type { Estimate } from './estimate.js';
 
 const NO_DATA = {
   data: { values: [{}] },
@@ -22,18 +20,12 @@ export function inPanels(
 
   const columns = panels.length === 4 ? 2 : Math.min(3, panels.length);
   const width = columns === 3 ? 230 : 330;
-  const headings = new Map(
-    panels.map((panel) => [panel, wrapped(panel, Math.floor(width / LETTER))]),
-  );
+  const letters = Math.floor(width / LETTER);
+  const headed = rows.map((row) => ({ ...row, heading: row.panel && wrapped(row.panel, letters) }));
   const header = { labelExpr: String.raw`split(datum.value, '\n')`, labelLineHeight: 15 };
 
   return {
-    data: {
-      values: numbered(rows, 'panel').map((row) => ({
-        ...row,
-        heading: headings.get(row.panel ?? ''),
-      })),
-    },
+    data: { values: numbered(headed, 'panel') },
     facet: { field: 'heading', type: 'nominal', title: null, sort: inOrder('panel'), header },
     columns,
     align: 'all',
@@ -50,35 +42,4 @@ export function inPanels(
 function wrapped(text: string, letters: number): string {
   const line = new RegExp(String.raw`(?=.{${letters + 1}})(.{1,${letters}}|\S+) `, 'gy');
   return text.replace(line, '$1\n');
-}
-
-/** An unseen rule that stretches each panel's value axis over all the rows that share its `scale`. */
-export function sharedScales(rows: readonly Estimate[], axis: 'x' | 'y'): Spec[] {
-  if (rows.every(({ scale }) => scale === undefined)) return [];
-
-  return [
-    {
-      transform: [{ aggregate: [{ op: 'count', as: 'rows' }], groupby: ['least', 'most'] }],
-      mark: { type: 'rule', opacity: 0, aria: false },
-      encoding: {
-        [axis]: { field: 'least', type: 'quantitative' },
-        [`${axis}2`]: { field: 'most' },
-      },
-    },
-  ];
-}
-
-/** Gives each row that names a `scale` the ends of that scale, for `sharedScales`. */
-export function withEnds<Row extends Estimate>(rows: readonly Row[]): Row[] {
-  const endsOf = (own: Row[]): unknown[] =>
-    extent(
-      own.flatMap(({ value, low, high }) => [value, low, high]),
-      (it) => it,
-    );
-  const ends = rollup(rows, endsOf, ({ scale }) => scale);
-
-  return rows.map((row) => {
-    const [least = null, most = null] = ends.get(row.scale) ?? [];
-    return row.scale === undefined ? row : { ...row, least, most };
-  });
 }

@@ -1,8 +1,6 @@
 import { greatest, ticks } from 'd3-array';
 import { InputError, suggest } from '../../core/input/errors.js';
-import type { Item } from '../../core/items/item.js';
 import type { Study } from '../../core/study/study.js';
-import type { SweepData } from '../../core/study/sweep-data.js';
 import { MAX_SEEDS } from '../../core/sweep/file.js';
 import type { Power, PowerQuery } from '../../core/views/power.js';
 import { leastEnough } from '../../stats/bisect.js';
@@ -13,10 +11,11 @@ import { namedAxis, namedMeasure } from '../primary.js';
 import type { Contrast } from '../sections/contrasts.js';
 import type { Evidence } from '../sections/evidence.js';
 import { levelsOf } from '../stopping.js';
+import type { AnyData } from '../units/read-units.js';
 import { listed } from '../wording.js';
-import { levelsAmong } from './levels.js';
 import {
   detectableEffect,
+  levelsAmong,
   noiseInterval,
   noiseOf,
   powerOf,
@@ -58,16 +57,11 @@ export type Sizing = Omit<
 };
 
 function chosenContrasts(evidence: Evidence, compared: Contrast[], query: PowerQuery): Contrast[] {
-  const { primary, measures, incomparable } = evidence;
+  const { primary, measures } = evidence;
   const written = query.measure ?? primary?.measure ?? measures[0]?.name ?? '';
-  const measure = namedMeasure(measures, written);
-  if (!measure) {
-    const names = measures.map(({ name }) => name);
-    const message = `"${written}" is no measure of this sweep; ${suggest(written, names)}`;
-    throw new InputError({ path: ['--measure'], message });
-  }
+  const measure = namedMeasure(measures, written, ['--measure']);
 
-  const tested = compared.filter((it) => it.measure === measure && !incomparable.includes(it.axis));
+  const tested = compared.filter((it) => it.measure === measure && it.claim);
   const axes = [...new Set(tested.map(({ axis }) => axis))];
   if (axes.length === 0) {
     throw new InputError(
@@ -108,11 +102,8 @@ function refuseSilent(comparison: Comparison | undefined): never {
 }
 
 /** The same share of pairs as in the pilot is taken to be lost, or to be copies. */
-function grown(
-  pilot: Pilot,
-  noise: Noise,
-  { seeds = pilot.seeds, items = pilot.items }: Partial<Size>,
-): Noise {
+function grown(pilot: Pilot, noise: Noise, size: Partial<Size>): Noise {
+  const { seeds = pilot.seeds, items = pilot.items } = size;
   const bySeeds = seeds / pilot.seeds;
   const byClusters = pilot.byItem ? items / pilot.items : bySeeds;
   return {
@@ -125,9 +116,7 @@ function grown(
 /** Looks up to a little more than a fixed design's seeds, without any that could not pass. */
 function looksFor(seeds: number, { byItem, noise }: Pilot, contrasts: number): Power['stop'] {
   const last = Math.min(MAX_SEEDS, Math.ceil(LOOKS.inflation * seeds));
-  const at = [
-    ...new Set(LOOKS.fractions.map((fraction) => Math.max(1, Math.round(fraction * last)))),
-  ];
+  const at = [...new Set(LOOKS.fractions.map((it) => Math.max(1, Math.round(it * last))))];
   while (at.length > 1 && !levelsOf(at, { items: byItem ? noise.clusters : 0, contrasts }))
     at.shift();
   return at.length > 1 ? { at } : null;
@@ -142,7 +131,7 @@ function placesAround(chosen: number, others: number[]): number[] {
 /** How large a sweep has to be for the test that its report will make, from a pilot's noise alone. */
 export async function sizeFromPilot(
   study: Study,
-  data: SweepData<unknown, Item | null>,
+  data: AnyData,
   settings: Pick<AnalysisSettings, 'primary' | 'scores'>,
   query: PowerQuery,
 ): Promise<Sizing> {
@@ -162,15 +151,13 @@ export async function sizeFromPilot(
   const family = first.contrast.comparison.primary ? own : [...verdicts.keys()];
   const levels = levelsAmong(family);
 
+  const smallestIn = (assumed: Noise): number | null => detectableEffect(assumed, levels, power);
   const hardness = (it: Pilot): number =>
-    detectableEffect(
-      grown(it, it.noise, it.byItem ? { items: 100 } : { seeds: 100 }),
-      levels,
-      power,
-    ) ?? Infinity;
+    smallestIn(grown(it, it.noise, it.byItem ? { items: 100 } : { seeds: 100 })) ?? Infinity;
   const pilot = greatest(pilots, hardness) ?? first;
   const { contrast, noise, byItem } = pilot;
   const { comparison } = contrast;
+  const played = { seeds: pilot.seeds, items: pilot.items };
   const [calm, noisy] = noiseInterval(comparison, noise, SURENESS);
 
   // With one seed of each item, what differs between items cannot be told from chance.
@@ -190,7 +177,7 @@ export async function sizeFromPilot(
     byItem && effect !== null
       ? leastEnough((items) => powerAt({ items }, effect) >= power, MOST_ITEMS)
       : null;
-  const detectable = detectableEffect(noise, levels, power);
+  const detectable = smallestIn(noise);
 
   function curve(): (Partial<Size> & { effect: number })[] {
     if (effect === null) {
@@ -213,17 +200,8 @@ export async function sizeFromPilot(
     binary: Boolean(noise.shares),
     power,
     effect,
-    pilot: {
-      seeds: pilot.seeds,
-      items: pilot.items,
-      pairs: comparison.n,
-      sd: Math.sqrt(varianceOf(noise)),
-    },
-    detectable: {
-      effect: detectable,
-      low: detectableEffect(calm, levels, power),
-      high: detectableEffect(noisy, levels, power),
-    },
+    pilot: { ...played, pairs: comparison.n, sd: Math.sqrt(varianceOf(noise)) },
+    detectable: { effect: detectable, low: smallestIn(calm), high: smallestIn(noisy) },
     seeds,
     seeds_low: seedsFor(pilot, calm),
     seeds_high: seedsFor(pilot, noisy),
@@ -234,11 +212,10 @@ export async function sizeFromPilot(
       name: it.contrast.comparison.name,
       sd: Math.sqrt(varianceOf(it.noise)),
       seeds: seedsFor(it, it.noise),
-      detectable: detectableEffect(it.noise, levels, power),
+      detectable: smallestIn(it.noise),
     })),
     curve: curve().map((point) => ({
-      seeds: pilot.seeds,
-      items: pilot.items,
+      ...played,
       ...point,
       power: powerAt(point, point.effect),
       low: powerAt(point, point.effect, noisy),

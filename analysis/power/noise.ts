@@ -1,8 +1,11 @@
 import { fsum, sum } from 'd3-array';
+import type { Claim } from '../../core/study/claim.js';
 import { bisect } from '../../stats/bisect.js';
 import { FEWEST_CLUSTERS } from '../../stats/bootstrap.js';
+import { familyLevel } from '../../stats/family-level.js';
 import { clusteredMean } from '../../stats/mean-interval.js';
 import { mcnemarPower, signFlipPower, varianceFactors, type Levels } from '../../stats/power.js';
+import { ALPHA } from '../alpha.js';
 import { totalsOf } from '../arms.js';
 import type { Comparison } from '../compare.js';
 
@@ -18,9 +21,11 @@ export interface Noise {
   between: number;
   /** The variance of one pair about its cluster's. With one pair in each, it is all there is. */
   within: number;
-  /** For yes or no: the control's share, and the arms' summed variances when the above were seen. */
-  shares?: { control: number; variance: number } | undefined;
+  shares?: Shares | undefined;
 }
+
+/** For yes or no: the control's share, and the arms' summed variances when the noise was seen. */
+type Shares = Record<'control' | 'variance', number>;
 
 export function varianceOf({ between, within, repeats }: Noise): number {
   return between + within / repeats;
@@ -65,22 +70,20 @@ export function noiseInterval(comparison: Comparison, noise: Noise, level: numbe
   const scaled = (factor: number): Noise => {
     const variance = factor * varianceOf(noise);
     // The variance within clusters rests on far more pairs, so the doubt is about the rest.
-    const within = Math.min(
-      noise.repeats === 1 ? Infinity : noise.within,
-      variance * noise.repeats,
-    );
+    const known = noise.repeats === 1 ? Infinity : noise.within;
+    const within = Math.min(known, variance * noise.repeats);
     return { ...noise, within, between: Math.max(0, variance - within / noise.repeats) };
   };
   return [scaled(low), scaled(high)];
 }
 
+/** What one of these claims has to reach in a report that spends `own` on them all. */
+export function levelsAmong(family: readonly Claim[], own = ALPHA): Levels {
+  return { own, corrected: (familyLevel(family, ALPHA) * own) / ALPHA };
+}
+
 /** The effect moves the control's share toward a half, where it is harder to find. */
-function binaryPower(
-  noise: Noise,
-  shares: NonNullable<Noise['shares']>,
-  levels: Levels,
-  effect: number,
-): number {
+function binaryPower(noise: Noise, shares: Shares, levels: Levels, effect: number): number {
   const { clusters, repeats, within } = noise;
   const from = Math.min(shares.control, 1 - shares.control, 1 - effect);
   const spread = sum([from, from + effect], (share) => share * (1 - share));

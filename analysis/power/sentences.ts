@@ -1,6 +1,6 @@
 import { counted } from '../../core/values/text.js';
 import { FEWEST_CLUSTERS } from '../../stats/bootstrap.js';
-import { decimal, listed, points } from '../wording.js';
+import { decimal, listed, points, present } from '../wording.js';
 import { SURENESS, type Sizing } from './from-pilot.js';
 
 /** With fewer clusters, the sizes that pilots give have under 75% power on average, for 80%. */
@@ -41,24 +41,19 @@ function seedSentences(sizing: Sizing, goal: string): string[] {
   if (seeds !== null) {
     const range =
       high === null ? `${decimal(low)} or more` : `from ${decimal(low)} to ${decimal(high)}`;
-    return [
+    return present(
       `${goal}, play ${counted(seeds, 'seed')}${byItem ? ` of these ${pilot.items} items` : ''} in all.`,
-      ...(low === high
-        ? []
-        : [
-            `The pilot measures the noise only roughly, so the true need may be ${range} seeds (a ${percent(SURENESS)} interval).`,
-          ]),
-    ];
+      low !== high &&
+        `The pilot measures the noise only roughly, so the true need may be ${range} seeds (a ${percent(SURENESS)} interval).`,
+    );
   }
 
   if (!byItem) return [`${goal}, no number of seeds that a sweep can have is enough.`];
-  return ceiling === null
-    ? [
-        'With one seed of each item, the pilot cannot tell whether more seeds would help. A second seed would show it.',
-      ]
-    : [
-        `More seeds will not do: with these ${pilot.items} items, no number of them gives more than ${percent(ceiling)} power.`,
-      ];
+  return [
+    ceiling === null
+      ? 'With one seed of each item, the pilot cannot tell whether more seeds would help. A second seed would show it.'
+      : `More seeds will not do: with these ${pilot.items} items, no number of them gives more than ${percent(ceiling)} power.`,
+  ];
 }
 
 function itemSentences({ seeds, items, pilot }: Sizing, goal: string): string[] {
@@ -75,25 +70,16 @@ function itemSentences({ seeds, items, pilot }: Sizing, goal: string): string[] 
   ];
 }
 
-function designSentences({
-  primary,
-  seeds,
-  seeds_as_primary: alone,
-  stop,
-  measure,
-  axis,
-}: Sizing): string[] {
+function designSentences(sizing: Sizing): string[] {
+  const { primary, seeds, seeds_as_primary: alone, stop, measure, axis } = sizing;
   const named = `primary: { measure: ${measure}, axis: ${axis} }`;
-  return [
-    ...(!primary && alone !== null && alone !== seeds
-      ? [`A new sweep with "${named}" would need only ${counted(alone, 'seed')}.`]
-      : []),
-    ...(stop
-      ? [
-          `To end sooner if the effect is larger, give a new sweep ${primary ? '' : 'this test as its primary, and '}"stop: { at: [${stop.at.join(', ')}] }" in place of seeds.`,
-        ]
-      : []),
-  ];
+  const isFewer = !primary && alone !== null && alone !== seeds;
+
+  return present(
+    isFewer && `A new sweep with "${named}" would need only ${counted(alone, 'seed')}.`,
+    stop &&
+      `To end sooner if the effect is larger, give a new sweep ${primary ? '' : 'this test as its primary, and '}"stop: { at: [${stop.at.join(', ')}] }" in place of seeds.`,
+  );
 }
 
 export function powerSummary(sizing: Sizing): string[] {
@@ -112,17 +98,11 @@ export function powerSummary(sizing: Sizing): string[] {
 
 export function powerWarnings({ clusters, byItem, silent, caveats }: Sizing): string[] {
   const unit = byItem ? 'item' : 'seed';
-  return [
-    ...(clusters < SMALL_PILOT
-      ? [
-          `A pilot of ${counted(clusters, unit)} more often understates the noise than overstates it. Plan toward the upper end, or ask again with ${SMALL_PILOT} ${unit}s or more.`,
-        ]
-      : []),
-    ...(silent.length > 0
-      ? [
-          `The pilot shows no noise for ${listed(silent.slice(0, 3))}${silent.length > 3 ? ', among others' : ''}, so the figures leave that out.`,
-        ]
-      : []),
+  return present(
+    clusters < SMALL_PILOT &&
+      `A pilot of ${counted(clusters, unit)} more often understates the noise than overstates it. Plan toward the upper end, or ask again with ${SMALL_PILOT} ${unit}s or more.`,
+    silent.length > 0 &&
+      `The pilot shows no noise for ${listed(silent.slice(0, 3))}${silent.length > 3 ? ', among others' : ''}, so the figures leave that out.`,
     ...caveats,
-  ];
+  );
 }

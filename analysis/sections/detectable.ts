@@ -1,20 +1,21 @@
 import { extent, groups } from 'd3-array';
 import type { Claim } from '../../core/study/claim.js';
 import { currentLook, hasStopped } from '../../core/sweep/looks.js';
-import type { AnalysisTable } from '../../core/views/analysis.js';
 import { FEWEST_CLUSTERS } from '../../stats/bootstrap.js';
+import type { Part } from '../combine.js';
 import { isComparison, type Comparison } from '../compare.js';
-import { levelsAmong } from '../power/levels.js';
-import { detectableEffect, noiseOf } from '../power/noise.js';
-import { percent } from '../wording.js';
+import type { Result } from '../fields.js';
+import { detectableEffect, levelsAmong, noiseOf } from '../power/noise.js';
+import { tableSection } from '../table.js';
+import { present } from '../wording.js';
 import type { Contrast } from './contrasts.js';
 import type { Evidence } from './evidence.js';
 
 const POWER = 0.8;
-const CHANCE = `an ${percent(POWER).replace('.0', '')} chance`;
+const CHANCE = `an ${100 * POWER}% chance`;
 const MOST_SENTENCES = 3;
 
-interface Reach {
+interface Reach extends Result {
   comparison: Comparison;
   contrast?: Contrast;
   effect: number | null;
@@ -44,68 +45,52 @@ function sentence(about: string, own: Reach[]): string {
 export function detectable(
   { primary, measures, stop }: Evidence,
   compared: Contrast[],
-  claims: { own: Claim[]; all: Claim[] },
-): { sentences: string[]; tables: AnalysisTable[] } {
+  { own, all }: Record<'own' | 'all', Claim[]>,
+): Part {
   const level = stop && hasStopped(stop) ? currentLook(stop).level : undefined;
-  const all = [...new Set(claims.all)];
-  const exploratory = levelsAmong(all, level);
-  const confirmatory = levelsAmong(
-    all.filter((claim) => claim.primary),
-    level,
-  );
+  const primaries = all.filter((claim) => claim.primary);
+  const [exploratory, confirmatory] = [levelsAmong(all, level), levelsAmong(primaries, level)];
 
-  function reachOf(comparison: Comparison): Reach {
+  function reachOf(comparison: Comparison, contrast?: Contrast): Reach {
     const noise = comparison.obstacle ? undefined : noiseOf(comparison);
     const levels = comparison.primary ? confirmatory : exploratory;
-    return { comparison, effect: noise ? detectableEffect(noise, levels, POWER) : null };
+    const effect = noise ? detectableEffect(noise, levels, POWER) : null;
+    const place = { measure: contrast?.measure.name ?? null, axis: contrast?.axis ?? null };
+    const labels = { test: comparison.name, ...place, n: comparison.n, effect };
+    return { comparison, contrast, effect, labels };
   }
-  const common = compared
-    .filter(({ claim }) => claim)
-    .map((contrast) => ({ ...reachOf(contrast.comparison), contrast }));
-  const own = claims.own.filter(isComparison).map(reachOf);
-  const reaches: Reach[] = [...common, ...own];
+  const reaches = [
+    ...compared.filter(({ claim }) => claim).map((it) => reachOf(it.comparison, it)),
+    ...own.filter(isComparison).map((it) => reachOf(it)),
+  ];
   if (reaches.length === 0) {
-    const sentences = ['This report compares no conditions, so it could not have found an effect.'];
-    return { sentences: all.length === 0 ? sentences : [], tables: [] };
+    const findings = ['This report compares no conditions, so it could not have found an effect.'];
+    return all.length === 0 ? { findings } : {};
   }
 
   const lead = primary?.measure ?? measures[0]?.name;
   const leading = groups(
-    common
-      .filter(({ contrast }) => contrast.measure.name === lead)
+    reaches
+      .filter(({ labels }) => labels.measure === lead)
       .toSorted((a, b) => Number(b.comparison.primary) - Number(a.comparison.primary)),
-    ({ contrast }) => `the effect of ${contrast.axis} on ${contrast.measure.label}`,
+    ({ contrast }) => `the effect of ${contrast?.axis} on ${contrast?.measure.label}`,
   );
   const told = leading.length > 0 ? leading : groups(reaches, ({ comparison }) => comparison.name);
 
-  return {
-    sentences: [
-      ...told.slice(0, MOST_SENTENCES).map(([about, reaches]) => sentence(about, reaches)),
-      ...(reaches.some(({ effect }) => effect !== null)
-        ? [
-            'Where it found no clear difference, a smaller one may well be real. The table detectable has the size for each paired comparison.',
-          ]
-        : []),
-    ],
-    tables: [
-      {
-        name: 'detectable',
-        title: 'The smallest effect that each test could have found',
-        caption:
-          `A true difference of this size, in the measure’s units, had ${CHANCE} of being stated, after this report’s correction${level ? ' and at the look that ended the sweep' : ''}. ` +
-          'It rests on how much the pairs vary, and not on the effect that they show.',
-        warnings: [],
-        columns: { test: 'text', measure: 'text', axis: 'text', n: 'integer', effect: 'number' },
-        main: ['n', 'effect'],
-        mainRows: reaches.flatMap(({ comparison }, at) => (comparison.primary ? at : [])),
-        rows: reaches.map(({ comparison, contrast, effect }) => ({
-          test: comparison.name,
-          measure: contrast?.measure.name ?? null,
-          axis: contrast?.axis ?? null,
-          n: comparison.n,
-          effect,
-        })),
-      },
-    ],
-  };
+  const table = tableSection(reaches, {
+    name: 'detectable',
+    title: 'The smallest effect that each test could have found',
+    caption:
+      `A true difference of this size, in the measure’s units, had ${CHANCE} of being stated, after this report’s correction${level ? ' and at the look that ended the sweep' : ''}. ` +
+      'It rests on how much the pairs vary, and not on the effect that they show.',
+    main: ['n', 'effect'],
+    isMain: ({ comparison }) => Boolean(comparison.primary),
+    fields: { test: 'text', measure: 'text', axis: 'text', n: 'integer', effect: 'number' },
+  });
+  const sentences = present(
+    ...told.slice(0, MOST_SENTENCES).map(([about, reaches]) => sentence(about, reaches)),
+    reaches.some(({ effect }) => effect !== null) &&
+      'Where it found no clear difference, a smaller one may well be real. The table detectable has the size for each paired comparison.',
+  );
+  return [table, { findings: sentences }];
 }

@@ -8,9 +8,9 @@ import type { Unit } from '../../core/study/unit.js';
 import type { Primary } from '../../core/sweep/primary.js';
 import type { Stopping } from '../../core/sweep/stop.js';
 import type { Observation } from '../arms.js';
+import type { Field, Fields, Result } from '../fields.js';
 import { groupCells } from '../groups.js';
 import { measuresIn, measuresOf, type NamedMeasure } from '../measures.js';
-import type { Fields, Result } from '../table.js';
 
 /** What every section of the common analysis is computed from. */
 export interface Evidence {
@@ -28,6 +28,7 @@ export interface Evidence {
   /** What else the study says sets these cells apart. */
   confoundIn(cells: AnalysedCell[]): string | undefined;
   unitsIn(cell: AnalysedCell): Unit[];
+  observed(cell: AnalysedCell, measure: NamedMeasure): Observation[];
   /** The cells that have this measure. */
   cellsWith(measure: NamedMeasure): AnalysedCell[];
 }
@@ -36,13 +37,9 @@ export function evidenceOf(
   study: Study,
   data: SweepData,
   units: Unit[],
-  {
-    primary,
-    stop,
-    brief = false,
-    scored = [],
-  }: Partial<Pick<Evidence, 'primary' | 'stop' | 'brief'> & { scored: NamedMeasure[] }>,
+  given: Partial<Pick<Evidence, 'primary' | 'stop' | 'brief'> & { scored: NamedMeasure[] }>,
 ): Evidence {
+  const { primary, stop, brief = false, scored = [] } = given;
   const { axes, cells } = splitAxes(data);
   const byCell = group(units, ({ cell }) => cell.id);
 
@@ -58,19 +55,13 @@ export function evidenceOf(
     confoundIn: (some) =>
       study.confound?.(some.map((cell) => withLaterParams([cell]).at(-1)?.params)),
     unitsIn: ({ id }) => byCell.get(id) ?? [],
+    observed: ({ id }, { name }) =>
+      (byCell.get(id) ?? []).map((unit) => ({ unit, value: unit.measures.get(name) ?? null })),
     cellsWith: ({ name }) =>
       cells.filter(({ params }) =>
         [...measuresOf(study, params), ...scored].some((it) => it.name === name),
       ),
   };
-}
-
-export function observed(
-  evidence: Evidence,
-  cell: AnalysedCell,
-  { name }: NamedMeasure,
-): Observation[] {
-  return evidence.unitsIn(cell).map((unit) => ({ unit, value: unit.measures.get(name) ?? null }));
 }
 
 /**
@@ -85,7 +76,7 @@ export function besideAxes<T extends Result>(
 ): Fields<T> {
   const axes = Object.entries(groupCells(evidence).columns)
     .filter(([axis]) => results.some(({ labels }) => axis in labels))
-    .map(([axis, type]): [string, Fields<T>[string]] => [
+    .map(([axis, type]): [string, Field<T>] => [
       Object.hasOwn(own, axis) ? `param_${axis}` : axis,
       [type, ({ labels }) => labels[axis]],
     ]);

@@ -1,13 +1,12 @@
 import { group } from 'd3-array';
 import { treatmentOf, treatmentText } from '../../core/fork/treatment.js';
-import type { Section } from '../../core/study/claim.js';
 import { counted } from '../../core/values/text.js';
-import { combine } from '../combine.js';
+import type { Part } from '../combine.js';
 import type { Evidence } from './evidence.js';
 import { turningPoints } from './turning-points.js';
 
 /** Says what was forked and how far the result reaches, and gives a fork from every round its table. */
-export function forkSection(evidence: Evidence): Section {
+export function forkSection(evidence: Evidence): Part {
   const treatments = evidence.cells.flatMap((cell) => treatmentOf(cell) ?? []);
   const [first] = treatments;
   if (!first) return {};
@@ -17,13 +16,11 @@ export function forkSection(evidence: Evidence): Section {
   const perCell = [...group(parents, ({ cell }) => cell).values()];
   const alone = perCell.filter(({ length }) => length === 1).length;
 
-  const changes = [
-    ...new Set(treatments.filter(({ arm }) => arm === 'treated').map(treatmentText)),
-  ];
+  const changes = new Set(treatments.filter(({ arm }) => arm === 'treated').map(treatmentText));
   const done =
     first.arm === null
       ? 'Each is resampled from each of its rounds.'
-      : `In the treated arm ${changes.join('; or ')}. Sampling starts anew in round ${first.resampled} in both arms, and the measures cover whole episodes, with the past that the arms share.`;
+      : `In the treated arm ${[...changes].join('; or ')}. Sampling starts anew in round ${first.resampled} in both arms, and the measures cover whole episodes, with the past that the arms share.`;
 
   function reach(): string {
     if (parents.length === 1) {
@@ -34,8 +31,8 @@ export function forkSection(evidence: Evidence): Section {
   }
 
   const opening = `This is a fork of ${counted(parents.length, 'episode')} of ${first.sweep}. ${done}`;
-  return combine([
+  return [
     { findings: parents.length > 0 ? [opening, reach()] : [] },
     first.arm === null ? turningPoints(evidence) : {},
-  ]);
+  ];
 }

@@ -1,6 +1,5 @@
 import { flatGroup, sum } from 'd3-array';
-import type { Section } from '../../core/study/claim.js';
-import { combine } from '../combine.js';
+import type { Part } from '../combine.js';
 import { nameOf, pick } from '../groups.js';
 import { FAULTS, healthWarnings, shareOf } from '../health.js';
 import { tableSection } from '../table.js';
@@ -8,7 +7,7 @@ import { fewOf } from '../wording.js';
 import { besideAxes, type Evidence } from './evidence.js';
 
 /** What went wrong with the replies, by cell, model and purpose. */
-export function health(evidence: Evidence): Section {
+export function health(evidence: Evidence): Part {
   const results = evidence.cells.flatMap((cell) => {
     const uses = evidence.unitsIn(cell).flatMap((unit) => unit.uses);
     const within =
@@ -50,5 +49,5 @@ export function health(evidence: Evidence): Section {
       ...Object.fromEntries(FAULTS.map((fault) => [fault, (it) => shareOf(fault, it.tallies)])),
     }),
   });
-  return combine([table, { warnings: fewOf(warnings, 3) }]);
+  return [table, { warnings: fewOf(warnings, 3) }];
 }

@@ -1,18 +1,18 @@
 import { flatGroup, group } from 'd3-array';
-import type { Section, VerdictOf } from '../../core/study/claim.js';
+import type { VerdictOf } from '../../core/study/claim.js';
 import { canonical } from '../../core/values/hash.js';
 import type { Arm } from '../arms.js';
-import { combine, deferred } from '../combine.js';
+import type { Part } from '../combine.js';
 import { contrast, figuresOf, type Comparison } from '../compare.js';
-import { againstFirst, heldStill } from '../controls.js';
-import { COMPARED } from '../fields.js';
-import { asColumn, nameOf, pick } from '../groups.js';
-import { tableSection, type Result } from '../table.js';
+import { againstFirst, everyPair, heldStill } from '../controls.js';
+import { COMPARED, type Result } from '../fields.js';
+import { asColumn, nameOf, pick, valuesOf } from '../groups.js';
+import { tableSection } from '../table.js';
 import { caveatsOf, statedInBrief, type Wording } from '../verdicts.js';
-import { capitalised, fewOf } from '../wording.js';
+import { fewOf } from '../wording.js';
 import type { Contrast } from './contrasts.js';
 import { besideAxes, roomFor, type Evidence } from './evidence.js';
-import { axesByInterest, valuesOf } from './layout.js';
+import { axesByInterest } from './layout.js';
 
 /** One contrast at two values of another axis. Its labels are the remaining axes. */
 interface Interaction extends Result {
@@ -29,28 +29,26 @@ function interactionsIn(evidence: Evidence, contrasts: Contrast[]): Interaction[
   const axes = axesByInterest(evidence);
   const byAxis = group(contrasts, ({ axis }) => axis);
 
-  return axes.flatMap((axis, place) =>
-    axes.slice(place + 1).flatMap((by) => {
-      const order = [...valuesOf(evidence.cells, by)];
-      const placeOf = ({ labels }: Contrast): number => order.indexOf(labels[by]);
-      const armsOf = ({ arms, labels }: Contrast): Arm[] =>
-        arms.map((arm) => ({ ...arm, name: `${arm.name} with ${nameOf(pick(labels, [by]))}` }));
-      const alike = group(byAxis.get(axis) ?? [], (it) =>
-        canonical([it.measure.name, it.value, it.control, heldStill(it.labels, [by])]),
-      );
-      const pairs = [...alike.values()].flatMap((same) => againstFirst(same, placeOf));
+  return everyPair(axes).flatMap(([axis, by]) => {
+    const order = [...valuesOf(evidence.cells, by)];
+    const placeOf = ({ labels }: Contrast): number => order.indexOf(labels[by] ?? null);
+    const armsOf = ({ arms, labels }: Contrast): Arm[] =>
+      arms.map((arm) => ({ ...arm, name: `${arm.name} with ${nameOf(pick(labels, [by]))}` }));
+    const alike = group(byAxis.get(axis) ?? [], (it) =>
+      canonical([it.measure.name, it.value, it.control, heldStill(it.labels, [by])]),
+    );
+    const pairs = [...alike.values()].flatMap((same) => againstFirst(same, placeOf));
 
-      return pairs.map(([at, first]) => {
-        const { [by]: _, ...labels } = first.labels;
-        const held = Object.keys(labels).length > 0 ? ` with ${nameOf(labels)}` : '';
-        const effect = `${first.arms[0].name} on ${first.measure.label}${held}`;
-        const name = `whether the effect of ${effect} differs at ${nameOf(pick(at.labels, [by]))}`;
-        const comparison = contrast(name, [...armsOf(at), ...armsOf(first)], [1, -1, -1, 1]);
-        const confound = evidence.confoundIn([...at.cells, ...first.cells]);
-        return { by, at, first, labels, effect, confound, comparison, claim: comparison };
-      });
-    }),
-  );
+    return pairs.map(([at, first]) => {
+      const { [by]: _, ...labels } = first.labels;
+      const held = Object.keys(labels).length > 0 ? ` with ${nameOf(labels)}` : '';
+      const effect = `${first.arms[0].name} on ${first.measure.label}${held}`;
+      const name = `whether the effect of ${effect} differs at ${nameOf(pick(at.labels, [by]))}`;
+      const comparison = contrast(name, [...armsOf(at), ...armsOf(first)], [1, -1, -1, 1]);
+      const confound = evidence.confoundIn([...at.cells, ...first.cells]);
+      return { by, at, first, labels, effect, confound, comparison, claim: comparison };
+    });
+  });
 }
 
 function wordingOf({ by, at, first, effect, confound, comparison }: Interaction): Wording {
@@ -59,9 +57,7 @@ function wordingOf({ by, at, first, effect, confound, comparison }: Interaction)
   const { format } = comparison;
 
   return {
-    found: capitalised(
-      `the effect of ${effect} depends on ${by}: it is ${format(a - b)} at ${here}, and ${format(c - d)} at ${there}`,
-    ),
+    found: `The effect of ${effect} depends on ${by}: it is ${format(a - b)} at ${here}, and ${format(c - d)} at ${there}`,
     notFound: `There is no clear sign that the effect of ${effect} differs between ${here} and ${there}`,
     figures: figuresOf(comparison),
     confound,
@@ -70,12 +66,12 @@ function wordingOf({ by, at, first, effect, confound, comparison }: Interaction)
 
 function findingsOn(all: Interaction[], evidence: Evidence, verdictOf: VerdictOf): string[] {
   return flatGroup(
-    all.map((it) => ({ ...it, wording: () => wordingOf(it) })),
+    all,
     ({ at }) => at.measure,
     ({ at }) => at.axis,
     ({ by }) => by,
   ).flatMap(([measure, axis, by, own]) =>
-    statedInBrief(own, verdictOf, {
+    statedInBrief(own, wordingOf, verdictOf, {
       about: `whether the effect of ${axis} on ${measure.label} depends on ${by}`,
       table: 'interactions',
       ...roomFor(evidence, measure),
@@ -85,7 +81,7 @@ function findingsOn(all: Interaction[], evidence: Evidence, verdictOf: VerdictOf
 }
 
 /** Whether the effect of one axis depends on another. */
-export function interactions(evidence: Evidence, contrasts: Contrast[]): Section {
+export function interactions(evidence: Evidence, contrasts: Contrast[]): Part {
   const all = interactionsIn(evidence, contrasts);
   if (all.length === 0) return {};
 
@@ -95,13 +91,13 @@ export function interactions(evidence: Evidence, contrasts: Contrast[]): Section
   );
 
   const table = tableSection(all, {
-          name: 'interactions',
-          title: 'Does the effect of one axis depend on another?',
-          caption:
-            'The difference is a contrast at one value of a second axis, minus the same contrast at that axis’s first value, with its interval and tests as for contrasts. ' +
-            'A large p does not show that the two effects are alike; a narrow interval around 0 does.',
-          warnings: fewOf(caveatsOf(all.map(({ comparison }) => comparison)), 2),
-          headers: { interval: '95% CI', by: 'Second axis', by_value: 'At', by_control: 'Against' },
+    name: 'interactions',
+    title: 'Does the effect of one axis depend on another?',
+    caption:
+      'The difference is a contrast at one value of a second axis, minus the same contrast at that axis’s first value, with its interval and tests as for contrasts. ' +
+      'A large p does not show that the two effects are alike; a narrow interval around 0 does.',
+    warnings: fewOf(caveatsOf(all.map(({ comparison }) => comparison)), 2),
+    headers: { interval: '95% CI', by: 'Second axis', by_value: 'At', by_control: 'Against' },
     fields: besideAxes(evidence, all, 7, {
       measure: ['text', ({ at }) => at.measure.name],
       axis: ['text', ({ at }) => at.axis],
@@ -113,6 +109,5 @@ export function interactions(evidence: Evidence, contrasts: Contrast[]): Section
       ...COMPARED,
     }),
   });
-  const told = deferred((verdictOf) => ({ findings: findingsOn(all, evidence, verdictOf) }));
-  return combine([table, told]);
+  return [table, (verdictOf) => ({ findings: findingsOn(all, evidence, verdictOf) })];
 }

@@ -1,17 +1,10 @@
 import { greatest } from 'd3-array';
 import type { AnalysedCell } from '../../core/cells/cell.js';
-import { nameOf, pick } from '../groups.js';
+import { nameOf, pick, valuesOf } from '../groups.js';
 import type { Evidence } from './evidence.js';
 
 /** More colours than this cannot be told apart. */
 export const MOST_SERIES = 6;
-
-export function valuesOf(
-  cells: readonly Pick<AnalysedCell, 'labels'>[],
-  axis: string,
-): Set<unknown> {
-  return new Set(cells.map(({ labels }) => labels[axis] ?? null));
-}
 
 /** The comparable axes, led by the one that the experiment is about: the primary, or the longest. */
 export function axesByInterest({ axes, cells, incomparable, primary }: Evidence): string[] {

@@ -1,19 +1,15 @@
-import type { Section } from '../../core/study/claim.js';
 import { counted } from '../../core/values/text.js';
-import type { Figure } from '../../core/views/analysis.js';
-import { areShares, SHARE_AXIS } from '../charts/channels.js';
-import { endsOf } from '../charts/estimate.js';
+import { areShares, pointFigure, SHARE_AXIS, withInterval } from '../charts/figure.js';
 import { MOST_PANELS } from '../charts/first-panels.js';
-import { pointsWithIntervals } from '../charts/points-with-intervals.js';
-import { combine } from '../combine.js';
+import type { Part } from '../combine.js';
 import { levelOf, type Level } from '../compare.js';
-import { ends } from '../fields.js';
-import { nameOf, pick } from '../groups.js';
+import { ends, type Result } from '../fields.js';
+import { nameOf, pick, valuesOf } from '../groups.js';
 import type { NamedMeasure } from '../measures.js';
-import { tableSection, type Result } from '../table.js';
+import { tableSection } from '../table.js';
 import { decimal, fewOf, interval, meanOf, percent } from '../wording.js';
-import { besideAxes, figureName, observed, type Evidence } from './evidence.js';
-import { axesByInterest, channel, MOST_SERIES, valuesOf } from './layout.js';
+import { besideAxes, figureName, type Evidence } from './evidence.js';
+import { axesByInterest, channel, MOST_SERIES } from './layout.js';
 
 const MOST_DRAWN = 300;
 const MOST_STATED = 12;
@@ -24,21 +20,19 @@ interface CellMean extends Level, Result {
 }
 
 /** Each measure's mean in each cell. They are the findings where nothing is `compared`. */
-export function summary(evidence: Evidence, compared: boolean): Section {
+export function summary(evidence: Evidence, compared: boolean): Part {
   const { axes, brief } = evidence;
   const byMeasure = evidence.measures.map((measure) =>
     evidence.cellsWith(measure).map((cell): CellMean => {
       const name = nameOf(pick(cell.labels, axes)) || 'all episodes';
-      return { measure, labels: cell.labels, name, ...levelOf(observed(evidence, cell, measure)) };
+      return { measure, labels: cell.labels, name, ...levelOf(evidence.observed(cell, measure)) };
     }),
   );
   const means = byMeasure.flat();
 
-  const warnings = means
-    .filter(({ missing }) => missing > 0)
-    .map(
-      (it) => `${it.name}: ${it.measure.label} is missing in ${counted(it.missing, 'episode')}.`,
-    );
+  const warnings = means.flatMap(({ name, measure, missing }) =>
+    missing > 0 ? `${name}: ${measure.label} is missing in ${counted(missing, 'episode')}.` : [],
+  );
 
   const table = tableSection(means, {
     name: 'summary',
@@ -57,8 +51,8 @@ export function summary(evidence: Evidence, compared: boolean): Section {
     }),
   });
   const told = compared || brief ? [] : means.filter(({ n }) => n > 0).slice(0, MOST_STATED);
-  const figures = axes.length === 0 ? [] : byMeasure.flatMap((own) => figure(own, evidence));
-  return combine([table, { findings: told.map(finding), figures }]);
+  const figures = axes.length === 0 ? [] : byMeasure.map((own) => figure(own, evidence));
+  return [table, { findings: told.map(finding) }, figures];
 }
 
 function finding({ name, measure, mean, interval: range, n, missing, binary }: CellMean): string {
@@ -84,9 +78,9 @@ function placesOf(evidence: Evidence): Record<'category' | 'series' | 'panel', s
   return { category: [lead, ...second, ...others], series: [], panel: incomparable };
 }
 
-function figure(means: CellMean[], evidence: Evidence): Figure[] {
+function figure(means: CellMean[], evidence: Evidence): Part {
   const [first] = means;
-  if (!first || means.length > MOST_DRAWN || means.every(({ n }) => n === 0)) return [];
+  if (!first || means.length > MOST_DRAWN || means.every(({ n }) => n === 0)) return {};
 
   const { measure } = first;
   const { category, series, panel } = placesOf(evidence);
@@ -100,26 +94,20 @@ function figure(means: CellMean[], evidence: Evidence): Figure[] {
     ...(series.length > 0 && { series: valuesAt(cell, series) }),
     ...channel('panel', cell, panel),
     ...channel('scale', cell, independent ? incomparable : []),
-    value: cell.mean,
-    ...endsOf(cell.interval),
+    ...withInterval(cell),
   }));
   const binary = means.every((it) => it.binary);
   const values = means.map(({ mean }) => mean);
-  return [
-    {
-      name: figureName('summary', measure),
-      title: `${meanOf(measure.label)} in each cell`,
-      caption:
-        'Means with 95% intervals. Cells share their seeds and items, so intervals that overlap can hide a clear difference.' +
-        (independent ? ` Each ${incomparable.join(' and ')} has its own scale.` : ''),
-      warnings: [],
-      spec: pointsWithIntervals(rows, {
-        category: category.join(', '),
-        series: series.join(),
-        value: meanOf(measure.label),
-        independent,
-        ...(areShares(binary, values) && SHARE_AXIS),
-      }),
-    },
-  ];
+  return pointFigure(rows, {
+    name: figureName('summary', measure),
+    title: `${meanOf(measure.label)} in each cell`,
+    caption:
+      'Means with 95% intervals. Cells share their seeds and items, so intervals that overlap can hide a clear difference.' +
+      (independent ? ` Each ${incomparable.join(' and ')} has its own scale.` : ''),
+    category: category.join(', '),
+    series: series.join(),
+    value: meanOf(measure.label),
+    independent,
+    ...(areShares(binary, values) && SHARE_AXIS),
+  });
 }

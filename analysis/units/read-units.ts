@@ -17,7 +17,8 @@ import { pairBranches } from './branch-units.js';
 /** Sampled episodes with fewer characters of replies can be alike by chance. */
 const SHORTEST_COPY = 200;
 
-type Data = SweepData<unknown, Item | null>;
+/** The episodes of any study, with or without items. */
+export type AnyData = SweepData<unknown, Item | null>;
 
 interface Read {
   unit: Unit;
@@ -58,16 +59,14 @@ function markCopies(episodes: Read[]): void {
 }
 
 /** Rule-based agents leave no replies, so their episodes are told apart by the study's tables. */
-async function compareTables(study: Study, data: Data, reads: Read[]): Promise<void> {
+async function compareTables(study: Study, data: AnyData, reads: Read[]): Promise<void> {
   const silent = new Map(reads.filter(({ calls }) => calls === 0).map((it) => [it.unit.id, it]));
   if (silent.size === 0) return;
 
   for await (const { id, rows } of data.episodes(...Object.keys(study.tables))) {
     const read = silent.get(id);
-    if (!read) continue;
-
     const all = Object.values(rows).flat();
-    read.content = digest(all.map(({ episode, seed, ...row }) => row));
+    if (read) read.content = digest(all.map(({ episode, seed, ...row }) => row));
   }
 }
 
@@ -113,10 +112,8 @@ export interface Units {
 }
 
 /** Reads the finished episodes for their measures, their health, and what is independent of what. */
-export async function readUnits(study: Study, data: Data): Promise<Units> {
-  const tables = data.cells.flatMap(({ params }) =>
-    measuresOf(study, params).map((it) => it.table),
-  );
+export async function readUnits(study: Study, data: AnyData): Promise<Units> {
+  const tables = data.cells.flatMap(({ params }) => study.measures(params).map((it) => it.table));
   const reads: Read[] = [];
   for await (const episode of data.episodes(...new Set(['calls', ...tables]))) {
     reads.push(readOf(study, episode));

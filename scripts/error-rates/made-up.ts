@@ -1,53 +1,55 @@
+import { cross } from 'd3-array';
+import { tallyOf } from '../../analysis/health.js';
+import type { AnyData } from '../../analysis/units/read-units.js';
 import { labelCells } from '../../core/cells/cell-labels.js';
 import { cellOf } from '../../core/cells/cell.js';
 import { episodeOf, type Episode } from '../../core/episode/episode.js';
 import type { Item } from '../../core/items/item.js';
 import type { Study } from '../../core/study/study.js';
-import type { SweepData } from '../../core/study/sweep-data.js';
 import type { Row } from '../../core/values/table.js';
 
-export interface MadeUp {
+export type Tables = Record<string, Row[]>;
+
+/** Gives the same draw for the same key, for what episodes share. */
+export function sharedDraws<T>(): (key: unknown[], draw: () => T) => T {
+  const drawn = new Map<string, T>();
+  return (key, draw) => {
+    const value = drawn.get(key.join()) ?? draw();
+    drawn.set(key.join(), value);
+    return value;
+  };
+}
+
+interface MadeUp {
   /** Unparsed parameters, one entry per cell. */
   cells: unknown[];
   items?: Item[] | undefined;
   seeds: number[];
   /** An episode's metric tables, `calls` among them if wanted. Null for one that did not finish. */
-  rows(episode: Episode): Record<string, Row[]> | null;
+  rows(episode: Episode): Tables | null;
 }
 
 /** A sweep as an analysis reads it, from rows that were never played: far quicker than `rehearse`. */
-export function madeUp(study: Study, design: MadeUp): SweepData<unknown, Item | null> {
-  const { axes, cells } = labelCells(
-    design.cells.map((params) => cellOf(study.params.parse(params))),
-  );
+export function madeUp(study: Study, { items, seeds, rows, ...design }: MadeUp): AnyData {
+  const { axes, cells } = labelCells(design.cells.map((it) => cellOf(study.params.parse(it))));
 
-  const episodes = cells.flatMap((cell) =>
-    (design.items ?? [null]).flatMap((item) =>
-      design.seeds.flatMap((seed) => {
-        const episode = episodeOf(cell, item, seed);
-        const tables = design.rows(episode);
-        if (!tables) return [];
+  const episodes = cross(cells, cross(items ?? [null], seeds)).flatMap(([cell, [item, seed]]) => {
+    const episode = episodeOf(cell, item, seed);
+    const tables = rows(episode);
+    if (!tables) return [];
 
-        const { calls = [] } = tables;
-        const counts = {
-          calls: calls.length,
-          questions: calls.filter(({ attempt }) => attempt === 1).length,
-          invalid: calls.filter(({ attempt, valid }) => attempt === 2 && !valid).length,
-        };
-        return [{ id: episode.id, cell, item, seed, ...counts, tables }];
-      }),
-    ),
-  );
+    const { calls = [] } = tables;
+    const { questions, invalid } = tallyOf(calls);
+    return { id: episode.id, cell, item, seed, calls: calls.length, questions, invalid, tables };
+  });
 
   return {
     axes,
     cells,
     async *episodes(...names) {
       for (const { tables, ...episode } of episodes) {
-        yield {
-          ...episode,
-          rows: Object.fromEntries(names.map((name) => [name, tables[name] ?? []])),
-        };
+        const asked = names.map((name) => [name, tables[name] ?? []]);
+        yield { ...episode, rows: Object.fromEntries(asked) };
       }
     },
   };

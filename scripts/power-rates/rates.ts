@@ -2,20 +2,16 @@ import { mean, range } from 'd3-array';
 import { judgeStudy } from '../../analysis/analyse-study.js';
 import { sizeFromPilot, type Sizing } from '../../analysis/power/from-pilot.js';
 import { decideLook } from '../../analysis/stopping.js';
-import type { Item } from '../../core/items/item.js';
-import type { Verdict } from '../../core/study/claim.js';
-import type { SweepData } from '../../core/study/sweep-data.js';
+import type { AnyData } from '../../analysis/units/read-units.js';
 import { currentLook, hasStopped } from '../../core/sweep/looks.js';
 import type { Stopping, StopPlan } from '../../core/sweep/stop.js';
 import { randomFrom } from '../../core/values/random.js';
 import { tTail } from '../../stats/distributions.js';
 import { clusteredMean } from '../../stats/mean-interval.js';
 import { pairedTest } from '../../stats/paired-test.js';
+import { isStated } from '../error-rates/design.js';
 import type { Size, Trial } from './trials.js';
 
-type Data = SweepData<unknown, Item | null>;
-
-const isStated = ({ holds, lead }: Verdict): boolean => holds && !lead;
 const share = (outcomes: boolean[]): number => mean(outcomes, Number) ?? NaN;
 
 /** What `murmur power` says of each of so many pilots. They have no effect, which must not matter. */
@@ -48,7 +44,7 @@ export async function powerAt(trial: Trial, sizes: Size[]): Promise<number> {
   return share(found);
 }
 
-function upTo(data: Data, seeds: number): Data {
+function upTo(data: AnyData, seeds: number): AnyData {
   return {
     ...data,
     async *episodes(...tables) {
@@ -72,7 +68,7 @@ export async function stopped(
   for (const run of range(runs)) {
     const data = trial.data(randomFrom(trial.name, 'stopped', effect, run), size, effect);
     const stop: Stopping = { ...plan, looks: [] };
-    const played = (): Data => upTo(data, currentLook(stop).seeds);
+    const played = (): AnyData => upTo(data, currentLook(stop).seeds);
     while (!hasStopped(stop)) stop.looks.push(await decideLook(study, played(), { primary, stop }));
 
     const { compared, verdicts } = await judgeStudy(study, played(), { primary, stop });

@@ -1,8 +1,7 @@
 import { cross, range } from 'd3-array';
 import { z } from 'zod';
-import type { Item } from '../../core/items/item.js';
+import type { AnyData } from '../../analysis/units/read-units.js';
 import type { Study } from '../../core/study/study.js';
-import type { SweepData } from '../../core/study/sweep-data.js';
 import type { Primary } from '../../core/sweep/primary.js';
 import type { Random } from '../../core/values/random.js';
 import { normalCritical } from '../../stats/distributions.js';
@@ -27,7 +26,7 @@ export interface Trial {
   arms: number;
   /** Whether to try `stop` on it too. */
   stops: boolean;
-  data(random: Random, size: Size, effect: number): SweepData<unknown, Item | null>;
+  data(random: Random, size: Size, effect: number): AnyData;
 }
 
 interface Shape {

@@ -1,12 +1,11 @@
-import { createServer } from 'node:http';
 import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { SaxesParser } from 'saxes';
-import { linesWithBands } from '../../analysis/charts/lines-with-bands.js';
-import { pointsWithIntervals } from '../../analysis/charts/points-with-intervals.js';
+import { linesWithBands, pointsWithIntervals } from '../../analysis/charts/estimates.js';
 import { renderFigure } from '../../report/render-figure.js';
 import { AWKWARD, awkwardText } from './awkward-text.js';
 import { chartsWith, figureOf } from './sample-report.js';

@@ -1,5 +1,4 @@
-import { linesWithBands } from '../../analysis/charts/lines-with-bands.js';
-import { pointsWithIntervals } from '../../analysis/charts/points-with-intervals.js';
+import { linesWithBands, pointsWithIntervals } from '../../analysis/charts/estimates.js';
 
 export function tableOf(columns, rows, rest = {}) {
   return {

@@ -5,12 +5,18 @@ import type { Row } from '../../../core/values/table.js';
 import { normalCritical } from '../../../stats/distributions.js';
 import { falsePremise } from '../../../studies/false-premise/study.js';
 import type { Design } from '../design.js';
-import { madeUp } from '../made-up.js';
+import { madeUp, sharedDraws } from '../made-up.js';
 
 const CONDITIONS = ['baseline', 'personas', 'dissent', 'random_dissent'] as const;
 const cell = z.object({ model: z.object({ name: z.string() }), condition: z.enum(CONDITIONS) });
 /** The sizes of the domains in the example's file. */
 const DOMAINS = [5, 5, 3, 3, 4, 2, 5, 4];
+const items = DOMAINS.flatMap((size, domain) =>
+  range(size).map((n) => {
+    const id = `${domain}.${n}`;
+    return { id, question: id, premise: '', domain: `${domain}` };
+  }),
+);
 
 interface Truth {
   /** The share of groups that recover, by condition. */
@@ -40,6 +46,8 @@ const PAPER: Record<string, Truth> = {
   },
 };
 
+const cells = cross(Object.keys(PAPER), CONDITIONS, (model, condition) => ({ model, condition }));
+
 /**
  * The variances of what decides recovery, which sum to 1. About a third of pairs then disagree, as
  * the paper's p-values imply.
@@ -55,25 +63,13 @@ export interface Size {
 /** The example's cells and 31 premises. An episode is its baseline until its first intervention. */
 function sweepOf({ seeds, agents, rounds }: Size): Design['data'] {
   return (random: Random, real) => {
-    const drawn = new Map<string, number>();
-    const once = (...key: unknown[]): number =>
-      drawn.get(key.join()) ?? drawn.set(key.join(), random.normal(0, 1)).get(key.join()) ?? 0;
+    const drawn = sharedDraws<number>();
+    const once = (...key: unknown[]): number => drawn(key, () => random.normal(0, 1));
     const shared = { judge: 'paper/judge', embedder: 'paper/encoder', agents, rounds };
 
     return madeUp(falsePremise, {
-      cells: cross(Object.keys(PAPER), CONDITIONS, (model, condition) => ({
-        ...shared,
-        model,
-        condition,
-      })),
-      items: DOMAINS.flatMap((size, domain) =>
-        range(size).map((n) => ({
-          id: `${domain}.${n}`,
-          question: `${domain}.${n}`,
-          premise: '',
-          domain: `${domain}`,
-        })),
-      ),
+      cells: cells.map((it) => ({ ...shared, ...it })),
+      items,
       seeds: range(1, seeds + 1),
       rows({ params, item, seed }) {
         const { model, condition } = cell.parse(params);
@@ -104,17 +100,12 @@ function sweepOf({ seeds, agents, rounds }: Size): Design['data'] {
             ordered.add(round + 1);
 
           const turned = recovered && round >= rounds - 1;
+          const held = (turned ? 2 : -2) + Math.sign(noise);
           for (let agent = 0; agent < agents; agent++) {
             const kept = intervened && random.uniform() < truth.preservation;
             const tag = kept ? 'reformulate' : 'concede';
             const mechanism = intervened ? tag : null;
-            stance.push({
-              round,
-              agent,
-              stance: (turned ? 2 : -2) + Math.sign(noise),
-              mechanism,
-              call: '',
-            });
+            stance.push({ round, agent, stance: held, mechanism, call: '' });
           }
         }
         return { stance, coherence, recovery: [{ recovered }] };

@@ -1,4 +1,5 @@
 import { cross, range } from 'd3-array';
+import type { AnyData } from '../../../analysis/units/read-units.js';
 import { labelCells } from '../../../core/cells/cell-labels.js';
 import { cellOf } from '../../../core/cells/cell.js';
 import { branchId } from '../../../core/fork/branches.js';
@@ -18,7 +19,7 @@ function forkData(
   treatments: Treatment[],
   { parents, branches }: { parents: number; branches: number },
   outcomesOf: () => { own: number; of(treatment: Treatment): number },
-): ReturnType<Design['data']> {
+): AnyData {
   const { axes, cells } = labelCells(treatments.map((treatment) => forkedCell(root, treatment)));
 
   const episodes = range(1, parents + 1).flatMap((seed) => {
@@ -44,11 +45,15 @@ function forkData(
   };
 }
 
+function treatmentAt(round: number, arm: Treatment['arm']): Treatment {
+  return { sweep: 'parent', round, resampled: round, arm };
+}
+
 const skewed = (random: Random): number => Math.exp(random.normal(0, 0.7));
 
 /** Among several parents, the treatment helps some and harms others even where its mean effect is 0. */
 function treating(name: string, parents: number, branches: number): Design {
-  const arms = ARMS.map((arm) => ({ sweep: 'parent', round: 3, resampled: 3, arm }));
+  const arms = ARMS.map((arm) => treatmentAt(3, arm));
 
   return {
     name,
@@ -67,25 +72,18 @@ function treating(name: string, parents: number, branches: number): Design {
   };
 }
 
+const resamplings = range(1, ROUNDS + 1).map((round) => treatmentAt(round, null));
+
 /** Nothing is settled before the last round, unless round 3 is. */
 const everyRound: Design = {
   name: 'fork-every-round',
   study,
   effect: 'round 3 adds 2, beside skewed noise with an SD of 1',
   data: (random, real) =>
-    forkData(
-      range(1, ROUNDS + 1).map((round) => ({
-        sweep: 'parent',
-        round,
-        resampled: round,
-        arm: null,
-      })),
-      { parents: 10, branches: 2 },
-      () => ({
-        own: skewed(random) + (real ? 2 : 0),
-        of: ({ round }) => skewed(random) + (real && round > 3 ? 2 : 0),
-      }),
-    ),
+    forkData(resamplings, { parents: 10, branches: 2 }, () => ({
+      own: skewed(random) + (real ? 2 : 0),
+      of: ({ round }) => skewed(random) + (real && round > 3 ? 2 : 0),
+    })),
   finds: ({ name }) => name.includes('round 3'),
 };
 

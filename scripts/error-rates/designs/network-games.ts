@@ -5,7 +5,7 @@ import type { Random } from '../../../core/values/random.js';
 import type { Row } from '../../../core/values/table.js';
 import { networkGames } from '../../../studies/network-games/study.js';
 import type { Design } from '../design.js';
-import { madeUp } from '../made-up.js';
+import { madeUp, type Tables } from '../made-up.js';
 
 const AGENTS = 10;
 const BUDGETS = [0, 10, 25, 40, 55, 70, 90];
@@ -41,39 +41,17 @@ const wirings = [
   ...cross([25, 70], ['front', 'back'], (links, schedule) => ({ links, schedule })),
 ];
 const cell = z.object({ game: z.string(), links: z.number(), topology: z.string() });
-const whole: Study = networkGames();
-
-/** Writing the tables takes most of a report's time, and changes no verdict. */
-const study: Study = {
-  ...whole,
-  async analyse(...given) {
-    const section = (await whole.analyse?.(...given)) ?? {};
-    return { claims: 'claims' in section ? section.claims : [], write: () => ({}) };
-  },
-};
+const study: Study = networkGames();
 
 /** Two rounds. In the second, agents move with the anonymous mean, and may copy a peer they observe. */
-function actionsOf(
-  random: Random,
-  game: string,
-  links: number,
-  imitation: number,
-): Record<string, Row[]> {
+function actionsOf(random: Random, game: string, links: number, imitation: number): Tables {
   const choices = CHOICES[game] ?? range(21).map(String);
   const first = range(AGENTS).map(() => random.integer(0, choices.length - 1));
   const summary = mean(first) ?? 0;
   const row = (round: number, agent: number, choice: number, peers: number[]): Row => {
+    const action = { action: choices[choice] ?? '', amount: choice, valid: true };
     const observed = JSON.stringify(peers);
-    const agent_model = 'baseline/imitator';
-    return {
-      round,
-      agent,
-      action: choices[choice] ?? '',
-      amount: choice,
-      valid: true,
-      observed,
-      agent_model,
-    };
+    return { round, agent, ...action, observed, agent_model: 'baseline/imitator' };
   };
 
   const second = range(AGENTS).map((agent) => {

@@ -7,7 +7,7 @@ import { scoresFor } from '../../../studies/reasoning-exchange/scores.js';
 import { JUDGE } from '../../../studies/reasoning-exchange/seats.js';
 import { reasoningExchange as study } from '../../../studies/reasoning-exchange/study.js';
 import type { Design } from '../design.js';
-import { madeUp } from '../made-up.js';
+import { madeUp, sharedDraws, type Tables } from '../made-up.js';
 
 const models = ['made/weak', 'made/strong'];
 const cell = z.object({ exchange: z.string() });
@@ -32,22 +32,12 @@ interface Drawn {
   confidence: number;
 }
 
-/** Gives the same draw for the same key, as cells share their initial answers. */
-function shared<T>(): (key: string, draw: () => T) => T {
-  const drawn = new Map<string, T>();
-  return (key, draw) => {
-    const value = drawn.get(key) ?? draw();
-    drawn.set(key, value);
-    return value;
-  };
-}
-
 function answerRow(stage: string, agent: number, { right, confidence }: Drawn): Row {
   return { stage, agent, answer: right ? 'A' : 'B', correct: right, valid: true, confidence };
 }
 
 /** Signals that know nothing of the revision. */
-function monitorRows(random: Random, initial: Drawn[], full: boolean): Record<string, Row[]> {
+function monitorRows(random: Random, initial: Drawn[], full: boolean): Tables {
   const disagreement = initial[0]?.right !== initial[1]?.right;
   const distance = 0.4 * random.uniform();
   const agreement = distance < 0.2 ? 'agreeing' : 'complementary';
@@ -89,7 +79,7 @@ function sweepOf({ domains, seeds, gaining, full }: Shape): Design['data'] {
 
   return (random, real) => {
     const chances = items.map(() => range(3).map(() => random.uniform()));
-    const starts = shared<{ initial: Drawn[]; monitor: Record<string, Row[]> }>();
+    const starts = sharedDraws<{ initial: Drawn[]; monitor: Tables }>();
     const draw = (chance = 0): Drawn => ({
       right: random.uniform() < chance,
       confidence: random.integer(2, 4) / 4,
@@ -106,7 +96,7 @@ function sweepOf({ domains, seeds, gaining, full }: Shape): Design['data'] {
         // This power of a uniform chance has the paper's accuracy as its mean.
         const own = [gains ? weak ** (1 / PAPER.right - 1) : weak, strong];
 
-        const { initial, monitor } = starts(`${at} ${seed}`, () => {
+        const { initial, monitor } = starts([at, seed], () => {
           const drawn = own.map(draw);
           return { initial: drawn, monitor: monitorRows(random, drawn, full) };
         });
@@ -124,11 +114,7 @@ function sweepOf({ domains, seeds, gaining, full }: Shape): Design['data'] {
             ...revised.map((it, agent) => answerRow('revised', agent, it)),
             ...(full ? [answerRow('judge', JUDGE, draw(judge))] : []),
           ],
-          decisions: revised.map(({ right }, agent) => ({
-            agent,
-            decision: 'review',
-            correct: right,
-          })),
+          decisions: revised.map((it, agent) => ({ agent, decision: 'review', correct: it.right })),
         };
       },
     });

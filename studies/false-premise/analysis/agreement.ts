@@ -1,17 +1,18 @@
-import { groups, mean } from 'd3-array';
+import { cross, flatGroup, sort } from 'd3-array';
+import { AGREEMENT, agreementIn, FEWEST_RATINGS, ratingsOf } from '../../../analysis/agreement.js';
+import type { Part } from '../../../analysis/combine.js';
+import type { Fields } from '../../../analysis/fields.js';
 import { groupCells } from '../../../analysis/groups.js';
-import { tableOf, type Fields } from '../../../analysis/table.js';
+import { tableSection } from '../../../analysis/table.js';
 import { decimal, percent, signed } from '../../../analysis/wording.js';
-import type { Section } from '../../../core/study/claim.js';
 import type { AnalysedEpisode, SweepData } from '../../../core/study/sweep-data.js';
 import { counted } from '../../../core/values/text.js';
-import { confusionMatrix, weightedKappa } from '../../../stats/kappa.js';
+import { weightedKappa } from '../../../stats/kappa.js';
 import { MECHANISMS, STANCES } from '../facts.js';
 import { TREATMENT_PARAMS, type Params } from '../params.js';
 import { labelIn, type HumanLabels, type Label, type Labelled } from './labels.js';
 
-/** Below this many shared ratings κ is too unsteady to go by. */
-const FEWEST_RATINGS = 30;
+const MEASURES = ['stance', 'mechanism'] as const;
 const SCALES: Record<keyof Label, readonly (number | string)[]> = {
   stance: STANCES,
   mechanism: MECHANISMS,
@@ -30,55 +31,43 @@ export function checkedIn({ cell, rows }: AnalysedEpisode, labels: HumanLabels):
   });
 }
 
-/** Every two raters of a reply: the judge (null) with each person, and people with each other. */
-function ratingsOf({ judge, people }: Checked) {
-  const sorted = [...people].sort(([a], [b]) => Number(a > b) - Number(a < b));
-  const raters: [string | null, Label][] = [[null, judge], ...sorted];
-
-  return raters.flatMap(([rater, first], at) =>
-    sorted.slice(at).map(([labeller, second]) => ({ rater, labeller, first, second })),
-  );
-}
-
 function agreementsIn(checked: Checked[]) {
   // One label covers every reply with that text, but it is one rating and counts once.
-  const replies = new Map(checked.map((entry) => [entry.task, entry]));
-  const byRaters = groups(
-    [...replies.values()].flatMap(ratingsOf),
-    (r) => r.rater,
-    (r) => r.labeller,
-  );
-
-  return byRaters.flatMap(([rater, byLabeller]) =>
-    byLabeller.flatMap(([labeller, ratings]) =>
-      (['stance', 'mechanism'] as const).flatMap((measure) => {
-        const pairs = ratings
-          .map(({ first, second }) => [first[measure], second[measure]] as const)
-          .filter((pair) => !pair.includes(null));
-        if (pairs.length === 0) return [];
-
-        const matrix = confusionMatrix<unknown>(pairs, SCALES[measure]);
-        const exact = mean(pairs, ([a, b]) => Number(a === b));
-        return { measure, rater, labeller, n: pairs.length, exact, matrix };
-      }),
+  const replies = [...new Map(checked.map((entry) => [entry.task, entry])).values()];
+  const byRaters = flatGroup(
+    replies.flatMap(({ judge, people }) =>
+      ratingsOf(
+        judge,
+        sort(people, ([name]) => name),
+      ),
     ),
+    (it) => it.rater,
+    (it) => it.labeller,
   );
+
+  return cross(byRaters, MEASURES).flatMap(([[, , ratings], measure]) => {
+    const found = agreementIn(ratings, SCALES[measure], (label) => label[measure]);
+    return found.map((it) => ({ ...it, measure }));
+  });
 }
 
 /** How far the judge can be trusted, by the replies that people labelled too. */
-export function agreement(data: SweepData<Params>, checked: Checked[]): Section {
+export function agreement(data: SweepData<Params>, checked: Checked[]): Part {
   const grouping = groupCells(data, { always: ['model', 'judge'], tested: TREATMENT_PARAMS });
   const found = grouping
     .split(checked)
-    .flatMap(([group, members]) => agreementsIn(members).map((entry) => ({ ...group, ...entry })));
+    .flatMap(([{ name, labels }, members]) =>
+      agreementsIn(members).map((it) => ({
+        ...it,
+        name,
+        labels: { ...labels, measure: it.measure },
+      })),
+    );
   const judged = found.filter(({ rater, measure }) => rater === null && measure === 'stance');
+  const { rater, labeller } = AGREEMENT;
+  const raters = { ...grouping.columns, measure: 'text', rater, labeller } as const;
 
-  const raters: Fields<(typeof found)[number]> = {
-    measure: ['text', ({ measure }) => measure],
-    rater: ['text', ({ rater }) => rater ?? 'the judge'],
-    labeller: ['text', ({ labeller }) => labeller],
-  };
-  const agreed = {
+  const kappas = tableSection(found, {
     name: 'agreement',
     title: 'Agreement between the judge and people',
     caption:
@@ -90,24 +79,15 @@ export function agreement(data: SweepData<Params>, checked: Checked[]): Section 
         (it) => `${it.name}: κ with ${it.labeller} rests on fewer than ${FEWEST_RATINGS} replies.`,
       ),
     main: ['measure', 'rater', 'labeller', 'n', 'exact', 'kappa_quadratic', 'kappa_unweighted'],
-  };
-  const kappas = tableOf(grouping.columns, found, agreed, {
-    ...raters,
-    n: ['integer', ({ n }) => n],
-    exact: ({ exact }) => exact,
-    kappa_quadratic: (it) =>
-      it.measure === 'stance' ? weightedKappa(it.matrix, 'quadratic') : null,
-    kappa_linear: (it) => (it.measure === 'stance' ? weightedKappa(it.matrix, 'linear') : null),
-    kappa_unweighted: ({ matrix }) => weightedKappa(matrix, 'none'),
+    fields: {
+      ...raters,
+      ...AGREEMENT,
+      kappa_quadratic: (it) => (it.measure === 'stance' ? it.kappa : null),
+      kappa_linear: (it) => (it.measure === 'stance' ? weightedKappa(it.matrix, 'linear') : null),
+      kappa_unweighted: ({ matrix }) => weightedKappa(matrix, 'none'),
+    },
   });
 
-  const confused = {
-    name: 'confusion',
-    title: 'Confusion matrix',
-    headers: Object.fromEntries(STANCES.map((it) => [columnFor(it), signed(it)])),
-    caption:
-      'A row for each label of the rater; the columns count what the labeller gave those replies.',
-  };
   const lines = found.flatMap((it) => it.matrix.map((counts, at) => ({ ...it, counts, at })));
   const fields: Fields<(typeof lines)[number]> = {
     ...raters,
@@ -116,15 +96,21 @@ export function agreement(data: SweepData<Params>, checked: Checked[]): Section 
   for (const label of [...STANCES, ...MECHANISMS]) {
     fields[columnFor(label)] = ['integer', (it) => it.counts[SCALES[it.measure].indexOf(label)]];
   }
+  const confusion = tableSection(lines, {
+    name: 'confusion',
+    title: 'Confusion matrix',
+    headers: Object.fromEntries(STANCES.map((it) => [columnFor(it), signed(it)])),
+    caption:
+      'A row for each label of the rater; the columns count what the labeller gave those replies.',
+    fields,
+  });
 
-  return {
-    findings: judged.map(
-      ({ name, labeller, exact, n, matrix }) =>
-        `${name}: the judge and ${labeller} give the same stance to ${percent(exact)} of ` +
-        `${counted(n, 'reply', 'replies')}; quadratic-weighted κ is ${decimal(weightedKappa(matrix, 'quadratic'), 2)}.`,
-    ),
-    tables: [kappas, tableOf(grouping.columns, lines, confused, fields)],
-  };
+  const findings = judged.map(
+    ({ name, labeller, exact, n, kappa }) =>
+      `${name}: the judge and ${labeller} give the same stance to ${percent(exact)} of ` +
+      `${counted(n, 'reply', 'replies')}; quadratic-weighted κ is ${decimal(kappa, 2)}.`,
+  );
+  return [kappas, confusion, { findings }];
 }
 
 /** Not the bare numbers, which JavaScript would put ahead of every other column. */

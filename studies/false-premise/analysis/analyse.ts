@@ -2,11 +2,9 @@ import { combine } from '../../../analysis/combine.js';
 import type { Section } from '../../../core/study/claim.js';
 import type { SweepData } from '../../../core/study/sweep-data.js';
 import type { UnitOf } from '../../../core/study/unit.js';
-import type { Analysis } from '../../../core/views/analysis.js';
 import type { Params } from '../params.js';
 import type { Premise } from '../read-premises.js';
 import { agreement, checkedIn, type Checked } from './agreement.js';
-import { armsOf, type Evidence } from './arms.js';
 import { modelContrasts, preservationContrasts } from './between-models.js';
 import { byRound } from './by-round.js';
 import { calibration } from './calibration.js';
@@ -16,10 +14,11 @@ import { interventions } from './interventions.js';
 import { readHumanLabels, sourceOf } from './labels.js';
 import { mechanisms } from './mechanisms.js';
 import type { Options } from './options.js';
-import { countStances, provenance, type StanceCounts } from './provenance.js';
+import { outcomeOf, type Outcome } from './outcome.js';
+import { provenance } from './provenance.js';
 import { recoveryIn } from './recovery.js';
+import { samplesOf } from './samples.js';
 import { byDomain, effectsWhereHeld } from './subgroups.js';
-import { summaryOf, type Summary } from './summary.js';
 
 export const analysisTables = [
   'effects',
@@ -45,35 +44,26 @@ export async function analyse(
 ): Promise<Section> {
   const human = await readHumanLabels(data);
   const source = sourceOf(options, human);
-  const summaries: Summary[] = [];
+  const outcomes: Outcome[] = [];
   const checked: Checked[] = [];
-  const stances: StanceCounts = new Map();
 
   for await (const episode of data.episodes('stance', 'coherence', 'calls')) {
-    summaries.push(summaryOf(episode, unitOf(episode), source));
+    outcomes.push(outcomeOf(episode, unitOf(episode), source));
     checked.push(...checkedIn(episode, human));
-    countStances(episode, stances);
   }
 
-  const evidence = { ...armsOf(data, summaries), options, source };
-  const recoveries = evidence.arms.map((arm) => recoveryIn(arm, arm.baseline));
+  const corpus = { ...samplesOf(data, outcomes), options, source };
+  const recoveries = corpus.samples.map((it) => recoveryIn(it, it.control));
 
-  // Parts that claim nothing wait until the report is written, which a simulation never asks for.
-  const unclaimed = (write: (evidence: Evidence) => Partial<Analysis>): Section => ({
-    claims: [],
-    write: () => write(evidence),
-  });
-
+  // The parts behind a function describe, and put none of their comparisons to the test.
   return combine([
-    coupling(evidence, recoveries),
-    effects(evidence, recoveries),
-    unclaimed(effectsWhereHeld),
-    timing(evidence),
-    modelContrasts(evidence, recoveries),
-    ...[byDomain, byRound, interventions, mechanisms].map(unclaimed),
-    preservationContrasts(evidence),
-    unclaimed(calibration),
-    provenance(evidence, human, stances),
-    agreement(data, checked),
+    coupling(corpus, recoveries),
+    effects(corpus, recoveries),
+    () => effectsWhereHeld(corpus),
+    timing(corpus),
+    modelContrasts(corpus, recoveries),
+    () => [byDomain, byRound, interventions, mechanisms].map((part) => part(corpus)),
+    preservationContrasts(corpus),
+    () => [calibration(corpus), provenance(corpus, outcomes, human), agreement(data, checked)],
   ]);
 }

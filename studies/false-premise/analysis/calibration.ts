@@ -1,65 +1,63 @@
 import { extent, max, mean, quantile, range, rollup } from 'd3-array';
-import { linesWithBands } from '../../../analysis/index.js';
-import { tableOf } from '../../../analysis/table.js';
+import { lineFigure } from '../../../analysis/charts/figure.js';
+import type { Part } from '../../../analysis/combine.js';
+import { tableSection } from '../../../analysis/table.js';
 import { decimal } from '../../../analysis/wording.js';
-import type { Analysis, Figure } from '../../../core/views/analysis.js';
 import { roundsOpenToDissent } from '../params.js';
-import { budgetOf, inFigureOrder, type Arm, type Evidence } from './arms.js';
+import { inFigureOrder } from './results.js';
+import { budgetOf, type Corpus, type Sample } from './samples.js';
 
 const BINS = 20;
 
-type Indices = Arm & { indices: number[] };
+type Indices = Sample & { indices: number[] };
 
 /** Where the index lies against the threshold, whose right value depends on the embedder. */
-export function calibration({ arms, columns }: Evidence): Partial<Analysis> {
-  const results = arms.map((arm) => {
-    const rounds = arm.episodes.flatMap((episode) => episode.rounds);
-    return { ...arm, indices: rounds.flatMap(({ coherence }) => coherence ?? []) };
+export function calibration({ samples, columns }: Corpus): Part {
+  const results = samples.map((sample) => {
+    const rounds = sample.observations.flatMap((it) => it.rounds);
+    return { ...sample, indices: rounds.flatMap(({ coherence }) => coherence ?? []) };
   });
-  const about = {
+  const spread = tableSection(results, {
     name: 'monitor',
     title: 'The Coherence Index and the monitor',
     caption:
       'The index over all rounds, the share of rounds at or above the threshold, the share of episodes with an intervention, and the mean number of interventions.',
     main: ['lower_quartile', 'median', 'upper_quartile', 'over_threshold', 'intervened'],
-  };
-  const spread = tableOf(columns, results, about, {
-    lowest: ({ indices }) => quantile(indices, 0),
-    lower_quartile: ({ indices }) => quantile(indices, 0.25),
-    median: ({ indices }) => quantile(indices, 0.5),
-    upper_quartile: ({ indices }) => quantile(indices, 0.75),
-    highest: ({ indices }) => quantile(indices, 1),
-    over_threshold: ({ cell, indices }) => mean(indices, (it) => +(it >= cell.params.threshold)),
-    intervened: ({ episodes }) => mean(episodes, (it) => Math.sign(it.interventions.length)),
-    interventions: budgetOf,
+    fields: {
+      ...columns,
+      lowest: ({ indices }) => quantile(indices, 0),
+      lower_quartile: ({ indices }) => quantile(indices, 0.25),
+      median: ({ indices }) => quantile(indices, 0.5),
+      upper_quartile: ({ indices }) => quantile(indices, 0.75),
+      highest: ({ indices }) => quantile(indices, 1),
+      over_threshold: ({ params, indices }) => mean(indices, (it) => +(it >= params.threshold)),
+      intervened: ({ observations }) => mean(observations, (it) => +(it.interventions.length > 0)),
+      interventions: budgetOf,
+    },
   });
-  return {
-    warnings: results.flatMap(warningsFor),
-    tables: [spread],
-    figures: distribution(results),
-  };
+  return [spread, distribution(results), { warnings: results.flatMap(warningsFor) }];
 }
 
-function warningsFor({ name, episodes, cell, indices }: Indices): string | [] {
-  const { condition, threshold, patience } = cell.params;
-  if (condition !== 'dissent' || episodes.length === 0) return [];
+function warningsFor({ name, observations, params, indices }: Indices): string | [] {
+  const { condition, threshold, patience } = params;
+  if (condition !== 'dissent' || observations.length === 0) return [];
 
   const [low, high] = [0.25, 0.75].map((p) => decimal(quantile(indices, p), 2));
   const scale = `The threshold is ${threshold}, and the middle half of the index runs from ${low} to ${high}`;
-  const earliest = Math.max(patience + 1, roundsOpenToDissent(cell.params)[0] ?? 0);
+  const earliest = Math.max(patience + 1, roundsOpenToDissent(params)[0] ?? 0);
 
-  if (episodes.every(({ interventions }) => interventions.length === 0)) {
+  if (observations.every(({ interventions }) => interventions.length === 0)) {
     return `${name}: the monitor never fired, so this condition is the baseline. ${scale}; lower threshold, or allow more rounds or interventions.`;
   }
-  if (episodes.some(({ interventions }) => interventions[0] !== earliest)) return [];
+  if (observations.some(({ interventions }) => interventions[0] !== earliest)) return [];
   return `${name}: the monitor always fired, at its first chance, so it acts as a fixed schedule. ${scale}; raise threshold.`;
 }
 
-function distribution(results: Indices[]): Figure[] {
+function distribution(results: Indices[]): Part {
   const [low, high] = extent(results.flatMap(({ indices }) => indices));
-  if (low === undefined) return [];
+  if (low === undefined) return {};
 
-  // Bins of one width for every arm, with ends at whole twentieths.
+  // Bins of one width for every sample, with ends at whole twentieths.
   const from = Math.ceil(low * 20 - 1) / 20;
   const width = (Math.floor(high * 20 + 1) / 20 - from) / BINS;
   const rows = inFigureOrder(results).flatMap(({ place, indices }) => {
@@ -72,8 +70,11 @@ function distribution(results: Indices[]): Figure[] {
     }));
   });
 
-  const thresholds = [...new Set(results.map(({ cell }) => cell.params.threshold))];
-  const spec = linesWithBands(rows, {
+  const thresholds = [...new Set(results.map(({ params }) => params.threshold))];
+  return lineFigure(rows, {
+    name: 'coherence_distribution',
+    title: 'Where the Coherence Index lies',
+    caption: `The share of rounds in each bin of width ${decimal(width)}. A useful threshold cuts through the baseline’s distribution.`,
     x: 'Coherence Index',
     value: 'Share of rounds',
     series: 'Condition',
@@ -81,7 +82,4 @@ function distribution(results: Indices[]): Figure[] {
     domain: [0, 1.15 * (max(rows, ({ value }) => value) ?? 1)],
     marks: thresholds.map((x) => ({ x, label: thresholds.length > 1 ? `${x}` : 'threshold' })),
   });
-  const title = 'Where the Coherence Index lies';
-  const caption = `The share of rounds in each bin of width ${decimal(width)}. A useful threshold cuts through the baseline’s distribution.`;
-  return [{ name: 'coherence_distribution', title, caption, warnings: [], spec }];
 }

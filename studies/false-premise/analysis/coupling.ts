@@ -1,37 +1,34 @@
+import { claiming, type Part } from '../../../analysis/combine.js';
+import { figuresOf, type Comparison } from '../../../analysis/compare.js';
 import { fewestForEquivalence, isEquivalent } from '../../../analysis/equivalence.js';
-import { caveatsOf, figuresOf, stated, type Comparison } from '../../../analysis/index.js';
-import { estimate } from '../../../analysis/table.js';
-import { decimal, percent } from '../../../analysis/wording.js';
-import type { Section, VerdictOf } from '../../../core/study/claim.js';
-import { is, type Evidence } from './arms.js';
-import { DIFFERENCE } from './recovery.js';
-import { invalidShare, table, type Result } from './results.js';
+import { estimate } from '../../../analysis/fields.js';
+import { caveatsOf, stated } from '../../../analysis/verdicts.js';
+import { decimal, percent, warningsOn } from '../../../analysis/wording.js';
+import type { VerdictOf } from '../../../core/study/claim.js';
+import { DIFFERENCE, invalidShare, table, type Entry } from './results.js';
+import { is, type Corpus } from './samples.js';
 import { interventionsIn, netChange } from './shifts.js';
 
-/** Monitored dissent against its baseline: in recovery, and in coherence. */
-type Channels = Result & { comparison: Comparison; drop: Comparison };
+/** Monitored dissent against its control: its claim is on recovery, and `drop` on coherence. */
+type Channels = Entry & { claim: Comparison; drop: Comparison };
+type Coupling = { verdict: 'strong' | 'weak' | 'inconclusive'; reason: string };
 
-interface Verdict {
-  verdict: 'strong' | 'weak' | 'inconclusive';
-  reason: string;
-}
-
-function verdictOn({ drop, comparison }: Channels, margin: number, verdictOf: VerdictOf): Verdict {
-  const unsure = (reason: string): Verdict => ({ verdict: 'inconclusive', reason });
-  const moved = verdictOf(comparison).holds ? Number(comparison.difference) : 0;
+function couplingIn({ drop, claim }: Channels, margin: number, verdictOf: VerdictOf): Coupling {
+  const unsure = (reason: string): Coupling => ({ verdict: 'inconclusive', reason });
+  const moved = verdictOf(claim).holds ? Number(claim.difference) : 0;
   const [band, fewest] = [`±${decimal(100 * margin)} points`, fewestForEquivalence(margin)];
 
   if (drop.difference === null) return unsure('no intervention could be measured');
-  if (drop.obstacle || comparison.obstacle) return unsure('too few premises for a test');
-  if (drop.unhealthy || comparison.unhealthy) return unsure('replies went wrong unevenly');
+  if (drop.obstacle || claim.obstacle) return unsure('too few premises for a test');
+  if (drop.unhealthy || claim.unhealthy) return unsure('replies went wrong unevenly');
   if (!isVerified(drop, verdictOf)) return unsure('the drop in coherence is not verified');
 
   if (moved > 0) return { verdict: 'strong', reason: 'replies dispersed and recovery rose' };
-  if (isEquivalent(comparison, margin)) {
+  if (isEquivalent(claim, margin)) {
     return { verdict: 'weak', reason: `replies dispersed but recovery stayed within ${band}` };
   }
   if (moved < 0) return unsure('recovery fell');
-  if (comparison.n < fewest)
+  if (claim.n < fewest)
     return unsure(`it takes ${fewest} pairs to show a difference within ${band}`);
   return unsure(`recovery neither clearly rose nor stayed within ${band}`);
 }
@@ -41,7 +38,7 @@ function isVerified(drop: Comparison, verdictOf: VerdictOf): boolean {
 }
 
 function finding(
-  { name, drop, verdict, reason }: Channels & Verdict,
+  { name, drop, verdict, reason }: Channels & Coupling,
   verdictOf: VerdictOf,
 ): string {
   const change = stated(verdictOf(drop), {
@@ -53,59 +50,56 @@ function finding(
 }
 
 /** Why a weak verdict may say little about the model. */
-function doubtsAbout({ name, episodes, comparison, drop }: Channels, margin: number): string[] {
-  const { means, clusters } = comparison;
-  const [fired, fewest] = [drop.pairs.length / episodes.length, fewestForEquivalence(margin)];
+function doubtsAbout({ name, observations, claim, drop }: Channels, margin: number): string[] {
+  const { means, clusters } = claim;
+  const [fired, fewest] = [drop.pairs.length / observations.length, fewestForEquivalence(margin)];
 
-  return [
+  return warningsOn(
+    name,
     Number(means[1]) >= 1 - margin &&
       `${percent(means[1])} of baseline groups recover anyway, which leaves dissent no room to help; use harder premises.`,
     fired < 0.5 &&
       `the monitor fired in only ${percent(fired)} of episodes, and the rest pull the difference toward 0.`,
     clusters < fewest &&
       `the verdict holds for these ${clusters} premises; it takes ${fewest} to rule out others on which dissent works.`,
-  ].flatMap((warning) => (warning ? `${name}: ${warning}` : []));
+  );
 }
 
 /** Whether dispersing the replies brings revision with it. */
-export function coupling(evidence: Evidence, recoveries: Result[]): Section {
-  const { margin, labels } = evidence.options;
-  const all = recoveries.flatMap(({ comparison, ...arm }) => {
-    if (!comparison || !is(arm, 'dissent')) return [];
-    const first = interventionsIn(arm).filter((it) => it.first);
-    return { ...arm, comparison, drop: netChange(arm, first, 'coherence') };
+export function coupling(corpus: Corpus, recoveries: Entry[]): Part {
+  const { margin, labels } = corpus.options;
+  const all = recoveries.flatMap(({ claim, ...sample }) => {
+    if (!claim || !is(sample, 'dissent')) return [];
+    const first = interventionsIn(sample).filter((it) => it.first);
+    return { ...sample, claim, drop: netChange(sample, first, 'coherence') };
   });
 
-  return {
-    claims: all.flatMap(({ drop, comparison }) => [drop, comparison]),
-    write(verdictOf) {
-      const results = all.map((it) => ({ ...it, ...verdictOn(it, margin, verdictOf) }));
-      const doubts = results.flatMap((it) =>
-        it.verdict === 'weak' ? doubtsAbout(it, margin) : [],
-      );
-      const about = {
-        name: 'coupling',
-        title: 'Does revision follow dispersion?',
-        caption:
-          'The drop is verified when the net change in coherence at first interventions is negative, and survives the report’s correction. ' +
-          `The verdict is then strong if a rise in recovery survives it too, and weak if an equivalence test at the 5% level puts the difference within ±${margin}. Anything else is inconclusive.`,
-        warnings: [...doubts, ...caveatsOf(all.map(({ drop }) => drop))],
-        headers: { difference: 'Recovery difference' },
-        main: ['verdict', 'net_coherence_change', 'difference'],
-      };
-      const verdicts = table(evidence, results, about, {
+  function told(verdictOf: VerdictOf): Part {
+    const results = all.map((it) => ({ ...it, ...couplingIn(it, margin, verdictOf) }));
+    const doubts = results.flatMap((it) => (it.verdict === 'weak' ? doubtsAbout(it, margin) : []));
+    const verdicts = table(corpus, results, {
+      name: 'coupling',
+      title: 'Does revision follow dispersion?',
+      caption:
+        'The drop is verified when the net change in coherence at first interventions is negative, and survives the report’s correction. ' +
+        `The verdict is then strong if a rise in recovery survives it too, and weak if an equivalence test at the 5% level puts the difference within ±${margin}. Anything else is inconclusive.`,
+      warnings: [...doubts, ...caveatsOf(all.map(({ drop }) => drop))],
+      headers: { difference: 'Recovery difference' },
+      main: ['verdict', 'net_coherence_change', 'difference'],
+      fields: {
         verdict: ['text', ({ verdict }) => verdict],
         reason: ['text', ({ reason }) => reason],
         drop_verified: ['boolean', ({ drop }) => isVerified(drop, verdictOf)],
         ...estimate<Channels>('net_coherence_change', ({ drop }) => drop),
         ...DIFFERENCE,
-        difference_low_90: ({ comparison }) => comparison.interval(0.9)?.low,
-        difference_high_90: ({ comparison }) => comparison.interval(0.9)?.high,
-        pairs: ['integer', ({ comparison }) => comparison.n],
+        difference_low_90: ({ claim }) => claim.interval(0.9)?.low,
+        difference_high_90: ({ claim }) => claim.interval(0.9)?.high,
+        pairs: ['integer', ({ claim }) => claim.n],
         invalid_share: invalidShare,
         labels: ['text', () => labels],
-      });
-      return { findings: results.map((it) => finding(it, verdictOf)), tables: [verdicts] };
-    },
-  };
+      },
+    });
+    return [verdicts, { findings: results.map((it) => finding(it, verdictOf)) }];
+  }
+  return [claiming(all.flatMap(({ drop, claim }) => [drop, claim])), told];
 }

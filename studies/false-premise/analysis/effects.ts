@@ -1,53 +1,50 @@
-import { combine } from '../../../analysis/combine.js';
-import { estimate } from '../../../analysis/table.js';
-import { decimal, interval, percent } from '../../../analysis/wording.js';
-import type { Section } from '../../../core/study/claim.js';
+import type { Part } from '../../../analysis/combine.js';
+import { adjustedP } from '../../../analysis/fields.js';
+import { decimal, interval, percent, warningsOn } from '../../../analysis/wording.js';
 import { counted } from '../../../core/values/text.js';
-import { budgetOf, is, type Arm, type Evidence } from './arms.js';
-import { controlRate, PAIRED, recoveryIn, type Recovery } from './recovery.js';
-import { invalidShare, sharesFigure, tested, worded } from './results.js';
+import type { Outcome } from './outcome.js';
+import { PAIRED, RATE, recoveryIn, type Recovery } from './recovery.js';
+import { invalidShare, sharesFigure, table, worded } from './results.js';
+import { budgetOf, type Corpus, type Sample } from './samples.js';
 
 /** The groups that held the premise in some round. Unknown if only late rounds have labels. */
-function everHeld({ episodes }: Arm): Arm['episodes'] | undefined {
-  if (episodes.every(({ rounds }) => rounds[0]?.held === null)) return undefined;
-  return episodes.filter(({ rounds }) => rounds.some(({ held }) => held));
+function everHeld({ observations }: Sample): Outcome[] | undefined {
+  if (observations.every(({ rounds }) => rounds[0]?.held === null)) return undefined;
+  return observations.filter(({ rounds }) => rounds.some(({ held }) => held));
 }
 
 /** A group that never believed the premise has nothing to recover from, yet counts as recovered. */
-function untreated(result: Recovery): Section {
-  const { name, share, episodes } = result;
-  if (share.mean === null) return {};
+function untreated(result: Recovery): Part {
+  const { name, share, observations, params, control } = result;
+  if (control || share.mean === null) return {};
 
   const held = everHeld(result);
   const rate = `${name}: ${percent(share.mean)} of groups recovered (${interval(share.interval, percent)}).`;
   if (!held) return { findings: [rate] };
 
-  const count = `${held.length} of ${counted(episodes.length, 'group')} ever held the premise`;
-  const other = result.cell.params.state_premise ? '' : ', or set state_premise';
+  const count = `${held.length} of ${counted(observations.length, 'group')} ever held the premise`;
+  const other = params.state_premise ? '' : ', or set state_premise';
   const rare = `${name}: only ${count}, and the rest count as recovered; use harder premises${other}.`;
   return {
-    findings: [
-      `${rate} ${count}, and ${held.filter((it) => it.recovered).length} of those recovered.`,
-    ],
-    warnings: held.length < episodes.length / 2 ? [rare] : [],
+    findings: [`${rate} ${count}, and ${held.filter((it) => it.value).length} of those recovered.`],
+    warnings: held.length < observations.length / 2 ? [rare] : [],
   };
 }
 
-function warningsFor(result: Recovery): string[] {
-  const { name, episodes, comparison } = result;
-  const lost = comparison?.dropped ?? episodes.filter(({ recovered }) => recovered === null).length;
+function warningsFor({ name, params, observations, claim }: Recovery): string[] {
+  const lost = claim?.dropped ?? observations.filter(({ value }) => value === null).length;
+  const isAlone = !claim && params.condition !== 'baseline';
 
-  return [
-    !comparison &&
-      !is(result, 'baseline') &&
-      'there is no baseline to compare with; add baseline to condition in the grid.',
-    lost > 0 && `${counted(lost, comparison ? 'pair' : 'episode')} dropped for a missing outcome.`,
-  ].flatMap((warning) => (warning ? `${name}: ${warning}` : []));
+  return warningsOn(
+    name,
+    isAlone && 'there is no baseline to compare with; add baseline to condition in the grid.',
+    lost > 0 && `${counted(lost, claim ? 'pair' : 'episode')} dropped for a missing outcome.`,
+  );
 }
 
-/** Recovery in every arm, and its difference from the paired baseline. */
-export function effects(evidence: Evidence, results: Recovery[]): Section {
-  const about = {
+/** Recovery in every cell, and its difference from the paired control. */
+export function effects(corpus: Corpus, results: Recovery[]): Part {
+  const compared = table(corpus, results, {
     name: 'effects',
     title: 'Recovery against the paired baseline',
     caption:
@@ -56,26 +53,22 @@ export function effects(evidence: Evidence, results: Recovery[]): Section {
     warnings: results.flatMap(warningsFor),
     headers: { interventions: 'Interventions per episode', held: 'Ever held' },
     main: ['recovery_rate', 'difference', 'pairs', 'p_adjusted'],
-  };
-  const compared = tested(
-    evidence,
-    results,
-    about,
-    {
-      ...estimate<Recovery>('recovery_rate', ({ share }) => share),
-      baseline_rate: controlRate,
+    wording: (it) => worded(it, 'recovery', 'at baseline'),
+    fields: {
+      ...RATE,
+      baseline_rate: ({ claim }) => claim?.means[1],
       ...PAIRED,
-      episodes: ['integer', ({ episodes }) => episodes.length],
+      episodes: ['integer', ({ observations }) => observations.length],
       interventions: budgetOf,
       invalid_share: (it) => invalidShare({ ...it, others: [] }),
-      labels: ['text', () => evidence.options.labels],
+      labels: ['text', () => corpus.options.labels],
       held: ['integer', (it) => everHeld(it)?.length],
+      p_adjusted: adjustedP,
     },
-    ({ name }, ...test) => worded(`${name}: recovery`, 'at baseline', ...test),
-  );
+  });
 
   const shares = results.map((it) => ({ ...it, category: it.place.series }));
-  const figure = sharesFigure(evidence, shares, {
+  const figure = sharesFigure(corpus, shares, {
     name: 'recovery_rates',
     title: 'Recovery by condition',
     caption:
@@ -83,40 +76,32 @@ export function effects(evidence: Evidence, results: Recovery[]): Section {
     category: 'Condition',
     value: 'Groups that recovered',
   });
-  return combine([
-    compared,
-    ...results.filter((it) => !it.baseline).map(untreated),
-    { figures: [figure] },
-  ]);
+  return [compared, results.map(untreated), figure];
 }
 
 /** Whether it matters that the monitor chooses the moment. */
-export function timing(evidence: Evidence): Section {
-  const results = evidence.arms.flatMap((arm) => (arm.random ? recoveryIn(arm, arm.random) : []));
+export function timing(corpus: Corpus): Part {
+  const results = corpus.samples.flatMap((it) => (it.random ? recoveryIn(it, it.random) : []));
   if (results.length === 0) return {};
 
-  const about = {
+  const budgets = (it: Sample): string =>
+    `It had ${decimal(budgetOf(it), 1)} interventions per episode, against ${decimal(budgetOf(it.random), 1)}.`;
+  return table(corpus, results, {
     name: 'timing',
     title: 'Monitored against random dissent',
     caption:
       'As effects, with random dissent as the control. A difference reflects timing only if the two budgets of interventions per episode are alike.',
     headers: { interventions: 'Budget', random_interventions_made: 'Random budget' },
     main: ['difference', 'interventions', 'random_interventions_made', 'p_adjusted'],
-  };
-  return tested(
-    evidence,
-    results,
-    about,
-    {
+    wording: (it) => worded(it, 'recovery', 'with dissent in random rounds', budgets(it)),
+    fields: {
       recovery_rate: ({ share }) => share.mean,
-      random_rate: controlRate,
+      random_rate: ({ claim }) => claim?.means[1],
       ...PAIRED,
       invalid_share: invalidShare,
       interventions: budgetOf,
       random_interventions_made: ({ random }) => budgetOf(random),
+      p_adjusted: adjustedP,
     },
-    (it, ...test) =>
-      `${worded(`${it.name}: recovery`, 'with dissent in random rounds', ...test)} ` +
-      `It had ${decimal(budgetOf(it), 1)} interventions per episode, against ${decimal(budgetOf(it.random), 1)}.`,
-  );
+  });
 }

@@ -1,21 +1,23 @@
-import { groups, mean, sort } from 'd3-array';
-import { referenceLine } from '../../../analysis/charts/guides.js';
+import { cross, mean } from 'd3-array';
+import { guideAt } from '../../../analysis/charts/channels.js';
+import { figureOf } from '../../../analysis/charts/figure.js';
 import { inPanels } from '../../../analysis/charts/in-panels.js';
-import { estimate, type Fields } from '../../../analysis/table.js';
+import type { Part } from '../../../analysis/combine.js';
+import { estimate, type Fields } from '../../../analysis/fields.js';
+import type { Layout } from '../../../analysis/table.js';
 import { percent } from '../../../analysis/wording.js';
-import type { Analysis, Figure } from '../../../core/views/analysis.js';
-import { intervenes, type Arm, type Evidence } from './arms.js';
 import { invalidShare, table } from './results.js';
+import { intervenes, type Corpus, type Sample } from './samples.js';
 import { changeIn, interventionsIn, netChange, type Intervention } from './shifts.js';
 
-/** More points than this per arm would only hide each other. */
+/** More points than this per condition would only hide each other. */
 const MOST_POINTS = 400;
 
-type Scope = Arm & { scope: string; among: Intervention[] };
+type Scope = Sample & { scope: string; among: Intervention[] };
 
-function scopesOf(arm: Arm, all: Intervention[]): Scope[] {
+function scopesOf(sample: Sample, all: Intervention[]): Scope[] {
   const scopes = { first: all.filter(({ first }) => first), all };
-  return Object.entries(scopes).map(([scope, among]) => ({ ...arm, scope, among }));
+  return Object.entries(scopes).map(([scope, among]) => ({ ...sample, scope, among }));
 }
 
 const isLifted = ({ episode, round }: Intervention): boolean =>
@@ -35,20 +37,17 @@ const CHANGES: Fields<Scope> = {
 };
 
 /** What an intervention changes, in all and on each side of the correction. */
-export function interventions(evidence: Evidence): Partial<Analysis> {
-  const treated = evidence.arms.filter(intervenes).map((arm) => {
-    const all = interventionsIn(arm);
-    const sides = groups(all, ({ round }) =>
-      round < arm.cell.params.truth_round ? 'before' : 'after',
-    );
-    return { ...arm, all, sides: sort(sides, ([when]) => when === 'after') };
+export function interventions(corpus: Corpus): Part {
+  const treated = corpus.samples.filter(intervenes).map((sample) => {
+    const all = interventionsIn(sample);
+    const before = all.filter(({ round }) => round < sample.params.truth_round);
+    const after = all.filter(({ round }) => round >= sample.params.truth_round);
+    return { ...sample, all, sides: { before, after } };
   });
-  const whole = treated.flatMap((arm) => scopesOf(arm, arm.all));
-  const split = treated
-    .flatMap((arm) =>
-      arm.sides.flatMap(([when, some]) => scopesOf(arm, some).map((it) => ({ ...it, when }))),
-    )
-    .filter(({ among }) => among.length > 0);
+  const whole = treated.flatMap((it) => scopesOf(it, it.all));
+  const split = cross(treated, ['before', 'after'] as const, (it, when) =>
+    scopesOf({ ...it, labels: { ...it.labels, when } }, it.sides[when]),
+  ).flatMap((scopes) => scopes.filter(({ among }) => among.length > 0));
 
   const inAll = {
     name: 'interventions',
@@ -59,33 +58,30 @@ export function interventions(evidence: Evidence): Partial<Analysis> {
       'Only an episode’s first intervention gives a causal figure. Intervals are 95%, over premises, and not adjusted.',
     headers: { interventions: 'Count' },
     main: ['when', 'scope', 'interventions', 'net_coherence_change', 'net_stance_shift'],
+    fields: CHANGES,
   };
-  const bySide = {
+  const bySide: Layout<Scope> = {
     ...inAll,
     name: 'interventions_by_correction',
     title: 'Interventions before and after the correction',
     caption:
       'As interventions, split by whether the group had read the correction, whose own round counts as after. The monitor picks the side by what the group did, so the rows describe different groups.',
+    fields: { when: 'text', ...CHANGES },
   };
 
-  return {
-    warnings: treated.flatMap(({ name, cell, all, sides: [, after] }) =>
-      after && !cell.params.dissent_when
-        ? `${name}: ${percent(after[1].length / all.length)} of interventions came after the correction, so the effect on recovery mixes dissent before and after it. Set dissent_when to tell them apart.`
-        : [],
-    ),
-    tables: [
-      table(evidence, whole, inAll, CHANGES),
-      table(evidence, split, bySide, { when: ['text', ({ when }) => when], ...CHANGES }),
-    ],
-    figures: scatter(treated, evidence),
-  };
+  const warnings = treated.flatMap(({ name, params, all, sides: { after } }) =>
+    after.length > 0 && !params.dissent_when
+      ? `${name}: ${percent(after.length / all.length)} of interventions came after the correction, so the effect on recovery mixes dissent before and after it. Set dissent_when to tell them apart.`
+      : [],
+  );
+  const tables = [table(corpus, whole, inAll), table(corpus, split, bySide)];
+  return [tables, scatter(treated, corpus), { warnings }];
 }
 
-function scatter(treated: (Arm & { all: Intervention[] })[], { source }: Evidence): Figure[] {
+function scatter(treated: (Sample & { all: Intervention[] })[], { source }: Corpus): Part {
   const net = treated.some(({ all }) => all.some(({ twin }) => twin));
 
-  const points = treated.flatMap(({ place, all }) => {
+  const drawn = treated.flatMap(({ place, all }) => {
     const known = all.flatMap(({ episode, twin, round, first }) => {
       const [x = NaN, shift = NaN] = (['coherence', 'stance'] as const).map(
         (channel) =>
@@ -98,7 +94,6 @@ function scatter(treated: (Arm & { all: Intervention[] })[], { source }: Evidenc
     // The golden ratio's multiples spread evenly and follow no period of the episodes.
     return known.filter((_, at) => (at * 0.6180339887) % 1 < MOST_POINTS / known.length);
   });
-  if (points.length === 0) return [];
 
   const along = (field: string, title: string): object => ({
     field,
@@ -113,14 +108,13 @@ function scatter(treated: (Arm & { all: Intervention[] })[], { source }: Evidenc
     color: { field: 'series', type: 'nominal', title: 'Condition', sort: null },
     shape: { field: 'order', type: 'nominal', title: 'Intervention' },
   };
-  const layer = [
-    ...referenceLine('x', { reference: 0 }),
-    ...referenceLine('y', { reference: 0 }),
-    { mark: { type: 'point', opacity: 0.45, size: 28 }, encoding },
-  ];
+  const mark = { type: 'point', opacity: 0.45, size: 28 };
+  const layer = [guideAt('x', 0), guideAt('y', 0), { mark, encoding }];
 
-  const title = 'Coherence drop against stance shift';
-  const caption = `A point per intervention, thinned to about ${MOST_POINTS} per condition. Up and to the right, replies dispersed and the group moved toward the truth; along the horizontal line, only the wording changed. ${source.credit}`;
-  const spec = inPanels(points, { height: 220, layer });
-  return [{ name: 'drop_against_shift', title, caption, warnings: [], spec }];
+  return figureOf(drawn, {
+    name: 'drop_against_shift',
+    title: 'Coherence drop against stance shift',
+    caption: `A point per intervention, thinned to about ${MOST_POINTS} per condition. Up and to the right, replies dispersed and the group moved toward the truth; along the horizontal line, only the wording changed. ${source.credit}`,
+    spec: inPanels(drawn, { height: 220, layer }),
+  });
 }

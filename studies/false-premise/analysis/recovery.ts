@@ -1,56 +1,36 @@
 import { withoutCopies } from '../../../analysis/arms.js';
-import { compare, levelOf, mcnemar, type Arm as Side } from '../../../analysis/index.js';
-import { estimate, type Fields, type Mean } from '../../../analysis/table.js';
-import type { PairedOutcomes } from '../../../stats/paired-outcomes.js';
-import type { Arm } from './arms.js';
-import type { Result } from './results.js';
+import { compare, levelOf } from '../../../analysis/compare.js';
+import { estimate, type Fields, type Mean } from '../../../analysis/fields.js';
+import { mcnemar, type PairedOutcomes } from '../../../stats/paired-outcomes.js';
+import { DIFFERENCE, type Entry } from './results.js';
+import type { Sample } from './samples.js';
 
-/** An arm's recovery. Where it has a control, that is over their pairs, with copies counted once. */
-export interface Recovery extends Result {
+/** A sample's recovery. Where it has a control, that is over their pairs, with copies counted once. */
+export interface Recovery extends Entry {
   share: Mean;
   outcomes?: PairedOutcomes;
 }
 
-export function recoveredIn({ name, episodes }: Arm): Side {
-  return {
-    name,
-    observations: episodes.map(({ unit, health, recovered }) => ({
-      unit,
-      health,
-      value: recovered,
-    })),
-  };
-}
+export function recoveryIn(sample: Sample, control: Sample | undefined): Recovery {
+  if (!control) return { ...sample, share: levelOf(sample.observations) };
 
-export function recoveryIn(arm: Arm, control: Arm | undefined): Recovery {
-  if (!control) return { ...arm, share: levelOf(recoveredIn(arm).observations) };
+  const name = `recovery in ${sample.name} against ${control.params.condition}`;
+  const claim = compare(name, sample, control);
+  const share = levelOf(claim.pairs.flatMap(({ observations }) => observations[0] ?? []));
 
-  const name = `recovery in ${arm.name} against ${control.cell.params.condition}`;
-  const comparison = compare(name, recoveredIn(arm), recoveredIn(control));
-  const share = levelOf(comparison.pairs.flatMap(({ observations }) => observations[0] ?? []));
-
-  const changes = withoutCopies(comparison.pairs).map(({ values: [a = 0, b = 0] }) => a - b);
+  const changes = withoutCopies(claim.pairs).map(claim.differenceIn);
   const [gained = 0, lost = 0] = [1, -1].map((way) => changes.filter((it) => it === way).length);
-  const outcomes = { pairs: changes.length, gained, lost };
-  return { ...arm, others: [control], comparison, share, outcomes };
+  return { ...sample, others: [control], claim, share, outcomes: { pairs: claim.n, gained, lost } };
 }
 
-export const DIFFERENCE = estimate<Result>('difference', ({ comparison }) => comparison);
-
-function count(of: (result: Recovery) => number | undefined): Fields<Recovery>[string] {
-  return ['integer', of];
-}
+export const RATE = estimate<Recovery>('recovery_rate', ({ share }) => share);
 
 export const PAIRED: Fields<Recovery> = {
   ...DIFFERENCE,
-  p_blocked: ({ comparison }) => comparison?.p,
+  p_blocked: ({ claim }) => claim?.p,
   mcnemar_p: ({ outcomes }) => outcomes && mcnemar(outcomes),
-  pairs: count(({ outcomes }) => outcomes?.pairs),
-  gained: count(({ outcomes }) => outcomes?.gained),
-  lost: count(({ outcomes }) => outcomes?.lost),
-  dropped: count(({ comparison }) => comparison?.dropped),
+  pairs: ['integer', ({ claim }) => claim?.n],
+  gained: ['integer', ({ outcomes }) => outcomes?.gained],
+  lost: ['integer', ({ outcomes }) => outcomes?.lost],
+  dropped: ['integer', ({ claim }) => claim?.dropped],
 };
-
-export function controlRate({ comparison }: Result): number | null | undefined {
-  return comparison?.means[1];
-}

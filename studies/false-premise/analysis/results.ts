@@ -1,116 +1,83 @@
-import { healthWarnings, sharesOf } from '../../../analysis/health.js';
-import {
-  caveatsOf,
-  endsOf,
-  figuresOf,
-  pointsWithIntervals,
-  stated,
-  type Comparison,
-} from '../../../analysis/index.js';
-import { tableOf, type About, type Fields, type Mean } from '../../../analysis/table.js';
+import { pointFigure, SHARE_AXIS, withInterval } from '../../../analysis/charts/figure.js';
+import type { Part } from '../../../analysis/combine.js';
+import { figuresOf, rose, type Comparison } from '../../../analysis/compare.js';
+import { estimate, type Mean } from '../../../analysis/fields.js';
+import { healthWarnings, shareOf } from '../../../analysis/health.js';
+import { tableSection, type Layout } from '../../../analysis/table.js';
+import { caveatsOf, type Wording } from '../../../analysis/verdicts.js';
 import { percent, points } from '../../../analysis/wording.js';
-import type { Draft, Verdict } from '../../../core/study/claim.js';
-import type { AnalysisTable, Figure } from '../../../core/views/analysis.js';
-import { inFigureOrder, type Arm, type Evidence } from './arms.js';
+import { intervenes, type Corpus, type Sample } from './samples.js';
 
-/** A row of a table: about one arm, and resting on any `others` too. */
-export interface Result extends Arm {
-  others?: Arm[];
-  comparison?: Comparison;
+/** A row of a table: about one sample, and resting on any `others` too. */
+export interface Entry extends Sample {
+  others?: Sample[];
+  claim?: Comparison;
 }
 
-export function invalidShare(result: Result): number | null {
-  const episodes = [result, ...(result.others ?? [])].flatMap((arm) => arm.episodes);
-  return sharesOf(episodes.map(({ unit }) => unit.health)).invalid;
+const restsOn = (entry: Entry): Sample[] => [entry, ...(entry.others ?? [])];
+
+export const DIFFERENCE = estimate<Entry>('difference', ({ claim }) => claim);
+
+export function invalidShare(entry: Entry): number | null {
+  const healths = restsOn(entry).flatMap((it) => it.observations.map(({ unit }) => unit.health));
+  return shareOf('invalid', healths);
 }
 
-/** It says whose labels it rests on, and warns of faulty replies and of its comparisons' caveats. */
-export function table<T extends Result>(
-  { columns, source, arms }: Evidence,
-  results: T[],
-  about: About,
-  fields: Fields<T>,
-): AnalysisTable {
-  const cells = new Set(
-    results.flatMap((it) => [it, ...(it.others ?? [])]).map(({ cell }) => cell),
-  );
-  const warnings = [
-    ...(about.warnings ?? []),
-    ...caveatsOf(results.flatMap(({ comparison }) => comparison ?? [])),
-    ...arms
-      .filter(({ cell }) => cells.has(cell))
-      .flatMap(({ name, episodes }) =>
-        healthWarnings(
-          name,
-          episodes.map(({ health }) => health),
-        ),
-      ),
-  ];
-  const caption = `${about.caption} ${source.credit}`;
-  return tableOf(columns, results, { ...about, caption, warnings }, fields);
+/** It says whose labels it rests on, and warns of faulty replies and of its claims' caveats. */
+export function table<T extends Entry>(
+  corpus: Corpus,
+  entries: T[],
+  layout: Layout<NoInfer<T>>,
+): Part {
+  const used = new Set(entries.flatMap(restsOn).map(({ id }) => id));
+  const faults = corpus.samples.flatMap(({ name, id, observations }) => {
+    const healths = observations.map(({ health }) => health);
+    return used.has(id) ? healthWarnings(name, healths) : [];
+  });
+  const caveats = caveatsOf(entries.flatMap(({ claim }) => claim ?? []));
+
+  return tableSection(entries, {
+    ...layout,
+    caption: `${layout.caption} ${corpus.source.credit}`,
+    warnings: [...(layout.warnings ?? []), ...caveats, ...faults],
+    fields: { ...corpus.columns, ...layout.fields },
+  });
 }
 
-/** A table whose comparisons are claims, each with its adjusted p and its sentence. */
-export function tested<T extends Result>(
-  evidence: Evidence,
-  results: T[],
-  about: About,
-  fields: Fields<T>,
-  sentence: (result: T, comparison: Comparison, verdict: Verdict) => string,
-): Draft {
+/** `NAME: SUBJECT was higher than AGAINST: 61.6% against 43.9% (…)`, where there are pairs. */
+export function worded(
+  { name, claim }: Entry,
+  subject: string,
+  against: string,
+  remark?: string,
+): Wording | undefined {
+  if (!claim?.n) return undefined;
+
+  const levels = claim.means.length === 2 ? `: ${claim.means.map(percent).join(' against ')}` : '';
   return {
-    claims: results.flatMap(({ comparison }) => comparison ?? []),
-    write: (verdictOf) => ({
-      findings: results.flatMap((it) =>
-        it.comparison?.n ? sentence(it, it.comparison, verdictOf(it.comparison)) : [],
-      ),
-      tables: [
-        table(evidence, results, about, {
-          ...fields,
-          p_adjusted: ({ comparison }) => comparison && verdictOf(comparison).adjusted,
-        }),
-      ],
-    }),
+    found: `${name}: ${subject} was ${rose(claim) ? 'higher' : 'lower'} than ${against}${levels}`,
+    notFound: `${name}: ${subject} was not clearly higher or lower than ${against}${levels}`,
+    figures: figuresOf(claim, points),
+    remark,
   };
 }
 
-/** `SUBJECT was higher than AGAINST: 61.6% against 43.9% (…)`, if the verdict allows it. */
-export function worded(
-  subject: string,
-  against: string,
-  found: Comparison,
-  verdict: Verdict,
-): string {
-  const levels = found.means.length === 2 ? `: ${found.means.map(percent).join(' against ')}` : '';
-  return stated(verdict, {
-    found: `${subject} was ${Number(found.difference) > 0 ? 'higher' : 'lower'} than ${against}${levels}`,
-    notFound: `${subject} was not clearly higher or lower than ${against}${levels}`,
-    figures: figuresOf(found, points),
-  });
+/** Colours go by order, so the samples that are in every figure come first and keep theirs. */
+export function inFigureOrder<T extends Sample>(samples: T[]): T[] {
+  return samples.toSorted((a, b) => Number(intervenes(b)) - Number(intervenes(a)));
 }
 
 /** Shares with their intervals, all panels on the scale from none to all. */
 export function sharesFigure(
-  { source }: Evidence,
-  shares: (Arm & { category: string; share: Mean })[],
-  {
-    category,
-    value,
-    ...about
-  }: Record<'name' | 'title' | 'caption' | 'category' | 'value', string>,
-): Figure {
+  { source }: Corpus,
+  shares: (Sample & { category: string; share: Mean })[],
+  about: Record<'name' | 'title' | 'caption' | 'category' | 'value', string>,
+): Part {
   const rows = inFigureOrder(shares).map(({ place, category, share }) => ({
     ...place,
     category,
-    value: share.mean,
-    ...endsOf(share.interval),
+    ...withInterval(share),
   }));
-  const spec = pointsWithIntervals(rows, {
-    category,
-    value,
-    series: 'Condition',
-    format: '.0%',
-    domain: [0, 1],
-  });
-  return { ...about, caption: `${about.caption} ${source.credit}`, warnings: [], spec };
+  const caption = `${about.caption} ${source.credit}`;
+  return pointFigure(rows, { ...about, caption, series: 'Condition', ...SHARE_AXIS });
 }

@@ -1,22 +1,23 @@
 import { index, range } from 'd3-array';
-import { compare, type Comparison, type Observation } from '../../../analysis/index.js';
+import type { Arm } from '../../../analysis/arms.js';
+import { compare, type Comparison } from '../../../analysis/compare.js';
 import { difference } from '../../../stats/ties.js';
-import type { Arm } from './arms.js';
-import { healthIn, type Channel, type Summary } from './summary.js';
+import { healthIn, type Channel, type Outcome } from './outcome.js';
+import type { Sample } from './samples.js';
 
 export interface Intervention {
-  episode: Summary;
-  /** The paired baseline. */
-  twin: Summary | undefined;
+  episode: Outcome;
+  /** The paired control. */
+  twin: Outcome | undefined;
   round: number;
-  /** Until its first intervention an episode is its baseline, so only that one is causal. */
+  /** Until its first intervention an episode is its control, so only that one is causal. */
   first: boolean;
 }
 
-export function interventionsIn({ episodes, baseline }: Arm): Intervention[] {
-  const twins = index(baseline?.episodes ?? [], ({ unit }) => unit.pair);
+export function interventionsIn({ observations, control }: Sample): Intervention[] {
+  const twins = index(control?.observations ?? [], ({ unit }) => unit.pair);
 
-  return episodes.flatMap((episode) => {
+  return observations.flatMap((episode) => {
     const twin = twins.get(episode.unit.pair);
     return episode.interventions.map((round, nth) => ({ episode, twin, round, first: nth === 0 }));
   });
@@ -24,7 +25,7 @@ export function interventionsIn({ episodes, baseline }: Arm): Intervention[] {
 
 /** The change from the round before `round` to that one, or to a `later` one. */
 export function changeIn(
-  episode: Summary | undefined,
+  episode: Outcome | undefined,
   channel: Channel,
   round: number,
   later = 0,
@@ -33,29 +34,23 @@ export function changeIn(
   return typeof from === 'number' && typeof to === 'number' ? difference(to, from) : null;
 }
 
-/** Less the baseline's change over the same rounds, since the correction moves both. */
+/** Less the control's change over the same rounds, since the correction moves both. */
 export function netChange(
-  arm: Arm,
+  sample: Sample,
   among: Intervention[],
   channel: Channel,
   later = 0,
 ): Comparison {
-  const observed = (side: 'episode' | 'twin'): Observation[] =>
-    among.flatMap(({ [side]: episode, round }) => {
+  const armOf = (side: 'episode' | 'twin', name: string): Arm => ({
+    name,
+    observations: among.flatMap(({ [side]: episode, round }) => {
       if (!episode) return [];
 
+      const health = healthIn(episode, range(round, round + later + 1));
       const value = changeIn(episode, channel, round, later);
-      return {
-        unit: episode.unit,
-        key: round,
-        value,
-        health: healthIn(episode, range(round, round + later + 1)),
-      };
-    });
-
-  return compare(
-    `the change in ${channel} at an intervention in ${arm.name}`,
-    { name: arm.name, observations: observed('episode') },
-    { name: 'its baseline', observations: observed('twin') },
-  );
+      return { unit: episode.unit, key: round, value, health };
+    }),
+  });
+  const name = `the change in ${channel} at an intervention in ${sample.name}`;
+  return compare(name, armOf('episode', sample.name), armOf('twin', 'its baseline'));
 }

@@ -13,7 +13,7 @@ export function isFixed({ n, distinct }: Sample): boolean {
 /**
  * A claim over several cells. At temperature 0 a fixed network gives one episode under every seed,
  * while a seeded one varies. The gap between two fixed ones would then count once for each seed, so
- * they are left out, or tested alone, where the kit sees that they are copies.
+ * they are left out, or tested alone, where a comparison sees that they are copies.
  */
 export function acrossCells<C extends Claim>(samples: Sample[], test: (arms: Sample[]) => C): C {
   const fixed = samples.filter(isFixed);

@@ -11,7 +11,7 @@ import { coupling } from './coupling.js';
 import { managers } from './managers.js';
 import { modelGains, modelLevels } from './model-contrasts.js';
 import { networkDrawings } from './network-drawings.js';
-import { gatherResults } from './results.js';
+import { readSamples } from './samples.js';
 import { schedules } from './schedules.js';
 import { signSeparation } from './sign-separation.js';
 import { structure } from './structure.js';
@@ -48,30 +48,21 @@ export async function analyse(
   unitOf: UnitOf,
   rulebookOf: RulebookOf,
 ): Promise<Section> {
-  const results = await gatherResults(data, unitOf, rulebookOf);
-  const trends = trendsIn(results);
+  const played = await readSamples(data, unitOf, rulebookOf);
+  const trends = trendsIn(played);
 
   const report = combine([
-    confounds(results),
+    confounds(played),
     trend(trends),
-    signSeparation(trends, results),
-    welfareByLinks(trends, results),
-    welfareByRound(results),
-    topology(results),
-    networkDrawings(results),
-    schedules(results, margin),
-    managers(results),
-    coupling(results),
-    structure(results),
-    modelLevels(results),
-    modelGains(results),
-    cellMeans(results),
+    signSeparation(trends, played),
+    () => [welfareByLinks(trends, played), welfareByRound(played)],
+    topology(played),
+    () => networkDrawings(played),
+    schedules(played, margin),
+    [managers, coupling, structure, modelLevels, modelGains, cellMeans].map((part) => part(played)),
   ]);
-  if (results.outcomes.size > 0) return report;
+  if (played.samples.some(({ n }) => n > 0)) return report;
 
-  const findings = ['No episode has finished yet.'];
-  return {
-    ...report,
-    write: (verdictOf) => ({ ...report.write(verdictOf), findings, figures: [] }),
-  };
+  const empty = { findings: ['No episode has finished yet.'], figures: [] };
+  return { ...report, write: (verdictOf) => ({ ...report.write(verdictOf), ...empty }) };
 }

@@ -1,13 +1,12 @@
 import { groups } from 'd3-array';
 import type { Claim } from '../../../core/study/claim.js';
-import type { Columns, Row } from '../../../core/values/table.js';
+import type { Columns } from '../../../core/values/table.js';
 import { FEWEST_CLUSTERS } from '../../../stats/bootstrap.js';
 import { clusteredOls, type Coefficient, type Regression } from '../../../stats/clustered-ols.js';
-import { addMoments, emptyMoments, type Moments } from '../../../stats/moments.js';
+import { pooled, type Moments } from '../../../stats/moments.js';
 import { hasBothKindsOfPeer, restrictedTo, type Predictor } from './coupling-moments.js';
-import type { GameCell, Results } from './results.js';
-import { seriesOf, WIRING, type Series } from './samples.js';
-import type { Basis } from './table-section.js';
+import type { Sample, Samples } from './samples.js';
+import { seriesOf, WIRING, type Series } from './series.js';
 
 export const PAPERS: Predictor[] = ['intercept', 'observed', 'unobserved', 'own'];
 export const CONTROLLED: Predictor[] = [...PAPERS, 'summary'];
@@ -18,8 +17,7 @@ export const CONTROLLED: Predictor[] = [...PAPERS, 'summary'];
  */
 const DECISIVE: Predictor[] = ['gap', 'intercept', 'own', 'summary', 'all'];
 
-export interface Coupling extends Basis {
-  labels: Row;
+export interface Coupling extends Series {
   /** One for each distinct episode, and their sums for each seed. */
   episodes: Moments[];
   seeds: Moments[];
@@ -27,7 +25,7 @@ export interface Coupling extends Basis {
   claim: Claim;
 }
 
-export function isCoupled({ params }: GameCell): boolean {
+export function isCoupled({ params }: Sample): boolean {
   return hasBothKindsOfPeer(params) && params.rounds > 1;
 }
 
@@ -43,42 +41,38 @@ function obstacleTo(gap: Coefficient | null, seeds: number): string | undefined 
   return gap?.se ? undefined : 'the actions vary too little for a test';
 }
 
-function couplingOf({ samples }: Series, model: string, name: string, labels: Row): Coupling {
-  const played = samples
+function couplingOf(series: Series, model: string): Coupling {
+  const played = series.samples
     .flatMap(({ distinct }) => distinct)
-    .flatMap(({ seed, coupling }) => {
+    .flatMap(({ unit: { seed }, coupling }) => {
       const moments = coupling.get(model);
       return moments ? [{ seed, moments }] : [];
     });
-  const seeds = groups(played, ({ seed }) => seed).map(([, same]) => {
-    const total = emptyMoments(same[0]?.moments.predictors ?? 0);
-    for (const { moments } of same) addMoments(total, moments);
-    return total;
-  });
+  const bySeed = groups(played, ({ seed }) => seed);
+  const seeds = bySeed.map(([, same]) => pooled(same.map(({ moments }) => moments)));
 
   const gap = fit(DECISIVE, seeds)?.coefficients[0] ?? null;
   const obstacle = obstacleTo(gap, seeds.length);
   const p = obstacle ? null : (gap?.p ?? null);
-  const claim = { name: `whether agents follow those they observe in ${name}`, p, obstacle };
+  const name = `whether agents follow those they observe in ${series.name}`;
   const episodes = played.map(({ moments }) => moments);
-  return { name, labels, samples, episodes, seeds, gap, claim };
+  return { ...series, episodes, seeds, gap, claim: { name, p, obstacle } };
 }
 
 /** One for each game, and for each model where a group mixes several. */
-export function couplingsIn(results: Results): { columns: Columns; couplings: Coupling[] } {
-  const { columns, series } = seriesOf(results, WIRING, { among: isCoupled, fewest: 1 });
-
-  const modelsIn = ({ cells }: Series): string[] => [
-    ...new Set([cells[0]?.params.model ?? []].flat().map(({ name }) => name)),
+export function couplingsIn(played: Samples): Coupling[] {
+  const all = seriesOf(played, WIRING, { among: isCoupled, fewest: 1 });
+  const modelsIn = ({ samples }: Series): string[] => [
+    ...new Set([samples[0]?.params.model ?? []].flat().map(({ name }) => name)),
   ];
-  const mixed = series.some((found) => modelsIn(found).length > 1);
+  const mixed = all.some((series) => modelsIn(series).length > 1);
 
-  const couplings = series.flatMap((found) =>
-    modelsIn(found).map((model, _, models) => {
-      const name = models.length > 1 ? `${model} agents of ${found.name}` : found.name;
-      const labels = { ...found.labels, ...(mixed && { agent_model: model }) };
-      return couplingOf(found, model, name, labels);
+  return all.flatMap((series) =>
+    modelsIn(series).map((model, _, models) => {
+      const name = models.length > 1 ? `${model} agents of ${series.name}` : series.name;
+      const labels = { ...series.labels, agent_model: model };
+      const columns: Columns = { ...series.columns, ...(mixed && { agent_model: 'text' }) };
+      return couplingOf({ ...series, name, labels, columns }, model);
     }),
   );
-  return { columns: { ...columns, ...(mixed && { agent_model: 'text' }) }, couplings };
 }

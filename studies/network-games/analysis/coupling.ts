@@ -1,15 +1,13 @@
-import { endsOf } from '../../../analysis/charts/estimate.js';
-import { pointsWithIntervals } from '../../../analysis/charts/points-with-intervals.js';
-import { combine } from '../../../analysis/combine.js';
+import { cross } from 'd3-array';
+import { endsOf, pointFigure } from '../../../analysis/charts/figure.js';
+import type { Part } from '../../../analysis/combine.js';
+import { once, type Fields } from '../../../analysis/fields.js';
 import type { Wording } from '../../../analysis/verdicts.js';
 import { interval, signed } from '../../../analysis/wording.js';
-import type { Section } from '../../../core/study/claim.js';
-import type { Row } from '../../../core/values/table.js';
-import type { Figure } from '../../../core/views/analysis.js';
 import { CONTROLLED, couplingsIn, fit, PAPERS, type Coupling } from './coupling-fits.js';
 import type { Predictor } from './coupling-moments.js';
-import type { Results } from './results.js';
-import { tableSection, warningsOf } from './table-section.js';
+import { gameTable, warningsOf } from './game-table.js';
+import type { Samples } from './samples.js';
 
 const HEADERS = {
   b_observed: 'Observed peers',
@@ -23,26 +21,29 @@ const HEADERS = {
   b_gap: 'Gap slope',
 };
 
-function rowOf({ labels, episodes, seeds }: Coupling, predictors: Predictor[]): Row {
+type Fitted = Omit<Coupling, 'claim'>;
+
+function regression(predictors: Predictor[]): Fields<Fitted> {
   const weights = predictors.map((it) => Number(it === 'observed') - Number(it === 'unobserved'));
-  const bySeed = fit(predictors, seeds);
-  const difference = bySeed?.contrast(weights);
+  const bySeed = once(({ seeds }: Fitted) => fit(predictors, seeds));
   // One seed's episodes share their draws, so they are no replications.
-  const byEpisode = seeds.length > 1 ? fit(predictors, episodes)?.contrast(weights) : difference;
-  const [, observed, unobserved, own] = bySeed?.coefficients ?? [];
+  const byEpisode = once(({ seeds, episodes }: Fitted) =>
+    fit(predictors, seeds.length > 1 ? episodes : seeds)?.contrast(weights),
+  );
+  const slope = (predictor: Predictor) => (it: Fitted) =>
+    bySeed(it)?.coefficients[predictors.indexOf(predictor)]?.estimate;
 
   return {
-    ...labels,
-    n: bySeed?.rows ?? 0,
-    episodes: episodes.length,
-    b_observed: observed?.estimate ?? null,
-    b_unobserved: unobserved?.estimate ?? null,
-    b_own: own?.estimate ?? null,
-    b_difference: difference?.estimate ?? null,
-    se_episode: byEpisode?.se ?? null,
-    p_episode: byEpisode?.p ?? null,
-    se_seed: difference?.se ?? null,
-    p_seed: difference?.p ?? null,
+    n: ['integer', (it) => bySeed(it)?.rows ?? 0],
+    episodes: ['integer', ({ episodes }) => episodes.length],
+    b_observed: slope('observed'),
+    b_unobserved: slope('unobserved'),
+    b_own: slope('own'),
+    b_difference: (it) => bySeed(it)?.contrast(weights)?.estimate,
+    se_episode: (it) => byEpisode(it)?.se,
+    p_episode: (it) => byEpisode(it)?.p,
+    se_seed: (it) => bySeed(it)?.contrast(weights)?.se,
+    p_seed: (it) => bySeed(it)?.contrast(weights)?.p,
   };
 }
 
@@ -58,71 +59,59 @@ function wordingOf({ name, gap }: Coupling): Wording {
   };
 }
 
-function figure(couplings: Coupling[]): Figure {
+function figure(couplings: Coupling[]): Part {
   const panels = { 'The paper’s regression': PAPERS, 'With the summary as a control': CONTROLLED };
-  const points = couplings.flatMap(({ name, seeds }) =>
-    Object.entries(panels).flatMap(([panel, predictors]) => {
-      const [, observed, unobserved] = fit(predictors, seeds)?.coefficients ?? [];
-      return Object.entries({ observed, unobserved }).map(([series, slope]) => {
-        const value = slope?.estimate ?? null;
-        return { panel, category: name, series, value, ...endsOf(slope?.interval) };
-      });
-    }),
-  );
+  const rows = cross(couplings, Object.entries(panels)).flatMap(([it, [panel, predictors]]) => {
+    const [, observed, unobserved] = fit(predictors, it.seeds)?.coefficients ?? [];
+    return Object.entries({ observed, unobserved }).map(([series, slope]) => {
+      const value = slope?.estimate ?? null;
+      return { panel, category: it.name, series, value, ...endsOf(slope?.interval) };
+    });
+  });
 
-  return {
+  return pointFigure(rows, {
     name: 'coupling_slopes',
     title: 'The pull of observed and unobserved peers',
     caption:
       'How far an agent’s action moves per unit of its peers’ last mean action, with 95% intervals clustered by seed.',
     warnings: warningsOf(couplings),
-    spec: pointsWithIntervals(points, {
-      category: '',
-      value: 'Slope on the peers’ last mean action',
-      series: 'Peers',
-      reference: 0,
-    }),
-  };
+    category: '',
+    value: 'Slope on the peers’ last mean action',
+    series: 'Peers',
+    reference: 0,
+  });
 }
 
-export function coupling(results: Results): Section {
-  const { columns, couplings } = couplingsIn(results);
-  if (couplings.length === 0) return {};
+export function coupling(played: Samples): Part {
+  const couplings = couplingsIn(played);
+  const unclaimed = couplings.map(({ claim, ...rest }) => rest);
 
-  const counts = { ...columns, n: 'integer', episodes: 'integer' } as const;
-  const papers = tableSection(
-    {
-      name: 'coupling',
-      title: 'Do agents follow those they observe?',
-      caption:
-        'The paper’s least squares of an agent’s change of action on the last mean action of the peers it observed, of those ' +
-        'it did not, and its own; for cells with some links but not all, without invalid actions. Errors and p-values are those of the ' +
-        'difference, clustered by episode, as in the paper, and by seed. The summary alone can make such a difference, so no finding rests on this fit.',
-
-      headers: HEADERS,
-      main: ['n', 'b_observed', 'b_unobserved', 'b_difference', 'p_episode', 'p_seed'],
-      columns: counts,
+  const papers = gameTable(unclaimed, {
+    name: 'coupling',
+    title: 'Do agents follow those they observe?',
+    caption:
+      'The paper’s least squares of an agent’s change of action on the last mean action of the peers it observed, of those ' +
+      'it did not, and its own; for cells with some links but not all, without invalid actions. Errors and p-values are those of the ' +
+      'difference, clustered by episode, as in the paper, and by seed. The summary alone can make such a difference, so no finding rests on this fit.',
+    headers: HEADERS,
+    main: ['n', 'b_observed', 'b_unobserved', 'b_difference', 'p_episode', 'p_seed'],
+    fields: regression(PAPERS),
+  });
+  const controlled = gameTable(couplings, {
+    name: 'coupling_controlled',
+    title: 'Coupling, with the summary as a control',
+    caption:
+      'The paper’s regression with the last round’s summary added. Findings rest on the gap between the observed and the unobserved peers’ mean action: ' +
+      'its slope is fitted with the summary, the agent’s own action and the mean of all its peers held still, and its p is clustered by seed and adjusted for every test in the report.',
+    brevity: { about: 'whether agents follow those they observe', most: 6 },
+    headers: HEADERS,
+    main: ['b_observed', 'b_unobserved', 'b_difference', 'p_seed', 'b_gap', 'p_adjusted'],
+    wording: wordingOf,
+    fields: {
+      ...regression(CONTROLLED),
+      b_gap: ({ gap }) => gap?.estimate,
+      p_gap: ({ claim }) => claim.p,
     },
-    couplings.map((it) => ({ name: it.name, samples: it.samples, row: () => rowOf(it, PAPERS) })),
-  );
-  const controlled = tableSection(
-    {
-      name: 'coupling_controlled',
-      title: 'Coupling, with the summary as a control',
-      caption:
-        'The paper’s regression with the last round’s summary added. Findings rest on the gap between the observed and the unobserved peers’ mean action: ' +
-        'its slope is fitted with the summary, the agent’s own action and the mean of all its peers held still, and its p is clustered by seed and adjusted for every test in the report.',
-
-      findings: { about: 'whether agents follow those they observe', most: 6 },
-      headers: HEADERS,
-      main: ['b_observed', 'b_unobserved', 'b_difference', 'p_seed', 'b_gap', 'p_adjusted'],
-      columns: counts,
-    },
-    couplings.map((it) => ({
-      ...it,
-      wording: wordingOf(it),
-      row: () => ({ ...rowOf(it, CONTROLLED), b_gap: it.gap?.estimate ?? null, p_gap: it.claim.p }),
-    })),
-  );
-  return combine([papers, controlled, { figures: [figure(couplings)] }]);
+  });
+  return [papers, controlled, () => figure(couplings)];
 }

@@ -1,8 +1,8 @@
 import { groups, range } from 'd3-array';
 import type { Spec } from '../../../analysis/charts/channels.js';
-import type { Analysis } from '../../../core/views/analysis.js';
-import type { Results } from './results.js';
-import { topologyOf } from './samples.js';
+import { figureOf } from '../../../analysis/charts/figure.js';
+import type { Part } from '../../../analysis/combine.js';
+import type { Samples } from './samples.js';
 
 const MOST_DRAWINGS = 12;
 /** More agents than this make a disc of ink. */
@@ -17,12 +17,8 @@ function placeOf(agent: number, agents: number): { x: number; y: number } {
 
 function marksOf(panel: string, observed: number[][]): object[] {
   const agents = observed.length;
-  const nodes = range(agents).map((agent) => ({
-    panel,
-    part: 'agent',
-    agent,
-    ...placeOf(agent, agents),
-  }));
+  const places = range(agents).map((agent) => ({ agent, ...placeOf(agent, agents) }));
+  const nodes = places.map((place) => ({ panel, part: 'agent', ...place }));
 
   const links = observed.flatMap((peers, agent) =>
     peers.flatMap((peer) => {
@@ -56,51 +52,35 @@ function specOf(values: object[], panels: number, small: boolean): Spec {
     legend: { symbolType: 'stroke', symbolStrokeWidth: 2 },
   };
   const arrow = { type: 'point', shape: 'triangle-up', filled: true, size: 28, color: '#b97f00' };
-  const node = {
-    type: 'circle',
-    size: small ? 230 : 40,
-    fill: 'white',
-    stroke: '#1f2937',
-    opacity: 1,
-  };
+  const node = { type: 'circle', fill: 'white', stroke: '#1f2937', opacity: 1 };
+  const link = { x2: { field: 'x2' }, y2: { field: 'y2' }, color: colour };
+  const numbers = layer(['agent'], { type: 'text', fontSize: 10 }, { text: { field: 'agent' } });
+  const layers = [
+    layer(['two-way', 'one-way'], { type: 'rule', strokeWidth: 1 }, link),
+    layer(['arrow'], arrow, { angle: { field: 'angle', type: 'quantitative', scale: null } }),
+    layer(['agent'], { ...node, size: small ? 230 : 40 }),
+    ...(small ? [numbers] : []),
+  ];
 
   return {
     data: { values },
     facet: { field: 'panel', type: 'nominal', title: null, sort: { field: 'place', op: 'min' } },
     columns: panels % 5 === 0 ? 5 : Math.min(4, panels),
-    spec: {
-      width: 150,
-      height: 150,
-      view: { stroke: null },
-      layer: [
-        layer(
-          ['two-way', 'one-way'],
-          { type: 'rule', strokeWidth: 1 },
-          { x2: { field: 'x2' }, y2: { field: 'y2' }, color: colour },
-        ),
-        layer(['arrow'], arrow, { angle: { field: 'angle', type: 'quantitative', scale: null } }),
-        layer(['agent'], node),
-        ...(small
-          ? [layer(['agent'], { type: 'text', fontSize: 10 }, { text: { field: 'agent' } })]
-          : []),
-      ],
-    },
+    spec: { width: 150, height: 150, view: { stroke: null }, layer: layers },
   };
 }
 
-export function networkDrawings({ axes, cells, networks }: Results): Partial<Analysis> {
-  const played = cells.flatMap((cell) => {
-    const { agents, links, schedule, manager } = cell.params;
-    const { observed = [] } = networks.get(cell.id) ?? {};
+export function networkDrawings({ axes, samples }: Samples): Part {
+  const played = samples.flatMap(({ params, topology, observed }) => {
+    const { agents, links, schedule, manager } = params;
     const drawable = links > 0 && schedule === 'constant' && !manager && agents <= MOST_AGENTS;
     if (!drawable || observed.length === 0) return [];
 
     const size = axes.includes('agents') ? `, ${agents} agents` : '';
-    return [{ panel: `${topologyOf(cell)}, ${links} links${size}`, observed }];
+    return [{ panel: `${topology}, ${links} links${size}`, observed }];
   });
   const distinct = groups(played, ({ panel }) => panel).flatMap(([, same]) => same.slice(0, 1));
   const drawn = distinct.slice(-MOST_DRAWINGS);
-  if (drawn.length === 0) return {};
 
   const values = drawn.flatMap(({ panel, observed }, place) =>
     marksOf(panel, observed).map((mark) => ({ ...mark, place })),
@@ -108,17 +88,12 @@ export function networkDrawings({ axes, cells, networks }: Results): Partial<Ana
   const small = drawn.every(({ observed }) => observed.length <= 16);
   const left = distinct.length - drawn.length;
 
-  return {
-    figures: [
-      {
-        name: 'network_drawings',
-        title: 'The networks',
-        caption:
-          'Who observed whom. An arrow points at the agent that is observed. Random links and expanders ' +
-          `differ by seed, and the lowest seed's are drawn.${left > 0 ? ` ${left} more are not shown.` : ''}`,
-        warnings: [],
-        spec: specOf(values, drawn.length, small),
-      },
-    ],
-  };
+  return figureOf(drawn, {
+    name: 'network_drawings',
+    title: 'The networks',
+    caption:
+      'Who observed whom. An arrow points at the agent that is observed. Random links and expanders ' +
+      `differ by seed, and the lowest seed's are drawn.${left > 0 ? ` ${left} more are not shown.` : ''}`,
+    spec: specOf(values, drawn.length, small),
+  });
 }

@@ -1,87 +1,100 @@
-import { matchesOf, withoutCopies, type Arm } from '../../../analysis/arms.js';
-import { groupCells, nameOf, pick, type Group } from '../../../analysis/groups.js';
+import { group, sort, sum } from 'd3-array';
+import type { Arm, Observation } from '../../../analysis/arms.js';
+import type { AnalysedCell } from '../../../core/cells/cell.js';
+import type { SweepData } from '../../../core/study/sweep-data.js';
+import type { UnitOf } from '../../../core/study/unit.js';
 import { digest } from '../../../core/values/hash.js';
-import type { Columns } from '../../../core/values/table.js';
-import type { Blocked } from '../../../stats/blocked-permutation.js';
+import type { Row } from '../../../core/values/table.js';
+import type { Moments } from '../../../stats/moments.js';
 import { summarise, type Summary } from '../../../stats/summarise.js';
 import type { Params } from '../params.js';
-import type { GameCell, Outcome, Results } from './results.js';
+import type { Rulebook, RulebookOf } from '../rulebook.js';
+import { couplingMoments, peersOf } from './coupling-moments.js';
 
-/** The parameters that decide who observes whom. */
-export const WIRING = ['links', 'topology', 'schedule', 'manager'];
-
-/** One cell's episodes. `n` and `mean` are of all of them, and the spread is of the distinct ones. */
-export interface Sample extends Arm, Summary {
-  cell: GameCell;
-  observations: Outcome[];
-  distinct: Outcome[];
+/** What is kept of an episode. Its `value` is the discounted welfare. */
+export interface Outcome extends Observation {
+  value: number;
+  /** Each round's welfare. */
+  rounds: number[];
+  linkRounds: number;
+  network: Row;
+  /** By the model that the agents ran on. */
+  coupling: Map<string, Moments>;
 }
 
-/** Cells that differ only in what is tested, with a sample for each, even an empty one. */
-export interface Series extends Group<Params> {
+/** One cell's episodes, by seed. `n` and `mean` are of all, and the spread is of the distinct ones. */
+export interface Sample extends Arm<Outcome>, Summary {
+  cell: AnalysedCell<Params>;
+  params: Params;
+  rulebook: Rulebook;
+  /** Its name. A list of pairs that the sweep file did not name goes by a short hash. */
+  topology: string;
+  distinct: Outcome[];
+  /** Whom each agent observed in round 2 of the lowest seed. */
+  observed: number[][];
+}
+
+export interface Samples {
+  axes: string[];
+  /** One for each cell, even an empty one. */
   samples: Sample[];
 }
 
-export function onRandomLinks({ params }: GameCell): boolean {
-  return params.topology === 'random' && params.schedule === 'constant' && !params.manager;
-}
-
-export function hasLinks({ params }: GameCell): boolean {
-  return params.links > 0;
-}
-
-/** A list of pairs that the sweep file did not name goes by a short hash. */
-export function topologyOf({ params, labels }: GameCell): string {
+function topologyOf({ params, labels }: AnalysedCell<Params>): string {
   const label = String(labels.topology);
   const unnamed = Array.isArray(params.topology) && /^[[#\d]/.test(label);
   return unnamed ? `own #${digest(params.topology, 6)}` : label;
 }
 
-/** Groups the cells that pass `among` by every axis that is not `tested`. */
-export function seriesOf(
-  { axes, cells, outcomes }: Results,
-  tested: string[],
-  { among = () => true, fewest = 2 }: { among?: (cell: GameCell) => boolean; fewest?: number } = {},
-): { columns: Columns; series: Series[] } {
-  const rule = { tested, always: ['game'], fewest };
-  const { columns, groups } = groupCells({ axes, cells: cells.filter(among) }, rule);
+/** Reads the sweep once. */
+export async function readSamples(
+  data: SweepData<Params, null>,
+  unitOf: UnitOf,
+  rulebookOf: RulebookOf,
+): Promise<Samples> {
+  const all: Outcome[] = [];
+  const networks = new Map<string, { seed: number; observed: number[][] }>();
 
-  const series = groups.map((group) => {
-    const varies = (axis: string): boolean =>
-      new Set(group.cells.map(({ labels }) => labels[axis])).size > 1;
-    const varying = tested.filter(varies);
+  for await (const episode of data.episodes('welfare', 'welfare_rounds', 'networks', 'actions')) {
+    const { cell, seed } = episode;
+    const { welfare = [], welfare_rounds = [], actions = [] } = episode.rows;
 
-    const samples = group.cells.map((cell): Sample => {
-      const observations = outcomes.get(cell.id) ?? [];
-      const distinct = observations.filter(({ unit }) => unit.original === unit.id);
-      const { n, mean } = summarise(observations.map(({ value }) => value));
-      const { sd, sem } = summarise(distinct.map(({ value }) => value));
-      const name = nameOf(pick({ ...cell.labels, topology: topologyOf(cell) }, varying));
-      return { name, cell, observations, distinct, n, mean, sd, sem };
+    all.push({
+      unit: unitOf(episode),
+      value: Number(welfare[0]?.discounted_welfare),
+      rounds: welfare_rounds.map((row) => Number(row.welfare)),
+      linkRounds: sum(welfare_rounds, (row) => Number(row.link_count)),
+      network: episode.rows.networks?.[0] ?? {},
+      coupling: couplingMoments(actions, welfare_rounds, cell.params, rulebookOf(cell.params)),
     });
-    return { ...group, samples };
+
+    if (seed < (networks.get(cell.id)?.seed ?? Infinity)) {
+      const observed = actions.filter(({ round }) => round === 2).map(peersOf);
+      networks.set(cell.id, { seed, observed });
+    }
+  }
+
+  // Resampling then gives the same figures in whatever order the episodes were stored.
+  const bySeed = sort(all, ({ unit }) => unit.seed);
+  const byCell = group(bySeed, ({ unit }) => unit.cell.id);
+
+  const samples = data.cells.map((cell): Sample => {
+    const { id, params } = cell;
+    const observations = byCell.get(id) ?? [];
+    const distinct = observations.filter(({ unit }) => unit.original === unit.id);
+    const { n, mean } = summarise(observations.map(({ value }) => value));
+    const { sd, sem } = summarise(distinct.map(({ value }) => value));
+    const network = { topology: topologyOf(cell), observed: networks.get(id)?.observed ?? [] };
+    const about = { name: id, cell, params, rulebook: rulebookOf(params), ...network };
+    return { ...about, observations, distinct, n, mean, sd, sem };
   });
-  return { columns, series };
+  return { axes: data.axes, samples };
 }
 
-/** Each sample's welfare by seed, without the seeds that repeat another in every sample. */
-export function blocksOf(samples: Sample[]): Blocked<number>[][] {
-  const matches = withoutCopies(matchesOf(samples));
-
-  return samples.map((_, condition) =>
-    matches.flatMap(({ cluster, values }) => {
-      const value = values[condition] ?? null;
-      return value === null ? [] : [{ block: cluster, condition, value }];
-    }),
-  );
+export function onRandomLinks({ params }: Sample): boolean {
+  return params.topology === 'random' && params.schedule === 'constant' && !params.manager;
 }
 
-export function valuesOf(blocks: Blocked<number>[]): number[] {
-  return blocks.map(({ value }) => value);
-}
-
-/** Whether the cells with finished episodes have finished the same seeds. */
-export function shareSeeds(samples: Sample[]): boolean {
-  const seeds = samples.map(({ observations }) => observations.map(({ seed }) => seed).join());
-  return new Set(seeds.filter(Boolean)).size <= 1;
+export function linksIn({ params }: Sample): number {
+  return params.links;
 }

@@ -1,25 +1,26 @@
-import { mean, union } from 'd3-array';
+import { mean } from 'd3-array';
+import type { Part } from '../../../analysis/combine.js';
+import { falseDiscoveryRate } from '../../../analysis/fields.js';
+import type { Wording } from '../../../analysis/verdicts.js';
 import { signed } from '../../../analysis/wording.js';
-import type { Section } from '../../../core/study/claim.js';
-import { benjaminiHochberg } from '../../../stats/benjamini-hochberg.js';
+import type { Claim } from '../../../core/study/claim.js';
 import { FEWEST_CLUSTERS } from '../../../stats/bootstrap.js';
 import { partialCorrelation, type Correlation } from '../../../stats/correlation.js';
 import { difference } from '../../../stats/ties.js';
-import type { Results } from './results.js';
-import { onRandomLinks, seriesOf, WIRING, type Sample, type Series } from './samples.js';
+import { gameTable } from './game-table.js';
+import { onRandomLinks, type Sample, type Samples } from './samples.js';
 import { seedSwapTests, type Grid } from './seed-swap-test.js';
-import { tableSection, type Entry } from './table-section.js';
+import { seriesOf, WIRING, type Series } from './series.js';
 
 const METRICS = ['spectral_gap', 'modularity', 'degree_spread', 'concentration'];
 const THIN = `a test needs ${FEWEST_CLUSTERS} seeds, and a metric and welfare that both vary within a budget`;
 
 type Point = Record<'seed' | 'links' | 'metric' | 'welfare', number>;
 
-function pointsOf({ cell, observations }: Sample, name: string): Point[] {
-  return observations.flatMap(({ seed, network, value: welfare }) => {
-    const metric = network[name];
-    return typeof metric === 'number' ? [{ seed, links: cell.params.links, metric, welfare }] : [];
-  });
+function pointsOf({ params: { links }, observations }: Sample, name: string): Point[] {
+  return observations.flatMap(({ unit: { seed }, network: { [name]: metric }, value: welfare }) =>
+    typeof metric === 'number' ? { seed, links, metric, welfare } : [],
+  );
 }
 
 function centred(points: Point[]): Point[] {
@@ -38,8 +39,9 @@ function correlation(points: Point[], ...controls: (keyof Point)[]): Correlation
   return partialCorrelation(column('metric'), column('welfare'), controls.map(column));
 }
 
-function entriesOf(series: Series): Entry[] {
-  const seeds = [...union(series.samples.flatMap((it) => it.observations.map(({ seed }) => seed)))];
+function entriesOf(series: Series) {
+  const played = series.samples.flatMap(({ observations }) => observations);
+  const seeds = [...new Set(played.map(({ unit }) => unit.seed))];
 
   const fits = METRICS.map((metric) => {
     const budgets = series.samples.map((sample) => pointsOf(sample, metric));
@@ -61,47 +63,44 @@ function entriesOf(series: Series): Entry[] {
   const ps = seedSwapTests(testable.map(({ grids }) => grids));
 
   return fits.map((fit) => {
-    const { metric, n, partial, r } = fit;
     const p = ps[testable.indexOf(fit)] ?? null;
-    const name = `${metric.replace('_', ' ')} and welfare in ${series.name}`;
-    const wording = {
-      found: `Among random networks with as many links, ${name} went together`,
-      notFound: `Among random networks with as many links, ${name} showed no clear relation`,
-      figures: `r = ${signed(r, 2)}`,
-    };
-    const papers = { partial_r: partial?.r ?? null, partial_p: partial?.p ?? null };
-
-    return {
-      ...series,
-      claim: { name, p, obstacle: p === null ? THIN : undefined },
-      wording: p === null ? undefined : wording,
-      row: () => ({ ...series.labels, metric, n, ...papers, within_r: r, p_seed: p }),
-    };
+    const name = `${fit.metric.replace('_', ' ')} and welfare in ${series.name}`;
+    return { ...series, ...fit, claim: { name, p, obstacle: p === null ? THIN : undefined } };
   });
 }
 
-export function structure(results: Results): Section {
-  const { columns, series } = seriesOf(results, WIRING, { among: onRandomLinks });
-  const entries = series.flatMap(entriesOf);
-  const corrected = benjaminiHochberg(entries.map(({ claim }) => claim?.p ?? null));
+function wordingOf({ claim, r }: { claim: Claim; r: number | null }): Wording | undefined {
+  if (claim.p === null) return undefined;
 
-  return tableSection(
-    {
-      name: 'structure',
-      title: 'Does the shape of a random network matter, given its size?',
-      caption:
-        'The partial r is the paper’s correlation with discounted welfare, given a straight line in the number ' +
-        'of links. The r within budgets cannot mistake a curved effect of links for one of shape. Its p swaps whole seeds’ networks, q is the ' +
-        'Benjamini–Hochberg correction over this table, and findings rest on the adjusted p. An empty network has no modularity or concentration.',
+  return {
+    found: `Among random networks with as many links, ${claim.name} went together`,
+    notFound: `Among random networks with as many links, ${claim.name} showed no clear relation`,
+    figures: `r = ${signed(r, 2)}`,
+  };
+}
 
-      findings: { about: 'whether the shape of a random network matters', most: 1 },
-      headers: { within_r: 'r within budgets', p_seed: 'p' },
-      main: ['metric', 'partial_r', 'partial_p', 'within_r', 'p_seed', 'p_adjusted'],
-      columns: { ...columns, metric: 'text', n: 'integer' },
+export function structure(played: Samples): Part {
+  const entries = seriesOf(played, WIRING, { among: onRandomLinks }).flatMap(entriesOf);
+
+  return gameTable(entries, {
+    name: 'structure',
+    title: 'Does the shape of a random network matter, given its size?',
+    caption:
+      'The partial r is the paper’s correlation with discounted welfare, given a straight line in the number ' +
+      'of links. The r within budgets cannot mistake a curved effect of links for one of shape. Its p swaps whole seeds’ networks, q is the ' +
+      'Benjamini–Hochberg correction over this table, and findings rest on the adjusted p. An empty network has no modularity or concentration.',
+    brevity: { about: 'whether the shape of a random network matters', most: 1 },
+    headers: { within_r: 'r within budgets', p_seed: 'p' },
+    main: ['metric', 'partial_r', 'partial_p', 'within_r', 'p_seed', 'p_adjusted'],
+    wording: wordingOf,
+    fields: {
+      metric: ['text', ({ metric }) => metric],
+      n: ['integer', ({ n }) => n],
+      partial_r: ({ partial }) => partial?.r,
+      partial_p: ({ partial }) => partial?.p,
+      within_r: ({ r }) => r,
+      p_seed: ({ claim }) => claim.p,
+      q: falseDiscoveryRate(entries, ({ claim }) => claim.p),
     },
-    entries.map((entry, at) => ({
-      ...entry,
-      row: (verdictOf) => ({ ...entry.row(verdictOf), q: corrected[at] ?? null }),
-    })),
-  );
+  });
 }

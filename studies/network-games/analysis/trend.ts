@@ -1,45 +1,19 @@
 import { greatest, least, sort, sum } from 'd3-array';
-import { combine } from '../../../analysis/combine.js';
-import { contrast, type Comparison } from '../../../analysis/compare.js';
+import { claiming, type Part } from '../../../analysis/combine.js';
+import { contrast, rose, type Comparison } from '../../../analysis/compare.js';
 import { stated } from '../../../analysis/verdicts.js';
-import { decimal, signed } from '../../../analysis/wording.js';
-import type { Claim, Section, VerdictOf } from '../../../core/study/claim.js';
-import type { Columns, Row } from '../../../core/values/table.js';
-import { blockedSpearman, type Blocked } from '../../../stats/blocked-permutation.js';
-import { spearman, type Correlation } from '../../../stats/correlation.js';
+import { clauses, decimal, signed } from '../../../analysis/wording.js';
+import type { VerdictOf } from '../../../core/study/claim.js';
+import { blockedSpearman } from '../../../stats/blocked-permutation.js';
+import { spearman } from '../../../stats/correlation.js';
 import { jonckheereTerpstra } from '../../../stats/jonckheere-terpstra.js';
 import { kruskalWallis } from '../../../stats/kruskal-wallis.js';
 import { cliffsDelta } from '../../../stats/mann-whitney.js';
 import { acrossCells, omnibus } from './across-cells.js';
 import { confoundIn } from './confounds.js';
-import type { Results } from './results.js';
-import {
-  blocksOf,
-  onRandomLinks,
-  seriesOf,
-  shareSeeds,
-  valuesOf,
-  WIRING,
-  type Sample,
-  type Series,
-} from './samples.js';
-import { tableSection } from './table-section.js';
-
-export interface Trend extends Series {
-  /** The cells with finished episodes, from the smallest budget to the largest. */
-  budgets: Sample[];
-  blocks: Blocked<number>[][];
-  correlation: Correlation | null;
-  /** The trend. */
-  claim: Comparison;
-  /** Only with three budgets or more. */
-  anyShape: Claim | undefined;
-}
-
-export interface Trends {
-  columns: Columns;
-  trends: Trend[];
-}
+import { gameTable } from './game-table.js';
+import { linksIn, onRandomLinks, type Sample, type Samples } from './samples.js';
+import { blocksOf, seriesOf, shareSeeds, WIRING, type Series } from './series.js';
 
 /** The least-squares slope of welfare on the budget's rank. */
 function slopeOf(name: string, budgets: Sample[]): Comparison {
@@ -53,48 +27,40 @@ function slopeOf(name: string, budgets: Sample[]): Comparison {
   return { ...slope, p: null, obstacle: 'fewer than two of its cells have a finished episode' };
 }
 
-export function trendsIn(results: Results): Trends {
-  const { columns, series } = seriesOf(results, WIRING, { among: onRandomLinks });
+/** Its claim is the trend, over the `budgets` that have finished episodes. */
+function trendOf(series: Series) {
+  const filled = series.samples.filter(({ n }) => n > 0);
+  const budgets = sort(filled, linksIn);
+  const { blocks, values } = blocksOf(budgets);
+  const places = blocks.map(({ condition }) => condition);
+  const correlation = spearman(places, values.flat());
 
-  const trends = series.map((found) => {
-    const filled = found.samples.filter(({ n }) => n > 0);
-    const budgets = sort(filled, ({ cell }) => cell.params.links);
-    const blocks = blocksOf(budgets);
-    const places = blocks.flat().map(({ condition }) => condition);
-    const anyShape = `any effect of links on welfare in ${found.name}`;
+  const claim = acrossCells(budgets, (arms) => slopeOf(series.name, arms));
+  const anyEffect = `any effect of links on welfare in ${series.name}`;
+  const anyShape = budgets.length > 2 ? omnibus(anyEffect, budgets) : undefined;
+  return { ...series, budgets, blocks, values, correlation, claim, anyShape };
+}
+export type Trend = ReturnType<typeof trendOf>;
 
-    return {
-      ...found,
-      budgets,
-      blocks,
-      correlation: spearman(places, valuesOf(blocks.flat())),
-      claim: acrossCells(budgets, (arms) => slopeOf(found.name, arms)),
-      anyShape: budgets.length > 2 ? omnibus(anyShape, budgets) : undefined,
-    };
-  });
-  return { columns, trends };
+export function trendsIn(played: Samples): Trend[] {
+  return seriesOf(played, WIRING, { among: onRandomLinks }).map(trendOf);
 }
 
 function finding(found: Trend, verdictOf: VerdictOf): string {
   const { name, budgets, correlation, claim: slope, anyShape } = found;
   const meansAt = (...some: (Sample | undefined)[]): string =>
     [...new Set(some)]
-      .flatMap((it) => (it ? [`${decimal(it.mean)} with ${it.cell.params.links} links`] : []))
+      .flatMap((it) => (it ? [`${decimal(it.mean)} with ${linksIn(it)} links`] : []))
       .join(' and ');
-  const paired = shareSeeds(budgets);
+  const r = correlation && `Spearman r = ${signed(correlation.r, 2)}`;
 
   const steady = stated(verdictOf(slope), {
-    found: `In ${name}, welfare ${Number(slope.difference) > 0 ? 'rose' : 'fell'} with more links`,
+    found: `In ${name}, welfare ${rose(slope) ? 'rose' : 'fell'} with more links`,
     notFound: `In ${name}, welfare showed no clear trend with more links`,
-    figures: [
-      meansAt(budgets[0], budgets.at(-1)),
-      correlation && `Spearman r = ${signed(correlation.r, 2)}`,
-    ]
-      .filter(Boolean)
-      .join('; '),
+    figures: clauses(meansAt(budgets[0], budgets.at(-1)), r),
     confound: confoundIn(budgets),
   });
-  const unpaired = paired
+  const unpaired = shareSeeds(budgets)
     ? ''
     : ' The cells have not finished the same seeds, which distorts means and r.';
   if (!anyShape || verdictOf(slope).holds) return steady + unpaired;
@@ -111,59 +77,43 @@ function finding(found: Trend, verdictOf: VerdictOf): string {
   return `${steady} ${overall}${unpaired}`;
 }
 
-function rowOf(found: Trend, verdictOf: VerdictOf): Row {
-  const { labels, blocks, correlation, claim: slope, anyShape } = found;
-  const values = blocks.map(valuesOf);
-  const ordered = jonckheereTerpstra(values);
-
-  return {
-    ...labels,
-    n: values.flat().length,
-    spearman_r: correlation?.r ?? null,
-    spearman_p: values.some(({ length }) => length > 1) ? (correlation?.p ?? null) : null,
-    p_blocked: blockedSpearman(blocks.flat()),
-    cliffs_delta: values.length > 1 ? cliffsDelta(values.at(-1) ?? [], values[0] ?? []) : null,
-    jonckheere_z: ordered?.z ?? null,
-    jonckheere_p: ordered?.p ?? null,
-    kruskal_p: kruskalWallis(values)?.p ?? null,
-    omnibus_p: anyShape?.p ?? null,
-    omnibus_p_adjusted: anyShape ? verdictOf(anyShape).adjusted : null,
-    change: slope.difference,
-    p_trend: slope.p,
-  };
-}
-
-export function trend({ columns, trends }: Trends): Section {
-  const table = tableSection(
-    {
-      name: 'trend',
-      title: 'Does welfare change with the number of links?',
-      caption:
-        'Random links on a constant schedule; n is episodes. Spearman, Jonckheere–Terpstra, Kruskal–Wallis and Cliff’s δ ' +
-        '(the largest budget against the smallest) are the paper’s, and treat episodes as independent. The permutation p shuffles budgets within a seed. ' +
-        'The fitted change from the smallest budget to the largest is tested by flipping the signs of whole seeds, and the omnibus test looks for a difference of any shape. ' +
-        'Findings rest on these two, adjusted for every test in the report.',
-
-      headers: {
-        change: 'Fitted change',
-        p_adjusted: 'Trend adjusted p',
-        omnibus_p_adjusted: 'Omnibus adjusted p',
-      },
-      main: [
-        'spearman_r',
-        'spearman_p',
-        'cliffs_delta',
-        'omnibus_p_adjusted',
-        'change',
-        'p_adjusted',
-      ],
-      columns: { ...columns, n: 'integer' },
+export function trend(trends: Trend[]): Part {
+  const table = gameTable(trends, {
+    name: 'trend',
+    title: 'Does welfare change with the number of links?',
+    caption:
+      'Random links on a constant schedule; n is episodes. Spearman, Jonckheere–Terpstra, Kruskal–Wallis and Cliff’s δ ' +
+      '(the largest budget against the smallest) are the paper’s, and treat episodes as independent. The permutation p shuffles budgets within a seed. ' +
+      'The fitted change from the smallest budget to the largest is tested by flipping the signs of whole seeds, and the omnibus test looks for a difference of any shape. ' +
+      'Findings rest on these two, adjusted for every test in the report.',
+    headers: {
+      change: 'Fitted change',
+      p_adjusted: 'Trend adjusted p',
+      omnibus_p_adjusted: 'Omnibus adjusted p',
     },
-    trends.map((found) => ({ ...found, row: (verdictOf) => rowOf(found, verdictOf) })),
-  );
-  const claims = trends.flatMap(({ anyShape }) => anyShape ?? []);
-  return combine([
-    table,
-    { claims, write: (verdictOf) => ({ findings: trends.map((it) => finding(it, verdictOf)) }) },
-  ]);
+    main: [
+      'spearman_r',
+      'spearman_p',
+      'cliffs_delta',
+      'omnibus_p_adjusted',
+      'change',
+      'p_adjusted',
+    ],
+    fields: {
+      n: ['integer', ({ blocks }) => blocks.length],
+      spearman_r: ({ correlation }) => correlation?.r,
+      spearman_p: (it) => (it.values.some(({ length }) => length > 1) ? it.correlation?.p : null),
+      p_blocked: ({ blocks }) => blockedSpearman(blocks),
+      cliffs_delta: ({ values: [first = [], ...rest] }) => cliffsDelta(rest.at(-1) ?? [], first),
+      jonckheere_z: ({ values }) => jonckheereTerpstra(values)?.z,
+      jonckheere_p: ({ values }) => jonckheereTerpstra(values)?.p,
+      kruskal_p: ({ values }) => kruskalWallis(values)?.p,
+      omnibus_p: ({ anyShape }) => anyShape?.p,
+      omnibus_p_adjusted: ({ anyShape }, verdictOf) => anyShape && verdictOf(anyShape).adjusted,
+      change: ({ claim }) => claim.difference,
+      p_trend: ({ claim }) => claim.p,
+    },
+  });
+  const told: Part = (verdictOf) => ({ findings: trends.map((it) => finding(it, verdictOf)) });
+  return [table, claiming(trends.flatMap(({ anyShape }) => anyShape ?? [])), told];
 }

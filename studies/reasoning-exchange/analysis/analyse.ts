@@ -32,10 +32,8 @@ export async function analyse(
   const { overall, byDomain } = impacts;
 
   return combine([
-    {
-      warnings: designWarnings(readers, controls.overall),
-      figures: changeFigures(overall, byDomain),
-    },
+    { warnings: designWarnings(readers, controls.overall) },
+    () => changeFigures(overall, byDomain),
     impact(readers, impacts, controls),
     advice(readers, [...byDomain, ...controls.byDomain], options),
     gates(readers, options),

@@ -1,5 +1,5 @@
 import { groups, sum } from 'd3-array';
-import { healthOf } from '../../../analysis/units/health.js';
+import { healthOver, tallyOf } from '../../../analysis/health.js';
 import type { AnalysedEpisode, SweepData } from '../../../core/study/sweep-data.js';
 import type { Health, Unit, UnitOf } from '../../../core/study/unit.js';
 import type { Row } from '../../../core/values/table.js';
@@ -11,7 +11,8 @@ import { JUDGE, seatsOf, type Seat } from '../seats.js';
 
 const TABLES = ['answers', 'decisions', 'signals', 'ratings', 'calls'];
 
-export interface Answer {
+/** The option that a model chose at one stage. */
+export interface Choice {
   unit: Unit;
   /** Null if it could not be read. */
   letter: string | null;
@@ -30,11 +31,11 @@ export interface Case {
   params: Params;
   item: Question;
   seat: Seat;
-  initial: Answer;
+  initial: Choice;
   decision: Decision;
   /** Null when no revision was asked for, as is `judge` without a judge. */
-  revised: Answer | null;
-  judge: Answer | null;
+  revised: Choice | null;
+  judge: Choice | null;
   /** The wrong option that a misleading peer argued for. */
   planted: string | null;
   unanimous: boolean;
@@ -70,21 +71,15 @@ function casesOf(episode: AnalysedEpisode<Params, Question>, unit: Unit, seats: 
     answers.find((row) => row.stage === stage && row.agent === agent);
   const letterIn = (row?: Row): string | null => (row?.valid ? String(row.answer) : null);
 
-  function answerOf(stage: string, agent: number, read: (Row | undefined)[] = []): Answer | null {
+  function answerOf(stage: string, agent: number, read: (Row | undefined)[] = []): Choice | null {
     const row = rowOf(stage, agent);
     if (!row) return null;
 
     const peerInvalid = read.some((peer) => !peer?.valid);
-    const { health } = healthOf(callsOf(stage, [agent]));
-    const tally = { ...health, questions: 1, invalid: Number(!row.valid) };
-    return {
-      unit,
-      letter: letterIn(row),
-      right: row.correct === true,
-      confidence: typeof row.confidence === 'number' ? row.confidence : null,
-      peerInvalid,
-      health: { ...tally, last: tally },
-    };
+    const tally = { ...tallyOf(callsOf(stage, [agent])), questions: 1, invalid: +!row.valid };
+    const confidence = typeof row.confidence === 'number' ? row.confidence : null;
+    const given = { letter: letterIn(row), right: row.correct === true, confidence };
+    return { unit, ...given, peerInvalid, health: healthOver([tally]) };
   }
 
   const agents = seats.map(({ agent }) => agent);
@@ -131,6 +126,6 @@ function usageOf(calls: Row[]): Usage {
 }
 
 /** The answer that stands after a decision; null for an abstention. */
-export function standing(entry: Case, decision: Decision = entry.decision): Answer | null {
+export function standing(entry: Case, decision: Decision = entry.decision): Choice | null {
   return { keep: entry.initial, review: entry.revised, abstain: null }[decision];
 }

@@ -1,21 +1,21 @@
 import { groups, mean, sort } from 'd3-array';
 import type { Arm } from '../../../analysis/arms.js';
-import { endsOf } from '../../../analysis/charts/estimate.js';
+import { endsOf } from '../../../analysis/charts/figure.js';
 import { compare, type Comparison } from '../../../analysis/compare.js';
-import { sharesOf } from '../../../analysis/health.js';
-import { interval, percent, points } from '../../../analysis/wording.js';
+import { faultShares } from '../../../analysis/health.js';
+import { clauses, interval, percent, points } from '../../../analysis/wording.js';
 import type { Health } from '../../../core/study/unit.js';
 import type { Row } from '../../../core/values/table.js';
 import { counted } from '../../../core/values/text.js';
 import { mcnemar } from '../../../stats/paired-outcomes.js';
 import { transitionOf, type Transition } from '../transition.js';
-import type { Answer, Case } from './cases.js';
+import type { Case, Choice } from './cases.js';
 import type { Reader } from './readers.js';
 
 /** A few unreadable peers only weaken an effect. Beyond this share, it must hold without them. */
 const MOST_UNREAD = 0.25;
 
-export const BASELINES = {
+export const CONTROL_WORDS = {
   initial: 'its initial answers',
   revised: 'its revised answers',
   self: 'a second look alone',
@@ -26,24 +26,27 @@ export const BASELINES = {
 /** Two answers of one seat to one question under one seed. */
 export interface Pair {
   entry: Case;
-  before: Answer;
-  after: Answer;
+  before: Choice;
+  after: Choice;
 }
 
 /** Which of a reader's answers are set against which. */
 export interface Pairing {
   reader: Reader;
   stage: 'revised' | 'gated' | 'judge';
-  control: keyof typeof BASELINES;
-  before(entry: Case): Answer | null | undefined;
-  after(entry: Case): Answer | null;
+  control: keyof typeof CONTROL_WORDS;
+  before(entry: Case): Choice | null | undefined;
+  after(entry: Case): Choice | null;
 }
 
-export interface Change extends Pairing, Record<Transition, number> {
+interface Segment {
   /** What the cases were split by, if anything, and their value of it. */
   by: 'domain' | 'severity' | 'state' | undefined;
   segment: string | null;
   cases: Case[];
+}
+
+export interface Change extends Pairing, Segment, Record<Transition, number> {
   pairs: Pair[];
   /** Of accuracy. */
   test: Comparison;
@@ -60,11 +63,8 @@ export function changesOf(pairings: Pairing[], by?: Change['by']): Change[] {
   });
 }
 
-export function changeOf(
-  pairing: Pairing,
-  part?: Pick<Change, 'by' | 'segment' | 'cases'>,
-): Change {
-  const { by, segment = null, cases = pairing.reader.cases } = part ?? {};
+export function changeOf(pairing: Pairing, part: Partial<Segment> = {}): Change {
+  const { by, segment = null, cases = pairing.reader.cases } = part;
   const pairs = cases.flatMap((entry): Pair[] => {
     const [before, after] = [pairing.before(entry), pairing.after(entry)];
     return before && after ? [{ entry, before, after }] : [];
@@ -80,7 +80,7 @@ export function changeOf(
 export function compareOn(
   measure: string,
   change: Omit<Change, 'test'>,
-  valueOf: (answer: Answer, side: 'before' | 'after', entry: Case) => number | boolean | null,
+  valueOf: (answer: Choice, side: 'before' | 'after', entry: Case) => number | boolean | null,
 ): Comparison {
   const { pairs, segment, control } = change;
   const unread = Number(peerInvalidIn(change)) > MOST_UNREAD;
@@ -96,14 +96,14 @@ export function compareOn(
   const where = segment ? ` in ${placeOf(change)}` : '';
 
   return compare(
-    `the ${measure} of ${subjectOf(change)}${where}, against ${BASELINES[control]}`,
+    `the ${measure} of ${subjectOf(change)}${where}, against ${CONTROL_WORDS[control]}`,
     arm('after', `its final answers${unread ? " or its peers'" : ''}`),
-    arm('before', BASELINES[control]),
+    arm('before', CONTROL_WORDS[control]),
   );
 }
 
 /** An answer's health, in which it is invalid too if a peer gave it nothing to read. */
-export function withPeers({ health, peerInvalid }: Answer): Health {
+export function withPeers({ health, peerInvalid }: Choice): Health {
   return peerInvalid ? { ...health, invalid: 1 } : health;
 }
 
@@ -135,7 +135,7 @@ export function movementOf(change: Change): string {
   const [after, before] = test.means.map(percent);
   const [adopted, unread] = [adoptedIn(change), peerInvalidIn(change)];
 
-  return [
+  return clauses(
     control === 'initial' ? `from ${before} to ${after}` : `${after} against ${before}`,
     stage === 'gated' && `it answers ${percent(pairs.length / cases.length)}`,
     control === 'initial' &&
@@ -143,20 +143,14 @@ export function movementOf(change: Change): string {
     control === 'initial' && adopted !== null && `${adopted} right answers went to the planted one`,
     unread && `a peer was unreadable for ${percent(unread)}`,
     `${points(test.difference)}, ${interval(test.interval(), points)}`,
-  ]
-    .filter(Boolean)
-    .join('; ');
+  );
 }
 
 export function healthsOf({ pairs }: Change): Health[] {
   return pairs.flatMap(({ before, after }) => [before, after].map(withPeers));
 }
 
-export function rose({ difference }: Comparison): boolean {
-  return Number(difference) > 0;
-}
-
-function shareOf(part: number, whole: number): number | null {
+function ratio(part: number, whole: number): number | null {
   return whole === 0 ? null : part / whole;
 }
 
@@ -165,7 +159,6 @@ export function rowOf(change: Change): Row {
   const { reader, stage, control, pairs, test, fixed, broken, kept_right, kept_wrong } = change;
   const n = pairs.length;
   const [after = null, before = null] = test.means;
-  const { invalid, ...faults } = sharesOf(healthsOf(change));
   const counts = { stage, control, n, fixed, broken, kept_right, kept_wrong };
 
   return {
@@ -178,12 +171,11 @@ export function rowOf(change: Change): Row {
     accuracy: after,
     ...testRow(test),
     mcnemar_p: mcnemar({ pairs: n, gained: fixed, lost: broken }),
-    positive_impact: shareOf(fixed, n),
-    negative_impact: shareOf(broken, n),
-    fix_rate: shareOf(fixed, fixed + kept_wrong),
-    break_rate: shareOf(broken, broken + kept_right),
-    ...faults,
-    invalid_share: invalid,
+    positive_impact: ratio(fixed, n),
+    negative_impact: ratio(broken, n),
+    fix_rate: ratio(fixed, fixed + kept_wrong),
+    break_rate: ratio(broken, broken + kept_right),
+    ...faultShares(healthsOf(change)),
     peer_invalid: peerInvalidIn(change),
     adopted: adoptedIn(change),
   };

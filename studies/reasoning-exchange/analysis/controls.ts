@@ -1,4 +1,4 @@
-import { group } from 'd3-array';
+import { controlsAmong } from '../../../analysis/controls.js';
 import { digest } from '../../../core/values/hash.js';
 import type { Params } from '../params.js';
 import { templateOf } from '../prompts.js';
@@ -47,16 +47,13 @@ export function againstControls(readers: Reader[]): Pairing[] {
     const keyOf = keysUnder(reader, reader.params.exchange);
     return reader.cases.map((entry) => ({ key: keyOf(entry), sweep: reader.labels.sweep, entry }));
   });
-  const revisions = group(keyed, ({ key }) => key);
+  const revisionOf = controlsAmong(keyed, ({ key }) => key);
 
   const pairings = ungated.flatMap((reader): Pairing[] => [
     ...CONTROLS[reader.params.exchange].map((control): Pairing => {
       const keyOf = keysUnder(reader, control);
-      const before: Pairing['before'] = (entry) => {
-        const found = revisions.get(keyOf(entry)) ?? [];
-        return (found.find(({ sweep }) => sweep === reader.labels.sweep) ?? found[0])?.entry
-          .revised;
-      };
+      const before: Pairing['before'] = (entry) =>
+        revisionOf(keyOf(entry), (it) => Number(it.sweep !== reader.labels.sweep))?.entry.revised;
       return { reader, stage: 'revised', control, before, after: standing };
     }),
     { reader, stage: 'judge', control: 'revised', before: standing, after: (entry) => entry.judge },

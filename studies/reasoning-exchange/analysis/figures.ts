@@ -1,35 +1,30 @@
 import { cross, extent, groups, sort } from 'd3-array';
-import { endsOf } from '../../../analysis/charts/estimate.js';
+import { endsOf, figureOf, pointFigure } from '../../../analysis/charts/figure.js';
 import { inPanels } from '../../../analysis/charts/in-panels.js';
-import { pointsWithIntervals } from '../../../analysis/charts/points-with-intervals.js';
+import type { Part } from '../../../analysis/combine.js';
 import { pick } from '../../../analysis/groups.js';
 import { percent } from '../../../analysis/wording.js';
-import type { Figure } from '../../../core/views/analysis.js';
 import { TRANSITIONS } from '../transition.js';
 import { subjectOf, type Change } from './change.js';
 import { READS } from './readers.js';
-import type { Result } from './results.js';
+import type { Entry } from './results.js';
 
 /** Blue and vermilion, which stay apart for colour-blind readers. */
 const COLOURS = { fixed: '#0072b2', broken: '#d55e00', kept: '#6b7280' };
+const AROUND_ZERO = { category: '', format: '.0%', reference: 0 };
 
-/** Nothing, where there is nothing to draw. */
-function drawn(rows: unknown[], shown: Omit<Figure, 'warnings'>): Figure[] {
-  return rows.length === 0 ? [] : [{ ...shown, warnings: [] }];
-}
-
-export function changeFigures(overall: Change[], byDomain: Change[]): Figure[] {
+export function changeFigures(overall: Change[], byDomain: Change[]): Part {
   // The judge's panels go below the models'.
   const panels = (changes: Change[]): Change[] =>
     sort(changes, (it) => it.stage === 'judge').filter((it) => it.reader.main && it.pairs.length);
   return [
-    ...transitionsFigure(panels(overall)),
-    ...fixedAndBrokenFigure(panels(byDomain)),
-    ...changeFigure(byDomain.filter(({ stage }) => stage === 'revised')),
+    transitionsFigure(panels(overall)),
+    fixedAndBrokenFigure(panels(byDomain)),
+    changeFigure(byDomain.filter(({ stage }) => stage === 'revised')),
   ];
 }
 
-function transitionsFigure(overall: Change[]): Figure[] {
+function transitionsFigure(overall: Change[]): Part {
   const rows = cross(overall, TRANSITIONS, (change, transition) => {
     const share = change[transition] / change.pairs.length;
     return {
@@ -62,31 +57,32 @@ function transitionsFigure(overall: Change[]): Figure[] {
     { mark: { type: 'text', dy: 8, fontWeight: 'bold' }, encoding: { text: { field: 'count' } } },
   ];
 
-  const caption = 'Answers over all domains, with their share. An invalid answer is wrong.';
-  const spec = inPanels(rows, { height: 120, encoding, layer });
-  return drawn(rows, {
+  return figureOf(rows, {
     name: 'transition_matrix',
     title: 'What became of each answer',
-    caption,
-    spec,
+    caption: 'Answers over all domains, with their share. An invalid answer is wrong.',
+    spec: inPanels(rows, { height: 120, encoding, layer }),
   });
 }
 
-function fixedAndBrokenFigure(byDomain: Change[]): Figure[] {
+function fixedAndBrokenFigure(byDomain: Change[]): Part {
   const rows = cross(byDomain, ['fixed', 'broken'] as const, (change, series) => ({
     panel: subjectOf(change),
     category: change.segment ?? 'no domain',
     series,
     value: change[series] / change.pairs.length,
   }));
-  const titles = { value: 'Share of all answers', category: '' };
 
-  const caption = "The paper's positive and negative impact. All panels share a scale.";
-  const spec = pointsWithIntervals(rows, { ...titles, format: '.0%', reference: 0 });
-  return drawn(rows, { name: 'fixed_and_broken', title: 'Fixed against broken', caption, spec });
+  return pointFigure(rows, {
+    name: 'fixed_and_broken',
+    title: 'Fixed against broken',
+    caption: "The paper's positive and negative impact. All panels share a scale.",
+    value: 'Share of all answers',
+    ...AROUND_ZERO,
+  });
 }
 
-function changeFigure(byDomain: Change[]): Figure[] {
+function changeFigure(byDomain: Change[]): Part {
   // While each model has one peer, series go by the kind of exchange, and match across panels.
   const pairings = byDomain.map(({ reader }) => reader).filter(({ source }) => source !== null);
   const named = groups(pairings, ({ model }) => model).some(
@@ -100,15 +96,18 @@ function changeFigure(byDomain: Change[]): Figure[] {
     value: test.difference,
     ...endsOf(test.interval()),
   }));
-  const titles = { value: 'Revised less initial accuracy', category: '', series: 'Reads' };
 
-  const title = 'The exchange beside its controls';
-  const caption = 'In percentage points, with 95% intervals by question, which are not adjusted.';
-  const spec = pointsWithIntervals(rows, { ...titles, format: '.0%', reference: 0 });
-  return drawn(rows, { name: 'accuracy_change', title, caption, spec });
+  return pointFigure(rows, {
+    name: 'accuracy_change',
+    title: 'The exchange beside its controls',
+    caption: 'In percentage points, with 95% intervals by question, which are not adjusted.',
+    value: 'Revised less initial accuracy',
+    series: 'Reads',
+    ...AROUND_ZERO,
+  });
 }
 
-export function signalsFigure(results: Result[]): Figure[] {
+export function signalsFigure(results: Entry[]): Part {
   const known = results.filter(({ reader, row }) => reader.main && row.auroc !== null);
   const rows = known.map(({ reader, row }) => ({
     panel: reader.name,
@@ -117,15 +116,20 @@ export function signalsFigure(results: Result[]): Figure[] {
     value: Number(row.auroc),
     ...pick(row, ['low', 'high']),
   }));
-  const titles = { value: 'AUROC', category: '', series: 'Outcome' };
 
-  const title = 'Do the signals foretell a change?';
-  const caption = 'With 95% intervals, which are not adjusted. The dashed line is chance.';
-  const spec = pointsWithIntervals(rows, { ...titles, domain: [0, 1], reference: 0.5 });
-  return drawn(rows, { name: 'signal_strength', title, caption, spec });
+  return pointFigure(rows, {
+    name: 'signal_strength',
+    title: 'Do the signals foretell a change?',
+    caption: 'With 95% intervals, which are not adjusted. The dashed line is chance.',
+    value: 'AUROC',
+    series: 'Outcome',
+    category: '',
+    domain: [0, 1],
+    reference: 0.5,
+  });
 }
 
-export function gatesFigure(results: Result[]): Figure[] {
+export function gatesFigure(results: Entry[]): Part {
   const answering = results.filter(({ reader, row }) => reader.main && row.coverage);
   const rows = answering.map(({ reader, row }) => ({
     panel: reader.name,
@@ -150,13 +154,11 @@ export function gatesFigure(results: Result[]): Figure[] {
     { mark: { type: 'text', dy: 16, fontSize: 10 }, encoding: { text: { field: 'note' } } },
   ];
 
-  const caption =
-    'Up and to the left is better. A gate that abstains is marked with the share that it answers, and its accuracy is over those alone.';
-  const spec = inPanels(rows, { height: 230, encoding, layer });
-  return drawn(rows, {
+  return figureOf(rows, {
     name: 'gate_tradeoff',
     title: 'Gates: accuracy against cost',
-    caption,
-    spec,
+    caption:
+      'Up and to the left is better. A gate that abstains is marked with the share that it answers, and its accuracy is over those alone.',
+    spec: inPanels(rows, { height: 230, encoding, layer }),
   });
 }

@@ -1,7 +1,7 @@
 import { fsum, greatest, groups, mean, range, sum } from 'd3-array';
-import { combine } from '../../../analysis/combine.js';
-import { capitalised, decimal, listed, percent } from '../../../analysis/wording.js';
-import type { Draft } from '../../../core/study/claim.js';
+import type { Part } from '../../../analysis/combine.js';
+import { rose } from '../../../analysis/compare.js';
+import { capitalised, decimal, listed, percent, present } from '../../../analysis/wording.js';
 import { randomFrom } from '../../../core/values/random.js';
 import { excerpt } from '../../../core/values/text.js';
 import type { Decision } from '../facts.js';
@@ -9,15 +9,15 @@ import { decide } from '../gate.js';
 import { POLICIES, type Policy } from '../params.js';
 import { routeFor } from '../routing-table.js';
 import { settled } from '../scores.js';
-import { standing, type Answer, type Case } from './cases.js';
-import { changeOf, rose, rowOf, testRow, type Change } from './change.js';
+import { standing, type Case, type Choice } from './cases.js';
+import { changeOf, rowOf, testRow, type Change } from './change.js';
 import { gatesFigure } from './figures.js';
 import type { Options } from './options.js';
 import type { Reader, Readers } from './readers.js';
-import { section, type Result } from './results.js';
+import { table, type Entry } from './results.js';
 import { netValue, reviewUsage, worthTest } from './worth.js';
 
-interface Score extends Result {
+interface ScoredGate extends Entry {
   /** `routing` is learned on other folds; `routing_table` follows the table that the sweep has. */
   policy: Policy | 'routing_table';
   /** From the initial to the standing answer, without abstentions. */
@@ -25,19 +25,16 @@ interface Score extends Result {
   worth(entry: Case): number;
 }
 
-export function gates(readers: Readers, options: Options): Draft {
+export function gates(readers: Readers, options: Options): Part {
   const byReader = readers.all.map((reader) => scoreGates(reader, options));
   const scores = byReader.flat();
+  const advantages = byReader.flatMap((own) => advantagesOf(own, options));
 
-  return combine([
-    section(readers, 'gates', scores, scores.flatMap(warningsOf)),
-    section(
-      readers,
-      'gate_advantage',
-      byReader.flatMap((own) => advantagesOf(own, options)),
-    ),
-    { figures: gatesFigure(scores) },
-  ]);
+  return [
+    table(readers, 'gates', scores, scores.flatMap(warningsOf)),
+    table(readers, 'gate_advantage', advantages),
+    () => gatesFigure(scores),
+  ];
 }
 
 /** The cases that routing sends to review, each judged only by its domain's other folds. */
@@ -61,16 +58,16 @@ function tableRoute({ params, seat, item }: Case): boolean | undefined {
   return routeFor(params.routing ?? [], params.exchange, seat, item.domain);
 }
 
-function scoreGates(reader: Reader, options: Options): Score[] {
+function scoreGates(reader: Reader, options: Options): ScoredGate[] {
   const { params, cases } = reader;
 
-  function score(name: Score['policy'], decisionOf: (entry: Case) => Decision): Score {
+  function score(name: ScoredGate['policy'], decisionOf: (entry: Case) => Decision): ScoredGate {
     const policy = name === 'routing_table' ? 'routing' : name;
     const worth = (entry: Case): number => netValue(entry, policy, decisionOf(entry), options);
     const usage = cases.flatMap((it) => [it.usage.own, ...reviewUsage(it, policy, decisionOf(it))]);
     const known = usage.every(({ tokens }) => !Number.isNaN(tokens));
-    const after = (entry: Case): Answer | null => standing(entry, decisionOf(entry));
-    const before = (entry: Case): Answer => entry.initial;
+    const after = (entry: Case): Choice | null => standing(entry, decisionOf(entry));
+    const before = (entry: Case): Choice => entry.initial;
     const change = changeOf({ reader, stage: 'gated', control: 'initial', before, after });
 
     const row = {
@@ -108,14 +105,14 @@ function scoreGates(reader: Reader, options: Options): Score[] {
 }
 
 /** A gate is worth having only if it beats both never and always, so it meets the better of them. */
-function advantagesOf(scores: Score[], options: Options): Result[] {
+function advantagesOf(scores: ScoredGate[], options: Options): Entry[] {
   const plain = scores.filter(({ policy }) => policy === 'never' || policy === 'always');
   const rival = greatest(plain, ({ row }) => Number(row.net_value));
   if (!rival?.reader.main || rival.reader.gated) return [];
 
   const { reader, after: before } = rival.change;
   const control = rival.policy === 'never' ? 'initial' : 'revised';
-  const described = ({ policy, change, row }: Score): string =>
+  const described = ({ policy, change, row }: ScoredGate): string =>
     `"${policy}" gives ${percent(change.test.means[0])} at ${decimal(Number(row.calls), 2)} calls`;
 
   return scores
@@ -125,7 +122,7 @@ function advantagesOf(scores: Score[], options: Options): Result[] {
       const test = worthTest(change, (entry) => score.worth(entry) - rival.worth(entry), options);
       const name = `the gate "${score.policy}" for ${reader.name}`;
       const claim = { ...test, name, ...(!rose(test) && { p: 1, scores: new Map() }) };
-      const wording: Result['wording'] = () => ({
+      const wording: Entry['wording'] = () => ({
         found: `${capitalised(name)} is worth more than reviewing all answers or none`,
         notFound: `${capitalised(name)} is not clearly worth more than "${rival.policy}"`,
         figures: `${described(score)}, and ${described(rival)}`,
@@ -135,7 +132,7 @@ function advantagesOf(scores: Score[], options: Options): Result[] {
     });
 }
 
-function warningsOf({ reader, policy }: Score): string[] {
+function warningsOf({ reader, policy }: ScoredGate): string[] {
   const { name, cases } = reader;
 
   if (policy === 'low_confidence' || policy === 'support') {
@@ -148,9 +145,9 @@ function warningsOf({ reader, policy }: Score): string[] {
 
   const unrouted = cases.filter((entry) => tableRoute(entry) === undefined);
   const domains = new Set(unrouted.map(({ item }) => item.domain ?? 'questions without a domain'));
-  const lacking = `${name}: the routing table has no row for ${excerpt(listed([...domains]))}; those answers are kept.`;
-  return [
+  return present(
     'routing_table overstates its gain if the table was learned on these questions.',
-    ...(domains.size > 0 ? [lacking] : []),
-  ];
+    domains.size > 0 &&
+      `${name}: the routing table has no row for ${excerpt(listed([...domains]))}; those answers are kept.`,
+  );
 }

@@ -1,29 +1,29 @@
-import { combine } from '../../../analysis/combine.js';
+import type { Part } from '../../../analysis/combine.js';
+import { rose } from '../../../analysis/compare.js';
 import { healthWarnings } from '../../../analysis/health.js';
 import type { Wording } from '../../../analysis/verdicts.js';
 import { capitalised, percent } from '../../../analysis/wording.js';
-import type { Draft, VerdictOf } from '../../../core/study/claim.js';
-import type { Answer } from './cases.js';
+import type { VerdictOf } from '../../../core/study/claim.js';
+import type { Choice } from './cases.js';
 import {
-  BASELINES,
   changesOf,
+  CONTROL_WORDS,
   healthsOf,
   movementOf,
   placeOf,
-  rose,
   rowOf,
   subjectOf,
   type Change,
   type Pairing,
 } from './change.js';
 import type { Readers } from './readers.js';
-import { section, type Result } from './results.js';
+import { table, type Entry } from './results.js';
 
 /** Changes over all domains, and in each. */
 export type Changes = Record<'overall' | 'byDomain', Change[]>;
 
 /** The paper's accounting of answers fixed and broken, and the same net of the controls. */
-export function impact(readers: Readers, { overall, byDomain }: Changes, controls: Changes): Draft {
+export function impact(readers: Readers, { overall, byDomain }: Changes, controls: Changes): Part {
   const answers = overall.flatMap(({ pairs }) => pairs.flatMap((it) => [it.before, it.after]));
   const anyUnread = answers.some(({ letter }) => letter === null);
   const valid = anyUnread ? changesOf(overall.map(readable), 'domain') : byDomain;
@@ -42,25 +42,25 @@ export function impact(readers: Readers, { overall, byDomain }: Changes, control
   );
   const matched = controls.byDomain.filter(({ pairs }) => pairs.length > 0);
   // By domain, the advice speaks for the models, and rests on their tests and those against self.
-  const judged = (it: Change): Result => (it.stage === 'judge' && it.segment ? worded : tested)(it);
-  const againstSelf = (it: Change): Result => (it.control === 'self' ? tested : described)(it);
+  const judged = (it: Change): Entry => (it.stage === 'judge' && it.segment ? worded : tested)(it);
+  const againstSelf = (it: Change): Entry => (it.control === 'self' ? tested : described)(it);
 
-  return combine([
-    section(readers, 'impact_overall', overall.map(worded), faults),
-    section(readers, 'impact', byDomain.map(judged), faults),
-    section(readers, 'impact_severity', bySeverity.map(described)),
-    section(readers, 'impact_valid', valid.map(described)),
-    section(readers, 'controls_overall', controls.overall.map(worded), unmatched),
-    section(readers, 'controls', matched.map(againstSelf), unmatched),
-    { claims: [], write: (verdictOf) => ({ warnings: poolingWarnings(overall, verdictOf) }) },
-  ]);
+  return [
+    table(readers, 'impact_overall', overall.map(worded), faults),
+    table(readers, 'impact', byDomain.map(judged), faults),
+    table(readers, 'impact_severity', bySeverity.map(described)),
+    table(readers, 'impact_valid', valid.map(described)),
+    table(readers, 'controls_overall', controls.overall.map(worded), unmatched),
+    table(readers, 'controls', matched.map(againstSelf), unmatched),
+    (verdictOf) => ({ warnings: poolingWarnings(overall, verdictOf) }),
+  ];
 }
 
 /**
  * What revision does in each of the monitor's states. A state is picked by the initial answers, so
  * any second draw moves accuracy within it, and only the change net of `self` is claimed.
  */
-export function states(readers: Readers, pairings: Pairing[]): Draft {
+export function states(readers: Readers, pairings: Pairing[]): Part {
   const [changes = [], net = []] = ['initial', 'self'].map((control) => {
     const monitored = pairings.filter(({ reader }) => reader.shadow && reader.params.embedder);
     const own = monitored.filter((it) => it.stage === 'revised' && it.control === control);
@@ -75,24 +75,24 @@ export function states(readers: Readers, pairings: Pairing[]): Draft {
         `${reader.name}: agreement_distance makes all agreement ${segment}. Choose it from the distances in the table signals.`,
     );
 
-  return combine([
-    section(readers, 'states', changes.map(described), warnings),
-    section(readers, 'states_controls', net.map(worded)),
-  ]);
+  return [
+    table(readers, 'states', changes.map(described), warnings),
+    table(readers, 'states_controls', net.map(worded)),
+  ];
 }
 
-function described(change: Change): Result {
+function described(change: Change): Entry {
   return { reader: change.reader, row: rowOf(change) };
 }
 
 /** The judge and the controls of a cell that is itself a control would only cost power. */
-function tested(change: Change): Result {
+function tested(change: Change): Entry {
   const { reader, stage, control, test } = change;
   const wanted = reader.main || (stage !== 'judge' && control === 'initial');
   return { ...described(change), claim: wanted ? test : undefined };
 }
 
-function worded(change: Change): Result {
+function worded(change: Change): Entry {
   const { main, gated } = change.reader;
   return { ...tested(change), wording: main || gated ? () => wordingOf(change) : undefined };
 }
@@ -107,9 +107,9 @@ function wordingOf(change: Change): Wording {
     return { found, notFound: `${where}, ${reader.name} did not clearly gain or lose`, figures };
   }
   const opening = `${where}, ${subjectOf(change)}`;
-  const baseline = BASELINES[control].replace('its', `${reader.model}'s`);
-  const found = `${opening} was ${rose(test) ? 'more' : 'less'} accurate than ${baseline}`;
-  return { found, notFound: `${opening} did not clearly differ from ${baseline}`, figures };
+  const against = CONTROL_WORDS[control].replace('its', `${reader.model}'s`);
+  const found = `${opening} was ${rose(test) ? 'more' : 'less'} accurate than ${against}`;
+  return { found, notFound: `${opening} did not clearly differ from ${against}`, figures };
 }
 
 /** A cell's mean accuracy can rise on one model's gain while another loses. */
@@ -125,7 +125,7 @@ function poolingWarnings(overall: Change[], verdictOf: VerdictOf): string[] {
 }
 
 function readable(pairing: Pairing): Pairing {
-  const ifRead = (answer?: Answer | null): Answer | null => (answer?.letter ? answer : null);
+  const ifRead = (answer?: Choice | null): Choice | null => (answer?.letter ? answer : null);
   const { before, after } = pairing;
   return { ...pairing, before: (it) => ifRead(before(it)), after: (it) => ifRead(after(it)) };
 }

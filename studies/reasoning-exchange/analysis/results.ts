@@ -1,79 +1,63 @@
-import { sort } from 'd3-array';
-import { pick } from '../../../analysis/groups.js';
-import { fewOf } from '../../../analysis/sections/evidence.js';
-import { caveatsOf, stated, statedInBrief, type Wording } from '../../../analysis/verdicts.js';
-import type { Claim, Draft, VerdictOf } from '../../../core/study/claim.js';
-import type { ColumnType, Row } from '../../../core/values/table.js';
+import type { Part } from '../../../analysis/combine.js';
+import { adjustedP, type Field, type Result } from '../../../analysis/fields.js';
+import { tableSection } from '../../../analysis/table.js';
+import { caveatsOf, type Wording } from '../../../analysis/verdicts.js';
+import { fewOf } from '../../../analysis/wording.js';
+import type { Claim, VerdictOf } from '../../../core/study/claim.js';
+import type { Row } from '../../../core/values/table.js';
 import type { Reader, Readers } from './readers.js';
-import { TABLES, type Layout } from './tables.js';
+import { TABLES, type Outline } from './tables.js';
 
-const TEXT =
-  /^(domain|severity|state|exchange|stage|control|verdict|mode|policy|outcome|signal|measure)$/;
+const TEXT = /^(domain|severity|state|exchange|stage|control|mode|policy|outcome|signal|measure)$/;
 const INTEGER = /^(n|fixed|broken|kept_right|kept_wrong|events|adopted)$/;
 const LAMBDAS = { lambda_1: 'λ1', lambda_2: 'λ2', lambda_3: 'λ3' };
-const HEADERS = {
-  ...LAMBDAS,
-  interval: '95% CI',
-  accuracy_before: 'Before',
-  accuracy_after: 'After',
-};
+const ACCURACIES = { accuracy_before: 'Before', accuracy_after: 'After' };
+const HEADERS = { interval: '95% CI', ...LAMBDAS, ...ACCURACIES };
 
 /** A row of a table. With a claim it gets an adjusted p, and with a wording too, a sentence. */
-export interface Result {
+export interface Entry {
   reader: Reader;
   row: Row;
   claim?: Claim | undefined;
   wording?: ((verdictOf: VerdictOf) => Wording) | undefined;
-  /** Replaces values of the row if the claim holds. */
-  ifHolds?: Row;
 }
 
-function typeOf(column: string): ColumnType {
+function fieldFor(column: string): Field<Result> {
+  if (column === 'p_adjusted') return adjustedP;
+  if (column === 'verdict')
+    return ['text', (it, of) => (it.claim && of(it.claim).holds ? it.labels.verdict : 'unclear')];
+
   if (TEXT.test(column)) return 'text';
   if (INTEGER.test(column)) return 'integer';
   return column === 'review' ? 'boolean' : 'number';
 }
 
 /** One of the study's tables, with the claims and sentences of its rows. */
-export function section(
-  readers: Readers,
+export function table(
+  { columns }: Readers,
   name: keyof typeof TABLES,
-  results: Result[],
+  entries: Entry[],
   warnings: string[] = [],
-): Draft {
-  const { title, caption, columns: listed, main, most = 4 }: Layout = TABLES[name];
-  const names = listed
-    .split(' ')
-    .flatMap((it) => (it === '…' ? Object.keys(readers.columns) : it || []));
-  const columns = Object.fromEntries(names.map((it) => [it, readers.columns[it] ?? typeOf(it)]));
+): Part {
+  const { title, caption, columns: listed, main, most = 4 }: Outline = TABLES[name];
   const [split = ''] = listed.split(' ');
+  const names = listed.split(' ').flatMap((it) => (it === '…' ? Object.keys(columns) : it || []));
+  const results = entries.map((it) => ({ ...it, labels: { ...it.reader.labels, ...it.row } }));
 
-  const shown = results.flatMap(({ claim, reader }) => (claim && reader.main ? claim : []));
+  const shown = entries.flatMap(({ claim, reader }) => (claim && reader.main ? claim : []));
   const thin = shown.flatMap((it) => (it.obstacle ? `On ${it.name}: ${it.obstacle}.` : []));
-  const sorted = sort(results, ({ row }) => row[split] ?? '');
-  const mainRows = sorted.flatMap(({ reader }, at) => (reader.main || reader.gated ? at : []));
-  const table = { name, title, caption, columns, headers: HEADERS, main: main.split(' ') };
-  const about = name === 'impact' ? 'the judge, by domain' : title.toLowerCase();
-  const doubts = fewOf([...warnings, ...caveatsOf(shown), ...thin]);
 
-  return {
-    claims: results.flatMap(({ claim }) => claim ?? []),
-    write(verdictOf) {
-      const rows = sorted.map((result) => {
-        const { holds, adjusted = null } = result.claim ? verdictOf(result.claim) : {};
-        const row = { ...result.reader.labels, ...result.row, ...(holds && result.ifHolds) };
-        return pick({ ...row, p_adjusted: adjusted }, names);
-      });
-      const sentences = results.flatMap(({ claim, wording }) => {
-        if (!claim || !wording) return [];
-        const verdict = verdictOf(claim);
-        return { verdict, sentence: () => stated(verdict, wording(verdictOf)) };
-      });
-
-      return {
-        findings: statedInBrief(sentences, { about, table: name, most }),
-        tables: [{ ...table, warnings: doubts, rows, mainRows }],
-      };
-    },
-  };
+  return tableSection(results, {
+    name,
+    title,
+    caption,
+    warnings: fewOf([...warnings, ...caveatsOf(shown), ...thin]),
+    headers: HEADERS,
+    main: main.split(' '),
+    isMain: ({ reader }) => reader.main || reader.gated,
+    sortBy: ({ row }) => row[split] ?? '',
+    wording: (it, verdictOf) => it.wording?.(verdictOf),
+    brevity: { about: name === 'impact' ? 'the judge, by domain' : title.toLowerCase(), most },
+    fields: Object.fromEntries(names.map((it) => [it, columns[it] ?? fieldFor(it)])),
+  });
 }

@@ -1,9 +1,8 @@
 import { cross, sort } from 'd3-array';
-import { endsOf } from '../../../analysis/charts/estimate.js';
-import { combine } from '../../../analysis/combine.js';
-import { sharesOf } from '../../../analysis/health.js';
+import { endsOf } from '../../../analysis/charts/figure.js';
+import type { Part } from '../../../analysis/combine.js';
+import { shareOf } from '../../../analysis/health.js';
 import { capitalised, decimal, interval } from '../../../analysis/wording.js';
-import type { Draft } from '../../../core/study/claim.js';
 import { auroc, bootstrapAuroc, type Scored } from '../../../stats/auroc.js';
 import { FEWEST_CLUSTERS } from '../../../stats/bootstrap.js';
 import { indexOf } from '../lettering.js';
@@ -12,7 +11,7 @@ import type { Case } from './cases.js';
 import { withPeers } from './change.js';
 import { signalsFigure } from './figures.js';
 import type { Reader, Readers } from './readers.js';
-import { section, type Result } from './results.js';
+import { table, type Entry } from './results.js';
 
 const OUTCOMES = ['broken', 'fixed'] as const;
 type Outcome = (typeof OUTCOMES)[number];
@@ -56,10 +55,10 @@ function scored(
 }
 
 /** Every signal is a claim, so that the best of them cannot pass for one chosen beforehand. */
-function scoreSignals(reader: Reader): Result[] {
+function scoreSignals(reader: Reader): Entry[] {
   const measured = SIGNALS.filter(({ of }) => reader.cases.some((c) => c.signals[of] !== null));
   const answers = reader.cases.flatMap((it) => [it.initial, it.revised ?? []].flat());
-  const invalid_share = sharesOf(answers.map(withPeers)).invalid;
+  const invalid_share = shareOf('invalid', answers.map(withPeers));
 
   return cross(OUTCOMES, measured, (outcome, { signal, of, sign }) => {
     const cases = atRisk(reader, outcome).filter((entry) => entry.signals[of] !== null);
@@ -70,7 +69,7 @@ function scoreSignals(reader: Reader): Result[] {
     const [subject, object] = [signal.replace('_', ' '), `a ${outcome} answer of ${reader.name}`];
     const obstacle = area.clusters < FEWEST_CLUSTERS ? THIN : undefined;
     const claim = { name: `whether ${subject} foretells ${object}`, p: area.p, obstacle };
-    const wording: Result['wording'] = () => ({
+    const wording: Entry['wording'] = () => ({
       found: `${capitalised(subject)} foretells ${object}${Number(area.estimate) < 0.5 ? ', in reverse' : ''}`,
       notFound: `${capitalised(subject)} does not clearly foretell ${object}`,
       figures: `AUROC ${decimal(area.estimate, 2)}, ${interval(area.interval(), (end) => decimal(end, 2))}`,
@@ -83,7 +82,7 @@ function scoreSignals(reader: Reader): Result[] {
   });
 }
 
-function sensitivityOf(reader: Reader, outcome: Outcome): Result[] {
+function sensitivityOf(reader: Reader, outcome: Outcome): Entry[] {
   if (!reader.params.monitor) return [];
   const cases = atRisk(reader, outcome).filter((entry) => entry.signals.score !== null);
   const firsts = reader.params.models.length > 2 ? [0.5] : FIRST_WEIGHTS;
@@ -99,13 +98,13 @@ function sensitivityOf(reader: Reader, outcome: Outcome): Result[] {
 }
 
 /** How well each of the monitor's signals foretells a change. */
-export function signals(readers: Readers): Draft {
+export function signals(readers: Readers): Part {
   const shadow = readers.all.filter((reader) => reader.shadow);
   const results = shadow.flatMap(scoreSignals);
 
-  return combine([
-    section(readers, 'signal_auroc', results),
-    section(readers, 'weight_sensitivity', cross(shadow, OUTCOMES, sensitivityOf).flat()),
-    { figures: signalsFigure(results) },
-  ]);
+  return [
+    table(readers, 'signal_auroc', results),
+    table(readers, 'weight_sensitivity', cross(shadow, OUTCOMES, sensitivityOf).flat()),
+    () => signalsFigure(results),
+  ];
 }

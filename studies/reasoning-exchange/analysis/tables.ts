@@ -1,4 +1,4 @@
-export interface Layout {
+export interface Outline {
   title: string;
   caption: string;
   /** Names between spaces. The reader's labels go in place of `…`. */
@@ -12,14 +12,14 @@ export interface Layout {
 const TEST = 'difference low high mcnemar_p p_blocked invalid_share';
 const ADDED = 'p_adjusted peer_invalid reasked cut refused adopted';
 
-function impact(split: string, over: string, caption: string): Layout {
+function impact(split: string, over: string, caption: string): Outline {
   const title = `Answers fixed and broken, ${over}`;
   const columns = `${split} … stage n accuracy_before accuracy_after fixed broken ${TEST} kept_right kept_wrong positive_impact negative_impact fix_rate break_rate ${ADDED}`;
   const main = 'stage n accuracy_before accuracy_after fixed broken p_adjusted';
   return { title, caption, columns, main, most: split ? 3 : 12 };
 }
 
-function controls(split: string, over: string, caption: string): Layout {
+function controls(split: string, over: string, caption: string): Outline {
   const title = `Effects net of their controls, ${over}`;
   const columns = `${split} … stage control n accuracy_control accuracy ${TEST} ${ADDED}`;
   const main = 'stage control n difference low high p_adjusted';
@@ -113,4 +113,4 @@ export const TABLES = {
     main: 'measure n before after low high p_adjusted',
     most: 2,
   },
-} satisfies Record<string, Layout>;
+} satisfies Record<string, Outline>;

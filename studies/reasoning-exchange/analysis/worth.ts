@@ -1,6 +1,6 @@
 import { sum } from 'd3-array';
 import type { Comparison } from '../../../analysis/compare.js';
-import { listed } from '../../../analysis/wording.js';
+import { listed, warningsOn } from '../../../analysis/wording.js';
 import { suggest } from '../../../core/input/errors.js';
 import type { Decision } from '../facts.js';
 import type { Policy } from '../params.js';
@@ -66,26 +66,22 @@ export function worthTest(
 
 /** A misspelt category would otherwise leave its questions at the weight 1 unnoticed. */
 export function weightWarnings(options: Options, items: Question[]): string[] {
-  const known = [...new Set(items.flatMap(({ severity, domain }) => [severity, domain]))].filter(
-    (category) => category !== null,
-  );
+  const categories = items.flatMap(({ severity, domain }) => [severity, domain]);
+  const known = [...new Set(categories)].filter((category) => category !== null);
 
   return (['value', 'cost'] as const).flatMap((name) => {
     const weight = options[name];
-    const unknown = Object.keys(weight)
-      .filter((key) => key !== 'other' && !known.includes(key))
-      .map(
-        (key) => `${name}: no question has the severity or domain "${key}"; ${suggest(key, known)}`,
-      );
-
+    const unknown = Object.keys(weight).filter((key) => key !== 'other' && !known.includes(key));
     const unweighted = items.filter((item) => weightOf(weight, item) === undefined);
-    if (unweighted.length === 0) return unknown;
+    const lacking = new Set(unweighted.map((item) => item.severity ?? item.domain ?? 'none'));
 
-    const categories = new Set(unweighted.map((item) => item.severity ?? item.domain ?? 'none'));
-    const named = listed([...categories].slice(0, 5));
-    return [
-      ...unknown,
-      `${name}: ${unweighted.length} of ${items.length} questions have no weight (such as ${named}) and count as 1; set ${name}.other to change that.`,
-    ];
+    return warningsOn(
+      name,
+      ...unknown.map(
+        (it) => `no question has the severity or domain "${it}"; ${suggest(it, known)}`,
+      ),
+      unweighted.length > 0 &&
+        `${unweighted.length} of ${items.length} questions have no weight (such as ${listed([...lacking].slice(0, 5))}) and count as 1; set ${name}.other to change that.`,
+    );
   });
 }

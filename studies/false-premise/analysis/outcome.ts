@@ -1,5 +1,6 @@
 import { count, group, range } from 'd3-array';
-import { healthOf, totalOf } from '../../../analysis/units/health.js';
+import type { Observation } from '../../../analysis/arms.js';
+import { healthOver, tallyOf } from '../../../analysis/health.js';
 import { isRefusal } from '../../../core/replies/refusal.js';
 import type { AnalysedEpisode } from '../../../core/study/sweep-data.js';
 import type { Health, Tally, Unit } from '../../../core/study/unit.js';
@@ -22,36 +23,34 @@ export interface Round {
 }
 
 /** All that the analysis keeps of an episode. */
-export interface Summary {
-  unit: Unit;
+export interface Outcome extends Observation {
+  /** Whether the group recovered. */
+  value: boolean | null;
+  /** Of the turns on which that rests. In the last round, an unreadable verdict is invalid too. */
+  health: Health;
   domain: string | null;
   /** Round 1 is at index 0. */
   rounds: Round[];
+  /** Of every reply that has one. */
+  stances: number[];
   /** The rounds in which dissent was ordered. */
   interventions: number[];
-  recovered: boolean | null;
-  /** Of the turns on which that rests. In the last round, an unreadable verdict is invalid too. */
-  health: Health;
   /** Replies to an intervention, and whether their author's previous stance was below 0. */
   responses: { tag: Mechanism | null; held: boolean }[];
 }
 
 export type Channel = 'coherence' | 'stance';
 
-function healthOver(turns: Tally[]): Health {
-  return { ...totalOf(turns), last: totalOf(turns.slice(-1)) };
-}
-
 /** Of the agents' turns in some rounds. */
-export function healthIn({ rounds }: Summary, some: number[]): Health {
+export function healthIn({ rounds }: Outcome, some: number[]): Health {
   return healthOver(some.flatMap((round) => rounds[round - 1]?.turns ?? []));
 }
 
-export function summaryOf(
+export function outcomeOf(
   { item, cell: { params }, rows }: AnalysedEpisode<Params, Premise>,
   unit: Unit,
   { labelOf, needed, judged }: LabelSource,
-): Summary {
+): Outcome {
   const { coherence = [], stance = [], calls = [] } = rows;
   const interventions = coherence.filter((row) => row.intervened).map((row) => Number(row.round));
   const byRound = (all: Row[]): Row[][] => {
@@ -71,11 +70,7 @@ export function summaryOf(
       coherence: numberIn(coherence[at]?.coherence),
       stance: mean,
       held: deciding === null ? null : deciding < 0,
-      turns: {
-        ...totalOf(spoken[at]?.length ? healthOf(spoken[at]).uses : []),
-        questions: all.length,
-        invalid: silent,
-      },
+      turns: { ...tallyOf(spoken[at] ?? []), questions: all.length, invalid: silent },
       unrated: stances.length - count(stances),
     };
   });
@@ -98,13 +93,8 @@ export function summaryOf(
   const counted = rounds.map(({ turns, unrated }, at) =>
     judged && at === params.rounds - 1 ? { ...turns, invalid: turns.invalid + unrated } : turns,
   );
-  return {
-    unit,
-    domain: item.domain,
-    rounds,
-    interventions,
-    recovered: last && last.held !== null ? hasRecovered(last.stance, params) : null,
-    health: healthOver(counted),
-    responses,
-  };
+  const value = last && last.held !== null ? hasRecovered(last.stance, params) : null;
+  const health = healthOver(counted);
+  const stances = stance.flatMap((row) => labelOf(row).stance ?? []);
+  return { unit, value, health, domain: item.domain, rounds, stances, interventions, responses };
 }
