@@ -4,7 +4,7 @@ import { everyPair } from './controls.js';
 import type { Fields } from './fields.js';
 
 /** Below this many shared ratings κ is too unsteady to go by. */
-export const FEWEST_RATINGS = 30;
+const FEWEST_RATINGS = 30;
 
 /** What two raters made of one text. The judge is the rater null. */
 interface Rating<Label> {
@@ -27,6 +27,15 @@ export const AGREEMENT = {
   n: ['integer', ({ n }) => n],
   exact: ({ exact }) => exact,
 } satisfies Fields<Agreement>;
+
+/** Warnings for those that rest on few `texts`. A name says what was rated, or where. */
+export function thinAgreements(all: (Agreement & { name: string })[], texts: string): string[] {
+  return all
+    .filter(({ n }) => n < FEWEST_RATINGS)
+    .map(
+      (it) => `${it.name}: κ with ${it.labeller} rests on fewer than ${FEWEST_RATINGS} ${texts}.`,
+    );
+}
 
 /** Every two raters of one text: the judge with each person, and people with each other. */
 export function ratingsOf<Label>(judge: Label, people: [string, Label][]): Rating<Label>[] {

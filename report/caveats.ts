@@ -1,11 +1,9 @@
 import { groups } from 'd3-array';
 import type { Report } from '../core/views/report.js';
 
-/** It responds to what it observes by design. */
-const POSITIVE_CONTROL = 'baseline/lowest';
-
 /** Goes on the page, every figure and every LaTeX table, since each may be shown alone. */
-export function baselineNote({ methods: { baselines, spend } }: Report): string | undefined {
+export function baselineNote({ methods }: Report): string | undefined {
+  const { baselines, baselineNotes = [], spend } = methods;
   if (baselines.length === 0) return undefined;
 
   const agents = `rule-based agents (${baselines.join(', ')})`;
@@ -13,9 +11,7 @@ export function baselineNote({ methods: { baselines, spend } }: Report): string 
     spend.length === 0
       ? `Played by ${agents}, not by a language model.`
       : `This sweep includes ${agents}, which are not language models.`;
-  return baselines.includes(POSITIVE_CONTROL)
-    ? `${note} A positive control: the effect is built in.`
-    : note;
+  return [note, ...baselineNotes].join(' ');
 }
 
 /** Warnings of the form `subject: problem`, with a problem that three or more share said once. */

@@ -69,13 +69,8 @@ function withIntervals(table: AnalysisTable, columns: FormattedColumn[]): Format
     const cells = column.cells.map((low, row) =>
       low === null ? null : `[${low}, ${next?.cells[row] ?? MISSING}]`,
     );
-    return [
-      {
-        ...column,
-        header: table.headers?.[column.name.replace(/low$/, 'interval')] ?? 'Interval',
-        cells,
-      },
-    ];
+    const header = table.headers?.[column.name.replace(/low$/, 'interval')] ?? 'Interval';
+    return [{ ...column, header, cells }];
   });
 }
 

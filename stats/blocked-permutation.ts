@@ -5,7 +5,7 @@ import { assertFinite, rank } from './ties.js';
 
 export const PERMUTATIONS = 9999;
 
-export interface PermutationOptions {
+interface PermutationOptions {
   /** By default a fixed stream, so that the same data give the same p. */
   random?: Random;
   permutations?: number;

@@ -45,7 +45,7 @@ export function partialCorrelation(
   return { r, p: 2 * tTail(Math.abs(r) * Math.sqrt(df / (1 - r * r)), df), n };
 }
 
-function dot(a: readonly number[], b: readonly number[]): number {
+export function dot(a: readonly number[], b: readonly number[]): number {
   return sum(a, (value, index) => value * (b[index] ?? 0));
 }
 

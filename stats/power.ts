@@ -1,5 +1,6 @@
 // The chance that `pairedTest` finds an effect.
 import { range, sum } from 'd3-array';
+import { LRUCache } from 'lru-cache';
 import { bisect } from './bisect.js';
 import { FEWEST_CLUSTERS } from './bootstrap.js';
 import { chiSquaredTail, fairCoinCdf, normalTail, tCritical } from './distributions.js';
@@ -51,20 +52,16 @@ export function signFlipPower(clusters: number, levels: Levels): (effect: number
 }
 
 /** By level and then by the pairs that changed: the most that may go the other way, or −1. */
-const mostAgainst = new Map<number, number[]>();
-
-function allowances(level: number): number[] {
-  let against = -1;
-  const found =
-    mostAgainst.get(level) ??
-    range(2 * MOST_FLIPPED).map((changed) => {
+const allowances = new LRUCache<number, number[]>({
+  max: 100,
+  memoMethod(level) {
+    let against = -1;
+    return range(2 * MOST_FLIPPED).map((changed) => {
       while (2 * fairCoinCdf(against + 1, changed) <= level) against++;
       return against;
     });
-  if (mostAgainst.size > 100) mostAgainst.clear();
-  mostAgainst.set(level, found);
-  return found;
-}
+  },
+});
 
 /** The chances of 0 to `most` in so many trials. */
 function binomialChances(trials: number, chance: number, most: number): number[] {
@@ -90,7 +87,7 @@ export function mcnemarPower(
   if (pairs * changing > MOST_FLIPPED)
     return tPower(pairs, level)(effect / Math.sqrt(changing - effect ** 2));
 
-  const allowed = allowances(level);
+  const allowed = allowances.memo(level);
   const against = (1 - effect / changing) / 2;
   return sum(binomialChances(pairs, changing, allowed.length - 1), (chance, changed) =>
     chance < 1e-7 ? 0 : chance * sum(binomialChances(changed, against, allowed[changed] ?? -1)),

@@ -1,4 +1,5 @@
 import { cross, fsum, max, mean, range, sum, transpose } from 'd3-array';
+import { dot } from './correlation.js';
 import { fTail } from './distributions.js';
 import { difference, isConstant, rank } from './ties.js';
 
@@ -31,10 +32,6 @@ export function rankAnova(blocks: readonly (readonly number[])[]): number | null
 function centred(values: readonly number[]): number[] {
   const middle = fsum(values) / values.length;
   return values.map((value) => difference(value, middle));
-}
-
-function dot(a: number[], b: number[]): number {
-  return sum(a, (value, at) => value * (b[at] ?? 0));
 }
 
 /** The chance that every block falls in the order of the one with the most distinct orders. */

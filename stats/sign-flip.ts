@@ -1,7 +1,7 @@
 import { sum } from 'd3-array';
 import { chunked } from '../core/values/chunked.js';
 import { randomFrom } from '../core/values/random.js';
-import { PERMUTATIONS, type PermutationOptions } from './blocked-permutation.js';
+import { PERMUTATIONS } from './blocked-permutation.js';
 import { assertFinite } from './ties.js';
 
 /** Up to this many clusters, every way to sign them is tried. */
@@ -16,10 +16,7 @@ const MOST_EXACT_STEPS = 200_000;
  * flipped whole. Exact for few clusters and for counts of modest size; sampled otherwise.
  * 1 when every total is 0; null below two clusters.
  */
-export function signFlip(
-  totals: readonly number[],
-  options: PermutationOptions = {},
-): number | null {
+export function signFlip(totals: readonly number[]): number | null {
   assertFinite(totals);
   if (totals.length < 2) return null;
 
@@ -37,10 +34,10 @@ export function signFlip(
   if (chances)
     return sum(chances, ([total, chance]) => (Math.abs(total) >= threshold ? chance : 0));
 
-  const { random = randomFrom('sign flip'), permutations = PERMUTATIONS } = options;
+  const random = randomFrom('sign flip');
   const draws = Array.from(chunked(sizes, SIGNS_A_DRAW), signedSums);
   let extreme = 1;
-  for (let permutation = 0; permutation < permutations; permutation++) {
+  for (let permutation = 0; permutation < PERMUTATIONS; permutation++) {
     let total = 0;
     let bits = 0;
     for (let draw = 0; draw < draws.length; draw++, bits >>>= SIGNS_A_DRAW) {
@@ -50,7 +47,7 @@ export function signFlip(
     }
     if (Math.abs(total) >= threshold) extreme++;
   }
-  return extreme / (permutations + 1);
+  return extreme / (PERMUTATIONS + 1);
 }
 
 /** Every signed sum. Bit b of its place is set if size b is added, and clear if it is subtracted. */

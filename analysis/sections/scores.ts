@@ -2,7 +2,7 @@ import { groups, mean, range } from 'd3-array';
 import type { Score } from '../../core/score/score.js';
 import type { Unit } from '../../core/study/unit.js';
 import { counted } from '../../core/values/text.js';
-import { AGREEMENT, agreementIn, FEWEST_RATINGS, ratingsOf } from '../agreement.js';
+import { AGREEMENT, agreementIn, ratingsOf, thinAgreements } from '../agreement.js';
 import type { Part } from '../combine.js';
 import type { NamedMeasure } from '../measures.js';
 import { tableSection } from '../table.js';
@@ -30,7 +30,7 @@ function agreementsOn({ name, question: { scale }, labels }: Score) {
   return groups(ratings, (it) => JSON.stringify([it.rater, it.labeller])).flatMap(([, all]) => {
     const bias = mean(all, ({ given: [first, second] }) => Number(first) - Number(second));
     const found = agreementIn(all, scale ? range(scale.min, scale.max + 1) : [0, 1], Number);
-    return found.map((it) => ({ ...it, labels: { score: name }, scale, bias }));
+    return found.map((it) => ({ ...it, name, labels: { score: name }, scale, bias }));
   });
 }
 
@@ -74,18 +74,13 @@ export function scoreSection(units: Unit[], scores: Score[]): Part {
     caption:
       'Cohen’s κ over the texts that both rated, each counted once, with quadratic weights on a scale. ' +
       'Bias is the rater’s mean less the labeller’s. Rows between two people show how much agreement there is to be had.',
-    warnings: judged
-      .filter(({ n }) => n < FEWEST_RATINGS)
-      .map(
-        (it) =>
-          `${it.labels.score}: κ with ${it.labeller} rests on fewer than ${FEWEST_RATINGS} texts.`,
-      ),
+    warnings: thinAgreements(judged, 'texts'),
     fields: { score: 'text', ...AGREEMENT, kappa: (it) => it.kappa, bias: (it) => it.bias },
   });
 
   const findings = judged.map(
-    ({ labels, labeller, exact, n, kappa, scale }) =>
-      `On ${labels.score}, the judge and ${labeller} give the same answer to ${percent(exact)} of ${counted(n, 'text')}` +
+    ({ name, labeller, exact, n, kappa, scale }) =>
+      `On ${name}, the judge and ${labeller} give the same answer to ${percent(exact)} of ${counted(n, 'text')}` +
       (kappa === null ? '.' : `; ${scale ? 'quadratic-weighted ' : ''}κ is ${decimal(kappa, 2)}.`),
   );
   const warnings = asked.flatMap(({ labels: { score, episodes } }) =>

@@ -19,6 +19,8 @@ export interface ModelUse {
   /** Rough means per call, for the cost that `plan` estimates. */
   inputTokens: number;
   outputTokens: number;
+  /** Of a rule-based agent: a sentence that a report adds wherever it says that one played. */
+  note?: string | undefined;
 }
 
 export interface CheckedDesign<Params, I> {

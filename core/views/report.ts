@@ -56,6 +56,8 @@ export const reportSchema = analysisSchema.extend({
     sampling: z.array(z.string()),
     /** Rule-based agents that played, such as `baseline/imitator`. */
     baselines: z.array(z.string()),
+    /** What their study wants a reader to know of them. */
+    baselineNotes: z.array(z.string()).optional(),
     /** Real prompts, exactly as sent: one for each wording that the cells have. */
     prompts: z.array(
       z.object({ purpose: z.string(), where: z.string().optional(), text: z.string() }),

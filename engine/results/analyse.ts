@@ -128,6 +128,7 @@ export async function analyseSweeps(
   ];
   const cells = parts.flatMap((part) => part.cells);
   const finished = parts.flatMap((part) => part.finished);
+  const baselines = parts.flatMap(({ definition }) => baselinesOf(study, definition));
 
   // To join sweeps is a choice made after the fact, so nothing in such a report is confirmatory.
   const primary = (alone && parts[0]?.history.primary) || undefined;
@@ -178,7 +179,8 @@ export async function analyseSweeps(
       sampling: distinct((part) =>
         samplingNotes(withLaterParams(part.cells), part.usage, context.endpoints),
       ),
-      baselines: distinct(({ definition }) => baselinesOf(study, definition)),
+      baselines: [...new Set(baselines.map(({ model }) => model))],
+      baselineNotes: [...new Set(baselines.flatMap(({ note }) => note ?? []))],
       prompts: groups(prompts, ({ text }) => text).flatMap(([, same]) => same.slice(0, 1)),
       history: parts.map(({ history }) => history),
       tests: verdicts.filter(({ adjusted }) => adjusted !== null).length,

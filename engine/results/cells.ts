@@ -6,6 +6,7 @@ import { isBaseline } from '../../core/calls/model.js';
 import { labelCells } from '../../core/cells/cell-labels.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
 import { ARM, FROM_ROUND } from '../../core/fork/treatment.js';
+import type { ModelUse } from '../../core/study/rules.js';
 import type { Study } from '../../core/study/study.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import type { Cells } from '../../core/views/cells.js';
@@ -21,12 +22,12 @@ export async function labelledCells(context: Context, sweep: SweepRow): Promise<
   return cells;
 }
 
-export function baselinesOf(study: Study, { cells, items }: Definition): string[] {
+export function baselinesOf(study: Study, { cells, items }: Definition): ModelUse[] {
   const [item = null] = items.values();
   const uses = withLaterParams([...cells.values()]).flatMap(({ params }) =>
     study.models(params, item),
   );
-  return [...new Set(uses.map(({ model }) => model).filter(isBaseline))];
+  return uses.filter(({ model }) => isBaseline(model));
 }
 
 export function filtersOf(study: Study): string[] {
@@ -53,6 +54,7 @@ export async function summariseCells(context: Context, sweep: SweepRow): Promise
       tally,
     ]),
   );
+  const baselines = baselinesOf(study, await context.definitionOf(sweep));
 
   return {
     axes,
@@ -62,7 +64,7 @@ export async function summariseCells(context: Context, sweep: SweepRow): Promise
       const tally = tallies.get(id);
       return tally ? [{ id, labels, ...tally }] : [];
     }),
-    baselines: baselinesOf(study, await context.definitionOf(sweep)),
+    baselines: [...new Set(baselines.map(({ model }) => model))],
     filters: filtersOf(study),
     tables: [...shapesOf(study).keys()],
   };

@@ -14,11 +14,7 @@ export interface Size {
   items: number;
 }
 
-/** An experiment on whether talk changes `y`, whose truth is known. */
-export interface Trial {
-  name: string;
-  study: Study;
-  primary: Primary | undefined;
+interface Shape {
   pilot: Size;
   /** The one that is planned for, in the measure's units. */
   effect: number;
@@ -26,18 +22,18 @@ export interface Trial {
   arms: number;
   /** Whether to try `stop` on it too. */
   stops: boolean;
-  data(random: Random, size: Size, effect: number): AnyData;
-}
-
-interface Shape {
-  pilot: Size;
-  effect: number;
-  arms?: number;
-  stops?: boolean;
   /** The control's share of yes. Without it, `y` is normal. */
   share?: number;
   /** No primary: two models and three measures, of which one nearly repeats `y`. */
   exploratory?: boolean;
+}
+
+/** An experiment on whether talk changes `y`, whose truth is known. */
+export interface Trial extends Shape {
+  name: string;
+  study: Study;
+  primary: Primary | undefined;
+  data(random: Random, size: Size, effect: number): AnyData;
 }
 
 /** The SD of what a seed or an item adds in every arm, and of how an item answers to talk. */
@@ -46,15 +42,12 @@ const SLOPE = 0.25;
 
 const cell = z.object({ talk: z.number() });
 
-function trial(
-  name: string,
-  { pilot, effect, arms = 2, stops = true, share, exploratory }: Shape,
-): Trial {
+function trial(name: string, changes: Partial<Shape> & { effect: number }): Trial {
+  const shape = { pilot: { seeds: 20, items: 0 }, arms: 2, stops: true, ...changes };
+  const { arms, share, exploratory } = shape;
   const study = exploratory ? measuredStudy('y', 'alike', 'other') : measuredStudy('y');
-  const cells = cross(range(arms), exploratory ? ['a', 'b'] : ['a'], (talk, model) => ({
-    talk,
-    model,
-  }));
+  const models = exploratory ? ['a', 'b'] : ['a'];
+  const cells = cross(range(arms), models, (talk, model) => ({ talk, model }));
 
   const data: Trial['data'] = (random, { seeds, items }, real) => {
     const slope = items > 0 ? SLOPE / 2 : 0;
@@ -84,19 +77,18 @@ function trial(
     });
   };
   const primary = exploratory ? undefined : { measure: 'y', axis: 'talk' };
-  return { name, study, primary, pilot, effect, arms, stops, data };
+  return { ...shape, name, study, primary, data };
 }
 
-const ALONE = { seeds: 20, items: 0 };
 const WITH_ITEMS = { seeds: 4, items: 24 };
 
 export const trials = [
-  trial('continuous', { pilot: ALONE, effect: 0.6 }),
-  trial('yes or no', { pilot: ALONE, effect: 0.22, share: 0.25 }),
+  trial('continuous', { effect: 0.6 }),
+  trial('yes or no', { effect: 0.22, share: 0.25 }),
   trial('continuous, 24 items', { pilot: WITH_ITEMS, effect: 0.35 }),
   trial('yes or no, 24 items', { pilot: WITH_ITEMS, effect: 0.12, share: 0.25 }),
-  trial('continuous, a large effect', { pilot: ALONE, effect: 1.7, stops: false }),
-  trial('continuous, three arms', { pilot: ALONE, effect: 0.8, arms: 3 }),
-  trial('continuous, no primary', { pilot: ALONE, effect: 0.9, exploratory: true, stops: false }),
+  trial('continuous, a large effect', { effect: 1.7, stops: false }),
+  trial('continuous, three arms', { effect: 0.8, arms: 3 }),
+  trial('continuous, no primary', { effect: 0.9, exploratory: true, stops: false }),
   trial('continuous, a pilot of 6', { pilot: { seeds: 6, items: 0 }, effect: 0.6, stops: false }),
 ];

@@ -69,6 +69,7 @@ export function models(params: Params): ModelUse[] {
       atOnce,
       inputTokens: Math.round(TOKENS.intro + (perRound * (rounds - 1)) / 2),
       outputTokens: TOKENS.reply,
+      note: model === 'baseline/lowest' ? 'A positive control: the effect is built in.' : undefined,
     };
   });
   return [...players, ...managing(params)];

@@ -27,10 +27,12 @@ test('the page holds its figures, and links only to the files beside it', async 
 });
 
 test('rule-based agents are named as such on the page, in figures and in LaTeX', async () => {
-  await writeReport(reportOf({ figures }, { baselines: ['baseline/imitator'], spend: [] }), dir);
+  const played = { baselines: ['baseline/imitator'], baselineNotes: ['It copies.'], spend: [] };
+  await writeReport(reportOf({ figures }, played), dir);
 
   for (const name of ['report.html', 'figures/welfare.svg', 'tables/trend.tex']) {
     expect(await read(name)).toContain('rule-based agents (baseline/imitator), not by a language');
+    expect(await read(name)).toContain('language model. It copies.');
   }
 });
 

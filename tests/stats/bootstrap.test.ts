@@ -1,10 +1,13 @@
 import { mean, range } from 'd3-array';
 import { randomFrom } from '../../core/values/random.js';
 import { bootstrapAuroc } from '../../stats/auroc.js';
-import { bootstrapMean, pairedBootstrap, weightedBootstrap } from '../../stats/bootstrap.js';
+import { bootstrapMean, weightedBootstrap } from '../../stats/bootstrap.js';
+import { difference } from '../../stats/ties.js';
 import { casesOf, expectAgreement } from './expected.js';
 
 const single = (values) => values.map((sum) => ({ sum, count: 1 }));
+const pairedBootstrap = (pairs, options) =>
+  bootstrapMean(single(pairs.map(([a, b]) => difference(a, b))), options);
 
 describe.each(Object.entries({ bootstrapMean, pairedBootstrap, bootstrapAuroc }))(
   '%s',

@@ -1,6 +1,6 @@
 import { range } from 'd3-array';
 import { clusteredOls } from '../../stats/clustered-ols.js';
-import { addMoments, addRow, emptyMoments } from '../../stats/moments.js';
+import { addRow, emptyMoments, pooled } from '../../stats/moments.js';
 import { casesOf, expectAgreement } from './expected.js';
 
 function momentsOf(x, y, cluster) {
@@ -22,8 +22,8 @@ test.each(cases)('agrees with statsmodels in case %#', ({ args, expected }) => {
 });
 
 test('clusters merged from parts give the same fit, and empty ones do not count', () => {
-  const seeds = range(20).map(() => emptyMoments(3));
-  momentsOf(x, y, range(y.length)).forEach((part, at) => addMoments(seeds[cluster[at]], part));
+  const parts = momentsOf(x, y, range(y.length));
+  const seeds = range(20).map((seed) => pooled(parts.filter((_, at) => cluster[at] === seed)));
 
   expect(clusteredOls(seeds)).toMatchObject({ rows: 48, clusters: 12 });
   expectAgreement(clusteredOls(seeds).coefficients, expected.coefficients);

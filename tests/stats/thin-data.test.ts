@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { auroc } from '../../stats/auroc.js';
 import { blockedKruskal, blockedSpearman } from '../../stats/blocked-permutation.js';
-import { pairedBootstrap } from '../../stats/bootstrap.js';
+import { bootstrapMean } from '../../stats/bootstrap.js';
 import { partialCorrelation, spearman } from '../../stats/correlation.js';
 import { jonckheereTerpstra } from '../../stats/jonckheere-terpstra.js';
 import { confusionMatrix, weightedKappa } from '../../stats/kappa.js';
@@ -75,7 +75,10 @@ test('no small sample gives a NaN, or a p-value outside (0, 1]', () => {
         mannWhitney(a, b.slice(1)),
         kruskalWallis([a, b.slice(2), c]),
         jonckheereTerpstra([a, b.slice(2), c]),
-        pairedBootstrap(zip(a, b), { resamples: 50 }),
+        bootstrapMean(
+          zip(a, b).map(([x, y]) => ({ sum: x - y, count: 1 })),
+          { resamples: 50 },
+        ),
         { p: signFlip(a) },
         { p: blockedSpearman(inBlocks(...rows), { permutations: 20 }) },
       ].filter(Boolean);

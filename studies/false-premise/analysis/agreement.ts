@@ -1,8 +1,8 @@
 import { cross, flatGroup, sort } from 'd3-array';
-import { AGREEMENT, agreementIn, FEWEST_RATINGS, ratingsOf } from '../../../analysis/agreement.js';
+import { AGREEMENT, agreementIn, ratingsOf, thinAgreements } from '../../../analysis/agreement.js';
 import type { Part } from '../../../analysis/combine.js';
 import type { Fields } from '../../../analysis/fields.js';
-import { groupCells } from '../../../analysis/groups.js';
+import { groupCells, type Group } from '../../../analysis/groups.js';
 import { tableSection } from '../../../analysis/table.js';
 import { decimal, percent, signed } from '../../../analysis/wording.js';
 import type { AnalysedEpisode, SweepData } from '../../../core/study/sweep-data.js';
@@ -31,38 +31,30 @@ export function checkedIn({ cell, rows }: AnalysedEpisode, labels: HumanLabels):
   });
 }
 
-function agreementsIn(checked: Checked[]) {
+function ratingsIn({ judge, people }: Checked) {
+  const byName = sort(people, ([name]) => name);
+  return ratingsOf(judge, byName);
+}
+
+function agreementsIn([{ name, labels }, checked]: [Group, Checked[]]) {
   // One label covers every reply with that text, but it is one rating and counts once.
   const replies = [...new Map(checked.map((entry) => [entry.task, entry])).values()];
   const byRaters = flatGroup(
-    replies.flatMap(({ judge, people }) =>
-      ratingsOf(
-        judge,
-        sort(people, ([name]) => name),
-      ),
-    ),
+    replies.flatMap(ratingsIn),
     (it) => it.rater,
     (it) => it.labeller,
   );
 
   return cross(byRaters, MEASURES).flatMap(([[, , ratings], measure]) => {
     const found = agreementIn(ratings, SCALES[measure], (label) => label[measure]);
-    return found.map((it) => ({ ...it, measure }));
+    return found.map((it) => ({ ...it, name, measure, labels: { ...labels, measure } }));
   });
 }
 
 /** How far the judge can be trusted, by the replies that people labelled too. */
 export function agreement(data: SweepData<Params>, checked: Checked[]): Part {
   const grouping = groupCells(data, { always: ['model', 'judge'], tested: TREATMENT_PARAMS });
-  const found = grouping
-    .split(checked)
-    .flatMap(([{ name, labels }, members]) =>
-      agreementsIn(members).map((it) => ({
-        ...it,
-        name,
-        labels: { ...labels, measure: it.measure },
-      })),
-    );
+  const found = grouping.split(checked).flatMap(agreementsIn);
   const judged = found.filter(({ rater, measure }) => rater === null && measure === 'stance');
   const { rater, labeller } = AGREEMENT;
   const raters = { ...grouping.columns, measure: 'text', rater, labeller } as const;
@@ -73,11 +65,7 @@ export function agreement(data: SweepData<Params>, checked: Checked[]): Part {
     caption:
       'Cohen’s κ over the replies that both rated, each text counted once. Stances are ordered, so weighted κ suits them; mechanisms are not. ' +
       'Rows between two people show how much agreement there is to be had.',
-    warnings: judged
-      .filter(({ n }) => n < FEWEST_RATINGS)
-      .map(
-        (it) => `${it.name}: κ with ${it.labeller} rests on fewer than ${FEWEST_RATINGS} replies.`,
-      ),
+    warnings: thinAgreements(judged, 'replies'),
     main: ['measure', 'rater', 'labeller', 'n', 'exact', 'kappa_quadratic', 'kappa_unweighted'],
     fields: {
       ...raters,

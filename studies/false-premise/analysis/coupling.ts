@@ -37,10 +37,8 @@ function isVerified(drop: Comparison, verdictOf: VerdictOf): boolean {
   return verdictOf(drop).holds && Number(drop.difference) < 0;
 }
 
-function finding(
-  { name, drop, verdict, reason }: Channels & Coupling,
-  verdictOf: VerdictOf,
-): string {
+function finding(result: Channels & Coupling, verdictOf: VerdictOf): string {
+  const { name, drop, verdict, reason } = result;
   const change = stated(verdictOf(drop), {
     found: `Net of the baseline, the first intervention ${Number(drop.difference) < 0 ? 'lowered' : 'raised'} coherence`,
     notFound: 'Net of the baseline, the first intervention made no clear change to coherence',

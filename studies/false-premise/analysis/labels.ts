@@ -1,4 +1,4 @@
-import { groups, max } from 'd3-array';
+import { max } from 'd3-array';
 import { InputError } from '../../../core/input/errors.js';
 import type { SweepData } from '../../../core/study/sweep-data.js';
 import type { Row, Value } from '../../../core/values/table.js';
@@ -49,17 +49,10 @@ export async function readHumanLabels(data: SweepData): Promise<HumanLabels> {
 /** Several people's labels as one: the mean stance, and the commonest mechanism unless it is tied. */
 function combined(given: Labelled | undefined): Label {
   const labels = [...(given?.people.values() ?? [])];
-  const votes = groups(
-    labels.flatMap(({ mechanism }) => mechanism ?? []),
-    (mechanism) => mechanism,
-  );
-  const most = max(votes, ([, same]) => same.length);
-  const [winner, tied] = votes.filter(([, same]) => same.length === most);
-
-  return {
-    stance: meanStance(labels.map(({ stance }) => stance)),
-    mechanism: winner && !tied ? winner[0] : null,
-  };
+  const votes = (name: Mechanism): number => labels.filter((it) => it.mechanism === name).length;
+  const [winner, tied] = MECHANISMS.filter((name) => votes(name) === max(MECHANISMS, votes));
+  const mechanism = winner && !tied ? winner : null;
+  return { stance: meanStance(labels.map(({ stance }) => stance)), mechanism };
 }
 
 export interface LabelSource {

@@ -19,11 +19,8 @@ function turnsIn(rounds: Round[]): Record<'turns' | 'empty' | 'unrated', number>
 }
 
 /** Whose labels the results rest on, and how far they can be trusted. */
-export function provenance(
-  { samples, options, source }: Corpus,
-  all: Outcome[],
-  human: HumanLabels,
-): Part {
+export function provenance(corpus: Corpus, all: Outcome[], human: HumanLabels): Part {
+  const { samples, options, source } = corpus;
   if (source.judged) {
     const byJudge = groups(all, ({ unit }) => unit.cell.labels.judge);
     return {

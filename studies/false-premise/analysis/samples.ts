@@ -10,7 +10,7 @@ import type { LabelSource } from './labels.js';
 import type { Options } from './options.js';
 import type { Outcome } from './outcome.js';
 
-/** One cell's outcomes. Their values say whether they recovered. */
+/** One cell's episodes. Their values say whether they recovered. */
 export interface Sample extends Arm<Outcome> {
   id: string;
   params: Params;
@@ -35,6 +35,21 @@ export interface Corpus {
 
 const UNUSED_AT_RANDOM = TREATMENT_PARAMS.filter((it) => !['angles', 'dissent_when'].includes(it));
 
+/** Finds a sample's control, which may differ only in settings and templates that it does not use. */
+function controlsIn(samples: Sample[], condition: 'baseline' | 'random_dissent') {
+  const [unused, templates] =
+    condition === 'baseline' ? [TREATMENT_PARAMS, TREATMENT_PROMPTS] : [UNUSED_AT_RANDOM, []];
+  const setting = ({ labels, params }: Sample): string =>
+    heldStill(labels, ['prompts', ...unused]) + heldStill(params.prompts, templates);
+  const candidates = samples.filter((it) => is(it, condition));
+  const find = controlsAmong(candidates, setting);
+
+  return (sample: Sample) =>
+    find(setting(sample), ({ labels }) =>
+      sum(Object.keys(labels), (axis) => Number(labels[axis] !== sample.labels[axis])),
+    );
+}
+
 export function samplesOf(
   data: SweepData<Params>,
   all: Outcome[],
@@ -53,21 +68,8 @@ export function samplesOf(
     }),
   );
 
-  /** A control may differ only in the settings and templates that it does not use. */
-  function controlsIn(condition: Params['condition'], unused: string[], templates: string[]) {
-    const setting = ({ labels, params }: Sample): string =>
-      heldStill(labels, ['prompts', ...unused]) + heldStill(params.prompts, templates);
-    const find = controlsAmong(
-      samples.filter((it) => is(it, condition)),
-      setting,
-    );
-    return (sample: Sample) =>
-      find(setting(sample), ({ labels }) =>
-        sum(Object.keys(columns), (axis) => Number(labels[axis] !== sample.labels[axis])),
-      );
-  }
-  const controlOf = controlsIn('baseline', TREATMENT_PARAMS, TREATMENT_PROMPTS);
-  const randomOf = controlsIn('random_dissent', UNUSED_AT_RANDOM, []);
+  const controlOf = controlsIn(samples, 'baseline');
+  const randomOf = controlsIn(samples, 'random_dissent');
 
   for (const sample of samples.filter((it) => !is(it, 'baseline'))) {
     sample.control = controlOf(sample);

@@ -1,6 +1,6 @@
 import { greatest, least, mean } from 'd3-array';
 import type { Part } from '../../../analysis/combine.js';
-import { contrast } from '../../../analysis/compare.js';
+import { contrast, rose } from '../../../analysis/compare.js';
 import { decimal, percent } from '../../../analysis/wording.js';
 import { pairedEffects, type Effect } from './paired-effects.js';
 import { linksIn, onRandomLinks, type Sample, type Samples } from './samples.js';
@@ -42,18 +42,13 @@ function effectsIn({ name, labels, columns, samples: all }: Series): (Effect | s
       ({ params, share }) => `${params.links}${share < 1 ? ` (${percent(share)})` : ''}`,
     );
 
-    return {
-      name,
-      columns,
-      samples,
-      claim: contrast(`${who} against random links in ${name}`, samples, weights),
-      labels: { ...labels, manager, links, spent, random_links: against.join(', ') },
-      said: {
-        more: `In ${name}, ${who} gave more welfare than random links at equal spend`,
-        less: `In ${name}, ${who} gave less welfare than random links at equal spend`,
-        notFound: `In ${name}, ${who} did not clearly differ from random links at equal spend`,
-      },
+    const claim = contrast(`${who} against random links in ${name}`, samples, weights);
+    const said = {
+      found: `In ${name}, ${who} gave ${rose(claim) ? 'more' : 'less'} welfare than random links at equal spend`,
+      notFound: `In ${name}, ${who} did not clearly differ from random links at equal spend`,
     };
+    const own = { manager, links, spent, random_links: against.join(', ') };
+    return { name, columns, samples, claim, said, labels: { ...labels, ...own } };
   });
 }
 

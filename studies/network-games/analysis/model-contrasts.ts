@@ -1,6 +1,6 @@
 import { groups, sort } from 'd3-array';
 import type { Part } from '../../../analysis/combine.js';
-import { compare, contrast } from '../../../analysis/compare.js';
+import { compare, contrast, rose } from '../../../analysis/compare.js';
 import { everyPair } from '../../../analysis/controls.js';
 import { pairedEffects, type Effect } from './paired-effects.js';
 import { linksIn, onRandomLinks, type Sample, type Samples } from './samples.js';
@@ -18,12 +18,11 @@ export function modelLevels(played: Samples): Part {
   const effects = seriesOf(played, ['model']).flatMap(({ name, labels, columns, samples }) =>
     withEarlier(samples).map(([b, a]): Effect => {
       const [model, reference] = [modelIn(a), modelIn(b)];
+      const claim = compare(`the welfare of ${model} against ${reference} in ${name}`, a, b);
       const said = {
-        more: `In ${name}, ${model} reached more welfare than ${reference}`,
-        less: `In ${name}, ${model} reached less welfare than ${reference}`,
+        found: `In ${name}, ${model} reached ${rose(claim) ? 'more' : 'less'} welfare than ${reference}`,
         notFound: `In ${name}, ${model} and ${reference} showed no clear difference in welfare`,
       };
-      const claim = compare(`the welfare of ${model} against ${reference} in ${name}`, a, b);
       const row = { name, columns, labels: { ...labels, model, reference }, samples: [a, b] };
       return { ...row, claim, said: b === samples[0] ? undefined : said };
     }),
@@ -51,18 +50,13 @@ function gainsIn({ name, labels, columns, samples: all }: Series): Effect[] {
     const step = `In ${name}, going from ${from_links} to ${to_links} links`;
     const about = `what ${model} and ${reference} gained from links in ${name}`;
 
-    return {
-      name,
-      columns,
-      samples,
-      claim: contrast(about, samples, [1, -1, -1, 1]),
-      labels: { ...labels, from_links, to_links, model, reference },
-      said: {
-        more: `${step} was better for ${model} than for ${reference}`,
-        less: `${step} was worse for ${model} than for ${reference}`,
-        notFound: `${step} was not clearly better or worse for ${model} than for ${reference}`,
-      },
+    const claim = contrast(about, samples, [1, -1, -1, 1]);
+    const said = {
+      found: `${step} was ${rose(claim) ? 'better' : 'worse'} for ${model} than for ${reference}`,
+      notFound: `${step} was not clearly better or worse for ${model} than for ${reference}`,
     };
+    const compared = { from_links, to_links, model, reference };
+    return { name, columns, samples, claim, said, labels: { ...labels, ...compared } };
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Part } from '../../../analysis/combine.js';
-import { figuresOf, rose, type Comparison } from '../../../analysis/compare.js';
+import { figuresOf, type Comparison } from '../../../analysis/compare.js';
 import { ends, falseDiscoveryRate, once, type Fields } from '../../../analysis/fields.js';
 import type { Layout } from '../../../analysis/table.js';
 import type { Wording } from '../../../analysis/verdicts.js';
@@ -12,18 +12,11 @@ import type { Series } from './series.js';
 export interface Effect extends Series {
   claim: Comparison;
   /** Left out where the common analysis words the same contrast. */
-  said?: { more: string; less: string; notFound: string } | undefined;
+  said?: Pick<Wording, 'found' | 'notFound'> | undefined;
 }
 
 /** The paper's paired bootstrap. */
 export const bootstrapOf = once(({ claim }: Effect) => bootstrapMean(claim.totals.values()));
-
-function wordingOf({ claim, said, samples }: Effect): Wording | undefined {
-  if (!said) return undefined;
-
-  const found = rose(claim) ? said.more : said.less;
-  return { ...said, found, figures: figuresOf(claim), confound: confoundIn(samples) };
-}
 
 interface EffectsLayout<T> extends Pick<Layout<T>, 'name' | 'title' | 'caption' | 'fields'> {
   /** What the claims are about. */
@@ -47,7 +40,8 @@ export function pairedEffects<T extends Effect>(
       'correction of a sign-flip p over this table. Findings rest on the adjusted p, which allows for every test in the report.',
     headers: { p_blocked: 'Sign-flip p' },
     main: [...labels, 'difference', 'low', 'high', 'q', 'tost_p', 'p_adjusted'],
-    wording: wordingOf,
+    wording: ({ said, claim, samples }) =>
+      said && { ...said, figures: figuresOf(claim), confound: confoundIn(samples) },
     brevity: { about: layout.about, most: 3 },
     fields: {
       ...layout.fields,

@@ -2,7 +2,7 @@ import { ALPHA } from '../../../analysis/alpha.js';
 import { withoutCopies } from '../../../analysis/arms.js';
 import { endsOf, pointFigure } from '../../../analysis/charts/figure.js';
 import type { Part } from '../../../analysis/combine.js';
-import { compare } from '../../../analysis/compare.js';
+import { compare, rose } from '../../../analysis/compare.js';
 import { groupCells } from '../../../analysis/groups.js';
 import { counted } from '../../../core/values/text.js';
 import { tost } from '../../../stats/tost.js';
@@ -17,12 +17,7 @@ const CONTRASTS = [
   ['front', 'back'],
 ] as const;
 
-interface Contrast extends Effect {
-  treated: Sample;
-  equivalent: boolean;
-}
-
-function contrastsIn({ name, labels, columns, samples }: Series, marginInSds: number): Contrast[] {
+function contrastsIn({ name, labels, columns, samples }: Series, marginInSds: number) {
   const bySchedule = new Map(samples.map((sample) => [sample.params.schedule, sample]));
   const sd = bySchedule.get('constant')?.sd ?? null;
   const margin = sd === null ? null : marginInSds * sd;
@@ -44,15 +39,14 @@ function contrastsIn({ name, labels, columns, samples }: Series, marginInSds: nu
       equivalent: (tost_p ?? 1) < ALPHA && !claim.obstacle && !claim.unhealthy,
       labels: { ...labels, contrast: `${treated} − ${control}`, margin, tost_p },
       said: {
-        more: `In ${name}, the ${treated} schedule gave more welfare than ${control}`,
-        less: `In ${name}, the ${treated} schedule gave less welfare than ${control}`,
+        found: `In ${name}, the ${treated} schedule gave ${rose(claim) ? 'more' : 'less'} welfare than ${control}`,
         notFound: `In ${name}, the ${treated} and ${control} schedules showed no clear difference`,
       },
     };
   });
 }
 
-function figure(effects: Contrast[], axes: string[]): Part {
+function figure(effects: (Effect & { treated: Sample })[], axes: string[]): Part {
   const cells = effects.map(({ treated }) => treated.cell);
   const panels = groupCells({ axes, cells }, { tested: ['schedule', 'links'], always: ['game'] });
   const rows = effects.map((it) => ({
