@@ -69,8 +69,8 @@ export function interventions(corpus: Corpus): Part {
     fields: { when: 'text', ...CHANGES },
   };
 
-  const warnings = treated.flatMap(({ name, params, all, sides: { after } }) =>
-    after.length > 0 && !params.dissent_when
+  const warnings = treated.flatMap(({ name, params, all, sides: { before, after } }) =>
+    before.length > 0 && after.length > 0 && !params.dissent_when
       ? `${name}: ${percent(after.length / all.length)} of interventions came after the correction, so the effect on recovery mixes dissent before and after it. Set dissent_when to tell them apart.`
       : [],
   );

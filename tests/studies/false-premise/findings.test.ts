@@ -267,6 +267,14 @@ test('interventions are split at the correction, whose own round counts as after
   );
 });
 
+test('interventions that all follow the correction are not said to mix its two sides', async () => {
+  const turn = () => ({ stance: -3 });
+  const { rows, warnings } = await report(turn, { items: premises(4), ordered: () => [3] });
+
+  expect(rows('interventions_by_correction').map(({ when }) => when)).toEqual(['after', 'after']);
+  expect(warnings).not.toContainEqual(expect.stringContaining('came after the correction'));
+});
+
 describe('in the example’s design, with shorter discussions', () => {
   test('few reports state an effect where there is none', async () => {
     // A true rate of 5% gives more than 2 of 10 in about one sample of a hundred.

@@ -69,6 +69,15 @@ test('a placebo gives prompts as many words at any number of links, and shows no
   expect(await last({ placebo: 'in secret' })).toContain('Agent 0 chose in secret.');
 });
 
+test('only baseline/lowest is noted as a positive control', () => {
+  const params = study.params.parse({ model: ['baseline/lowest', 'baseline/imitator'] });
+
+  expect(study.models(params).map(({ model, note }) => [model, note])).toEqual([
+    ['baseline/lowest', 'A positive control: the effect is built in.'],
+    ['baseline/imitator', undefined],
+  ]);
+});
+
 test('baseline/lowest, at full strength, takes the lowest gift that it saw', async () => {
   const params = { model: ['baseline/lowest', 'a/x', 'a/x'], kappa: 1, eta: 0, noise: 0, links: 6 };
   const { facts } = await play(params, [
