@@ -1,5 +1,12 @@
 import { z } from 'zod';
 
+export const aboutSchema = z.object({
+  version: z.string(),
+  role: z.enum(['operator', 'reader']),
+  studies: z.array(z.string()),
+});
+export type About = z.infer<typeof aboutSchema>;
+
 export const verificationSchema = z.object({
   episodes: z.number().describe('How many were replayed.'),
   scored: z.number().optional().describe("How many transcripts of the sweep's scores were."),
@@ -19,10 +26,7 @@ export const diagnosisSchema = z.object({
     z.object({ name: z.string(), state: z.enum(['ok', 'unused', 'failed']), detail: z.string() }),
   ),
 });
-export type Diagnosis = z.infer<typeof diagnosisSchema>;
-export type Check = Diagnosis['checks'][number];
-
-export const sweepNamesSchema = z.object({ sweeps: z.array(z.string()) });
+export type Check = z.infer<typeof diagnosisSchema>['checks'][number];
 
 export const servedModelsSchema = z.object({
   endpoints: z.array(

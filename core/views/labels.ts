@@ -17,5 +17,3 @@ export const filledSheetSchema = z.object({
     .max(MAX_SHEET_ROWS),
 });
 export type FilledSheet = z.infer<typeof filledSheetSchema>;
-
-export const labelsAddedSchema = z.object({ labels: z.number(), blank: z.number() });

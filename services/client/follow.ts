@@ -3,16 +3,18 @@ import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { eventSchema, type MurmurEvent } from '../../core/events/event.js';
 import { codeOf, NotFoundError, UnavailableError } from '../../core/input/errors.js';
 import type { Http } from './http.js';
+import { searchOf } from './search.js';
 
 const REMOVED = 'the sweep was removed while its events were read';
 
 /** Reads a stream of server-sent events to the sweep's end, going on from its cursor when the line breaks. */
 export async function* followEvents(
   http: Http,
-  path: string,
+  sweep: string,
   from: { after: number; type: string },
   signal: AbortSignal | undefined,
 ): AsyncGenerator<MurmurEvent> {
+  const path = `/v1/sweeps/${encodeURIComponent(sweep)}/events/stream`;
   let { after } = from;
   let source: string | undefined;
   let reached = false;
@@ -23,7 +25,7 @@ export async function* followEvents(
     const decoder = new TextDecoder();
 
     try {
-      const body = await http.stream(path, { query: { ...from, after }, signal });
+      const body = await http.stream(path + searchOf({ ...from, after }), { signal });
       reached = true;
 
       for await (const chunk of body) {

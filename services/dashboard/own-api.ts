@@ -1,30 +1,22 @@
 import type { FastifyRequest } from 'fastify';
-import type { z } from 'zod';
-import { errorSchema, InputError, UnavailableError } from '../../core/input/errors.js';
+import { errorFrom } from '../api/errors.js';
+import { methodsOf, type Methods } from '../client/methods.js';
 
 /**
  * Asks this server's own /v1 with the rights of `request`. That is the API itself on a cluster, and
- * forwards in `murmur ui`. With a body it is a POST.
+ * forwards in `murmur ui`.
  */
-export async function askApi<T>(
-  request: FastifyRequest,
-  schema: z.ZodType<T>,
-  path: string,
-  body?: object,
-): Promise<T> {
+export function ownApi(request: FastifyRequest): Methods {
   const { authorization, host } = request.headers;
-  const answer = await request.server.inject({
-    method: body ? 'POST' : 'GET',
-    url: `/v1/${path}`,
-    headers: { ...(host && { host }), ...(authorization && { authorization }) },
-    ...(body && { body }),
-  });
-  const { statusCode } = answer;
-  if (statusCode === 200) return schema.parse(answer.json());
+  const headers = { ...(host && { host }), ...(authorization && { authorization }) };
 
-  const { error, problems } = errorSchema.parse(answer.json());
-  if (statusCode === 400) throw new InputError(problems ?? error);
-  throw statusCode > 500
-    ? new UnavailableError(error)
-    : Object.assign(new Error(error), { statusCode });
+  return methodsOf(async (url, { method, json }) => {
+    const { statusCode, body } = await request.server.inject({ method, url, headers, body: json });
+    if (statusCode === 200) return JSON.parse(body);
+
+    const error = errorFrom(statusCode, body);
+    // A refused token, say, is no fault of a draft's, and keeps its status.
+    const isOther = statusCode > 400 && statusCode < 500;
+    throw isOther ? Object.assign(new Error(error.message), { statusCode }) : error;
+  });
 }
