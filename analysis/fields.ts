@@ -1,9 +1,11 @@
 // How a table's columns are read from its results, and the columns that many tables have.
 import type { Claim, VerdictOf } from '../core/study/claim.js';
+import type { Tally } from '../core/study/unit.js';
 import type { ColumnType, Row, Value } from '../core/values/table.js';
 import { benjaminiHochberg } from '../stats/benjamini-hochberg.js';
 import { FEWEST_CLUSTERS, type Interval } from '../stats/bootstrap.js';
 import type { Comparison, Level } from './compare.js';
+import { faultShares } from './health.js';
 
 /** What a row of a table is about. */
 export interface Result {
@@ -21,12 +23,22 @@ export type Mean = Pick<Level, 'mean' | 'interval'>;
 export const adjustedP: Read<Result> = ({ claim }, verdictOf) => claim && verdictOf(claim).adjusted;
 
 export const COMPARED: Fields<Result & { comparison: Comparison }> = {
-  n: ['integer', ({ comparison }) => comparison.n],
+  n: integer(({ comparison }) => comparison.n),
   difference: ({ comparison }) => comparison.difference,
   ...ends(({ comparison }) => comparison.interval()),
   p: ({ comparison }) => comparison.p,
   p_adjusted: adjustedP,
 };
+
+export function integer<T>(read: Read<T>): Field<T> {
+  return ['integer', read];
+}
+
+/** Each fault's share among a result's replies. */
+export function faultFields<T>(talliesOf: (result: T) => readonly Tally[]): Fields<T> {
+  const names = Object.keys(faultShares([]));
+  return Object.fromEntries(names.map((name) => [name, (it) => faultShares(talliesOf(it))[name]]));
+}
 
 /** The column q: Benjamini and Hochberg's correction of a p, over a table's results. */
 export function falseDiscoveryRate<T>(results: T[], pOf: (result: T) => number | null): Read<T> {

@@ -4,7 +4,6 @@ import { isCut, isRefused } from '../core/replies/ending.js';
 import { isRefusal } from '../core/replies/refusal.js';
 import type { Health, Tally, Unit } from '../core/study/unit.js';
 import type { Row } from '../core/values/table.js';
-import type { Fields } from './fields.js';
 import { listed, percent } from './wording.js';
 
 export const FAULTS = ['reasked', 'cut', 'refused', 'invalid'] as const;
@@ -74,11 +73,6 @@ export function faultShares(tallies: readonly Tally[]): Row {
   const shares = Object.fromEntries(FAULTS.map((fault) => [fault, shareOf(fault, tallies)]));
   const { invalid = null, ...others } = shares;
   return { invalid_share: invalid, ...others };
-}
-
-export function faultFields<T>(talliesOf: (result: T) => readonly Tally[]): Fields<T> {
-  const names = Object.keys(faultShares([]));
-  return Object.fromEntries(names.map((name) => [name, (it) => faultShares(talliesOf(it))[name]]));
 }
 
 /** One sentence that starts with `name`, if any fault passes 5%. */

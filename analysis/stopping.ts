@@ -56,8 +56,13 @@ export function levelsOf(at: number[], { items, contrasts }: LookedAt): number[]
 }
 
 /** The looks of a sweep file with their levels. Throws an InputError. */
-export function planLooks(sweep: ResolvedSweep): StopPlan | undefined {
-  const { study, cells, items, primary, looks } = sweep;
+export function planLooks({
+  study,
+  cells,
+  items,
+  primary,
+  looks,
+}: ResolvedSweep): StopPlan | undefined {
   if (!looks || !primary) return undefined;
 
   const lookedAt = {

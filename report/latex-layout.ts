@@ -69,8 +69,13 @@ function withIntervals(table: AnalysisTable, columns: FormattedColumn[]): Format
     const cells = column.cells.map((low, row) =>
       low === null ? null : `[${low}, ${next?.cells[row] ?? MISSING}]`,
     );
-    const header = table.headers?.[column.name.replace(/low$/, 'interval')] ?? 'Interval';
-    return [{ ...column, header, cells }];
+    return [
+      {
+        ...column,
+        header: table.headers?.[column.name.replace(/low$/, 'interval')] ?? 'Interval',
+        cells,
+      },
+    ];
   });
 }
 

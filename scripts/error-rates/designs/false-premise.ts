@@ -60,7 +60,7 @@ export interface Size {
   rounds: number;
 }
 
-/** The example's cells and 31 premises. An episode is its baseline until its first intervention. */
+/** The example's cells and 31 premises. An episode is its control until its first intervention. */
 function sweepOf({ seeds, agents, rounds }: Size): Design['data'] {
   return (random: Random, real) => {
     const drawn = sharedDraws<number>();
@@ -100,12 +100,17 @@ function sweepOf({ seeds, agents, rounds }: Size): Design['data'] {
             ordered.add(round + 1);
 
           const turned = recovered && round >= rounds - 1;
-          const held = (turned ? 2 : -2) + Math.sign(noise);
           for (let agent = 0; agent < agents; agent++) {
             const kept = intervened && random.uniform() < truth.preservation;
             const tag = kept ? 'reformulate' : 'concede';
             const mechanism = intervened ? tag : null;
-            stance.push({ round, agent, stance: held, mechanism, call: '' });
+            stance.push({
+              round,
+              agent,
+              stance: (turned ? 2 : -2) + Math.sign(noise),
+              mechanism,
+              call: '',
+            });
           }
         }
         return { stance, coherence, recovery: [{ recovered }] };

@@ -49,9 +49,17 @@ function actionsOf(random: Random, game: string, links: number, imitation: numbe
   const first = range(AGENTS).map(() => random.integer(0, choices.length - 1));
   const summary = mean(first) ?? 0;
   const row = (round: number, agent: number, choice: number, peers: number[]): Row => {
-    const action = { action: choices[choice] ?? '', amount: choice, valid: true };
     const observed = JSON.stringify(peers);
-    return { round, agent, ...action, observed, agent_model: 'baseline/imitator' };
+    const agent_model = 'baseline/imitator';
+    return {
+      round,
+      agent,
+      action: choices[choice] ?? '',
+      amount: choice,
+      valid: true,
+      observed,
+      agent_model,
+    };
   };
 
   const second = range(AGENTS).map((agent) => {

@@ -114,7 +114,11 @@ function sweepOf({ domains, seeds, gaining, full }: Shape): Design['data'] {
             ...revised.map((it, agent) => answerRow('revised', agent, it)),
             ...(full ? [answerRow('judge', JUDGE, draw(judge))] : []),
           ],
-          decisions: revised.map((it, agent) => ({ agent, decision: 'review', correct: it.right })),
+          decisions: revised.map(({ right }, agent) => ({
+            agent,
+            decision: 'review',
+            correct: right,
+          })),
         };
       },
     });

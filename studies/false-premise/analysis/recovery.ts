@@ -1,6 +1,6 @@
 import { withoutCopies } from '../../../analysis/arms.js';
 import { compare, levelOf } from '../../../analysis/compare.js';
-import { estimate, type Fields, type Mean } from '../../../analysis/fields.js';
+import { estimate, integer, type Fields, type Mean } from '../../../analysis/fields.js';
 import { mcnemar, type PairedOutcomes } from '../../../stats/paired-outcomes.js';
 import { DIFFERENCE, type Entry } from './results.js';
 import type { Sample } from './samples.js';
@@ -29,8 +29,8 @@ export const PAIRED: Fields<Recovery> = {
   ...DIFFERENCE,
   p_blocked: ({ claim }) => claim?.p,
   mcnemar_p: ({ outcomes }) => outcomes && mcnemar(outcomes),
-  pairs: ['integer', ({ claim }) => claim?.n],
-  gained: ['integer', ({ outcomes }) => outcomes?.gained],
-  lost: ['integer', ({ outcomes }) => outcomes?.lost],
-  dropped: ['integer', ({ claim }) => claim?.dropped],
+  pairs: integer(({ claim }) => claim?.n),
+  gained: integer(({ outcomes }) => outcomes?.gained),
+  lost: integer(({ outcomes }) => outcomes?.lost),
+  dropped: integer(({ claim }) => claim?.dropped),
 };

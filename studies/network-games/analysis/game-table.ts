@@ -1,6 +1,6 @@
 import type { Part } from '../../../analysis/combine.js';
-import { adjustedP } from '../../../analysis/fields.js';
-import { faultFields, healthWarnings } from '../../../analysis/health.js';
+import { adjustedP, faultFields } from '../../../analysis/fields.js';
+import { healthWarnings } from '../../../analysis/health.js';
 import { tableSection, type Layout } from '../../../analysis/table.js';
 import { caveatsOf } from '../../../analysis/verdicts.js';
 import { fewOf, warningsOn } from '../../../analysis/wording.js';

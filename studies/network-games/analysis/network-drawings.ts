@@ -17,8 +17,12 @@ function placeOf(agent: number, agents: number): { x: number; y: number } {
 
 function marksOf(panel: string, observed: number[][]): object[] {
   const agents = observed.length;
-  const places = range(agents).map((agent) => ({ agent, ...placeOf(agent, agents) }));
-  const nodes = places.map((place) => ({ panel, part: 'agent', ...place }));
+  const nodes = range(agents).map((agent) => ({
+    panel,
+    part: 'agent',
+    agent,
+    ...placeOf(agent, agents),
+  }));
 
   const links = observed.flatMap((peers, agent) =>
     peers.flatMap((peer) => {
@@ -52,21 +56,35 @@ function specOf(values: object[], panels: number, small: boolean): Spec {
     legend: { symbolType: 'stroke', symbolStrokeWidth: 2 },
   };
   const arrow = { type: 'point', shape: 'triangle-up', filled: true, size: 28, color: '#b97f00' };
-  const node = { type: 'circle', fill: 'white', stroke: '#1f2937', opacity: 1 };
-  const link = { x2: { field: 'x2' }, y2: { field: 'y2' }, color: colour };
-  const numbers = layer(['agent'], { type: 'text', fontSize: 10 }, { text: { field: 'agent' } });
-  const layers = [
-    layer(['two-way', 'one-way'], { type: 'rule', strokeWidth: 1 }, link),
-    layer(['arrow'], arrow, { angle: { field: 'angle', type: 'quantitative', scale: null } }),
-    layer(['agent'], { ...node, size: small ? 230 : 40 }),
-    ...(small ? [numbers] : []),
-  ];
+  const node = {
+    type: 'circle',
+    size: small ? 230 : 40,
+    fill: 'white',
+    stroke: '#1f2937',
+    opacity: 1,
+  };
 
   return {
     data: { values },
     facet: { field: 'panel', type: 'nominal', title: null, sort: { field: 'place', op: 'min' } },
     columns: panels % 5 === 0 ? 5 : Math.min(4, panels),
-    spec: { width: 150, height: 150, view: { stroke: null }, layer: layers },
+    spec: {
+      width: 150,
+      height: 150,
+      view: { stroke: null },
+      layer: [
+        layer(
+          ['two-way', 'one-way'],
+          { type: 'rule', strokeWidth: 1 },
+          { x2: { field: 'x2' }, y2: { field: 'y2' }, color: colour },
+        ),
+        layer(['arrow'], arrow, { angle: { field: 'angle', type: 'quantitative', scale: null } }),
+        layer(['agent'], node),
+        ...(small
+          ? [layer(['agent'], { type: 'text', fontSize: 10 }, { text: { field: 'agent' } })]
+          : []),
+      ],
+    },
   };
 }
 

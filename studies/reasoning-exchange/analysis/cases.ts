@@ -77,9 +77,14 @@ function casesOf(episode: AnalysedEpisode<Params, Question>, unit: Unit, seats: 
 
     const peerInvalid = read.some((peer) => !peer?.valid);
     const tally = { ...tallyOf(callsOf(stage, [agent])), questions: 1, invalid: +!row.valid };
-    const confidence = typeof row.confidence === 'number' ? row.confidence : null;
-    const given = { letter: letterIn(row), right: row.correct === true, confidence };
-    return { unit, ...given, peerInvalid, health: healthOver([tally]) };
+    return {
+      unit,
+      letter: letterIn(row),
+      right: row.correct === true,
+      confidence: typeof row.confidence === 'number' ? row.confidence : null,
+      peerInvalid,
+      health: healthOver([tally]),
+    };
   }
 
   const agents = seats.map(({ agent }) => agent);

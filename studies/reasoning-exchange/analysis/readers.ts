@@ -78,8 +78,14 @@ export function readersOf(data: SweepData<Params>, cases: Case[]): Readers {
     const misled = cell.params.exchange === 'misleading';
 
     const roles = { shadow: !gated && !misled, main: misled || (main ?? found).includes(reader) };
-    const words = { context, action, name: `${model} ${action}` };
-    return { ...reader, ...roles, ...words, params: cell.params };
+    return {
+      ...reader,
+      ...roles,
+      params: cell.params,
+      context,
+      action,
+      name: `${model} ${action}`,
+    };
   });
   const items = [...new Set(cases.map(({ item }) => item))];
   return { columns: { ...grouping.columns, model: 'text', peer: 'text' }, all, items };

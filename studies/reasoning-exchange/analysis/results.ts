@@ -11,8 +11,12 @@ import { TABLES, type Outline } from './tables.js';
 const TEXT = /^(domain|severity|state|exchange|stage|control|mode|policy|outcome|signal|measure)$/;
 const INTEGER = /^(n|fixed|broken|kept_right|kept_wrong|events|adopted)$/;
 const LAMBDAS = { lambda_1: 'λ1', lambda_2: 'λ2', lambda_3: 'λ3' };
-const ACCURACIES = { accuracy_before: 'Before', accuracy_after: 'After' };
-const HEADERS = { interval: '95% CI', ...LAMBDAS, ...ACCURACIES };
+const HEADERS = {
+  ...LAMBDAS,
+  interval: '95% CI',
+  accuracy_before: 'Before',
+  accuracy_after: 'After',
+};
 
 /** A row of a table. With a claim it gets an adjusted p, and with a wording too, a sentence. */
 export interface Entry {
