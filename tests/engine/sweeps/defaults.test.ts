@@ -52,12 +52,16 @@ async function importStored(stored: string, name = stored, change = (line: strin
     .toString()
     .trim()
     .split('\n');
-  const body = lines
-    .slice(0, -1)
-    .map((line) => `${change(line)}\n`)
-    .join('');
-  const end = JSON.stringify({ record: 'end', sha256: hash('sha256', body) });
-  await api.import(() => Readable.from([`${body}${end}\n`]), name);
+  // The sweep and each of its scores end in a checksum of their own.
+  let [archive, part] = ['', ''];
+  for (const line of lines) {
+    if (JSON.parse(line).record !== 'end') part += `${change(line)}\n`;
+    else {
+      archive += `${part}${JSON.stringify({ record: 'end', sha256: hash('sha256', part) })}\n`;
+      part = '';
+    }
+  }
+  await api.import(() => Readable.from([archive]), name);
 }
 
 const GAME = { seeds: 2, params: { agents: 2, rounds: 2 }, grid: { game: 'stag_hunt' } };
