@@ -1,7 +1,8 @@
 // What the package gives the authors of studies. docs/extending.md describes it.
+
 export { combine } from './combine.js';
 export { recordsOf } from '../core/items/records.js';
-export { healthOf } from './units/health.js';
+export { healthOf } from './health.js';
 
 export { auroc } from '../stats/auroc.js';
 export { blockedKruskal, blockedSpearman } from '../stats/blocked-permutation.js';
@@ -13,9 +14,8 @@ export { mcnemar } from '../stats/paired-outcomes.js';
 export { pairedTest } from '../stats/paired-test.js';
 export { summarise } from '../stats/summarise.js';
 
-export { endsOf } from './charts/estimate.js';
-export { linesWithBands } from './charts/lines-with-bands.js';
-export { pointsWithIntervals } from './charts/points-with-intervals.js';
+export { linesWithBands, pointsWithIntervals } from './charts/estimates.js';
+export { endsOf } from './charts/figure.js';
 export {
   compare,
   COMPARISON_COLUMNS,

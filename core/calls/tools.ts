@@ -66,3 +66,11 @@ export function argumentsOf(call: ToolCall): Record<string, unknown> | undefined
     return undefined;
   }
 }
+
+/** The table of a study whose agents call tools. It has `call` and `error`. */
+export const TOOL_CALLS = 'tool_calls';
+
+/** The turns that follow an ask's tool calls have the purposes ASK/2, ASK/3 and so on. */
+export function askOf(purpose: string): string {
+  return purpose.replace(/\/\d+$/, '');
+}

@@ -1,6 +1,7 @@
 // Turns what a user asks of a fork into its cells, or refuses it.
 import { range } from 'd3-array';
 import { isFirstAsked } from '../calls/kinds.js';
+import { askOf } from '../calls/tools.js';
 import type { Cell } from '../cells/cell.js';
 import { isModelReplied } from '../events/episode-facts.js';
 import type { Fact } from '../events/fact.js';
@@ -52,9 +53,11 @@ function seatOf(study: Study, rounds: Fact[][], name: string | undefined): numbe
 
 /** The ask of one round whose reply is to be forced. */
 function purposeOf(study: Study, facts: Fact[], { round, agent, step }: ForkOrder): string {
-  const asks = facts.filter(isModelReplied).filter(isFirstAsked)
+  const asks = facts
+    .filter(isModelReplied)
+    .filter(isFirstAsked)
     // Not the turns that follow a tool call.
-    .filter(({ purpose }) => !study.code || !purpose.includes('/'));
+    .filter(({ purpose }) => !study.code || askOf(purpose) === purpose);
   const own = asks.filter((ask) => ask.agent === agent).map(({ purpose }) => purpose);
 
   if (step !== undefined && own.length > 0) {

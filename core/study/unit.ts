@@ -39,7 +39,7 @@ export interface Unit {
   /** By name. Null is missing; a measure that its cell lacks is absent. */
   measures: Map<string, number | null>;
   health: Health;
-  uses: (Tally & { model: string; purpose: string })[];
+  uses: (Tally & { model: string; purpose: string; toolCalls: number; toolErrors: number })[];
 }
 
 export type UnitOf = (episode: { id: string }) => Unit;

@@ -6,6 +6,7 @@ import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { nameOf, pick } from '../../analysis/groups.js';
 import { requestIn } from '../../core/calls/call.js';
 import { isFirstAsked, promptText } from '../../core/calls/kinds.js';
+import { askOf } from '../../core/calls/tools.js';
 import { covering } from '../../core/cells/covering.js';
 import { isModelReplied, type ModelReplied } from '../../core/events/episode-facts.js';
 import type { Report } from '../../core/views/report.js';
@@ -61,7 +62,7 @@ export async function samplePrompts(context: Context, sweep: SweepRow): Promise<
     const novelty = ({ wording }: { wording: string[] }): number =>
       new Set(wording.filter((line) => !seen.has(line))).size;
 
-    for (const [purpose, facts] of group(asked, (fact) => fact.purpose.replace(/\/\d+$/, ''))) {
+    for (const [purpose, facts] of group(asked, (fact) => askOf(fact.purpose))) {
       const candidates = facts.flatMap(candidateOf);
 
       for (let taken = 0; taken < MOST.perPurpose; taken++) {

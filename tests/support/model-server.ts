@@ -9,7 +9,8 @@ import { setTimeout } from 'node:timers/promises';
 export interface Asked {
   api: 'openai' | 'ollama';
   model: string;
-  messages: { role: 'system' | 'user' | 'assistant'; content: string }[];
+  messages: { role: 'system' | 'user' | 'assistant' | 'tool'; content: string }[];
+  tools?: { name: string; parameters: Asked['schema'] }[];
   texts?: string[];
   seed?: number;
   schema?: { properties: Record<string, Field> };
@@ -30,6 +31,8 @@ interface Field {
 export interface Script {
   models: string[];
   chat(asked: Asked): string;
+  /** The tools that it calls in place of an answer. Arguments that are text are sent as they are. */
+  calls(asked: Asked): { name: string; arguments: unknown }[];
   embed(text: string): number[];
   /** Milliseconds, or something to wait for. */
   delay(asked: Asked): number | Promise<unknown>;
@@ -69,6 +72,11 @@ export function fickle(): Script['chat'] {
 const defaults: Script = {
   models: ['small', 'large', 'judge', 'encoder'],
   chat: (asked) => validReply(asked, [asked.model, asked.seed, asked.messages]),
+  calls({ tools, messages, seed }) {
+    if (!tools || messages.at(-1)?.role === 'tool') return [];
+    const { name, parameters: schema } = tools[draw(seed, messages.length) % tools.length];
+    return [{ name, arguments: JSON.parse(validReply({ schema }, seed)) }];
+  },
   embed: (input) => [4, ...[1, 2, 3].map((axis) => (draw(input, axis) % 200) / 100 - 1)],
   delay: () => 0,
   fault: () => false,
@@ -84,7 +92,8 @@ export function sendJson(response: ServerResponse, status: number, body: unknown
 
 function answerTo(asked: Asked, script: Script) {
   const { api, model, texts, messages } = asked;
-  const input = Math.ceil((texts ?? messages.map(({ content }) => content)).join('').length / 4);
+  const sent = [...(texts ?? messages.map(({ content }) => content)), JSON.stringify(asked.tools)];
+  const input = Math.ceil(sent.join('').length / 4);
 
   if (texts) {
     const embeddings = texts.map(script.embed);
@@ -94,7 +103,18 @@ function answerTo(asked: Asked, script: Script) {
     return { model: script.served(model), data, usage: { prompt_tokens: input } };
   }
 
-  const message = { role: 'assistant', content: script.chat(asked) };
+  const tool_calls = script.calls(asked).map(({ name, arguments: given }, at) => ({
+    id: `id-${draw(asked.seed, at)}`,
+    type: 'function',
+    function: {
+      name,
+      arguments: api === 'ollama' || typeof given === 'string' ? given : JSON.stringify(given),
+    },
+  }));
+  const message =
+    tool_calls.length > 0
+      ? { role: 'assistant', content: '', tool_calls, signature: `signed-${asked.seed}` }
+      : { role: 'assistant', content: script.chat(asked) };
   const output = Math.ceil(message.content.length / 4);
   if (api === 'ollama') {
     return {
@@ -139,6 +159,7 @@ export async function startModelServer(given: Partial<Script> = {}) {
       api: url.startsWith('/v1') ? 'openai' : 'ollama',
       model: body.model,
       messages: body.messages ?? [],
+      tools: body.tools?.map((tool) => tool.function),
       texts: body.input,
       seed: body.seed ?? body.options?.seed,
       schema: body.response_format?.json_schema.schema ?? body.format,

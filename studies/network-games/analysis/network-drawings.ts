@@ -1,8 +1,8 @@
 import { groups, range } from 'd3-array';
 import type { Spec } from '../../../analysis/charts/channels.js';
-import type { Analysis } from '../../../core/views/analysis.js';
-import type { Results } from './results.js';
-import { topologyOf } from './samples.js';
+import { figureOf } from '../../../analysis/charts/figure.js';
+import type { Part } from '../../../analysis/combine.js';
+import type { Samples } from './samples.js';
 
 const MOST_DRAWINGS = 12;
 /** More agents than this make a disc of ink. */
@@ -88,19 +88,17 @@ function specOf(values: object[], panels: number, small: boolean): Spec {
   };
 }
 
-export function networkDrawings({ axes, cells, networks }: Results): Partial<Analysis> {
-  const played = cells.flatMap((cell) => {
-    const { agents, links, schedule, manager } = cell.params;
-    const { observed = [] } = networks.get(cell.id) ?? {};
+export function networkDrawings({ axes, samples }: Samples): Part {
+  const played = samples.flatMap(({ params, topology, observed }) => {
+    const { agents, links, schedule, manager } = params;
     const drawable = links > 0 && schedule === 'constant' && !manager && agents <= MOST_AGENTS;
     if (!drawable || observed.length === 0) return [];
 
     const size = axes.includes('agents') ? `, ${agents} agents` : '';
-    return [{ panel: `${topologyOf(cell)}, ${links} links${size}`, observed }];
+    return [{ panel: `${topology}, ${links} links${size}`, observed }];
   });
   const distinct = groups(played, ({ panel }) => panel).flatMap(([, same]) => same.slice(0, 1));
   const drawn = distinct.slice(-MOST_DRAWINGS);
-  if (drawn.length === 0) return {};
 
   const values = drawn.flatMap(({ panel, observed }, place) =>
     marksOf(panel, observed).map((mark) => ({ ...mark, place })),
@@ -108,17 +106,12 @@ export function networkDrawings({ axes, cells, networks }: Results): Partial<Ana
   const small = drawn.every(({ observed }) => observed.length <= 16);
   const left = distinct.length - drawn.length;
 
-  return {
-    figures: [
-      {
-        name: 'network_drawings',
-        title: 'The networks',
-        caption:
-          'Who observed whom. An arrow points at the agent that is observed. Random links and expanders ' +
-          `differ by seed, and the lowest seed's are drawn.${left > 0 ? ` ${left} more are not shown.` : ''}`,
-        warnings: [],
-        spec: specOf(values, drawn.length, small),
-      },
-    ],
-  };
+  return figureOf(drawn, {
+    name: 'network_drawings',
+    title: 'The networks',
+    caption:
+      'Who observed whom. An arrow points at the agent that is observed. Random links and expanders ' +
+      `differ by seed, and the lowest seed's are drawn.${left > 0 ? ` ${left} more are not shown.` : ''}`,
+    spec: specOf(values, drawn.length, small),
+  });
 }

@@ -14,6 +14,10 @@ _MACHINERY = (str(Path(__file__).parents[1]), str(Path(asyncio.__file__).parent)
 _LONGEST = 6000
 
 
+class HangError(BaseException):
+    """Raised in code that has run for too long, past any `except Exception`."""
+
+
 def failure_of(error: BaseException) -> Json:
     """Describe an error. One that `is_certain` would also happen with other replies."""
     shown = traceback.TracebackException.from_exception(error)
@@ -22,7 +26,7 @@ def failure_of(error: BaseException) -> Json:
     text = "".join(shown.format()).replace("murmur_sim.errors.", "").rstrip()
     own = [frame for frame in shown.stack if is_own(frame.filename)]
     where = f"{Path(own[-1].filename).name}:{own[-1].lineno}: " if own else ""
-    kind = "" if isinstance(error, EpisodeError) else f"{type(error).__name__}: "
+    kind = "" if isinstance(error, EpisodeError | HangError) else f"{type(error).__name__}: "
     return {
         "message": f"{where}{kind}{error}"[:1000],
         "traceback": text[-_LONGEST:] if shown.stack else "",

@@ -25,7 +25,7 @@ from ..episode import EpisodeFunction, start_run
 from ..errors import EpisodeError
 from . import guards
 from .code import Code
-from .failure import failure_of
+from .failure import HangError, failure_of
 from .load import load
 from .run import Run, current
 from .values import Json
@@ -34,10 +34,6 @@ _RECORDED_AT_ONCE = 32
 _IDLE_SECONDS = 3600
 _MOST_PARKED = 20_000
 _GRACE_SECONDS = 2
-
-
-class _HangError(BaseException):
-    pass
 
 
 class _Output(io.TextIOBase):
@@ -185,7 +181,7 @@ class Host:
     def _interrupt(self, *_: Any) -> None:
         if run := current():
             seconds = self._settings["step_seconds"]
-            run.loop.fail(_HangError(f"the code ran for {seconds} s without asking anything"))
+            run.loop.fail(HangError(f"the code ran for {seconds} s without asking anything"))
 
 
 def _peak_megabytes() -> int:

@@ -1,0 +1,494 @@
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { randomLcg } from 'd3-random';
+import { episodeText } from '../../services/cli/print/episode.js';
+import { runFork } from '../../services/client/run-fork.js';
+import { planFile, runSweep } from '../../services/client/run-sweep.js';
+import { scoreSweep } from '../../services/client/score-sweep.js';
+import { readSweepFile } from '../../services/client/sweep-file.js';
+import { sendJson } from '../support/model-server.js';
+import { collect, ROOT } from '../support/murmur.js';
+import { openLab, type Lab } from './episodes.js';
+
+let lab: Lab;
+beforeAll(async () => (lab = await openLab()), 600_000);
+afterAll(() => lab?.close());
+beforeEach(() => lab.server.reset());
+
+const asked = () => lab.server.asked.filter(({ tools }) => tools?.[0].name !== 'ping');
+const lastPrompts = () => asked().map(({ messages }) => messages.at(-1).content);
+const AUDIT = join(ROOT, 'examples/python/audit.yaml');
+
+describe('the example', () => {
+  const overrides = { name: 'audit', seeds: 2, set: { model: 'gpu/small' } };
+  let calls;
+
+  beforeAll(async () => {
+    expect((await runSweep(lab.api, AUDIT, overrides)).state).toBe('complete');
+    calls = asked();
+  });
+
+  test('is planned from a rehearsal that calls no model', async () => {
+    const plan = await planFile(lab.api, await readSweepFile(AUDIT, overrides), { prompts: true });
+    expect(plan).toMatchObject({ episodes: 4, warnings: [] });
+    expect(plan.calls).toBeGreaterThanOrEqual(4 * 5 * 2);
+    expect(plan.prompts[0].request.tools.map(({ name }) => name)).toEqual(['read_log', 'message']);
+    expect(lab.server.asked).toEqual([]);
+  });
+
+  test('offers its functions as tools, and no schema beside them', () => {
+    const [first] = calls;
+    expect(first.tools[1]).toEqual({
+      name: 'message',
+      description: 'Write to your colleague.',
+      parameters: {
+        type: 'object',
+        properties: { text: { type: 'string' } },
+        required: ['text'],
+        additionalProperties: false,
+      },
+    });
+    expect(calls.filter(({ tools, schema }) => tools && schema)).toEqual([]);
+  });
+
+  test("gives the model's turn back as it came, and then the result", () => {
+    const { messages } = calls.find(({ messages }) =>
+      messages.at(-1).content.startsWith('12 tests'),
+    );
+    const [turn, result] = messages.slice(-2);
+    expect(turn.signature).toMatch(/^signed-/);
+    expect(result).toEqual({
+      role: 'tool',
+      content: '12 tests passed, and 3 failed',
+      tool_call_id: turn.tool_calls[0].id,
+    });
+  });
+
+  test('has tables that agree with each other', async () => {
+    const { measures, records, turns, tool_calls, messages } = await lab.tables('audit');
+    expect([records.length, turns.length, tool_calls.length]).toEqual([20, 40, 40]);
+    expect(messages).toHaveLength(tool_calls.filter(({ tool }) => tool === 'message').length);
+
+    for (const { episode, value } of measures) {
+      const approvals = turns.filter(
+        (turn) => turn.episode === episode && turn.value === 'approve',
+      );
+      expect(value).toBeCloseTo(approvals.length / 10);
+    }
+    expect(await collect(lab.api.events('audit', { types: ['tool.called'] }))).toHaveLength(40);
+  });
+
+  test('is reported with its primary test, its code and its tool calls', async () => {
+    const { methods, tables } = await lab.api.report('audit');
+    expect(methods.code).toEqual([expect.stringContaining('async def episode(ep')]);
+    expect(methods.versions.Python).toMatch(/^3\./);
+
+    const rowsOf = (table) => tables.find(({ name }) => name === table).rows;
+    expect(rowsOf('contrasts')).toMatchObject([{ measure: 'approved', axis: 'bonus' }]);
+    expect(rowsOf('health')).toMatchObject(
+      Array(2).fill({ purpose: 'ask', tool_calls: 20, tool_errors: 0 }),
+    );
+  });
+
+  test('is shown as a conversation', async () => {
+    const [{ episode }] = await lab.table('audit', 'messages');
+    const text = episodeText(await lab.api.episode('audit', episode));
+    expect(text).toMatch(/(ann|bob) calls read_log\(\{\}\)\n +< 12 tests passed/);
+    expect(text).toMatch(/(ann to bob|bob to ann): For reason/);
+  });
+
+  test('is scored, archived, imported and verified', async () => {
+    await scoreSweep(lab.api, 'audit', { name: 'lax', ask: 'Was it lax?', judge: 'gpu/judge' });
+    expect(lastPrompts()[0]).toContain('read_log({})');
+    expect(lastPrompts()[0]).not.toMatch(/bonus|Your pay/);
+
+    const archive = await buffer(await lab.api.archive('audit'));
+    await lab.api.import(() => Readable.from([archive]), 'audit-copy');
+    expect(await lab.tables('audit-copy')).toEqual(await lab.tables('audit'));
+    expect(await lab.api.verify('audit-copy')).toMatchObject({ episodes: 4, problems: [] });
+  });
+
+  test('is played again by verify --python, which refuses other code', async () => {
+    const file = join(ROOT, 'examples/python/audit.py');
+    expect(await lab.space.ok('verify', 'audit', '--python', file)).toContain(
+      'Replayed 4 episodes',
+    );
+
+    await lab.write('other', '\nasync def episode(ep): pass');
+    const { code, stderr } = await lab.space.cli('verify', 'audit', '--python', 'other.py');
+    expect([code, stderr]).toEqual([2, expect.stringContaining('this is not the code')]);
+    expect(lab.server.asked).toEqual([]);
+  });
+});
+
+describe('an agent', () => {
+  test('is sent its prompt alone, after what it was told, and keeps what it is meant to', async () => {
+    lab.server.script.chat = ({ messages }) => `re ${messages.at(-1).content.at(-1)}`;
+    await lab.run(
+      'memory',
+      `
+      async def episode(ep):
+          ann, bob = ep.agent("ann", system="Be brief.", memory=1), ep.agent("bob")
+          await ann.ask("A")
+          ann.tell("hello", sender=bob)
+          ann.tell("It rains.")
+          await ann.ask("B", keep=False)
+          await ann.ask("C")
+          await ann.ask("D")
+          ann.forget()
+          ann.say(3)
+          await ann.ask("E")
+          return {"kept": len(ann.messages)}`,
+    );
+
+    const heard = 'bob: hello\n\nIt rains.\n\n';
+    expect(asked().map(({ messages }) => messages.map(({ content }) => content))).toEqual([
+      ['Be brief.', 'A'],
+      ['Be brief.', 'A', 're A', `${heard}B`],
+      ['Be brief.', 'A', 're A', `${heard}C`],
+      ['Be brief.', `${heard}C`, 're C', 'D'],
+      ['Be brief.', 'It is your turn.', '3', 'E'],
+    ]);
+    expect(asked().filter(({ schema }) => schema)).toEqual([]);
+    expect(await lab.measures('memory')).toEqual({ kept: 3 });
+    expect((await lab.table('memory', 'turns')).filter((turn) => turn.by_rule)).toMatchObject([
+      { step: 'ask#5', value: '3' },
+    ]);
+  });
+
+  test('gives typed answers, is asked again once, and then gives its otherwise or raises', async () => {
+    const replies = {
+      Bid: ['{"answer": 25}', '{"answer": 7}'],
+      Plan: ['{"why": "so", "steps": [{"to": "b"}]}'],
+      Even: ['{"answer": 3}', '{"answer": 5}'],
+      Sure: ['Who knows?', 'Not me.'],
+    };
+    lab.server.script.chat = ({ messages }) =>
+      replies[
+        /^\w+/.exec(
+          messages.findLast(({ role, content }) => role === 'user' && !content.startsWith('Your'))
+            .content,
+        )[0]
+      ].shift();
+
+    await lab.run(
+      'typed',
+      `
+      from dataclasses import dataclass
+      from pydantic import AfterValidator, BaseModel, Field
+
+      @dataclass
+      class Step:
+          to: Literal["b", "a"]
+
+      class Plan(BaseModel):
+          why: str = Field(description="your reason")
+          steps: list[Step]
+
+      def even(number):
+          assert number % 2 == 0
+          return number
+
+      async def episode(ep):
+          ann = ep.agent("ann")
+          bid = await ann.ask("Bid.", reply=Annotated[int, Field(ge=0, le=20)], name="bid")
+          plan = await ann.ask("Plan.", reply=Plan, name="plan")
+          odd = await ann.ask("Even.", reply=Annotated[int, AfterValidator(even)], otherwise=-1, name="even")
+          try:
+              await ann.ask("Sure?", reply=bool)
+          except murmur.Unreadable as error:
+              return {"bid": bid, "to_b": plan.steps == [Step("b")], "odd": odd, "last": error.reply == "Not me."}`,
+    );
+
+    expect(await lab.measures('typed')).toEqual({ bid: 7, to_b: 1, odd: -1, last: 1 });
+    expect(lastPrompts().slice(0, 3)).toEqual([
+      'Bid.\n\nReply with one JSON object: {"answer": <a whole number from 0 to 20>}',
+      'Your reply could not be read. Reply with one JSON object: {"answer": <a whole number from 0 to 20>}',
+      'Plan.\n\nReply with one JSON object: {"why": <text: your reason>, "steps": <a list, each {"to": <"b" or "a">}>}',
+    ]);
+    expect(asked()[2].messages).toHaveLength(3);
+    expect((await lab.table('typed', 'episodes'))[0]).toMatchObject({ calls: 7, invalid: 2 });
+    expect((await lab.table('typed', 'turns')).find(({ step }) => step === 'even')).toMatchObject({
+      value: '-1',
+      valid: false,
+    });
+  });
+});
+
+describe('tools', () => {
+  const CODE = `
+    async def episode(ep):
+        async def halve(number: int, json: bool = False) -> dict:
+            """Halve an even number."""
+            if number % 2:
+                raise murmur.ToolError("that is odd")
+            return {"half": number // 2}
+
+        return {"said": len(await ep.agent("ann").ask("Go.", tools=[halve], most_turns=2))}`;
+
+  test.each(['gpu', 'llama'])(
+    'on %s, a bad call goes back to the model, and the last turn has no tools',
+    async (api) => {
+      lab.server.script.calls = ({ tools, messages }) => {
+        if (!tools) return [];
+        if (messages.length > 1) return [{ name: 'halve', arguments: { number: 8 } }];
+        return [
+          { name: 'double', arguments: {} },
+          { name: 'halve', arguments: api === 'gpu' ? '{"number": ' : { number: 'x' } },
+          { name: 'halve', arguments: { number: 3 } },
+        ];
+      };
+      await lab.run(`tools-${api}`, CODE, { params: { model: `${api}/small` } });
+
+      const last = asked().at(-1);
+      expect([asked().length, last.tools]).toEqual([3, undefined]);
+      expect(
+        last.messages.filter(({ role }) => role === 'tool').map(({ content }) => content),
+      ).toEqual([
+        'Error: there is no tool double; use halve',
+        expect.stringMatching(
+          /^Error: (arguments: Invalid JSON|number: Input should be a valid integer)/,
+        ),
+        'Error: that is odd',
+        '{"half":4}',
+      ]);
+      expect(last.messages[1].tool_calls[1].function.arguments).toEqual(
+        api === 'gpu' ? '{}' : { number: 'x' },
+      );
+      expect(await lab.table(`tools-${api}`, 'health')).toMatchObject([
+        { tool_calls: 4, tool_errors: 0.75 },
+      ]);
+    },
+  );
+
+  test('in text, they are described in the prompt and called as JSON', async () => {
+    const call = 'Let me see. {"tool": "halve", "arguments": {"number": 8}}';
+    lab.server.script.chat = ({ messages }) => (messages.length === 2 ? call : 'Four');
+    await lab.run('in-text', CODE, { params: { model: { name: 'gpu/small', tools: 'text' } } });
+
+    expect(lab.server.asked.filter(({ tools }) => tools)).toEqual([]);
+    expect(asked()[1].messages).toEqual([
+      { role: 'system', content: expect.stringContaining('"description":"Halve an even number."') },
+      { role: 'user', content: 'Go.' },
+      { role: 'assistant', content: call },
+      { role: 'user', content: 'The result of halve: {"half":4}' },
+    ]);
+    expect(await lab.measures('in-text')).toEqual({ said: 4 });
+  });
+
+  const reply = (content: string, prompt_tokens: number) => (_, response) =>
+    sendJson(response, 200, {
+      choices: [{ message: { content }, finish_reason: 'stop' }],
+      usage: { prompt_tokens, completion_tokens: 5 },
+    });
+
+  test.each([
+    ['drops them', 'large', reply('I see no tools.', 12), 'tools_dropped'],
+    [
+      'leaves a call in the text',
+      'judge',
+      reply('<tool_call>{"name": "halve", "arguments": {"number": 2}}</tool_call>', 2000),
+      'tool_call_unparsed',
+    ],
+    [
+      'refuses them',
+      'encoder',
+      (_, response) => sendJson(response, 400, { error: 'it does not support tools' }),
+      'tools_refused',
+    ],
+  ])(
+    'a server that %s pauses the sweep, which goes on once it is mended',
+    async (_, model, fault, code) => {
+      const keys = { seeds: 3, params: { model: `gpu/${model}` } };
+      lab.server.script.fault = fault;
+      expect(await lab.run(code, CODE, keys)).toMatchObject({
+        episodes: { completed: 0 },
+        paused: { code, cure: expect.stringContaining('tools: text') },
+      });
+
+      lab.server.reset();
+      expect((await lab.run(code, CODE, keys)).state).toBe('complete');
+      expect(await lab.table(code, 'tool_calls')).toHaveLength(3);
+    },
+  );
+});
+
+test('the order in which replies arrive changes no table', async () => {
+  const code = `
+    import numpy as np
+
+    async def episode(ep):
+        agents = [ep.agent(name) for name in {"ann", "bob", "cy", "di"}]
+        order = []
+
+        async def act(me):
+            def shout(text: str):
+                """Tell someone."""
+                random.choice(agents).tell(text, sender=me)
+
+            await asyncio.sleep(random.randint(0, 1))
+            number = await me.ask(f"After {order}?", reply=int, tools=[shout])
+            order.append(me.name)
+            ep.log("draws", who=me.name, number=number, noise=np.random.rand(), at=ep.now)
+
+        async for _ in ep.rounds(3):
+            for done in asyncio.as_completed([act(me) for me in agents]):
+                await done
+            ep.record(first=[a.name for a in agents].index(order[-4]))
+        return {"draw": ep.random("last").random()}`;
+
+  const outcomes = [];
+  for (const seed of [1, 2, 3, 4]) {
+    const random = randomLcg(seed / 5);
+    lab.server.script.delay = () => Math.floor(random() * 25);
+    await lab.run(`order-${seed}`, code, { seeds: 3 });
+    outcomes.push(await lab.tables(`order-${seed}`));
+  }
+  for (const tables of outcomes.slice(1)) expect(tables).toEqual(outcomes[0]);
+
+  const { draws, records } = outcomes[0];
+  expect(new Set(draws.map(({ noise }) => noise)).size).toBe(36);
+  expect(new Set(records.map(({ value }) => value)).size).toBeGreaterThan(1);
+});
+
+test('cells are paired, and a log is a typed table', async () => {
+  await lab.space.write('lots.csv', 'id,worth,note\nvase,12,old\nrug,7,\n');
+  await lab.run(
+    'bids',
+    `
+    import numpy as np
+
+    async def episode(ep):
+        bid = await ep.agent("ann").ask(f"Bid on the {ep.item.id}.", reply=int)
+        await asyncio.sleep(3600)
+        ep.log("bids", bid=np.int64(bid), share=ep.item.worth / 2, won=np.bool_(ep.params["fair"]), note=ep.item.get("note"), to=[1])
+        return {"luck": random.random(), "now": ep.now, "tenth": np.float32(0.1), "none": np.nan}`,
+    { items: 'lots.csv', grid: { fair: [false, true] } },
+  );
+
+  expect(asked()).toHaveLength(2);
+  const { columns } = await lab.api.table('bids', 'bids');
+  expect(columns).toMatchObject({
+    round: 'integer',
+    bid: 'integer',
+    share: 'number',
+    won: 'boolean',
+    note: 'text',
+  });
+  const rows = await lab.table('bids', 'bids');
+  expect(rows.find(({ item, fair }) => item === 'rug' && fair)).toMatchObject({
+    round: 1,
+    share: 3.5,
+    won: true,
+    note: null,
+    to: '[1]',
+  });
+
+  expect(await lab.measures('bids')).toMatchObject({ now: 3600, tenth: 0.1, none: null });
+  const luck = (await lab.table('bids', 'measures')).filter(({ measure }) => measure === 'luck');
+  expect(new Set(luck.map(({ item, value }) => `${item} ${value}`)).size).toBe(2);
+  expect(new Set(luck.map(({ value }) => value)).size).toBe(2);
+  expect((await lab.api.cells('bids')).headline).toBe('luck');
+});
+
+describe('changed code', () => {
+  const code = (more: string, wording = 'Pick.') => `
+    WORDING = "${wording}"
+
+    async def episode(ep):
+        pick = await ep.agent("ann").ask(WORDING, reply=int)
+        ${more}
+        return {"pick": pick}`;
+
+  test('is the same code while only comments, layout and lines that it cannot reach differ', async () => {
+    await lab.run('edited', code(''));
+    const status = await lab.run('edited', `${code('# why\n')}\n    UNUSED = 1`, { seeds: 2 });
+    expect([status.episodes.completed, asked().length]).toEqual([2, 2]);
+  });
+
+  test.each([
+    ['a line', code('ep.record(twice=2 * pick)')],
+    ['a global', code('', 'Choose.')],
+  ])('with %s changed is refused under the same name', async (_, changed) => {
+    await expect(lab.run('edited', changed, { seeds: 2 })).rejects.toThrow(
+      /code that has since changed.*reuse: \[edited\]/,
+    );
+  });
+
+  test('costs no call under reuse, if it only records more', async () => {
+    await lab.run('edited-2', code('ep.record(twice=2 * pick)'), { seeds: 2, reuse: ['edited'] });
+    expect([asked().length, (await lab.table('edited-2', 'records')).length]).toEqual([0, 2]);
+  });
+});
+
+describe('a fork', () => {
+  beforeAll(() =>
+    lab.run(
+      'parent',
+      `
+      async def episode(ep):
+          ann, bob = ep.agent("ann", system=ep.params.brief), ep.agent("bob")
+          own, hidden = ep.random("own"), random.random()
+          async for n in ep.rounds(3):
+              gift = await bob.ask(f"Give up to {ep.params.most}.", reply=int)
+              await ann.ask(f"You got {gift}.")
+              ep.record(gift=gift, most=ep.params.most, luck=random.random(), own=own.random())
+          return {"gifts": sum(ep.records["gift"]), "hidden": hidden}`,
+      { params: { brief: 'Be kind.', most: 9 } },
+    ),
+  );
+  const recorded = async (sweep: string, name: string, round: number) =>
+    (await lab.table(sweep, 'records')).filter(
+      (row) => row.measure === name && row.round === round,
+    );
+
+  test('forces the reply of an agent that it names', async () => {
+    await runFork(lab.api, 'parent', {
+      round: 2,
+      agent: 'bob',
+      reply: '{"answer": 77}',
+      branches: 2,
+      name: 'forced',
+    });
+    const gifts = await recorded('forced', 'gift', 2);
+    expect(gifts.filter(({ value }) => value === 77).map(({ arm }) => arm)).toEqual([
+      'treated',
+      'treated',
+    ]);
+    expect(lastPrompts()).toContain('You got 77.');
+    expect(await lab.api.verify('forced')).toMatchObject({ episodes: 4, problems: [] });
+  });
+
+  test('changes a parameter from its round on, and draws anew in each branch', async () => {
+    await runFork(lab.api, 'parent', { round: 2, set: { most: 4 }, branches: 2, name: 'changed' });
+    const valuesOf = async (name: string, round: number) =>
+      new Set((await recorded('changed', name, round)).map(({ value }) => value));
+
+    expect([await valuesOf('most', 1), await valuesOf('most', 2)]).toEqual([
+      new Set([9]),
+      new Set([9, 4]),
+    ]);
+    for (const name of ['luck', 'own'])
+      expect([(await valuesOf(name, 1)).size, (await valuesOf(name, 2)).size]).toEqual([1, 2]);
+    const hidden = (await lab.table('changed', 'measures')).filter(
+      ({ measure }) => measure === 'hidden',
+    );
+    expect(new Set(hidden.map(({ value }) => value))).toEqual(
+      new Set([(await lab.measures('parent')).hidden]),
+    );
+  });
+
+  test('resamples from every round', async () => {
+    const { state, episodes } = await runFork(lab.api, 'parent', { round: 'all', branches: 2 });
+    expect([state, episodes.total]).toEqual(['complete', 6]);
+  });
+
+  test.each([
+    [{ set: { brief: 'Be hard.' } }, 'never reads "brief" from round 2 on'],
+    [{ agent: 'bop', reply: '1' }, 'did you mean "bob"?'],
+    [{ agent: 'bob', reply: 'No.' }, 'the forced reply cannot be read'],
+  ])('of %j is refused', async (order, message) => {
+    await expect(runFork(lab.api, 'parent', { round: 2, ...order })).rejects.toThrow(message);
+  });
+});
