@@ -45,10 +45,15 @@ export interface Arena {
   defer(cleanUp: () => Promise<unknown>): void;
 }
 
-export async function inArena<T>(
-  settings: ServerSettings,
-  work: (arena: Arena) => Promise<T>,
-): Promise<T> {
+export type Figures = Record<string, number>;
+/** Measures once. */
+export type Run = () => Promise<Figures>;
+
+export function inArena(settings: ServerSettings, work: (arena: Arena) => Promise<Figures>): Run {
+  return () => runIn(settings, work);
+}
+
+async function runIn<T>(settings: ServerSettings, work: (arena: Arena) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), 'murmur-bench-'));
   await makePassable(folder);
 

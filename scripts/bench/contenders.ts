@@ -1,10 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { newSecret } from '../../services/setup/state.js';
-import { freePort } from '../stack/free-port.js';
 import { createKafka } from '../stack/kafka.js';
 import { launch, type Running } from '../stack/launch.js';
-import { answers, startMurmur } from '../stack/murmur-services.js';
+import { serve, SERVICES, type MurmurService } from '../stack/murmur-services.js';
 import { environmentOf } from '../stack/outside-services.js';
 import { createPostgres } from '../stack/postgres.js';
 import { createTemporal } from '../stack/temporal.js';
@@ -126,33 +125,24 @@ export async function clusterOn(
     ...environmentOf(outside),
     MURMUR_TOKEN: newSecret(),
   };
-  const services = await Promise.all(startMurmur(folder, env, main));
-  for (const service of services) defer(service.kill);
-  const named = (name: string): (typeof services)[number] | undefined =>
-    services.find((service) => service.name === name);
 
-  async function addWorker(): Promise<void> {
-    const port = await freePort();
-    const worker = await launch({
-      name: 'a further worker',
-      command: [process.execPath, main, 'serve', 'worker', '--port', `${port}`],
-      env,
-      log: join(folder, 'worker.log'),
-      isReady: () => answers(`http://127.0.0.1:${port}/readyz`),
-    });
-    defer(worker.kill);
+  async function start(name: (typeof SERVICES)[number]): Promise<MurmurService> {
+    const service = await serve(name, folder, env, main);
+    defer(service.kill);
+    return service;
   }
-  for (let count = 1; count < workers; count++) await addWorker();
+  const [api, worker] = await Promise.all(SERVICES.map(start));
+  for (let count = 1; count < workers; count++) await start('worker');
 
   return {
     ...entrant(arena, [process.execPath, main, 'run', 'bench.json'], {
       ...env,
-      MURMUR_URL: named('api')?.url ?? '',
+      MURMUR_URL: api?.url ?? '',
     }),
 
     async crash(running) {
-      await named('worker')?.kill();
-      await addWorker();
+      await worker?.kill();
+      await start('worker');
       return running;
     },
   };

@@ -1,8 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import { parse } from 'yaml';
-import { inArena, type Arena } from './arena.js';
-import { afterwards, storedBytes } from './afterwards.js';
+import { inArena, type Run } from './arena.js';
 import {
   bare,
   cluster,
@@ -13,105 +12,91 @@ import {
   MAIN,
   RELEASE,
   type Contender,
-  type Entrant,
 } from './contenders.js';
+import { costsOf, READING } from './costs.js';
 import { longRepliesEmbedded, longRepliesOnCluster, manyCells } from './memory.js';
-import { finish, play, type Figures } from './play.js';
+import { finish, play } from './play.js';
 import { longGame, publicGoods } from './protocols.js';
 import { reading } from './reading.js';
 import { realCache } from './real-cache.js';
+import { storedBytes } from './stored-bytes.js';
 import { CALLS_PER_EPISODE, oneCell } from './workload.js';
 
 /** By the name of its row, one run. */
-export type Measure = Record<string, () => Promise<Figures>>;
+export type Measure = Record<string, Run>;
 
 let samePrompts: string | undefined;
 
 /** Plays the common workload, and checks at the server that it was the same as everyone's. */
-function race(contender: Contender, episodes: number, latency: number): () => Promise<Figures> {
-  return () =>
-    inArena({ latency }, async (arena) => {
-      const { stats, figures } = await play(arena, await contender(arena, episodes));
+function race(contender: Contender, episodes: number, latency: number): Run {
+  return inArena({ latency }, async (arena) => {
+    const { stats, figures } = await play(arena, await contender(arena, episodes));
 
-      samePrompts ??= stats.prompts;
-      if (stats.prompts !== samePrompts || stats.calls !== episodes * CALLS_PER_EPISODE) {
-        throw new Error(
-          `a contender sent other prompts, or ${stats.calls} calls for ${episodes} episodes`,
-        );
-      }
-      return latency > 0 ? { 'capacity %': 100 * stats.capacity, ...figures } : figures;
-    });
+    samePrompts ??= stats.prompts;
+    if (stats.prompts !== samePrompts || stats.calls !== episodes * CALLS_PER_EPISODE) {
+      throw new Error(
+        `a contender sent other prompts, or ${stats.calls} calls for ${episodes} episodes`,
+      );
+    }
+    return latency > 0 ? { 'capacity %': 100 * stats.capacity, ...figures } : figures;
+  });
 }
 
-function killedHalfway(contender: Contender): () => Promise<Figures> {
+function killedHalfway(contender: Contender): Run {
   const episodes = 8;
 
-  return () =>
-    inArena({ latency: 50 }, async (arena) => {
-      const entrant = await contender(arena, episodes);
-      const running = await entrant.start();
+  return inArena({ latency: 50 }, async (arena) => {
+    const entrant = await contender(arena, episodes);
+    const running = await entrant.start();
 
-      let ended = false;
-      void running.exited.then(() => (ended = true));
-      while (!ended && (await arena.stats()).calls < (episodes * CALLS_PER_EPISODE) / 2)
-        await setTimeout(20);
+    let ended = false;
+    void running.exited.then(() => (ended = true));
+    while (!ended && (await arena.stats()).calls < (episodes * CALLS_PER_EPISODE) / 2)
+      await setTimeout(20);
 
-      const { calls, repeats } = await finish(
-        arena,
-        ended ? running : await entrant.crash(running),
-      );
-      return { 'distinct calls': calls - repeats, 'paid twice': repeats };
-    });
+    const { calls, repeats } = await finish(arena, ended ? running : await entrant.crash(running));
+    return { 'distinct calls': calls - repeats, 'paid twice': repeats };
+  });
 }
+
+const PAPER = parse(await readFile('examples/network-games.yaml', 'utf8'));
 
 /** The paper's 90 cells. */
-async function design(seeds: number): Promise<object> {
-  const sweep = parse(await readFile('examples/network-games.yaml', 'utf8'));
-  return { ...sweep, name: 'bench', seeds, params: { ...sweep.params, model: 'gpu/bench' } };
+function design(seeds: number): object {
+  return { ...PAPER, name: 'bench', seeds, params: { ...PAPER.params, model: 'gpu/bench' } };
 }
 
-function prefixCache(replicas: number): () => Promise<Figures> {
-  return () =>
-    inArena(
-      { replicas, latency: 5, cacheTokens: 400_000, varied: true, watch: false },
-      async (arena) => {
-        const { stats } = await play(arena, await embeddedOn(arena, await design(2)));
-        return {
-          calls: stats.calls,
-          'prompt tokens cached %': (100 * stats.cached) / stats.characters,
-        };
-      },
-    );
-}
+function prefixCache(replicas: number): Run {
+  const server = { replicas, latency: 5, cacheTokens: 400_000, varied: true, watch: false };
 
-function sized(
-  enter: (arena: Arena, sweep: object) => Promise<Entrant>,
-  sweep: () => Promise<object>,
-): () => Promise<Figures> {
-  return () =>
-    inArena({ varied: true, watch: false }, async (arena) => {
-      const entrant = await enter(arena, await sweep());
-      const { stats, figures } = await play(arena, entrant);
-      return { ...figures, ...(await afterwards(arena, entrant, stats.calls)) };
-    });
+  return inArena(server, async (arena) => {
+    const { stats } = await play(arena, await embeddedOn(arena, design(2)));
+    return {
+      calls: stats.calls,
+      'prompt tokens cached %': (100 * stats.cached) / stats.characters,
+    };
+  });
 }
 
 const GAMES = ['sum_guessing', 'stag_hunt', 'bandit', 'pgg', 'threshold_pgg', 'el_farol'];
 
-/** On replies that differ, so that no call is shared, and with what it stores. */
-function stored(sweep: object): () => Promise<Figures> {
-  return () =>
-    inArena({ varied: true, watch: false }, async (arena) => {
-      const entrant = await embeddedOn(arena, sweep);
-      const { stats, figures } = await play(arena, entrant);
-      const characters = stats.characters / stats.calls;
-      const bytes = (await storedBytes(arena, entrant.env)) / stats.calls;
-      return { ...figures, 'characters/prompt': characters, 'bytes/call': bytes };
-    });
+/** On replies that differ, so that no call is shared, with what it stores and what these commands then cost. */
+function stored(sweep: object, commands: Record<string, string> = {}): Run {
+  return inArena({ varied: true, watch: false }, async (arena) => {
+    const entrant = await embeddedOn(arena, sweep);
+    const { stats, figures } = await play(arena, entrant);
+
+    return {
+      ...figures,
+      ...(await costsOf(arena, entrant, commands)),
+      'characters/prompt': stats.characters / stats.calls,
+      'bytes/call': (await storedBytes(arena)) / stats.calls,
+    };
+  });
 }
 
 /** A cell for each of two endpoints, which are servers of the same speed. */
-function twoEndpoints(enter: typeof embeddedOn, main: string): () => Promise<Figures> {
+function twoEndpoints(enter: typeof embeddedOn): Run {
   const sweep = {
     name: 'bench',
     study: 'network-games',
@@ -119,30 +104,25 @@ function twoEndpoints(enter: typeof embeddedOn, main: string): () => Promise<Fig
     params: { game: 'pgg', rounds: 5 },
     grid: { model: ['gpu0/bench', 'gpu1/bench'] },
   };
-  return () =>
-    inArena({ replicas: 2, latency: 200, watch: false }, async (arena) => {
-      const { stats, figures } = await play(
-        arena,
-        await enter(arena, sweep, { main, apart: true }),
-      );
-      return { 'both at work %': 100 * stats.together, ...figures };
-    });
+  return inArena({ replicas: 2, latency: 200, watch: false }, async (arena) => {
+    const { stats, figures } = await play(arena, await enter(arena, sweep, { apart: true }));
+    return { 'both at work %': 100 * stats.together, ...figures };
+  });
 }
 
 /** The paper's design in paired cells, with episodes so short that 10,800 take minutes. */
-function onThreeWorkers(seeds: number): () => Promise<Figures> {
-  return () =>
-    inArena({ varied: true }, async (arena) => {
-      const params = { model: 'gpu/bench', agents: 4, rounds: 2 };
-      const grid = { game: GAMES, links: [4, 8, 12] };
-      const sweep = { name: 'bench', study: 'network-games', seeds, params, grid };
-      const { stats, figures } = await play(arena, await clusterOn(arena, sweep, { workers: 3 }));
-      return { 'paid twice': stats.repeats, ...figures };
-    });
+function onThreeWorkers(seeds: number): Run {
+  return inArena({ varied: true }, async (arena) => {
+    const params = { model: 'gpu/bench', agents: 4, rounds: 2 };
+    const grid = { game: GAMES, links: [4, 8, 12] };
+    const sweep = { name: 'bench', study: 'network-games', seeds, params, grid };
+    const { stats, figures } = await play(arena, await clusterOn(arena, sweep, { workers: 3 }));
+    return { 'paid twice': stats.repeats, ...figures };
+  });
 }
 
 /** A row for this version, and one for the release if there is one to compare with. */
-function versions(mode: string, run: (main: string) => () => Promise<Figures>): Measure {
+function versions(mode: string, run: (main: string) => Run): Measure {
   return {
     [`Murmur, ${mode}`]: run(MAIN),
     ...(RELEASE && { [`release, ${mode}`]: run(RELEASE) }),
@@ -163,8 +143,8 @@ export const MEASURES: Record<string, Measure> = {
     ...versions('cluster', (main) => race(cluster(main), 49, 200)),
   },
   endpoints: {
-    'Murmur, embedded': twoEndpoints(embeddedOn, MAIN),
-    'Murmur, cluster': twoEndpoints(clusterOn, MAIN),
+    'Murmur, embedded': twoEndpoints(embeddedOn),
+    'Murmur, cluster': twoEndpoints(clusterOn),
   },
   crash: {
     'Murmur, embedded': killedHalfway(embedded()),
@@ -185,8 +165,8 @@ export const MEASURES: Record<string, Measure> = {
     '300 rounds': stored(longGame(300)),
     '3,000 rounds': stored(longGame(3000)),
   },
-  reading: { '10,800 episodes': reading(() => design(120)) },
-  'reading-short': { '2,160 episodes': reading(() => design(24)) },
+  reading: { '10,800 episodes': reading(design(120)) },
+  'reading-short': { '2,160 episodes': reading(design(24)) },
   'long-replies': { embedded: longRepliesEmbedded, cluster: longRepliesOnCluster },
   'many-cells': { '5,000 cells': manyCells },
   'scale-cluster': {
@@ -194,7 +174,7 @@ export const MEASURES: Record<string, Measure> = {
     '10,800 episodes': onThreeWorkers(600),
   },
   'scale-embedded': {
-    '1,080 episodes': sized(embeddedOn, () => design(12)),
-    '10,800 episodes': sized(embeddedOn, () => design(120)),
+    '1,080 episodes': stored(design(12), READING),
+    '10,800 episodes': stored(design(120), READING),
   },
 };

@@ -1,60 +1,51 @@
 import { setTimeout } from 'node:timers/promises';
 import { range } from 'd3-array';
 import { connect } from '../../services/client/connect.js';
-import { inArena, type Arena } from './arena.js';
-import { command } from './command.js';
-import { clusterOn, embeddedOn, type Entrant } from './contenders.js';
+import { SERVICES } from '../stack/murmur-services.js';
+import { inArena } from './arena.js';
+import { clusterOn, embeddedOn } from './contenders.js';
+import { costsOf } from './costs.js';
 import { peakMegabytesOf } from './meter.js';
-import type { Figures } from './play.js';
 import { CALLS_PER_EPISODE, oneCell } from './workload.js';
 
 /** 2,000 replies of 200 KB. */
 const LONG = { thinking: 200_000, varied: true, watch: false };
 const SWEEP = oneCell(2000 / CALLS_PER_EPISODE);
 
-const COMMANDS = [
-  'run bench.json',
-  'export bench calls --out calls.csv',
-  'archive bench --out bench.gz',
-  'import bench.gz --name copy',
-  'rebuild bench',
-  'verify bench',
-  'report bench',
-  'remove copy --yes',
-];
+const run = 'run bench.json';
+const report = 'report bench';
 
-async function peaksOf(arena: Arena, { env }: Entrant, commands: string[]): Promise<Figures> {
-  const figures: Figures = {};
-  for (const args of commands.map((line) => line.split(' ')))
-    figures[`${args[0]} MB`] = (await command(arena, env, args)).megabytes;
-  return figures;
-}
-
-export function longRepliesEmbedded(): Promise<Figures> {
-  return inArena(LONG, async (arena) => peaksOf(arena, await embeddedOn(arena, SWEEP), COMMANDS));
-}
+export const longRepliesEmbedded = inArena(LONG, async (arena) =>
+  costsOf(arena, await embeddedOn(arena, SWEEP), {
+    run,
+    export: 'export bench calls --out calls.csv',
+    archive: 'archive bench --out bench.gz',
+    import: 'import bench.gz --name copy',
+    rebuild: 'rebuild bench',
+    verify: 'verify bench',
+    report,
+    remove: 'remove copy --yes',
+  }),
+);
 
 /** After `republish` the relay and the projector have the whole log before them. */
-export function longRepliesOnCluster(): Promise<Figures> {
-  return inArena(LONG, async (arena) => {
-    const entrant = await clusterOn(arena, SWEEP);
-    const figures = await peaksOf(arena, entrant, ['run bench.json', 'republish bench']);
+export const longRepliesOnCluster = inArena(LONG, async (arena) => {
+  const entrant = await clusterOn(arena, SWEEP);
+  const figures = await costsOf(arena, entrant, { run, republish: 'republish bench' });
 
-    const murmur = await connect(entrant.env);
-    arena.defer(murmur.close);
-    // Asking for the relay's peak fails if it has died meanwhile.
-    while (peakMegabytesOf('relay') && (await murmur.status('bench')).lag.relay)
-      await setTimeout(500);
+  const murmur = await connect(entrant.env);
+  arena.defer(murmur.close);
+  // Asking for the relay's peak fails if it has died meanwhile.
+  while (peakMegabytesOf('relay') && (await murmur.status('bench')).lag.relay)
+    await setTimeout(500);
 
-    for (const service of ['api', 'worker', 'relay', 'projector'])
-      figures[`${service} MB`] = peakMegabytesOf(service);
-    return figures;
-  });
-}
+  for (const service of SERVICES) figures[`${service} MB`] = peakMegabytesOf(service);
+  return figures;
+});
 
 /** As many cells as a sweep may have, of rule-based agents. Its figures would have 1,250 panels each. */
-export function manyCells(): Promise<Figures> {
-  const sweep = {
+export const manyCells = inArena({}, async (arena) => {
+  const entrant = await embeddedOn(arena, {
     name: 'bench',
     study: 'network-games',
     seeds: 2,
@@ -64,13 +55,6 @@ export function manyCells(): Promise<Figures> {
       links: [0, 4, 8, 12],
       noise: range(250).map((step) => step / 1000),
     },
-  };
-
-  return inArena({}, async (arena) => {
-    const { env } = await embeddedOn(arena, sweep);
-    await command(arena, env, ['run', 'bench.json']);
-
-    const { seconds, megabytes } = await command(arena, env, ['report', 'bench']);
-    return { 'report s': seconds, 'report MB': megabytes };
   });
-}
+  return costsOf(arena, entrant, { run, report });
+});

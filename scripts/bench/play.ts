@@ -2,11 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Running } from '../stack/launch.js';
 import { StackError } from '../stack/stack-error.js';
-import type { Arena, ServerStats } from './arena.js';
+import type { Arena, Figures, ServerStats } from './arena.js';
 import type { Entrant } from './contenders.js';
 import { startMeter } from './meter.js';
-
-export type Figures = Record<string, number>;
 
 export async function finish({ folder, stats }: Arena, running: Running): Promise<ServerStats> {
   if ((await running.exited) === 0) return stats();

@@ -6,10 +6,10 @@ import { median } from 'd3-array';
 import { amount, columns, duration } from '../../services/cli/print/text.js';
 import { runCommand } from '../stack/run-command.js';
 import { StackError } from '../stack/stack-error.js';
+import type { Figures } from './arena.js';
 import { RELEASE } from './contenders.js';
 import { goalTable, USUAL, type Measured } from './goals.js';
 import { MEASURES } from './measures.js';
-import type { Figures } from './play.js';
 
 await runCommand(async () => {
   const { values, positionals } = parseArgs({

@@ -2,41 +2,33 @@ import { join } from 'node:path';
 import { freePort } from './free-port.js';
 import { launch, type Running } from './launch.js';
 
-const usualPorts = { api: 7410, worker: 7411, relay: 7412, projector: 7413 };
+export const SERVICES = ['api', 'worker', 'relay', 'projector'] as const;
+const USUAL_PORTS = { api: 7410, worker: 7411, relay: 7412, projector: 7413 };
 
 export interface MurmurService extends Running {
   name: string;
   url: string;
 }
 
-/** Starts Murmur's four services on their usual ports, or on free ones where those are taken. */
-export function startMurmur(
+/** Starts one of Murmur's services on its usual port, or on a free one if that is taken. */
+export async function serve(
+  name: (typeof SERVICES)[number],
   folder: string,
   env: Record<string, string> & { MURMUR_TOKEN: string },
   main = 'dist/services/cli/main.js',
-): Promise<MurmurService>[] {
-  const graceSeconds = Number(process.env.MURMUR_GRACE_SECONDS || 60) + 10;
+): Promise<MurmurService> {
+  const port = await freePort(USUAL_PORTS[name]);
+  const url = `http://127.0.0.1:${port}`;
 
-  return Object.entries(usualPorts).map(async ([name, usualPort]) => {
-    const port = await freePort(usualPort);
-    const url = `http://127.0.0.1:${port}`;
-
-    const running = await launch({
-      name: `murmur serve ${name}`,
-      command: [process.execPath, main, 'serve', name],
-      env: {
-        ...process.env,
-        ...env,
-        MURMUR_PORT: `${port}`,
-        MURMUR_HOST: '127.0.0.1',
-      },
-      log: join(folder, `${name}.log`),
-      isReady: () => answers(`${url}/readyz`),
-      graceSeconds,
-    });
-
-    return { ...running, name, url };
+  const running = await launch({
+    name: `murmur serve ${name}`,
+    command: [process.execPath, main, 'serve', name],
+    env: { ...process.env, ...env, MURMUR_PORT: `${port}`, MURMUR_HOST: '127.0.0.1' },
+    log: join(folder, `${name}.log`),
+    isReady: () => answers(`${url}/readyz`),
+    graceSeconds: Number(process.env.MURMUR_GRACE_SECONDS || 60) + 10,
   });
+  return { ...running, name, url };
 }
 
 export async function answers(url: string): Promise<boolean> {

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 import { keptSecret, stateIn } from '../../services/setup/state.js';
 import { isRoot, makePrivate } from './cache.js';
-import { startMurmur, type MurmurService } from './murmur-services.js';
+import { serve, SERVICES, type MurmurService } from './murmur-services.js';
 import { environmentOf, outsideServices } from './outside-services.js';
 import { interrupted, runCommand } from './run-command.js';
 import { StackError } from './stack-error.js';
@@ -27,7 +27,7 @@ await runCommand(async () => {
 
   try {
     await Promise.all(outside.map((service) => service.start()));
-    murmur = await Promise.all(startMurmur(folder, env));
+    murmur = await Promise.all(SERVICES.map((name) => serve(name, folder, env)));
     const stopping = interrupted();
 
     const api = murmur.find(({ name }) => name === 'api');
