@@ -38,7 +38,7 @@ export interface Role {
   model: Formula | undefined;
   script: Map<string, Formula> | undefined;
   /** The names that its script reads. */
-  reads: string[];
+  reads: Set<string>;
   system: Formula | undefined;
   memory: Formula;
   vars: Assignments;

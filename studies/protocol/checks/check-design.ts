@@ -6,8 +6,7 @@ import { stepsOf } from '../protocol.js';
 import { checkColumns } from './columns.js';
 import type { Manner } from './made-up.js';
 import { mostCalls, tooSlowToCount } from './most-calls.js';
-import type { Trial } from './rehearsal.js';
-import { openTrials, type Design, type Trials } from './trials.js';
+import { openTrials, type Design, type Trial, type Trials } from './trials.js';
 
 // Budgets are in the meter's steps, so that a file gets the same verdict on any machine.
 /** For each cell and kind of row, on readable and on unreadable replies. */

@@ -15,28 +15,26 @@ export function checkColumns({ protocol, roles }: Program, rows: Row[]): ColumnU
   const used = new Set<string>();
   let readsItem = false;
 
-  for (const formula of protocol.formulas) {
-    for (const reference of referencesIn(formula, roles)) {
-      const path = reference.line === undefined ? formula.path : [...formula.path, reference.line];
+  for (const reference of protocol.formulas.flatMap((formula) => referencesIn(formula, roles))) {
+    const { path } = reference;
 
-      if ('name' in reference) {
-        if (reference.name !== 'item' || reference.isLocal) continue;
-        if (rows.length === 0) {
-          throw new InputError({
-            path,
-            message:
-              'reads "item", but the sweep has no items; name a data file, as in items: questions.csv',
-          });
-        }
-        readsItem = true;
-      } else if (reference.owner === 'item') {
-        used.add(reference.key);
-        if (columns.has(reference.key) || rows.length === 0) continue;
+    if ('name' in reference) {
+      if (reference.name !== 'item' || reference.isLocal) continue;
+      if (rows.length === 0) {
         throw new InputError({
           path,
-          message: `no row of the data has "${reference.key}"; ${suggest(reference.key, [...columns])}`,
+          message:
+            'reads "item", but the sweep has no items; name a data file, as in items: questions.csv',
         });
       }
+      readsItem = true;
+    } else if (reference.owner === 'item') {
+      used.add(reference.key);
+      if (columns.has(reference.key) || rows.length === 0) continue;
+      throw new InputError({
+        path,
+        message: `no row of the data has "${reference.key}"; ${suggest(reference.key, [...columns])}`,
+      });
     }
   }
 

@@ -150,8 +150,8 @@ export function nameProblems(
         'name' in reference
           ? nameProblem(reference.name, formula, known)
           : keyProblem(reference.owner, reference.key, known);
-      const path = reference.line === undefined ? formula.path : [...formula.path, reference.line];
-      if (message && !problems.has(message)) problems.set(message, { path, message });
+      if (message && !problems.has(message))
+        problems.set(message, { path: reference.path, message });
     }
   }
 

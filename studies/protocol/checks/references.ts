@@ -1,13 +1,13 @@
 import { builtinOf } from '../language/evaluate.js';
 import { Fault } from '../language/fault.js';
 import { partsOf, type Expression, type Statement, type Target } from '../language/syntax.js';
-import type { Formula } from '../protocol.js';
+import type { Formula, Path } from '../protocol.js';
 import { at } from '../refusal.js';
 
 export type Owner = 'agent' | 'message' | 'item' | 'records';
 
 /** A name that a formula reads, or a key that it reads of something whose keys are known. */
-export type Reference = { line: number | undefined } & (
+export type Reference = { path: Path } & (
   | { name: string; /** The template has set a name like it. */ isLocal: boolean }
   | { owner: Owner; key: string }
 );
@@ -45,9 +45,10 @@ export function referencesIn(formula: Formula, roles: string[]): Reference[] {
   const found: Reference[] = [];
   const macros = new Set<string>();
   let line: number | undefined;
+  const here = (): Path => (line === undefined ? formula.path : [...formula.path, line]);
 
   function keyRead(of: Kind, key: string | undefined): void {
-    if (of && key !== undefined) found.push({ line, owner: of.owner, key });
+    if (of && key !== undefined) found.push({ path: here(), owner: of.owner, key });
   }
 
   function read(node: Expression, locals: Map<string, Kind>): Kind {
@@ -56,7 +57,7 @@ export function referencesIn(formula: Formula, roles: string[]): Reference[] {
     switch (node.is) {
       case 'name': {
         const { name } = node;
-        found.push({ line, name, isLocal: locals.has(name) });
+        found.push({ path: here(), name, isLocal: locals.has(name) });
         if (locals.has(name)) return locals.get(name);
         return roles.includes(name) ? many('agent') : BUILT_IN.get(name);
       }
@@ -137,9 +138,8 @@ export function referencesIn(formula: Formula, roles: string[]): Reference[] {
   return found;
 }
 
-/** The names that it may read. */
-export function namesIn(formula: Formula, roles: string[]): string[] {
-  return referencesIn(formula, roles).flatMap((reference) =>
-    'name' in reference ? [reference.name] : [],
-  );
+/** The names that they may read. */
+export function namesIn(formulas: Formula[], roles: string[]): Set<string> {
+  const references = formulas.flatMap((formula) => referencesIn(formula, roles));
+  return new Set(references.flatMap((reference) => ('name' in reference ? [reference.name] : [])));
 }

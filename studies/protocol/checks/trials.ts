@@ -1,25 +1,40 @@
 import { setImmediate } from 'node:timers/promises';
 import { labelCells } from '../../../core/cells/cell-labels.js';
+import type { Cell } from '../../../core/cells/cell.js';
+import { episodeOf } from '../../../core/episode/episode.js';
 import { InputError, type Problem } from '../../../core/input/errors.js';
 import type { CheckedDesign } from '../../../core/study/rules.js';
 import type { Row } from '../items.js';
 import { LimitFault } from '../language/fault.js';
+import type { Meter } from '../language/meter.js';
 import { programOf, type Params } from '../params.js';
+import { playRound } from '../playing/round.js';
 import { Refusal } from '../refusal.js';
-import { MANNERS } from './made-up.js';
-import { rehearseEpisode, type Trial, type Watcher } from './rehearsal.js';
+import { initial } from '../state.js';
+import { refuseGrowth } from './growth.js';
+import { madeUp, MANNERS, type Manner } from './made-up.js';
 
 export type Design = CheckedDesign<Params, Row | null>;
 
+export interface Trial {
+  cell: Cell<Params>;
+  item: Row | null;
+  seed: number;
+  manner: Manner;
+}
+
+const STEPS_PER_ROUND = 100;
 const STEPS_BETWEEN_PAUSES = 50_000;
 
 /** Runs the trials of one sweep, and gathers what they show. */
-export interface Trials extends Pick<Watcher, 'spent'> {
+export interface Trials {
   /** Returns the round after which the allowance ended it, if it did. Throws an InputError. */
   run(trial: Trial, allowance: number): Promise<number | undefined>;
   /** Only the first about each place is kept. */
   warn(problem: Problem): void;
   warnings(): Problem[];
+  /** Counts the work, and lets other work of the process run. */
+  spent(steps: number): Promise<void>;
   used(): number;
   /** The roles that were asked, and the names of the asks. */
   asked: { roles: Set<string>; steps: Set<string> };
@@ -58,20 +73,42 @@ export function openTrials({ cells }: Design): Trials {
     await setImmediate();
   }
 
-  async function run(trial: Trial, allowance: number): Promise<number | undefined> {
-    const watcher: Watcher = {
-      spent,
-      notice(message, path) {
-        if (trial.manner === 'varied') warn({ path, message: inTrial(message, trial) });
-      },
-      acted(role, step) {
-        asked.roles.add(role);
-        asked.steps.add(step.replace(/#\d+$/, ''));
-      },
+  /** Plays an episode on made-up replies, for as long as `allowance` lasts. Throws a Refusal. */
+  async function rehearse(trial: Trial, allowance: number): Promise<number | undefined> {
+    const { cell, item, seed, manner } = trial;
+    const episode = episodeOf(cell, item, seed);
+    const consult = madeUp(manner, episode.random('rehearsal', manner, cell.id));
+    const changes = { params: [], variables: {} };
+    let state = initial(episode);
+    let [steps, half] = [0, { round: 0, state }];
+
+    const notice: Meter['notice'] = (message, path) => {
+      if (manner === 'varied') warn({ path, message: inTrial(message, trial) });
     };
 
+    for (let round = 1; ; round++) {
+      const meter = { steps: STEPS_PER_ROUND, notice };
+      const playing = playRound(state, { round, episode, changes }, consult, meter);
+      const played = await playing.finally(() => spent(meter.steps));
+      for (const { role, step } of played.facts.filter((fact) => fact.type === 'agent.acted')) {
+        asked.roles.add(role);
+        asked.steps.add(step.replace(/#\d+$/, ''));
+      }
+
+      state = played.state;
+      steps += meter.steps;
+      if (state.done) return undefined;
+      if (round === 1 || steps <= allowance / 2) half = { round, state };
+      if (steps <= allowance) continue;
+
+      if (round > half.round) refuseGrowth(half, { round, state });
+      return round;
+    }
+  }
+
+  async function run(trial: Trial, allowance: number): Promise<number | undefined> {
     try {
-      return await rehearseEpisode(trial, allowance, watcher);
+      return await rehearse(trial, allowance);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const problems = error.problems.map((problem) => blamed(problem, trial));

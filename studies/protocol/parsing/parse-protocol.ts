@@ -28,11 +28,7 @@ function roleOf(name: string, written: WrittenRole, reader: Reader): Role {
     system: each.template('system', written.system),
     memory: each.value('memory', written.memory ?? 'chat', WORDS.memory),
     script,
-    reads: [
-      ...new Set(
-        [...(script?.values() ?? [])].flatMap((formula) => namesIn(formula, reader.roles)),
-      ),
-    ],
+    reads: namesIn([...(script?.values() ?? [])], reader.roles),
   };
 }
 

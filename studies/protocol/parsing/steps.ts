@@ -165,9 +165,7 @@ export function parseSteps(
     const when = reader
       .inside([], { hasAgent: 'who' in own && !!own.who })
       .optional('when', written.when);
-    const reads = new Set(
-      reader.made.slice(start).flatMap((formula) => namesIn(formula, reader.roles)),
-    );
+    const reads = namesIn(reader.made.slice(start), reader.roles);
 
     const step = { ...own, path: reader.path, place: placeOf(reader.path), when, reads };
     if (!('steps' in step)) return step;

@@ -6,7 +6,7 @@ import { programOf, type Params } from '../params.js';
 import type { Formula, Protocol } from '../protocol.js';
 import { fromWritten, stored } from '../stored-value.js';
 import { compute, within } from './compute.js';
-import { rewire } from './rewire.js';
+import { networkReads, rewire } from './rewire.js';
 import { asModel } from './seating.js';
 import type { Stage } from './stage.js';
 
@@ -26,15 +26,11 @@ function setUpOf({ roles, seating, world, rounds, formulas }: Protocol): Formula
   ];
 }
 
-function namesRead(formulas: Formula[], roles: string[]): Set<string> {
-  return new Set(formulas.flatMap((formula) => namesIn(formula, roles)));
-}
-
 export function changeable(cell: Params, round: number): Changeable {
   const { protocol, vocabulary, params, roles } = programOf(cell);
   const setUp = setUpOf(protocol);
-  const early = namesRead(setUp, roles);
-  const later = namesRead(
+  const early = namesIn(setUp, roles);
+  const later = namesIn(
     protocol.formulas.filter((formula) => !setUp.includes(formula)),
     roles,
   );
@@ -72,6 +68,5 @@ export function applyChanges(stage: Stage, { params, variables }: RoundChanges):
   const changed = [...params, ...Object.keys(variables)];
   if (changed.length === 0) return;
 
-  const wiring = namesRead(Object.values(program.protocol.network), program.roles);
-  if (changed.some((name) => wiring.has(name))) rewire(stage);
+  if (networkReads(program, changed)) rewire(stage);
 }

@@ -3,19 +3,21 @@ import type { Program } from '../params.js';
 import { neighboursOf } from './network.js';
 import type { Stage } from './stage.js';
 
+export function networkReads({ protocol, roles }: Program, names: string[]): boolean {
+  const read = namesIn(Object.values(protocol.network), roles);
+  return names.some((name) => read.has(name));
+}
+
 /** Whether the network reads anything that a round can change. */
-export function isAdaptive({ protocol, vocabulary, roles }: Program): boolean {
-  const changing = new Set(['round', 'records', 'all', ...roles, ...vocabulary.changing]);
-  return Object.values(protocol.network).some((formula) =>
-    namesIn(formula, roles).some((name) => changing.has(name)),
-  );
+export function isAdaptive(program: Program): boolean {
+  const { roles, vocabulary } = program;
+  return networkReads(program, ['round', 'records', 'all', ...roles, ...vocabulary.changing]);
 }
 
 /** Whether an agent's first values need the network, which otherwise may need them. */
 export function varsReadNetwork({ protocol, roles }: Program): boolean {
-  return protocol.roles.some(({ vars }) =>
-    vars.some(([, formula]) => namesIn(formula, roles).includes('neighbours')),
-  );
+  const formulas = protocol.roles.flatMap(({ vars }) => vars.map(([, formula]) => formula));
+  return namesIn(formulas, roles).has('neighbours');
 }
 
 /** Works the network out from the present state. It draws as at the set-up, so only the state moves a link. */

@@ -103,7 +103,7 @@ export async function ask(step: AskStep, stage: Stage): Promise<void> {
   const roles = new Set(seats.map((seat) => agentAt(stage, seat).role));
   const scripts = stage.program.protocol.roles.filter(({ name }) => roles.has(name));
   // An answer's event says what the agent had heard.
-  await stage.ledger.awaitEarlier(['heard', ...scripts.flatMap(({ reads }) => reads)]);
+  await stage.ledger.awaitEarlier(['heard', ...scripts.flatMap(({ reads }) => [...reads])]);
 
   const order = compute(step.order, stage, undefined, asWord(WORDS.order));
   if (order === 'together') return askTogether(step, seats, stage);

@@ -1,14 +1,24 @@
 import { pauseIfDue, spend } from '../language/meter.js';
-import { holds, within } from '../playing/compute.js';
+import { MOST_PASSES } from '../limits.js';
+import { asCount, compute, holds, within } from '../playing/compute.js';
 import type { Stage } from '../playing/stage.js';
-import type { Step } from '../protocol.js';
+import type { RepeatStep, Step } from '../protocol.js';
 import { ask } from './ask.js';
 import { match } from './match.js';
 import { record } from './record.js';
-import { repeat } from './repeat.js';
 import { set } from './set.js';
 
 const STEPS_PER_STEP = 20;
+
+async function repeat({ times, until, steps }: RepeatStep, stage: Stage): Promise<void> {
+  const most = compute(times, stage, undefined, asCount(MOST_PASSES, 'pass', 'passes'));
+
+  for (let pass = 1; pass <= most; pass++) {
+    const inner = { ...stage, execution: [...stage.execution, pass] };
+    await runSteps(steps, inner);
+    if (until && holds(until, inner)) return;
+  }
+}
 
 export async function runSteps(steps: Step[], stage: Stage): Promise<void> {
   for (const step of steps) {
@@ -23,7 +33,7 @@ export async function runSteps(steps: Step[], stage: Stage): Promise<void> {
     else if (step.kind === 'set') set(step, stage);
     else if (!holds(step.when, stage)) continue;
     else if (step.kind === 'record') record(step, stage);
-    else if (step.kind === 'repeat') await repeat(step, stage, runSteps);
+    else if (step.kind === 'repeat') await repeat(step, stage);
     else await match(step, stage, runSteps);
   }
 }
