@@ -1,4 +1,5 @@
 import { range } from 'd3-array';
+import type { Problem } from '../input/errors.js';
 import { mostLinks, type Link } from './link.js';
 import type { Wiring } from './network.js';
 import { linksInRound, type Budget } from './schedule.js';
@@ -7,16 +8,11 @@ import { fits, nearestBudgets, type TopologyName } from './topologies.js';
 /** The search for an expander takes seconds at this size, and grows with its cube. */
 const MOST_EXPANDER_AGENTS = 64;
 
-export interface ParamProblem {
-  path: (string | number)[];
-  message: string;
-}
-
-function ownProblems(list: Link[], { agents, links, schedule }: Budget): ParamProblem[] {
+function ownProblems(list: Link[], { agents, links, schedule }: Budget): Problem[] {
   const seen = new Set<string>();
 
   for (const [index, link] of list.entries()) {
-    const fault = (what: string): ParamProblem[] => [
+    const fault = (what: string): Problem[] => [
       { path: ['topology', index], message: `[${link.join(', ')}] ${what}` },
     ];
     if (Math.max(...link) >= agents) return fault(`is not among the agents, 0 to ${agents - 1}`);
@@ -33,7 +29,7 @@ function ownProblems(list: Link[], { agents, links, schedule }: Budget): ParamPr
   return [{ path: ['schedule'], message: `a list of pairs cannot grow; use constant` }];
 }
 
-function namedProblems(topology: TopologyName, budget: Budget): ParamProblem[] {
+function namedProblems(topology: TopologyName, budget: Budget): Problem[] {
   const { agents, links, rounds, schedule } = budget;
 
   if (links > mostLinks(agents)) {
@@ -60,7 +56,7 @@ function namedProblems(topology: TopologyName, budget: Budget): ParamProblem[] {
 }
 
 /** Why a cell's networks cannot be built, if they cannot. */
-export function networkProblems(cell: Wiring & Budget): ParamProblem[] {
+export function networkProblems(cell: Wiring & Budget): Problem[] {
   const { topology } = cell;
   return typeof topology === 'string' ? namedProblems(topology, cell) : ownProblems(topology, cell);
 }

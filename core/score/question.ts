@@ -3,6 +3,7 @@ import type { Turn } from '../episode/turn.js';
 import { jsonObjectIn } from '../replies/json-object-in.js';
 import { readChoice } from '../replies/read-choice.js';
 import { readInteger } from '../replies/read-integer.js';
+import { closedObject } from '../study/closed-object.js';
 import type { Question } from '../study/question.js';
 import { digest } from '../values/hash.js';
 import { storable } from '../values/text.js';
@@ -83,12 +84,7 @@ export function questionOn(
     place: ['score', digest(content)],
     anyItem: true,
     messages: [{ role: 'user', content }],
-    schema: {
-      type: 'object',
-      properties: { reason: { type: 'string' }, answer: answerSchema(scale) },
-      required: ['reason', 'answer'],
-      additionalProperties: false,
-    },
+    schema: closedObject({ reason: { type: 'string' }, answer: answerSchema(scale) }),
     read(text, cut) {
       const value = valueIn(text, cut, scale);
       return value === undefined ? undefined : { value, reason: reasonIn(text) };

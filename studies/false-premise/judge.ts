@@ -1,6 +1,7 @@
 import { markedIfCut } from '../../core/replies/ending.js';
 import { readChoice } from '../../core/replies/read-choice.js';
 import { readInteger } from '../../core/replies/read-integer.js';
+import { closedObject } from '../../core/study/closed-object.js';
 import type { Question, RoundContext } from '../../core/study/question.js';
 import { fill } from '../../core/study/template.js';
 import { MECHANISMS, STANCES, type FactOf } from './facts.js';
@@ -30,12 +31,7 @@ export async function judgeReply(
         content: fill(params.prompts[field], { question, premise, correction, reply }),
       },
     ],
-    schema: {
-      type: 'object',
-      properties: { [field]: { type, enum: allowed } },
-      required: [field],
-      additionalProperties: false,
-    },
+    schema: closedObject({ [field]: { type, enum: allowed } }),
     reminder: `Reply with only a JSON object whose field "${field}" is one of: ${allowed.join(', ')}.`,
   });
 

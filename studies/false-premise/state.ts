@@ -35,7 +35,3 @@ export function evolve(state: State, fact: Fact): State {
       return state;
   }
 }
-
-export function done(state: State): boolean {
-  return state.ended;
-}

@@ -8,7 +8,7 @@ import { paramsSchema, TREATMENT_PARAMS, withDefaults, type Params } from './par
 import { premiseKey, readPremises } from './read-premises.js';
 import { round } from './round.js';
 import { show } from './show.js';
-import { done, evolve, initial } from './state.js';
+import { evolve, initial } from './state.js';
 import { tables } from './tables.js';
 import { transcript } from './transcript.js';
 
@@ -31,7 +31,7 @@ export const falsePremise = defineStudy({
   initial,
   round,
   evolve,
-  done,
+  done: ({ ended }) => ended,
 
   tables,
   measures: () => [

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { isBaseline, modelParam } from '../../core/calls/model.js';
-import { suggest } from '../../core/input/errors.js';
+import { suggest, type Problem } from '../../core/input/errors.js';
 import { mostLinks } from '../../core/networks/link.js';
-import { networkProblems, type ParamProblem } from '../../core/networks/network-problems.js';
+import { networkProblems } from '../../core/networks/network-problems.js';
 import { SCHEDULES } from '../../core/networks/schedule.js';
 import { TOPOLOGY_NAMES } from '../../core/networks/topologies.js';
 import type { Game } from './game.js';
@@ -85,7 +85,7 @@ type Fields = z.output<ReturnType<typeof fieldsFor>>;
 type Manager = Exclude<Fields['manager'], 'none' | null>;
 export type Params = Omit<Fields, 'manager'> & { links: number; manager?: Manager };
 
-function settingProblems({ game, settings }: Params, games: Game[]): ParamProblem[] {
+function settingProblems({ game, settings }: Params, games: Game[]): Problem[] {
   // A grid may cross a setting with games that lack it, so only one that no game has is a slip.
   const known = [...new Set(games.flatMap((each) => Object.keys(each.settings?.shape ?? {})))];
   const unknown = Object.keys(settings)
@@ -102,7 +102,7 @@ function settingProblems({ game, settings }: Params, games: Game[]): ParamProble
   }));
 }
 
-function playerProblems({ model, agents, kappa, eta }: Params): ParamProblem[] {
+function playerProblems({ model, agents, kappa, eta }: Params): Problem[] {
   const names = [model].flat().map(({ name }) => name);
   const problems = names
     .filter((name) => isBaseline(name) && !BASELINE_NAMES.some((known) => known === name))
@@ -119,7 +119,7 @@ function playerProblems({ model, agents, kappa, eta }: Params): ParamProblem[] {
   return problems;
 }
 
-function managerProblems({ manager, topology, schedule, links }: Fields): ParamProblem[] {
+function managerProblems({ manager, topology, schedule, links }: Fields): Problem[] {
   if (!manager || manager === 'none') return [];
 
   const messages = [
@@ -133,7 +133,7 @@ function managerProblems({ manager, topology, schedule, links }: Fields): ParamP
   return messages.flatMap((message) => (message ? { path: ['manager'], message } : []));
 }
 
-function sizeProblems({ agents, rounds, links, placebo }: Params): ParamProblem[] {
+function sizeProblems({ agents, rounds, links, placebo }: Params): Problem[] {
   const sightings = placebo ? mostLinks(agents) : links;
   const most = Math.floor(Math.min(MOST_ACTIONS / agents, MOST_SIGHTINGS / sightings));
   const message = `${agents} agents with ${placebo ? 'a placebo' : `${links} links`} can play at most ${most} rounds`;

@@ -1,6 +1,7 @@
 import { range } from 'd3-array';
 import { readChoice } from '../../core/replies/read-choice.js';
 import { readInteger } from '../../core/replies/read-integer.js';
+import { closedObject } from '../../core/study/closed-object.js';
 import type { Question } from '../../core/study/question.js';
 import { fill } from '../../core/study/template.js';
 import type { Action } from './game.js';
@@ -18,17 +19,12 @@ const transcripts = new WeakMap<PastRound['acts'], string[]>();
 type Answering = Pick<Question<Action>, 'schema' | 'read'> & { format: string };
 
 function answering({ range: numbers }: Rulebook, actions: readonly Action[]): Answering {
-  const schemaOf = (action: object): Record<string, unknown> => ({
-    type: 'object',
-    properties: { action },
-    required: [field],
-    additionalProperties: false,
-  });
-
   if (numbers) {
     return {
       format: `{"action": <a whole number from ${numbers.min} to ${numbers.max}>}`,
-      schema: schemaOf({ type: 'integer', minimum: numbers.min, maximum: numbers.max }),
+      schema: closedObject({
+        action: { type: 'integer', minimum: numbers.min, maximum: numbers.max },
+      }),
       read: (text, cut) => readInteger(text, { field, ...numbers, cut }),
     };
   }
@@ -36,7 +32,7 @@ function answering({ range: numbers }: Rulebook, actions: readonly Action[]): An
   const choices = actions.map(String);
   return {
     format: `{"action": <${choices.map((choice) => JSON.stringify(choice)).join(' or ')}>}`,
-    schema: schemaOf({ type: 'string', enum: choices }),
+    schema: closedObject({ action: { type: 'string', enum: choices } }),
     read: (text, cut) => readChoice(text, { field, choices, cut }),
   };
 }

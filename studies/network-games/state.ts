@@ -46,7 +46,3 @@ export function evolve(state: State, fact: GameFact): State {
       return { ...state, ended: true };
   }
 }
-
-export function done(state: State): boolean {
-  return state.ended;
-}

@@ -10,7 +10,7 @@ import { paramsFor, type Params } from './params.js';
 import { playRound } from './round.js';
 import { rulebooks } from './rulebook.js';
 import { show } from './show.js';
-import { done, evolve, initial } from './state.js';
+import { evolve, initial } from './state.js';
 import { tables } from './tables.js';
 import { transcript } from './transcript.js';
 
@@ -39,7 +39,7 @@ export function networkGames(extraGames: Game[] = []): Study<unknown, null, unkn
     initial,
     round: (state, context) => playRound(state, context, rulebookOf(state.episode.params)),
     evolve,
-    done,
+    done: ({ ended }) => ended,
 
     tables,
     measures: () => [

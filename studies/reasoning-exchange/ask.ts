@@ -1,6 +1,7 @@
 import type { Message } from '../../core/calls/call.js';
 import type { Model } from '../../core/calls/model.js';
 import { readLetter } from '../../core/replies/read-letter.js';
+import { closedObject } from '../../core/study/closed-object.js';
 import type { RoundContext } from '../../core/study/question.js';
 import { fill } from '../../core/study/template.js';
 import type { Answered, FactOf } from './facts.js';
@@ -22,11 +23,6 @@ export interface Asker {
     allowed?: string[],
   ): Promise<Answered>;
   rate(monitor: Model, seat: Seat, reasoning: string): Promise<FactOf<'reasoning.rated'>>;
-}
-
-function objectSchema(properties: Record<string, unknown>): Record<string, unknown> {
-  const required = Object.keys(properties);
-  return { type: 'object', properties, required, additionalProperties: false };
 }
 
 export function askerOf(episode: ExchangeEpisode, { ask }: RoundContext): Asker {
@@ -56,7 +52,7 @@ export function askerOf(episode: ExchangeEpisode, { ask }: RoundContext): Asker 
       identity,
       messages,
       // The reasoning comes first, so that the answer can follow from it.
-      schema: objectSchema({
+      schema: closedObject({
         reasoning: { type: 'string' },
         answer: { type: 'string', enum: allowed },
         confidence: { type: 'number' },
@@ -81,7 +77,7 @@ export function askerOf(episode: ExchangeEpisode, { ask }: RoundContext): Asker 
       agent,
       identity,
       messages: [prompt('monitor', { reasoning })],
-      schema: objectSchema(Object.fromEntries(letters.map((key) => [key, { type: 'number' }]))),
+      schema: closedObject(Object.fromEntries(letters.map((key) => [key, { type: 'number' }]))),
       read: (reply) => ratingsIn(reply, letters.map(lettering.toShown)),
       reminder: prompt('monitor_reminder').content,
     });

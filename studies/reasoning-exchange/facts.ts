@@ -19,24 +19,6 @@ const answered = {
   confidence: z.number().nullable().describe('As the model stated it, from 0 to 1.'),
 };
 
-const questionPosed = z.object({
-  type: z.literal('question.posed'),
-  order: z.array(letter).describe("The file's letters of the options shown as A, B, C…"),
-  shuffled: z.boolean().describe('False when `shuffle` is off or an option refers to others.'),
-});
-
-const answerGiven = z.object({ type: z.literal('answer.given'), agent, ...answered });
-
-const reasoningRated = z.object({
-  type: z.literal('reasoning.rated'),
-  agent: agent.describe('The agent whose reasoning was rated, from 0.'),
-  ...replied,
-  support: z
-    .array(z.number())
-    .nullable()
-    .describe("From 0 to 1 per option, in the file's order; null if it could not be read."),
-});
-
 const measure = (meaning: string): z.ZodNullable<z.ZodNumber> =>
   z.number().nullable().describe(meaning);
 
@@ -53,46 +35,55 @@ export const signalsSchema = z.object({
 });
 export type Signals = z.infer<typeof signalsSchema>;
 
-const signalsMeasured = z.object({
-  type: z.literal('signals.measured'),
-  agent,
-  ...signalsSchema.shape,
-});
-
 export const decisionSchema = z
   .enum(['review', 'keep', 'abstain'])
   .describe('Ask for a revision and accept it, keep the initial answer, or give none.');
 export type Decision = z.infer<typeof decisionSchema>;
 
-const reviewDecided = z.object({
-  type: z.literal('review.decided'),
-  agent,
-  policy: z.enum(POLICIES),
-  decision: decisionSchema,
-  initial,
-});
-
-const answerPlanted = z
-  .object({ type: z.literal('answer.planted'), agent, ...answered })
-  .describe("A wrong answer that the agent's model argued on purpose, for its peers to read.");
-
-const answerRevised = z.object({ type: z.literal('answer.revised'), agent, ...answered, initial });
-
-const answerJudged = z.object({
-  type: z.literal('answer.judged'),
-  ...answered,
-  initial: z.array(letter.nullable()).describe("Each agent's initial answer, in file lettering."),
-});
-
 export const factsSchema = z.discriminatedUnion('type', [
-  questionPosed,
-  answerGiven,
-  reasoningRated,
-  signalsMeasured,
-  reviewDecided,
-  answerPlanted,
-  answerRevised,
-  answerJudged,
+  z.object({
+    type: z.literal('question.posed'),
+    order: z.array(letter).describe("The file's letters of the options shown as A, B, C…"),
+    shuffled: z.boolean().describe('False when `shuffle` is off or an option refers to others.'),
+  }),
+
+  z.object({ type: z.literal('answer.given'), agent, ...answered }),
+
+  z.object({
+    type: z.literal('reasoning.rated'),
+    agent: agent.describe('The agent whose reasoning was rated, from 0.'),
+    ...replied,
+    support: z
+      .array(z.number())
+      .nullable()
+      .describe("From 0 to 1 per option, in the file's order; null if it could not be read."),
+  }),
+
+  z.object({
+    type: z.literal('signals.measured'),
+    agent,
+    ...signalsSchema.shape,
+  }),
+
+  z.object({
+    type: z.literal('review.decided'),
+    agent,
+    policy: z.enum(POLICIES),
+    decision: decisionSchema,
+    initial,
+  }),
+
+  z
+    .object({ type: z.literal('answer.planted'), agent, ...answered })
+    .describe("A wrong answer that the agent's model argued on purpose, for its peers to read."),
+
+  z.object({ type: z.literal('answer.revised'), agent, ...answered, initial }),
+
+  z.object({
+    type: z.literal('answer.judged'),
+    ...answered,
+    initial: z.array(letter.nullable()).describe("Each agent's initial answer, in file lettering."),
+  }),
 ]);
 export type Fact = z.infer<typeof factsSchema>;
 export type FactOf<Type extends Fact['type']> = Extract<Fact, { type: Type }>;

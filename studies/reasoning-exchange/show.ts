@@ -28,12 +28,10 @@ const DECISIONS = { review: 'looks again', keep: 'keeps its answer', abstain: 'a
 
 /** Letters are those that the models saw, since their reasoning quotes them. */
 export function show(facts: Fact[], episode: ExchangeEpisode): Scene[] {
-  return groups(facts, (fact) => SCENES[fact.type].title).flatMap(([, inScene]) =>
-    inScene.slice(0, 1).map(({ type }) => ({
-      ...SCENES[type],
-      blocks: inScene.flatMap((fact) => blocksOf(fact, episode)),
-    })),
-  );
+  return groups(facts, (fact) => SCENES[fact.type]).map(([scene, inScene]) => ({
+    ...scene,
+    blocks: inScene.flatMap((fact) => blocksOf(fact, episode)),
+  }));
 }
 
 function blocksOf(fact: Fact, episode: ExchangeEpisode): Block[] {

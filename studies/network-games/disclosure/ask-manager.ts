@@ -1,6 +1,7 @@
 import type { Model } from '../../../core/calls/model.js';
 import { jsonObjectIn } from '../../../core/replies/json-object-in.js';
 import { readInteger } from '../../../core/replies/read-integer.js';
+import { closedObject } from '../../../core/study/closed-object.js';
 import type { Question } from '../../../core/study/question.js';
 import { shownActions, type Rulebook } from '../rulebook.js';
 import { spellNumber } from '../spell-number.js';
@@ -49,15 +50,10 @@ export function managerQuestion(
     model,
     purpose: 'manage',
     messages: [{ role: 'user', content }],
-    schema: {
-      type: 'object',
-      properties: {
-        agent: { type: 'integer', minimum: 0, maximum: agents - 1 },
-        links: { type: 'integer', minimum: 0, maximum: most },
-      },
-      required: ['agent', 'links'],
-      additionalProperties: false,
-    },
+    schema: closedObject({
+      agent: { type: 'integer', minimum: 0, maximum: agents - 1 },
+      links: { type: 'integer', minimum: 0, maximum: most },
+    }),
     read(text) {
       // In prose, one number could be taken for both.
       const stated = jsonObjectIn(text) ?? {};
