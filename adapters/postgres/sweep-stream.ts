@@ -36,23 +36,19 @@ export async function appendToSweep(
 }
 
 async function moveHeads(sql: Sql, sweep: number, fact: SweepFact): Promise<unknown> {
-  const set = (assignment: string, value: unknown): Promise<unknown> =>
-    sql.query(`update murmur.sweeps set ${assignment} where id = $1`, [
+  const set = (assignments: string, ...values: unknown[]): Promise<unknown> =>
+    sql.query(`update murmur.sweeps set ${assignments} where id = $1`, [
       sweep,
-      JSON.stringify(value),
+      ...values.map((value) => JSON.stringify(value)),
     ]);
 
   switch (fact.type) {
     case 'sweep.defined':
-      return sql.query(
-        `update murmur.sweeps set reuse = $2::text::jsonb, primary_test = $3::text::jsonb, stops = $4
-         where id = $1`,
-        [
-          sweep,
-          JSON.stringify(fact.reuse),
-          JSON.stringify(fact.primary ?? null),
-          Boolean(fact.stop),
-        ],
+      return set(
+        'reuse = $2::text::jsonb, primary_test = $3::text::jsonb, stops = $4::text::boolean',
+        fact.reuse,
+        fact.primary ?? null,
+        Boolean(fact.stop),
       );
     case 'sweep.forked':
       return set(`kind = 'fork', parent = $2::text::jsonb #>> '{}'`, fact.parent);

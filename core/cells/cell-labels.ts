@@ -4,7 +4,11 @@ import { isRecord } from '../values/is-record.js';
 import type { AnalysedCell, Cell } from './cell.js';
 import { labelsFor } from './value-labels.js';
 
-function paramOf(cell: Cell, name: string): unknown {
+export function distinct(values: unknown[]): unknown[] {
+  return [...new Map(values.map((value) => [canonical(value), value])).values()];
+}
+
+export function paramOf(cell: Cell, name: string): unknown {
   return isRecord(cell.params) ? (cell.params[name] ?? null) : null;
 }
 
@@ -15,10 +19,7 @@ export function paramValues(cells: Cell[]): Record<string, unknown[]> {
   );
 
   return Object.fromEntries(
-    [...names].map((name) => {
-      const values = cells.map((cell) => paramOf(cell, name));
-      return [name, [...new Map(values.map((value) => [canonical(value), value])).values()]];
-    }),
+    [...names].map((name) => [name, distinct(cells.map((cell) => paramOf(cell, name)))]),
   );
 }
 

@@ -4,6 +4,7 @@ import { asShown } from '../sweep/defaults.js';
 import { canonical } from '../values/hash.js';
 import { isRecord } from '../values/is-record.js';
 import type { Value } from '../values/table.js';
+import { distinct, paramOf } from './cell-labels.js';
 import type { AnalysedCell } from './cell.js';
 import { labelsFor } from './value-labels.js';
 
@@ -16,10 +17,6 @@ interface Labelled<Params> {
 interface Field {
   key: string;
   values: unknown[];
-}
-
-function distinct(values: unknown[]): unknown[] {
-  return [...new Map(values.map((value) => [canonical(value), value])).values()];
 }
 
 function varyingFields({ key, values }: Field): Field[] {
@@ -42,7 +39,7 @@ function patternOf({ values }: Field): string {
 
 /** The fields that make up an axis, if the cells hold every combination of them. Otherwise none. */
 function crossedFields(axis: string, cells: AnalysedCell[]): Field[] {
-  const stored = cells.map(({ params }) => (isRecord(params) ? (params[axis] ?? null) : null));
+  const stored = cells.map((cell) => paramOf(cell, axis));
   const values = stored.map(asShown(stored));
   const combinations = distinct(values).length;
   const names = cells.map((cell) => cell.names?.find(({ key }) => key === axis)?.name ?? null);

@@ -1,10 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import {
-  NativeConnection,
-  Runtime,
-  Worker,
-  type Logger as TemporalLogger,
-} from '@temporalio/worker';
+import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import type { Logger } from 'pino';
 import { messageOf } from '../../core/input/errors.js';
 import { createContext } from '../../engine/context.js';
@@ -21,25 +16,19 @@ import { TUNING } from './tuning.js';
 
 const BUNDLE = fileURLToPath(new URL('../../workflows/bundle.js', import.meta.url));
 
-function temporalLogger(log: Logger): TemporalLogger {
-  const at =
-    (level: 'debug' | 'warn' | 'error'): TemporalLogger['info'] =>
-    (message, meta) =>
-      log[level](
-        { workflow: meta?.workflowId, error: meta?.error && messageOf(meta.error) },
-        message,
-      );
+function temporalLogger(log: Logger): DefaultLogger {
+  const levels = {
+    TRACE: 'debug',
+    DEBUG: 'debug',
+    INFO: 'debug',
+    WARN: 'warn',
+    ERROR: 'error',
+  } as const;
 
-  const [debug, warn, error] = [at('debug'), at('warn'), at('error')];
-  const levels = { TRACE: debug, DEBUG: debug, INFO: debug, WARN: warn, ERROR: error };
-  return {
-    trace: debug,
-    debug,
-    info: debug,
-    warn,
-    error,
-    log: (level, ...entry) => levels[level](...entry),
-  };
+  return new DefaultLogger('TRACE', ({ level, message, meta }) => {
+    const error = meta?.error && messageOf(meta.error);
+    log[levels[level]]({ workflow: meta?.workflowId, error }, message);
+  });
 }
 
 export const service: Service = {
