@@ -352,6 +352,8 @@ describe('matching', () => {
 
     const round = protocolStudy.round(protocolStudy.initial({ ...episode, random }), {
       round: 1,
+      episode,
+      changes: { params: [], variables: {} },
       ask,
     });
     await new Promise(setImmediate);
