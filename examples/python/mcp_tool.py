@@ -21,5 +21,7 @@ async def search(query: str) -> str:
 
 async def episode(ep: murmur.Episode) -> dict[str, int]:
     librarian = ep.agent("librarian")
-    count = await librarian.ask("How many books on starlings do we have?", reply=int, tools=[search])
+    count = await librarian.ask(
+        "How many books on starlings do we have?", reply=int, tools=[search]
+    )
     return {"count": count}

@@ -97,6 +97,7 @@ def project(tmp_path_factory, server):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
+        patch.setenv("XDG_STATE_HOME", str(folder / "state"))
         for name in ["MURMUR_HOME", "MURMUR_CONFIG"]:
             patch.delenv(name, raising=False)
         if "MURMUR_TEST_MODEL_PORT" not in os.environ:

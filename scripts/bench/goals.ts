@@ -4,7 +4,15 @@ import { amount, columns } from '../../services/cli/print/text.js';
 export type Measured = (measure: string, row: string, figure: string) => number;
 
 /** The measures that the goals need. */
-export const USUAL = ['instant', 'capacity', 'endpoints', 'reading', 'scale-cluster'];
+export const USUAL = [
+  'instant',
+  'capacity',
+  'endpoints',
+  'protocol',
+  'crowd',
+  'reading',
+  'scale-cluster',
+];
 
 type Goal = [name: string, value: number, bound: 'at least' | 'at most', goal: number];
 
@@ -19,6 +27,9 @@ function goalsOf(measured: Measured): Goal[] {
   const faster = (command: string): number => seconds(`release's ${command}`) / seconds(command);
   const scale = (size: string, figure = 'calls/s'): number =>
     measured('scale-cluster', `${size} episodes`, figure);
+  const goods = (form: string): number => measured('protocol', `public goods, ${form}`, 'calls/s');
+  const crowd = (figure: string): number =>
+    measured('crowd', '10,000 agents', figure) / measured('crowd', '1,000 agents', figure);
 
   return [
     ['cluster, calls/s ÷ release', against(cluster, 'release, cluster'), 'at least', 0.9],
@@ -31,6 +42,21 @@ function goalsOf(measured: Measured): Goal[] {
     ['cluster, capacity %', full(cluster), 'at least', 97],
     ['embedded, two endpoints at work %', both(embedded), 'at least', 90],
     ['cluster, two endpoints at work %', both(cluster), 'at least', 90],
+    ['Python, calls/s ÷ protocol', goods('in Python') / goods('as a protocol'), 'at least', 0.6],
+    [
+      'Python, calls/s ÷ Inspect',
+      goods('in Python') / measured('instant', 'Inspect', 'calls/s'),
+      'at least',
+      8,
+    ],
+    ['Python, CPU per call at 10,000 agents ÷ 1,000', crowd('CPU ms/call'), 'at most', 1.5],
+    ['Python, bytes per call at 10,000 agents ÷ 1,000', crowd('bytes/call'), 'at most', 1.5],
+    [
+      'Python, 10,000 agents, largest process MB',
+      measured('crowd', '10,000 agents', 'largest MB'),
+      'at most',
+      1000,
+    ],
     ['export, speed ÷ release', faster('export'), 'at least', 0.9],
     ['second report, speed ÷ release', faster('second report'), 'at least', 0.9],
     [

@@ -20,6 +20,8 @@ export interface Usage {
   serviceSeconds: Record<string, number>;
   /** The largest sum of proportional set sizes, so that Postgres's shared memory counts once. */
   peakMegabytes: number;
+  /** The most that any one process had resident, by the kernel's record at the last sample. */
+  largestMegabytes: number;
 }
 
 /** Empty for a process that has ended meanwhile. */
@@ -69,25 +71,29 @@ function ticksByService(): Map<string | undefined, number> {
   );
 }
 
+const peakOf = (pid: number): number =>
+  Number(/^VmHWM:\s+(\d+)/m.exec(procFile(pid, 'status'))?.[1] ?? 0) / 1024;
+
 /** The most that the running service has ever had resident, by the kernel's own record. */
 export function peakMegabytesOf(service: string): number {
   const pids = measured(process.pid).filter((pid) =>
     procFile(pid, 'cmdline').includes(`serve\0${service}`),
   );
   if (pids.length === 0) throw new Error(`the ${service} has ended`);
-  return sum(pids, (pid) => Number(/^VmHWM:\s+(\d+)/m.exec(procFile(pid, 'status'))?.[1])) / 1024;
+  return sum(pids, peakOf);
 }
 
 /** Measures from now until the function returned is called. */
 export function startMeter(): () => Usage {
   const [before, servicesBefore] = [ticks(), ticksByService()];
-  let peak = 0;
+  let [peak, largest] = [0, 0];
 
   const sampler = setInterval(() => {
     const sizes = measured(process.pid).map(
       (pid) => /^Pss: +(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1],
     );
     peak = Math.max(peak, sum(sizes, Number) / 1024);
+    largest = Math.max(largest, ...measured(process.pid).map(peakOf));
   }, 1000);
 
   return () => {
@@ -99,6 +105,7 @@ export function startMeter(): () => Usage {
       cpuSeconds: (ticks() - before) / TICKS_PER_SECOND,
       serviceSeconds: Object.fromEntries(services.sort()),
       peakMegabytes: peak,
+      largestMegabytes: largest,
     };
   };
 }

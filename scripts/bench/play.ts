@@ -2,11 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Running } from '../stack/launch.js';
 import { StackError } from '../stack/stack-error.js';
-import type { Arena, ServerStats } from './arena.js';
+import type { Arena, Figures, ServerStats } from './arena.js';
 import type { Entrant } from './contenders.js';
 import { startMeter } from './meter.js';
-
-export type Figures = Record<string, number>;
 
 export async function finish({ folder, stats }: Arena, running: Running): Promise<ServerStats> {
   if ((await running.exited) === 0) return stats();
@@ -24,7 +22,7 @@ export async function play(
   const stopMeter = startMeter();
   const stats = await finish(arena, await entrant.start());
   const seconds = (Date.now() - stats.firstAt) / 1000;
-  const { cpuSeconds, serviceSeconds, peakMegabytes } = stopMeter();
+  const { cpuSeconds, serviceSeconds, peakMegabytes, largestMegabytes } = stopMeter();
   const perCall = (cpu: number): number => (1000 * cpu) / stats.calls;
 
   return {
@@ -34,6 +32,7 @@ export async function play(
       'calls/s': stats.calls / seconds,
       'CPU ms/call': perCall(cpuSeconds),
       'peak MB': peakMegabytes,
+      'largest MB': largestMegabytes,
       ...Object.fromEntries(
         Object.entries(serviceSeconds).map(([name, cpu]) => [`${name} ms`, perCall(cpu)]),
       ),

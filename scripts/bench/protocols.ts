@@ -1,3 +1,5 @@
+import { resolve } from 'node:path';
+
 const model = 'gpu/bench';
 
 /** The common workload's game, with the same network, payoffs and news. */
@@ -65,4 +67,9 @@ export function longGame(rounds: number): object {
     measures: { agreed: 'mean(records.agreed)' },
   };
   return { name: 'bench', params: { model }, protocol };
+}
+
+export function inPython(seeds: number, agents = 10, rounds = 20): object {
+  const python = resolve('scripts/bench/public_goods.py');
+  return { name: 'bench', seeds, params: { model, agents, rounds }, python };
 }

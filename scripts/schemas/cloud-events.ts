@@ -1,4 +1,8 @@
-import { eventDataSchemas, jsonSchemaOf, type JsonSchema } from '../../core/events/event-schemas.js';
+import {
+  eventDataSchemas,
+  jsonSchemaOf,
+  type JsonSchema,
+} from '../../core/events/event-schemas.js';
 import { eventSchema } from '../../core/events/event.js';
 import type { Study } from '../../core/study/study.js';
 
@@ -6,7 +10,10 @@ import type { Study } from '../../core/study/study.js';
 export function cloudEventSchemas(studies: Study[]): Map<string, JsonSchema> {
   const envelope = jsonSchemaOf(eventSchema, { open: true });
   const common = eventDataSchemas([]);
-  const published = studies.map((study) => ({ name: study.name, types: eventDataSchemas([study]) }));
+  const published = studies.map((study) => ({
+    name: study.name,
+    types: eventDataSchemas([study]),
+  }));
   const ownersOf = (type: string): string =>
     published.flatMap(({ name, types }) => (types.has(type) ? name : [])).join(' and ');
 

@@ -7,7 +7,8 @@ export function protocolParts(): { property: JsonSchema; definitions: object; ru
 
   return {
     property: {
-      description: 'An experiment of your own, in place of a study; or the path of a YAML file that holds one.',
+      description:
+        'An experiment of your own, in place of a study; or the path of a YAML file that holds one.',
       anyOf: [{ $ref: '#/definitions/protocol' }, { type: 'string' }],
     },
     definitions: { protocol, ...(typeof definitions === 'object' && definitions) },

@@ -39,7 +39,8 @@ function* keysIn(schema: JsonSchema, prefix = ''): Generator<[string, JsonSchema
 function asWritten(key: string, schema: JsonSchema): JsonSchema {
   // A dotted key elsewhere in the file may supply a field that this mapping lacks.
   const forms: JsonSchema[] = variantsOf(schema).map(({ required, ...form }) => form);
-  if (forms.some((form) => form.type === 'array' || (form.type === 'string' && !form.enum))) forms.push(fromFile);
+  if (forms.some((form) => form.type === 'array' || (form.type === 'string' && !form.enum)))
+    forms.push(fromFile);
   if (EXTENSIBLE.includes(key)) forms.push({ type: 'string' });
 
   if (forms.length === 1) return { ...forms[0] };
@@ -106,7 +107,10 @@ export function sweepFileJsonSchema(all: Study[]): object {
     description: "A built-in study, or a plugin's.",
     anyOf: [{ enum: studies.map(({ name }) => name) }, { type: 'string' }],
   };
-  const python = { type: 'string', description: 'FILE.py:FUNCTION, in place of a study or a protocol.' };
+  const python = {
+    type: 'string',
+    description: 'FILE.py:FUNCTION, in place of a study or a protocol.',
+  };
 
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',

@@ -16,17 +16,32 @@ import { hostApp } from './app.js';
 
 const PORT = 7414;
 
-export async function servePython(files: string[], env: NodeJS.ProcessEnv, stopping: AbortSignal): Promise<void> {
+export async function servePython(
+  files: string[],
+  env: NodeJS.ProcessEnv,
+  stopping: AbortSignal,
+): Promise<void> {
   const token = env.MURMUR_TOKEN?.trim();
-  if (files.length === 0) throw new InputError('name the Python files whose episodes are to be served');
-  if (!token) throw new InputError("set MURMUR_TOKEN, and give it to the API and the workers as murmur.yaml's python.key_env names it");
+  if (files.length === 0)
+    throw new InputError('name the Python files whose episodes are to be served');
+  if (!token)
+    throw new InputError(
+      "set MURMUR_TOKEN, and give it to the API and the workers as murmur.yaml's python.key_env names it",
+    );
 
   const address = serviceSettings(env, PORT);
-  const log = pino({ name: 'python', level: logLevel(env, 'info') }, destination({ fd: 2, sync: true }));
+  const log = pino(
+    { name: 'python', level: logLevel(env, 'info') },
+    destination({ fd: 2, sync: true }),
+  );
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
-  const ended = new Counter({ name: 'murmur_python_crashes_total', help: 'Messages whose process ended under them.', registers });
+  const ended = new Counter({
+    name: 'murmur_python_crashes_total',
+    help: 'Messages whose process ended under them.',
+    registers,
+  });
   const seconds = new Histogram({
     name: 'murmur_python_message_seconds',
     help: 'How long steps and recorded functions take, with their wait for a process.',
@@ -35,9 +50,15 @@ export async function servePython(files: string[], env: NodeJS.ProcessEnv, stopp
   });
 
   const { python } = await loadConfig(env);
-  const pool = await startPool(python.launchOf(files.map((file) => ({ file: resolve(file) }))), () => ended.inc());
-  polledGauge(registry, 'murmur_python_peak_bytes', 'The most memory that the processes have held, together.', async () =>
-    sum(pool.processes(), (one) => one.megabytes() * 2 ** 20),
+  const pool = await startPool(
+    python.launchOf(files.map((file) => ({ file: resolve(file) }))),
+    () => ended.inc(),
+  );
+  polledGauge(
+    registry,
+    'murmur_python_resident_bytes',
+    'The memory that the processes hold together.',
+    async () => sum(pool.processes(), (one) => one.megabytes() * 2 ** 20),
   );
 
   const underWay = new Set<Promise<unknown>>();
@@ -48,25 +69,36 @@ export async function servePython(files: string[], env: NodeJS.ProcessEnv, stopp
   };
   const app = hostApp({ ...pool, send }, token);
   app.addHook('onRequest', async ({ method }, reply) => {
-    if (stopping.aborted && method === 'POST') return reply.code(503).send({ error: 'this host is stopping' });
+    if (stopping.aborted && method === 'POST')
+      return reply.code(503).send({ error: 'this host is stopping' });
   });
 
   // Asking also starts a process again that has ended, and shows if the file has changed meanwhile.
   async function probe(): Promise<string> {
-    const outcome = await pool.send({ op: 'ping', code: pool.programs[0]?.code ?? '', episode: '', lane: 0 });
+    const outcome = await pool.send({
+      op: 'ping',
+      code: pool.programs[0]?.code ?? '',
+      episode: '',
+      lane: 0,
+    });
     const trouble = troubleSchema.safeParse(outcome).data;
-    if (trouble) throw new Error(trouble.state === 'away' ? trouble.reason.cause : 'a process has ended');
+    if (trouble)
+      throw new Error(trouble.state === 'away' ? trouble.reason.cause : 'a process has ended');
     return 'loaded';
   }
   probeRoutes(app, { probes: { python: probe }, registry, stopping, log });
 
   try {
-    if (pool.programs.length === 0) throw new InputError(`there is no "async def" that takes an episode in ${files.join(', ')}`);
+    if (pool.programs.length === 0)
+      throw new InputError(`there is no "async def" that takes an episode in ${files.join(', ')}`);
     log.info({ url: await listen(app, address), programs: pool.programs }, 'listening');
     await stopped(stopping);
 
     // A recorded function that is under way has its effects already, so its result is waited for.
-    await Promise.race([Promise.all(underWay).then(() => setTimeout(100)), setTimeout(address.graceMs, null, { ref: false })]);
+    await Promise.race([
+      Promise.all(underWay).then(() => setTimeout(100)),
+      setTimeout(address.graceMs, null, { ref: false }),
+    ]);
   } finally {
     await app.close();
     await pool.close();

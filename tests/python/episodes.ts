@@ -1,28 +1,13 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { delimiter, join } from 'node:path';
-import { VERSION } from '../../core/version.js';
-import { pythonTools } from '../../scripts/stack/python-tools.js';
+import { join } from 'node:path';
+import { sourcePython } from '../../scripts/stack/source-python.js';
 import { connect } from '../../services/client/connect.js';
 import { readTable } from '../../services/client/read-table.js';
 import { planFile, runSweep } from '../../services/client/run-sweep.js';
 import { readSweepFile } from '../../services/client/sweep-file.js';
 import { copyEmptyDatabase } from '../support/empty-database.js';
 import { startModelServer } from '../support/model-server.js';
-import { collect, ROOT, workspace } from '../support/murmur.js';
+import { collect, workspace } from '../support/murmur.js';
 import { configFor } from '../support/sweeps.js';
-
-/** The variables under which Murmur plays episodes with the checkout's own package. */
-export async function sourcePython(folder: string) {
-  const metadata = join(folder, 'site', `murmur_sim-${VERSION}.dist-info`);
-  await mkdir(metadata, { recursive: true });
-  await writeFile(join(metadata, 'METADATA'), `Name: murmur-sim\nVersion: ${VERSION}\n`);
-
-  return {
-    MURMUR_PYTHON: join(await pythonTools(), 'bin/python'),
-    PYTHONPATH: [join(ROOT, 'python/src'), join(folder, 'site')].join(delimiter),
-    PYTHONPYCACHEPREFIX: join(ROOT, 'node_modules/.cache/python'),
-  };
-}
 
 const IMPORTS = `import asyncio, os, random, time, uuid
 from typing import Annotated, Literal
@@ -33,6 +18,13 @@ import murmur_sim as murmur
 export function python(text: string) {
   const [, indent] = /^\n( *)/.exec(text) ?? ['', ''];
   return `${IMPORTS}${text.replaceAll(`\n${indent}`, '\n').trimEnd()}\n`;
+}
+
+/** Every metric table, by name. */
+export async function tablesOf(api, sweep: string) {
+  const { tables } = await api.cells(sweep);
+  const read = async (name: string) => [name, await collect(readTable(api, sweep, name))];
+  return Object.fromEntries(await Promise.all(tables.map(read)));
 }
 
 /** An embedded folder that is open in this process, with a scripted model server. */
@@ -75,13 +67,7 @@ export async function openLab(settings: object = {}) {
       return Object.fromEntries(first.map(({ measure, value }) => [measure, value]));
     },
 
-    /** Every metric table, by name. */
-    async tables(sweep: string) {
-      const { tables } = await api.cells(sweep);
-      return Object.fromEntries(
-        await Promise.all(tables.map(async (name) => [name, await table(sweep, name)])),
-      );
-    },
+    tables: (sweep: string) => tablesOf(api, sweep),
 
     async close() {
       await api.close();

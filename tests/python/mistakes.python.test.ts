@@ -38,7 +38,7 @@ test.each([
     /mistake.yaml:1: python: episode must be an "async def"/,
   ],
   ['a plain for', episode('pass\nfor n in ep.rounds(2): pass'), /mistake.py:8: write "async for"/],
-  ['a syntax error', episode('return ('), /mistake.py", line 7[^]*SyntaxError/],
+  ['a syntax error', episode('return ('), /SyntaxError.*mistake.py, line 7/],
   [
     'a clock in a prompt',
     episode('await ann.ask(f"It is {time.time()}")'),
@@ -167,7 +167,8 @@ test('an error, a hang, a crash and a hog each fail their own episode, and say w
         if ep.seed == 6:
             ctypes.string_at(0)
         if ep.seed == 7:
-            bytes(range(256)) * 2**20
+            hoard = bytes(range(256)) * 2**20
+            await ep.agent("hog").ask("Hi")
         return {"n": 1}`,
     { seeds: 10 },
   );

@@ -1,11 +1,12 @@
 // Python episodes under the command, whose processes are killed.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sourcePython } from '../../scripts/stack/source-python.js';
 import { copyEmptyDatabase } from '../support/empty-database.js';
 import { startModelServer } from '../support/model-server.js';
 import { ROOT, until, workspace } from '../support/murmur.js';
 import { configFor } from '../support/sweeps.js';
-import { python, sourcePython } from './episodes.js';
+import { python, tablesOf } from './episodes.js';
 
 const SLOTS = 8;
 const AUDIT = [join(ROOT, 'examples/python/audit.yaml'), '--model', 'gpu/small', '--seeds', '3'];
@@ -27,6 +28,8 @@ function hosts() {
     .map(Number);
 }
 
+const tables = (sweep: string) => space.withApi((api) => tablesOf(api, sweep));
+
 const atCalls = (numbers: number[], act: () => void) =>
   (server.script.delay = () => (numbers.includes(server.counts.calls) && act(), 0));
 
@@ -40,7 +43,7 @@ beforeAll(async () => {
   await copyEmptyDatabase(join(space.folder, 'home/postgres'));
 
   await space.ok('run', ...AUDIT, '--name', 'undisturbed');
-  undisturbed = await space.tables('undisturbed');
+  undisturbed = await tables('undisturbed');
 }, 600_000);
 afterAll(async () => {
   await space?.close();
@@ -56,7 +59,7 @@ test('hosts that are killed are started again, and no call is repeated', async (
   await space.ok('run', ...AUDIT, '--name', 'hosts-killed');
 
   expect([kills > 3, server.repeats(), hosts()]).toEqual([true, 0, []]);
-  expect(await space.tables('hosts-killed')).toEqual(undisturbed);
+  expect(await tables('hosts-killed')).toEqual(undisturbed);
 });
 
 test('the hosts end with an engine that is killed, and resume finds the file by itself', async () => {
@@ -67,7 +70,7 @@ test('the hosts end with an engine that is killed, and resume finds the file by 
 
   await space.ok('resume', 'engine-killed');
   expect(server.repeats()).toBeLessThanOrEqual(2 * SLOTS);
-  expect(await space.tables('engine-killed')).toEqual(undisturbed);
+  expect(await tables('engine-killed')).toEqual(undisturbed);
 });
 
 describe('where another process has the folder', () => {

@@ -42,7 +42,9 @@ else:
     _LATER = {
         **dict.fromkeys(["close", "open", "plan", "run", "sweeps"], "_default"),
         **dict.fromkeys(["Event", "Plan", "Power", "Report", "Status"], "results"),
-        **{"Client": "client", "Sweep": "sweep", "Transcript": "transcript"},
+        "Client": "client",
+        "Sweep": "sweep",
+        "Transcript": "transcript",
     }
 
     def __getattr__(name: str) -> object:

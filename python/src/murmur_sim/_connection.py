@@ -70,7 +70,9 @@ class Connection:
             self._drop_if_deleted()
             if not self._bridge or not self._bridge.is_alive:
                 self._started_with = self._setup()
-                self._bridge = Bridge(self._cwd, {"MURMUR_PYTHON": sys.executable, **os.environ, **self._settings})
+                self._bridge = Bridge(
+                    self._cwd, {"MURMUR_PYTHON": sys.executable, **os.environ, **self._settings}
+                )
             return self._bridge
 
     def _drop_if_deleted(self) -> None:

@@ -188,12 +188,14 @@ class Agent:
         self._run.unawaited[question] = f"{caller.f_code.co_filename}:{caller.f_lineno}"
         return self._ask(question, most_turns, otherwise, keep)
 
-    async def _ask(self, question: _Question, most_turns: int, otherwise: object, keep: bool) -> Any:
+    async def _ask(
+        self, question: _Question, most_turns: int, otherwise: object, keep: bool
+    ) -> Any:
         where = self._run.unawaited.pop(question)
         if keep and self._busy_at:
             raise EpisodeError(
-                f"{self.name} is asked while it still answers the ask at {self._busy_at}, and it has "
-                "one conversation. Await one after the other, or give keep=False"
+                f"{self.name} is asked while it still answers the ask at {self._busy_at}, and it "
+                "has one conversation. Await one after the other, or give keep=False"
             )
 
         senders, heard = self._hear(keep)
@@ -249,7 +251,9 @@ class Agent:
         self._run.read.add("model")
         return self._run.params["model"]
 
-    def _acted(self, step: str, name: str, value: object, senders: list[int], **how: object) -> None:
+    def _acted(
+        self, step: str, name: str, value: object, senders: list[int], **how: object
+    ) -> None:
         plain = jsonable(value, f"the answer of {self.name}")
         fields = plain if isinstance(plain, dict) and plain else {name: plain}
         self._run.add(
@@ -261,7 +265,11 @@ class Agent:
                 "step": step,
                 "observed": senders,
                 "fields": [{"name": key, "value": part} for key, part in fields.items()],
-                **{"valid": True, "kept": True, "reply": None, "call": None, **how},
+                "valid": True,
+                "kept": True,
+                "reply": None,
+                "call": None,
+                **how,
             }
         )
 

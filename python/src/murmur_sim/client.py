@@ -161,7 +161,9 @@ def _given(
         # Relative paths in a dict are those of a file in the working directory.
         sweep = Path("sweep")
     elif not isinstance(sweep, str | os.PathLike):
-        raise InputError(f"give a sweep file's path, a dict or a function, not a {type(sweep).__name__}")
+        raise InputError(
+            f"give a sweep file's path, a dict or a function, not a {type(sweep).__name__}"
+        )
 
     if isinstance(items, str | os.PathLike):
         data: object = absolute(items)

@@ -27,6 +27,8 @@ class _NoKeyError(EpisodeError, KeyError):
 class Fields:
     """Parameters, or an item's columns, to read by attribute or by key."""
 
+    _values: Callable[[], Json]
+
     def __init__(self, what: str, values: Callable[[], Json], read: set[str]) -> None:
         vars(self).update(_what=what, _values=values, _read=read)
 
@@ -45,7 +47,7 @@ class Fields:
 
         # A mapping's methods give way to a parameter of their name.
         if name == "get":
-            return lambda key, default=None: self[key] if key in self else default
+            return self._get
         if name in ("keys", "values", "items"):
             return getattr({key: self[key] for key in self}, name)
         raise _NoAttributeError(self._lack(name))
@@ -65,6 +67,9 @@ class Fields:
     def __repr__(self) -> str:
         return repr({key: self[key] for key in self})
 
+    def _get(self, name: str, default: object = None) -> Any:
+        return self[name] if name in self._values() else default
+
     def _lack(self, name: str) -> str:
         return f'{self._what} has no "{name}"; {_nearest(str(name), self)}'
 
@@ -73,7 +78,7 @@ class Episode:
     """One episode: a cell of the grid, played with one seed and one item.
 
     Attributes:
-        params: The cell's parameters. In a fork, a changed one has its new value from that round on.
+        params: The cell's parameters. One that a fork changes has its new value from that round.
         item: The columns of its row of `items`, with `id`. It is empty in a sweep without items.
         seed: Episodes with the same seed and item are paired across cells.
         records: By name, the values that `record` was given so far.
@@ -214,10 +219,14 @@ class _Rounds:
 
 
 def start_run(function: EpisodeFunction, setting: Json) -> Run:
+    """Prepare an episode of this function, with the seed and the item that the engine gave."""
+
     async def play(run: Run) -> Json:
         returned = await function(Episode(run))
         if inspect.isawaitable(returned):
-            raise EpisodeError('what the episode returns has not been awaited; write "return await"')
+            raise EpisodeError(
+                'what the episode returns has not been awaited; write "return await"'
+            )
         if not isinstance(returned, Mapping | None):
             raise EpisodeError(
                 f"an episode returns its measures by name, not a {type(returned).__name__}; "

@@ -60,7 +60,7 @@ class ToolError(Exception):
     """Raised by a tool. The model is given the message as the result, and the episode goes on."""
 
 
-class Unreadable(Exception):  # noqa: N818
+class Unreadable(Exception):
     """No answer could be read from an agent's reply, nor after it was asked again.
 
     Attributes:

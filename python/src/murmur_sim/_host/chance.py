@@ -8,14 +8,19 @@ import random
 import weakref
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
 # A host gives other threads generators of their own, and these must be the episodes'.
 _get_state, _set_state = random.getstate, random.setstate
 
 
 class Chance:
+    _state: tuple[Any, ...]
+    _bits: np.random.BitGenerator
+
     def __init__(self, seed: int, item: str | None) -> None:
         self._origin = [seed, item]
         self._branch: Sequence[str] = ()
@@ -47,16 +52,16 @@ class Chance:
     @contextmanager
     def in_globals(self) -> Generator[None]:
         """Let `random` and `numpy.random` draw for this episode."""
-        outer, outer_bits = _get_state(), np.random.get_bit_generator()
+        outer, outer_bits = _get_state(), get_bit_generator()
         _set_state(self._state)
-        np.random.set_bit_generator(self._bits)
+        set_bit_generator(self._bits)
         try:
             yield
         finally:
-            self._state, self._bits = _get_state(), np.random.get_bit_generator()
+            self._state, self._bits = _get_state(), get_bit_generator()
             _set_state(outer)
-            np.random.set_bit_generator(outer_bits)
+            set_bit_generator(outer_bits)
 
     def _seed_globals(self) -> None:
         self._state = random.Random(self.draw("random")).getstate()
-        self._bits: np.random.BitGenerator = np.random.MT19937(self.draw("numpy"))
+        self._bits = np.random.MT19937(self.draw("numpy"))

@@ -2,7 +2,7 @@
 
 The code is all that the function can reach: the user's own functions, classes and modules, and the
 values of the globals that they read. So a script's other lines, or a notebook's other cells, may
-change. The values that only recorded functions read are left out, since they hold keys and addresses.
+change. Values that only recorded functions read are left out, since they hold keys and addresses.
 """
 
 from __future__ import annotations

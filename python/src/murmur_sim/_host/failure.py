@@ -42,7 +42,8 @@ def _trim(shown: traceback.TracebackException | None, seen: set[int]) -> None:
     shown.stack[:] = [
         frame
         for frame in shown.stack
-        if not frame.filename.startswith(_MACHINERY) and not frame.filename.endswith("contextlib.py")
+        if not frame.filename.startswith(_MACHINERY)
+        and not frame.filename.endswith("contextlib.py")
     ]
     for other in [shown.__cause__, shown.__context__, *(getattr(shown, "exceptions", None) or ())]:
         _trim(other, seen)

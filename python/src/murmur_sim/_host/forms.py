@@ -59,7 +59,7 @@ def cached(parts: tuple[object, ...], make: Callable[[], T]) -> T:
 
 
 def _key(kind: object) -> Hashable:
-    """Unlike a type's own equality, this minds the order of a Literal, and not a Field's address."""
+    """Unlike a type's equality, this minds the order of a Literal, and not a Field's address."""
     if isinstance(kind, tuple | list):
         return tuple(map(_key, kind))
     if origin := typing.get_origin(kind):
@@ -96,7 +96,7 @@ def schema_of(adapter: pydantic.TypeAdapter[Any]) -> Json:
     return schema
 
 
-def _form(kind: object) -> Form:
+def _form(kind: Any) -> Form:
     try:
         if isinstance(kind, str | list | tuple | set | dict | range) or kind is None:
             raise TypeError("it is a value")
@@ -142,7 +142,8 @@ def _wanted(schema: Json) -> str:
             return f"a list{count and f'{count} entries'}, each {_wanted(schema.get('items', {}))}"
         case "object":
             values = schema.get("additionalProperties")
-            return f"an object whose values are each {_wanted(values if isinstance(values, dict) else {})}"
+            each = _wanted(values if isinstance(values, dict) else {})
+            return f"an object whose values are each {each}"
         case "string":
             length = _range(schema.get("minLength"), schema.get("maxLength"))
             return f"text{length and f'{length} characters'}"

@@ -48,7 +48,7 @@ def install() -> None:
 
     # It would start its coroutines in the order of their addresses.
     as_completed = asyncio.as_completed
-    asyncio.as_completed = lambda fs, **options: as_completed(  # type: ignore[assignment]
+    asyncio.as_completed = lambda fs, **options: as_completed(
         [asyncio.ensure_future(awaitable) for awaitable in fs], **options
     )
 

@@ -15,7 +15,7 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
+from cloudpickle.cloudpickle import dumps
 
 from ..episode import EpisodeFunction
 from ..errors import EpisodeError, InputError
@@ -40,7 +40,7 @@ def packed(function: Any) -> Json:
         names.update(annotated_names(ast.parse(textwrap.dedent(inspect.getsource(inner)))))
 
     try:
-        whole = cloudpickle.dumps((function, {name: scope[name] for name in names & set(scope)}))
+        whole = dumps((function, {name: scope[name] for name in names & set(scope)}))
     except Exception as error:
         raise InputError(
             f"{inner.__name__} uses a global that cannot be copied to another process ({error}). "
@@ -111,6 +111,6 @@ def _imported(path: Path) -> Any:
 
     sys.path.insert(0, str(path.parent))
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    # From the source, since an edit within a second of the last can leave the bytecode looking fresh.
+    # From the source, since an edit within a second of the last leaves the bytecode looking fresh.
     exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
     return module

@@ -125,5 +125,6 @@ class Loop(asyncio.AbstractEventLoop):
     def _refuse(self, *args: Any, **options: Any) -> NoReturn:
         self.fail(EpisodeError(f"a thread, a socket or a process is used. {OUTSIDE}"))
 
-    run_in_executor = getaddrinfo = create_connection = create_unix_connection = _refuse
-    sock_connect = subprocess_exec = subprocess_shell = add_reader = add_writer = _refuse
+    getaddrinfo = create_connection = create_unix_connection = sock_connect = _refuse
+    subprocess_exec = subprocess_shell = _refuse
+    run_in_executor = add_reader = add_writer = _refuse  # type: ignore[assignment]

@@ -53,8 +53,8 @@ class Host:
         self._settings = settings
         self._programs: dict[str, tuple[EpisodeFunction, Code]] = {}
         self._parked: dict[tuple[str, str], list[tuple[Run, float]]] = {}
-        """By episode and trail, the least lately used first. Two sweeps may be at the same place."""
-        self._output = sys.stdout = _Output()  # type: ignore[assignment]
+        """By episode and trail, the least lately used first. Two sweeps may be at one place."""
+        self._output = sys.stdout = _Output()
 
         self._outside = asyncio.new_event_loop()
         self._slots = asyncio.Semaphore(_RECORDED_AT_ONCE)
@@ -77,7 +77,7 @@ class Host:
 
     def handle(self, message: Json) -> None:
         def reply(outcome: Json) -> None:
-            self.send({"id": message["id"], "peak": _peak_megabytes(), "outcome": outcome})
+            self.send({"id": message["id"], "megabytes": _megabytes(), "outcome": outcome})
 
         function, code = self._programs[message["code"]]
         match message["op"]:
@@ -170,7 +170,7 @@ class Host:
     def _deadline(self) -> Generator[None]:
         seconds = self._settings["step_seconds"]
         signal.setitimer(signal.ITIMER_REAL, seconds)
-        # For code that hangs in a library, or that catches the interrupt. It needs no owner to be alive.
+        # For code that hangs in a library or catches the interrupt, even once the owner is gone.
         faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, file=4, exit=True)
         try:
             yield
@@ -184,9 +184,12 @@ class Host:
             run.loop.fail(HangError(f"the code ran for {seconds} s without asking anything"))
 
 
-def _peak_megabytes() -> int:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak // (2**20 if sys.platform == "darwin" else 2**10)
+def _megabytes() -> int:
+    """Give the resident memory. Linux's peak would begin at that of the parent process."""
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 2**20
+    with open("/proc/self/statm", "rb") as pages:
+        return int(pages.read().split()[1]) * resource.getpagesize() // 2**20
 
 
 def _end_with_owner() -> None:
@@ -214,9 +217,9 @@ def main() -> None:
     guards.install()
 
     try:
-        host.send({"id": 0, "outcome": host.load(), "peak": _peak_megabytes()})
+        host.send({"id": 0, "outcome": host.load(), "megabytes": _megabytes()})
     except BaseException as error:
-        host.send({"id": 0, "outcome": {"state": "failed", **failure_of(error)}, "peak": 0})
+        host.send({"id": 0, "outcome": {"state": "failed", **failure_of(error)}, "megabytes": 0})
         return
 
     for line in lines:

@@ -43,7 +43,7 @@ class Run:
     def __init__(self, start: Callable[[Run], Coroutine[Any, Any, Json]], setting: Json) -> None:
         """Prepare an episode. `start` plays it, and gives the fact that ends it."""
         self.setting = setting
-        self.loop = Loop()
+        self.loop = Loop()  # type: ignore[abstract]
         self.chance = Chance(setting["seed"], setting["item"] and setting["item"]["id"])
         self.round = 0
         self.params: Json = {}
@@ -118,7 +118,7 @@ class Run:
         return outcome
 
     def abandon(self) -> None:
-        """End its tasks now. Left to the garbage collector, they would end inside another episode."""
+        """End its tasks now, or the garbage collector would do so inside another episode."""
         self.loop.failure = None
         with contextlib.suppress(BaseException), self._entered():
             self._cancel_all()
@@ -225,7 +225,8 @@ class Run:
 
 
 def _own_frames(task: Task) -> list[Any]:
-    frames, waiting = [], task.get_coro()
+    frames = []
+    waiting: Any = task.get_coro()
     while frame := getattr(waiting, "cr_frame", None):
         if not frame.f_globals["__name__"].startswith(("asyncio", "murmur_sim")):
             frames.append(frame)

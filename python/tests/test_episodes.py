@@ -1,0 +1,127 @@
+import subprocess
+import sys
+import textwrap
+import threading
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+import murmur_sim as murmur
+
+EXAMPLES = Path(__file__).parents[2] / "examples/python"
+
+
+async def echo(ep):
+    ann = ep.agent("ann")
+    async for n in ep.rounds(2):
+        said = await ann.ask(f"Repeat {ep.params.number * n}.", reply=int)
+        ep.record(said=said)
+    return {"ratio": 12 / said}
+
+
+def test_a_function_is_run_with_a_files_keys_and_a_failed_episode_is_debugged(model):
+    with pytest.raises(
+        murmur.IncompleteError, match=r"test_episodes.py:\d+: ZeroDivisionError"
+    ) as e:
+        murmur.run(echo, model="lab/small", grid={"number": [0, 3]}, progress=False)
+    sweep, calls = e.value.sweep, len(model.asked)
+    assert sweep.name.startswith("echo-")
+
+    with pytest.raises(ZeroDivisionError) as raised:
+        sweep.debug(echo)
+    assert raised.traceback[-1].frame.f_locals["said"] == 0
+
+    with pytest.warns(murmur.MurmurWarning):
+        (finished,) = sweep.table("measures").episode
+    assert sweep.debug(echo, finished) == {"ratio": 2}
+
+    async def other(ep):
+        await ep.agent("ann").ask("Something else.")
+
+    with pytest.raises(murmur.NotFoundError, match="no reply is stored"):
+        sweep.debug(other)
+    assert len(model.asked) == calls
+
+
+def test_a_function_that_cannot_reach_a_host_is_refused():
+    lock = threading.Lock()
+
+    async def locked(ep):
+        return {"held": lock.locked()}
+
+    with pytest.raises(murmur.InputError, match="cannot be copied to another process"):
+        murmur.plan(locked)
+    with pytest.raises(murmur.InputError, match='must be an "async def"'):
+        murmur.plan(lambda ep: None)
+
+
+def test_a_notebooks_cells_are_an_episode_whose_other_cells_may_change(project, model):
+    cells = [
+        "import murmur_sim as murmur\nfrom dataclasses import dataclass",
+        "@dataclass\nclass Said:\n    number: int\n\nSTART = 4",
+        """
+        async def counting(ep):
+            said = await ep.agent("ann").ask(f"Repeat {START + ep.seed}.", reply=Said)
+            return {"number": said.number}
+        """,
+        """
+        def run(seeds):
+            return murmur.run(counting, name="cells", model="lab/small", seeds=seeds)
+        run(1)
+        said = "another cell's"
+        print(sorted(run(2).table("measures").value), run(2).debug(counting))
+        """,
+        """
+        START = 5
+        try:
+            run(2)
+        except murmur.InputError as error:
+            print(error)
+        """,
+    ]
+    notebook = nbformat.v4.new_notebook()
+    notebook.cells = [nbformat.v4.new_code_cell(textwrap.dedent(cell)) for cell in cells]
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": project}}).execute()
+
+    outputs = [output for cell in notebook.cells for output in cell.outputs]
+    printed = "".join(output.text for output in outputs if output.get("name") == "stdout")
+    assert "[5.0, 6.0] {'number': 5}" in printed
+    assert "code that has since changed" in printed
+    assert len(model.asked) == 2
+
+    page = murmur.open("cells").report().html
+    assert "class Said" in page
+    assert "START = 4" in page
+
+
+def test_an_episodes_types_are_checked(tmp_path):
+    (tmp_path / "typed.py").write_text(
+        textwrap.dedent("""
+        import murmur_sim as murmur
+
+        @murmur.recorded
+        def fetch(word: str) -> list[str]:
+            return [word]
+
+        async def episode(ep: murmur.Episode) -> dict[str, int]:
+            ann = ep.agent("ann")
+            reveal_type(await ann.ask("Hi"))
+            reveal_type(await ann.ask("Hi", reply=int, otherwise=None))
+            reveal_type(await fetch("a"))
+            return {"n": await ann.ask("Hi", reply=int)}
+
+        murmur.run(episode, seeds=2, grid={"a": [1, 2]})
+        """)
+    )
+    cache = f"--cache-dir={sys.prefix}/mypy-cache-of-tests"
+    checked = subprocess.run(
+        [sys.executable, "-m", "mypy", "--strict", cache, "typed.py", EXAMPLES / "audit.py"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    revealed = [line.split('"')[1] for line in checked.stdout.splitlines() if "Revealed" in line]
+    assert revealed == ["str", "int | None", "list[str]"], checked.stdout
+    assert checked.returncode == 0, checked.stdout
