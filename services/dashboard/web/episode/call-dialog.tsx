@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { ChatRequest } from '../../../../core/calls/call.js';
+import { messageText } from '../../../../core/calls/message-text.js';
 import { partThinking } from '../../../../core/replies/thinking.js';
 import type { Row } from '../../../../core/values/table.js';
 import { counted } from '../../../../core/values/text.js';

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { ChatRequest } from '../../../../core/calls/call.js';
+import { messageText } from '../../../../core/calls/message-text.js';
 
 const MOST_UNFOLDED = 3;
 
