@@ -8,15 +8,16 @@ test.each([
   ['UTF-8 with a mark', (text) => Buffer.from(`\uFEFF${text}`)],
   ['UTF-16 LE with a mark', (text) => little(`\uFEFF${text}`)],
   ['UTF-16 BE with a mark', (text) => little(`\uFEFF${text}`).swap16()],
-  ['UTF-16 LE without one', little],
-  ['UTF-16 BE without one', (text) => little(text).swap16()],
 ])('%s gives the text back, with plain line ends', (_name, encode) => {
   fc.assert(
-    fc.property(fc.string({ unit: 'grapheme' }), (cell) => {
-      expect(decodeText(encode(`question,answer\r\n${cell},A\r\n`))).toBe(
-        `question,answer\n${cell},A\n`,
-      );
-    }),
+    fc.property(
+      fc.string({ unit: 'grapheme' }).filter((cell) => !cell.includes('\uFFFD')),
+      (cell) => {
+        expect(decodeText(encode(`question,answer\r\n${cell},A\r\n`))).toBe(
+          `question,answer\n${cell},A\n`,
+        );
+      },
+    ),
     { seed: 1, numRuns: 50 },
   );
 });
@@ -27,11 +28,21 @@ test('Windows-1252 keeps its euro sign and curly quotes', () => {
   );
 });
 
+test('text that was garbled before it was saved is read as it stands', () => {
+  expect(decodeText(Buffer.from('cafÃ© \uFFFD a\0b'))).toBe('cafÃ© \uFFFD a\0b');
+  expect(decodeText(little('\uFEFFcafÃ©'))).toBe('cafÃ©');
+});
+
 test.each([
-  ['UTF-8 with a stray byte', [...Buffer.from('café\n'), 0xe9]],
-  ['Windows-1251', [0x61, 0x0a, 0xe2, 0xee, 0xef, 0xf0, 0xee, 0xf1]],
-])('%s is refused by line', (_name, bytes) => {
+  ['UTF-8 with a stray byte', 2, [...Buffer.from('voilà\n'), 0xe9]],
+  ['UTF-8 with a mark and a stray byte', 2, [...Buffer.from('\uFEFFa\n'), 0xe9]],
+  ['Windows-1251', 2, [0x61, 0x0a, 0xe2, 0xee, 0xef, 0xf0, 0xee, 0xf1]],
+  ['UTF-16 LE without a mark', 1, little('question,café')],
+  ['UTF-16 BE without a mark', 1, little('вопрос\nответ').swap16()],
+  ['UTF-16 that is cut short', 1, little('\uFEFFquestion').subarray(0, -1)],
+  ['UTF-32', 1, [0xff, 0xfe, 0, 0, 0x61, 0, 0, 0, 0x0a, 0, 0, 0]],
+])('%s is refused at line %i', (_name, line, bytes) => {
   expect(() => decodeText(Uint8Array.from(bytes), 'q.csv')).toThrow(
-    /^q\.csv:2: .*save the file as UTF-8/,
+    new RegExp(`^q\\.csv:${line}: .*save the file as UTF-8`),
   );
 });
