@@ -1,6 +1,6 @@
 import { suggest, type Problem } from '../../../core/input/errors.js';
 import { FUNCTIONS } from '../language/builtins/functions.js';
-import { CONSTANTS } from '../language/statements-of.js';
+import { CONSTANTS } from '../language/grammar.js';
 import { WORDS } from '../parsing/file.js';
 import type { Formula, Path, Protocol, View } from '../protocol.js';
 import { MESSAGE_KEYS, SEAT_KEYS, type Vocabulary } from '../vocabulary.js';

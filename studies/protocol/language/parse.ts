@@ -1,101 +1,161 @@
-import { parse } from '@huggingface/jinja';
 import { suggest } from '../../../core/input/errors.js';
-import { counted } from '../../../core/values/text.js';
+import { cursorOver } from './cursor.js';
 import { Fault, LimitFault } from './fault.js';
-import type { Node } from './library-tree.js';
-import { respelt } from './respell.js';
-import { statementsOf } from './statements-of.js';
-import type { Expression, Statement } from './syntax.js';
+import { CONSTANTS, DEEPEST, grammarOver } from './grammar.js';
+import type { Expression, Macro, Statement, Target } from './syntax.js';
 import { expressionTokens, templateTokens, type Token } from './tokens.js';
-
-const MOST_TOKENS = 20_000;
-const DEEPEST_BRACKETS = 50;
 
 const BLOCKS = ['if', 'for', 'set', 'macro'];
 const TAGS = [...BLOCKS, 'elif', 'else', ...BLOCKS.map((block) => `end${block}`)];
 
-function checkSize(tokens: Token[]): void {
-  if (tokens.length > MOST_TOKENS) {
-    const most = counted(MOST_TOKENS, 'name or sign', 'names and signs');
-    throw new LimitFault(`has more than ${most}; move long lists into params`);
+/** A block whose end has not come yet. */
+interface Open {
+  name: string;
+  line: number;
+  depth: number;
+}
+
+function parserOf(tokens: Token[]) {
+  const cursor = cursorOver(tokens);
+  const { peek, sees, take, takeA, expect, expectA, entriesTo, fault } = cursor;
+  const { expression, selection } = grammarOver(cursor);
+
+  function lastInTag<T>(parsed: T): T {
+    expectA('end');
+    return parsed;
   }
-  let depth = 0;
-  for (const { type, line } of tokens) {
-    depth += Number(type.startsWith('Open')) - Number(type.startsWith('Close'));
-    if (depth > DEEPEST_BRACKETS) {
-      throw new LimitFault(`nests more than ${DEEPEST_BRACKETS} brackets; split it up`, line);
+
+  /** The statements up to one of the tags that may end the block, which is left to be read. */
+  function body(open?: Open, ...endings: string[]): Statement[] {
+    const statements: Statement[] = [];
+    const depth = (open?.depth ?? 0) + 1;
+    if (depth > DEEPEST) {
+      throw new LimitFault(`nests more than ${DEEPEST} blocks; split it up`, open?.line);
     }
-  }
-}
 
-/** The parser does not say which block was left open. */
-function checkBlocks(tokens: Token[]): void {
-  const open: Token[] = [];
-
-  for (const [at, tag] of tokens.entries()) {
-    if (tokens[at - 1]?.type !== 'OpenStatement') continue;
-    const { value: name, line } = tag;
-    if (!TAGS.includes(name))
-      throw new Fault(`there is no tag "${name}"; ${suggest(name, TAGS)}`, line);
-
-    const inner = open.at(-1)?.value;
-    const fitting = { if: ['elif', 'else', 'endif'], for: ['else', 'endfor'] }[inner ?? ''];
-    if (BLOCKS.includes(name)) {
-      if (name !== 'set' || tokens[at + 2]?.type === 'CloseStatement') open.push(tag);
-    } else if (!(fitting ?? [`end${inner}`]).includes(name)) {
-      const cure = inner ? `close the ${inner} with {% end${inner} %} first` : 'remove it';
-      throw new Fault(`{% ${name} %} belongs to no open block; ${cure}`, line);
-    } else if (name.startsWith('end')) {
-      open.pop();
+    for (let token = peek(); token; token = peek()) {
+      const { line } = expectA(token.is);
+      if (token.is === 'text') statements.push({ is: 'text', line, text: token.value });
+      else if (token.is === 'print') statements.push({ is: 'print', line, value: whole() });
+      else if (endings.some((tag) => sees(tag))) return statements;
+      else statements.push(tag({ name: take(...BLOCKS) ?? refuseTag(open), line, depth }));
     }
+    if (!open) return statements;
+    throw new Fault(`{% ${open.name} %} is never closed; add {% end${open.name} %}`, open.line);
   }
-  const last = open.at(-1);
-  if (last) {
-    throw new Fault(`{% ${last.value} %} is never closed; add {% end${last.value} %}`, last.line);
+
+  function refuseTag(open: Open | undefined): never {
+    const name = peek()?.value ?? '';
+    if (!TAGS.includes(name)) throw fault(`there is no tag "${name}"; ${suggest(name, TAGS)}`);
+
+    const cure = open ? `close the ${open.name} with {% end${open.name} %} first` : 'remove it';
+    throw fault(`{% ${name} %} belongs to no open block; ${cure}`);
   }
+
+  function tag(open: Open): Statement {
+    if (open.name === 'if') return branch(open, open.line);
+    if (open.name === 'for') return loop(open);
+    return open.name === 'set' ? assignment(open) : macro(open);
+  }
+
+  /** From within the tag before a block's last part, to past the block's end. */
+  function lastPart(open: Open): Statement[] {
+    expectA('end');
+    const statements = body(open, `end${open.name}`);
+    expect(`end${open.name}`);
+    return lastInTag(statements);
+  }
+
+  function otherwise(open: Open): Statement[] {
+    return take('else', `end${open.name}`) === 'else' ? lastPart(open) : lastInTag([]);
+  }
+
+  function branch(open: Open, line: number): Statement {
+    const head = { line, test: whole(), body: body(open, 'elif', 'else', 'endif') };
+    const next = peek(-1)?.line ?? line;
+    const rest = take('elif')
+      ? [branch({ ...open, depth: open.depth + 1 }, next)]
+      : otherwise(open);
+    return { is: 'if', ...head, otherwise: rest };
+  }
+
+  function loop(open: Open): Statement {
+    const target = targets();
+    expect('in');
+    const head = { line: open.line, target, ...lastInTag(selection()) };
+    return { is: 'for', ...head, body: body(open, 'else', 'endfor'), otherwise: otherwise(open) };
+  }
+
+  function assignment(open: Open): Statement {
+    const place = { line: open.line, target: targets(), ...(take('.') && { attribute: name() }) };
+    if (peek()?.is === 'end') return { is: 'set', ...place, body: lastPart(open) };
+    if (sees('[') || sees('.')) throw nameIsDue();
+    expect('=');
+
+    const value = oneOrMore(expression, (entries): Expression => ({ is: 'tuple', entries }));
+    return lastInTag({ is: 'set', ...place, value, body: [] });
+  }
+
+  function macro(open: Open): Statement {
+    const head = { line: open.line, name: expectA('name').value };
+    const parameters: Macro['parameters'] = [];
+    expect('(');
+    entriesTo(')', () => parameters.push(parameterAfter(parameters)));
+    return { is: 'macro', ...head, parameters, body: lastPart(open) };
+  }
+
+  function parameterAfter(earlier: Macro['parameters']): Macro['parameters'][number] {
+    const own = name();
+    if (earlier.some(([other]) => other === own))
+      throw fault(`"${own}" is there twice; rename one`);
+    if (take('=')) return [own, expression()];
+    if (earlier.at(-1)?.[1]) throw fault(`"${own}" follows a default; give it one too`);
+    return [own, undefined];
+  }
+
+  function oneOrMore<T>(entry: () => T, together: (entries: T[]) => T): T {
+    const first = entry();
+    const rest: T[] = [];
+    while (take(',')) rest.push(entry());
+    return rest.length > 0 ? together([first, ...rest]) : first;
+  }
+
+  const targets = (): Target => oneOrMore<Target>(target, (entries) => entries);
+
+  function target(): Target {
+    if (!take('(')) return name();
+    const inner = targets();
+    expect(')');
+    return inner;
+  }
+
+  function name(): string {
+    const word = takeA('name')?.value;
+    if (word && !CONSTANTS.has(word)) return word;
+    throw nameIsDue();
+  }
+
+  const nameIsDue = () =>
+    fault('a name is due here; to change a value in a loop, use a namespace()');
+  const whole = (): Expression => lastInTag(expression());
+
+  return { body, whole };
 }
 
-function unexpected(token: Token | undefined): Fault {
-  if (!token?.value)
-    return new Fault('the expression is incomplete; add what is missing at its end', token?.line);
-
-  const cure =
-    token.value === '=' ? 'compare with ==' : 'check the expression, and put text in quotes';
-  return new Fault(`"${token.value}" is not expected here; ${cure}`, token.line);
-}
-
-function treeOf(written: Token[]): Statement[] {
-  checkSize(written);
-  checkBlocks(written);
-  const tokens = respelt(written);
-
-  // The parser's errors have no position, so it is taken from the last token that was looked at.
-  let last = 0;
-  const watched = new Proxy(tokens, {
-    get(list, key) {
-      if (typeof key === 'string' && /^\d/.test(key)) last = Number(key);
-      return Reflect.get(list, key);
-    },
-  });
-
-  let program: { body: Node[] };
+/** A long run of signs such as `not not …` fills the stack before its depth can be counted. */
+function withinStack<T>(parse: () => T): T {
   try {
-    program = parse(watched);
+    return parse();
   } catch (error) {
-    if (error instanceof RangeError) throw new LimitFault('is nested too deeply; split it up');
-    throw unexpected(tokens[last]);
+    throw error instanceof RangeError ? new LimitFault('is nested too deeply; split it up') : error;
   }
-  return statementsOf(program.body);
 }
 
 /** Throws a Fault that names the line. */
 export function parseTemplate(source: string): Statement[] {
-  return treeOf(templateTokens(source));
+  return withinStack(parserOf(templateTokens(source)).body);
 }
 
 export function parseExpression(source: string): Expression {
-  const [statement] = treeOf(expressionTokens(source));
-  if (statement?.is === 'text') return { is: 'literal', value: statement.text };
-  if (statement?.is === 'print') return statement.value;
-  throw unexpected(undefined);
+  return withinStack(parserOf(expressionTokens(source)).whole);
 }

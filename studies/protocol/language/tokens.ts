@@ -1,36 +1,18 @@
-import { excerpt } from '../../../core/values/text.js';
-import { Fault } from './fault.js';
+import { counted, excerpt } from '../../../core/values/text.js';
+import { Fault, LimitFault } from './fault.js';
 
-// The library's own lexer keeps no lines, and trims white space otherwise than Jinja2 does.
-
-/** A token as the library's parser takes it. */
 export interface Token {
-  type: string;
+  /** `text` lies between tags. `print` and `statement` open a tag, and `end` closes it. */
+  is: 'text' | 'print' | 'statement' | 'end' | 'name' | 'number' | 'string' | 'sign';
   value: string;
   /** From 0. */
   line: number;
 }
 
-const SIGNS = new Map(
-  Object.entries({
-    OpenParen: '(',
-    CloseParen: ')',
-    OpenSquareBracket: '[',
-    CloseSquareBracket: ']',
-    OpenCurlyBracket: '{',
-    CloseCurlyBracket: '}',
-    Comma: ',',
-    Dot: '.',
-    Colon: ':',
-    Pipe: '|',
-    Equals: '=',
-    AdditiveBinaryOperator: '+ - ~',
-    MultiplicativeBinaryOperator: '* / // %',
-    ExponentiationBinaryOperator: '**',
-    ComparisonBinaryOperator: '< > <= >= == !=',
-  }).flatMap(([type, signs]) => signs.split(' ').map((sign) => [sign, type])),
-);
+const MOST_TOKENS = 20_000;
+const DEEPEST_BRACKETS = 50;
 
+const SIGNS = '( ) [ ] { } , . : | = + - ~ * / // % ** < > <= >= == !='.split(' ');
 const LEXEME =
   /(?<space>\s+)|(?<number>(?<!\.)\d[\d_]*(?:\.\d[\d_]*)?(?:[eE][+-]?\d+)?|\d+)|(?<name>[\p{L}_][\p{L}\p{N}_]*)|(?<text>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|\*\*|\/\/|[<>=!]=|./suy;
 const CLOSERS = new Map(Object.entries({ '(': ')', '[': ']', '{': '}' }));
@@ -72,8 +54,11 @@ function scanner(source: string) {
     return pattern.exec(source);
   }
 
-  function add(type: string, value = ''): void {
-    tokens.push({ type, value, line });
+  function add(is: Token['is'], value = '', on = line): void {
+    if (tokens.push({ is, value, line: on }) <= MOST_TOKENS) return;
+
+    const most = counted(MOST_TOKENS, 'name or sign', 'names and signs');
+    throw new LimitFault(`has more than ${most}; move long lists into params`);
   }
 
   /** Reads an expression, and passes what ends it. False if the source ends first. */
@@ -86,10 +71,10 @@ function scanner(source: string) {
 
       const [sign] = lexeme;
       const { space, number, name, text } = lexeme.groups ?? {};
-      if (number) add('NumericLiteral', number.replaceAll('_', ''));
-      else if (name) add('Identifier', name);
-      else if (text) add('StringLiteral', unescaped(text));
-      else if (!space) add(typeOf(sign, open), sign);
+      if (number) add('number', number.replaceAll('_', ''));
+      else if (name) add('name', name);
+      else if (text) add('string', unescaped(text));
+      else if (!space) add('sign', checked(sign, open));
       skip(sign.length);
     }
     if (open.length > 0)
@@ -97,17 +82,19 @@ function scanner(source: string) {
     return false;
   }
 
-  function typeOf(sign: string, open: string[]): string {
+  function checked(sign: string, open: string[]): string {
     const closer = CLOSERS.get(sign);
     if (closer) open.push(closer);
+    if (open.length > DEEPEST_BRACKETS) {
+      throw new LimitFault(`nests more than ${DEEPEST_BRACKETS} brackets; split it up`, line);
+    }
 
     const due = ')]}'.includes(sign) ? open.pop() : sign;
     if (due !== sign) {
       const cure = due ? `a "${due}" must come first` : 'a tag ends in }} or %}';
       throw new Fault(`"${sign}" closes nothing; ${cure}`, line);
     }
-    const type = SIGNS.get(sign);
-    if (type) return type;
+    if (SIGNS.includes(sign)) return sign;
     throw new Fault(
       `${sign} has no meaning here; ${CURES.get(sign) ?? 'put text in quotes'}`,
       line,
@@ -117,12 +104,10 @@ function scanner(source: string) {
   return { tokens, skip, match, add, expression, at: () => at, line: () => line };
 }
 
-/** An expression, as the one tag of a template. */
 export function expressionTokens(source: string): Token[] {
   const scan = scanner(source);
-  scan.add('OpenExpression');
   scan.expression();
-  scan.add('CloseExpression');
+  scan.add('end');
   return scan.tokens;
 }
 
@@ -132,10 +117,7 @@ const END_OF_COMMENT = /\+#\}|-#\}\s*|#\}\n?/g;
 const END_OF_STATEMENT = /\+%\}|-%\}\s*|%\}\n?/y;
 const END_OF_EXPRESSION = /-\}\}\s*|\}\}/y;
 
-/**
- * A template, with `trim_blocks` and `lstrip_blocks`. A comment that holds the line stands before
- * each tag, since the parser's nodes have no place for it.
- */
+/** A template, with `trim_blocks` and `lstrip_blocks`. */
 export function templateTokens(written: string): Token[] {
   const source = written.replace(/\r\n?/g, '\n').replace(/\n$/, '');
   const scan = scanner(source);
@@ -146,8 +128,8 @@ export function templateTokens(written: string): Token[] {
     const lastLine = text.lastIndexOf('\n') + 1;
     const isIndent = (beginsLine || lastLine > 0) && text.slice(lastLine).trim() === '';
 
-    if (sign === '-') scan.add('Text', text.trimEnd());
-    else scan.add('Text', kind !== '{' && !sign && isIndent ? text.slice(0, lastLine) : text);
+    if (sign === '-') scan.add('text', text.trimEnd());
+    else scan.add('text', kind !== '{' && !sign && isIndent ? text.slice(0, lastLine) : text);
   }
 
   for (let tag = scan.match(OPENING); tag; tag = scan.match(OPENING)) {
@@ -156,7 +138,6 @@ export function templateTokens(written: string): Token[] {
     const [line, start] = [scan.line(), excerpt(source.slice(tag.index, tag.index + 80), 30)];
     const unclosed = (end: string): Fault =>
       new Fault(`"${start}" is never closed; add ${end}`, line);
-    scan.add('Comment', String(line));
     scan.skip(tag[0].length);
 
     if (raw || kind === '#') {
@@ -166,17 +147,13 @@ export function templateTokens(written: string): Token[] {
       scan.skip(end.index + end[0].length - scan.at());
     } else {
       const isStatement = kind === '%';
-      scan.add(isStatement ? 'OpenStatement' : 'OpenExpression');
+      scan.add(isStatement ? 'statement' : 'print');
       if (!scan.expression(isStatement ? END_OF_STATEMENT : END_OF_EXPRESSION)) {
         throw unclosed(isStatement ? '%}' : '}}');
       }
-      scan.tokens.push({
-        type: isStatement ? 'CloseStatement' : 'CloseExpression',
-        value: '',
-        line,
-      });
+      scan.add('end', '', line);
     }
   }
-  scan.add('Text', source.slice(scan.at()));
+  scan.add('text', source.slice(scan.at()));
   return scan.tokens;
 }

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { InputError } from '../../../core/input/errors.js';
 import { digest } from '../../../core/values/hash.js';
+import { parseExpression } from '../../../studies/protocol/language/parse.js';
+import { partsOf } from '../../../studies/protocol/language/syntax.js';
 import { generate, NAMES } from './generate.js';
 import { rendered, valueOf } from './language.js';
 
@@ -66,9 +68,43 @@ test.each([
   ['{% set ns = namespace() %}{% set ns.own = ns %}{{ ns }}', 'nested too deeply'],
   [`{{ ${'('.repeat(5000)}1${')'.repeat(5000)} }}`, 'brackets'],
   [`{{ ${'1 + '.repeat(5000)}1 }}`, 'operations'],
+  ['{% if 1 %}'.repeat(200), 'blocks'],
   [`{{ ${'not '.repeat(15000)}1 }}`, 'split it up'],
 ])('a template that would not end is refused (%#)', (template, message) => {
   expect(() => rendered(template)).toThrow(message);
+});
+
+test.each([
+  ['{{ a + }}', 0, 'the expression is incomplete'],
+  ['{{ [1,\n2 3] }}', 1, '"3" cannot follow "2"'],
+  ['{{ [a for a in ns] }}', 0, 'Jinja has no comprehensions'],
+  ['{{ max(ns | sort[0]) }}', 0, 'put a filter in brackets'],
+  ['{{ 2(n + 1) }}', 0, 'write * to multiply'],
+  ['{{ n is 7 }}', 0, '"is" needs a test'],
+  ['{{ max(*ns) }}', 0, 'cannot be unpacked'],
+  ['{{ dict(a=1, m) }}', 0, 'without a name follows'],
+  ['\n{% set ns[0] = 1 %}', 1, 'use a namespace()'],
+  ['{% macro f(a, a) %}{% endmacro %}', 0, '"a" is there twice'],
+  ['{% macro f(a=1, b) %}{% endmacro %}', 0, '"b" follows a default'],
+  ['a\n{% if n %}\n{% elif k %}\n', 1, '{% if %} is never closed'],
+  ['{% if n %}{% else %}\n{% else %}{% endif %}', 1, 'close the if with {% endif %} first'],
+  ['a\n\n{% endfor %}', 2, 'belongs to no open block; remove it'],
+  ['{% if z %}\n{% elif n / z %}{% endif %}', 1, 'divides by zero'],
+])('%j is refused at line %i', (template, line, message) => {
+  expect(() => rendered(template, NAMES)).toThrow(
+    expect.objectContaining({
+      problems: [{ path: [line], message: expect.stringContaining(message) }],
+    }),
+  );
+});
+
+test('the uses of a name are numbered as they are written, so that stored draws stay', () => {
+  const sitesIn = (node) => [
+    ...(node.name === 'pick' ? [[node.values[0].value, node.site]] : []),
+    ...partsOf(node).flatMap(sitesIn),
+  ];
+  const tree = parseExpression("pick('a', pick('b')) | pick('c') if pick('d') else pick('e')");
+  expect(Object.fromEntries(sitesIn(tree))).toEqual({ a: 0, b: 1, c: 2, d: 3, e: 4 });
 });
 
 describe('whatever is written, the outcome is a value or a refusal', () => {

@@ -1,0 +1,45 @@
+import { Fault } from './fault.js';
+import type { Token } from './tokens.js';
+
+export type Cursor = ReturnType<typeof cursorOver>;
+
+/** Reads tokens from first to last. A phrase is a sign, a word, or several words such as "not in". */
+export function cursorOver(tokens: Token[]) {
+  let at = 0;
+
+  const peek = (ahead = 0): Token | undefined => tokens[at + ahead];
+  const fault = (message: string): Fault => new Fault(message, peek()?.line);
+  const sees = (word: string, ahead = 0): boolean =>
+    peek(ahead)?.value === word && peek(ahead)?.is !== 'string';
+
+  function unexpected(): never {
+    const value = peek()?.value;
+    if (!value) throw fault('the expression is incomplete; add what is missing at its end');
+
+    const cure = value === '=' ? 'compare with ==' : 'check the expression, and put text in quotes';
+    throw fault(`"${value}" is not expected here; ${cure}`);
+  }
+
+  /** Passes whichever of the phrases comes next. */
+  function take(...phrases: string[]): string | undefined {
+    const found = phrases.find((phrase) => phrase.split(' ').every(sees));
+    at += found?.split(' ').length ?? 0;
+    return found;
+  }
+
+  const takeA = (kind: Token['is']) => (peek()?.is === kind ? tokens[at++] : undefined);
+  const expect = (phrase: string): string => take(phrase) ?? unexpected();
+  const expectA = (kind: Token['is']): Token => takeA(kind) ?? unexpected();
+
+  /** Entries with commas between them, up to and past a closing bracket. */
+  function entriesTo<T>(closer: string, entry: () => T): T[] {
+    const entries: T[] = [];
+    while (!take(closer)) {
+      entries.push(entry());
+      if (!sees(closer)) expect(',');
+    }
+    return entries;
+  }
+
+  return { peek, sees, take, takeA, expect, expectA, entriesTo, fault };
+}
