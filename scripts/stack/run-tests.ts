@@ -13,7 +13,7 @@ import { run } from './run.js';
 import type { Service } from './service.js';
 
 const given = process.argv.slice(2);
-const QUICK = String.raw`--testPathIgnorePatterns=\.(process|cluster|browser|promtool|python|root)\.test\.ts$`;
+const QUICK = String.raw`--testPathIgnorePatterns=\.(slow|process|cluster|browser|promtool|python|root)\.test\.ts$`;
 
 const jest = [
   // The statistics make much short-lived garbage.

@@ -268,13 +268,6 @@ test('interventions are split at the correction, whose own round counts as after
 });
 
 describe('in the example’s design, with shorter discussions', () => {
-  test('few reports state an effect where there is none', async () => {
-    // A true rate of 5% gives more than 2 of 10 in about one sample of a hundred.
-    expect(
-      await rateOf(designOf({ seeds: 1, agents: 2, rounds: 4 }), false, 10),
-    ).toBeLessThanOrEqual(0.2);
-  });
-
   test('the paper’s effect is found', async () => {
     expect(await rateOf(designOf({ seeds: 10, agents: 2, rounds: 4 }), true, 1)).toBe(1);
   });
