@@ -1,10 +1,23 @@
 import { Fault } from './fault.js';
 import type { Token } from './tokens.js';
 
-export type Cursor = ReturnType<typeof cursorOver>;
-
 /** Reads tokens from first to last. A phrase is a sign, a word, or several words such as "not in". */
-export function cursorOver(tokens: Token[]) {
+export interface Cursor {
+  peek(ahead?: number): Token | undefined;
+  sees(word: string, ahead?: number): boolean;
+  /** Passes whichever of the phrases comes next. */
+  take(...phrases: string[]): string | undefined;
+  takeA(kind: Token['is']): Token | undefined;
+  /** As `take` and `takeA`, but anything else is a fault. */
+  expect(phrase: string): string;
+  expectA(kind: Token['is']): Token;
+  /** Entries with commas between them, up to and past a closing bracket. */
+  entriesTo<T>(closer: string, entry: () => T): T[];
+  /** A fault on the line of the next token. */
+  fault(message: string): Fault;
+}
+
+export function cursorOver(tokens: Token[]): Cursor {
   let at = 0;
 
   const peek = (ahead = 0): Token | undefined => tokens[at + ahead];
@@ -20,7 +33,6 @@ export function cursorOver(tokens: Token[]) {
     throw fault(`"${value}" is not expected here; ${cure}`);
   }
 
-  /** Passes whichever of the phrases comes next. */
   function take(...phrases: string[]): string | undefined {
     const found = phrases.find((phrase) => phrase.split(' ').every(sees));
     at += found?.split(' ').length ?? 0;
@@ -31,7 +43,6 @@ export function cursorOver(tokens: Token[]) {
   const expect = (phrase: string): string => take(phrase) ?? unexpected();
   const expectA = (kind: Token['is']): Token => takeA(kind) ?? unexpected();
 
-  /** Entries with commas between them, up to and past a closing bracket. */
   function entriesTo<T>(closer: string, entry: () => T): T[] {
     const entries: T[] = [];
     while (!take(closer)) {

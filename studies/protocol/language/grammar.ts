@@ -18,8 +18,14 @@ function fits(node: Expression, levels: number): boolean {
   return levels > 0 && partsOf(node).every((part) => fits(part, levels - 1));
 }
 
+interface Grammar {
+  expression(): Expression;
+  /** An `if` without `else` is left apart, since a loop takes it for a filter. */
+  selection(): { of: Expression; test?: Expression };
+}
+
 /** Jinja2's expressions, with a function for each level of precedence, from the loosest. */
-export function grammarOver(cursor: Cursor) {
+export function grammarOver(cursor: Cursor): Grammar {
   const { peek, sees, take, takeA, expect, expectA, entriesTo, fault } = cursor;
   const sites = new Map<string, number>();
 
@@ -33,7 +39,6 @@ export function grammarOver(cursor: Cursor) {
     return test ? { is: 'conditional', then: of, test } : of;
   }
 
-  /** An `if` without `else` is left apart, since a loop takes it for a filter. */
   function selection(): { of: Expression; test?: Expression } {
     const of = disjunction();
     if (!take('if')) return { of };
