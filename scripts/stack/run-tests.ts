@@ -57,7 +57,9 @@ const root = {
 };
 
 await runCommand(async () => {
-  const selected = (await run(process.execPath, [...jest, '--listTests'])).split('\n');
+  // These two would change the form and the place of the list.
+  const selecting = jest.filter((argument) => !/^--(json|outputFile)\b/.test(argument));
+  const selected = (await run(process.execPath, [...selecting, '--listTests'])).split('\n');
   const needs = [cluster, browser, promtool, python, root]
     .map((need) => ({ ...need, suites: selected.filter((path) => path.endsWith(need.suffix)) }))
     .filter(({ suites }) => suites.length > 0);
