@@ -48,14 +48,19 @@ process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') throw error;
 });
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : 2;
-  } else if (codeOf(error) !== 'EPIPE') {
-    const stack = process.env.LOG_LEVEL === 'debug' && error instanceof Error && error.stack;
-    tell(stack || messageOf(error));
-    process.exitCode = error instanceof InputError ? 2 : 1;
+/** Runs the command in `process.argv`. */
+export async function main(): Promise<void> {
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : 2;
+    } else if (codeOf(error) !== 'EPIPE') {
+      const stack = process.env.LOG_LEVEL === 'debug' && error instanceof Error && error.stack;
+      tell(stack || messageOf(error));
+      process.exitCode = error instanceof InputError ? 2 : 1;
+    }
   }
 }
+
+await main();

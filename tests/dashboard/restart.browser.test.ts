@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { copyEmptyDatabase } from '../support/empty-database.js';
 import { until, workspace, type Workspace } from '../support/murmur.js';
 import { writeSweep } from '../support/sweeps.js';
 import { startBrowser, startUi, type Browser } from './browser.js';
@@ -9,7 +8,7 @@ let space: Workspace;
 let browser: Browser;
 beforeAll(async () => {
   [space, browser] = await Promise.all([workspace(), startBrowser()]);
-  await copyEmptyDatabase(`${space.env.MURMUR_HOME}/postgres`);
+  await space.prepareFolder();
 });
 afterAll(() => Promise.all([browser?.close(), space?.close()]));
 

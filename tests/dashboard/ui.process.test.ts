@@ -131,6 +131,7 @@ test('a refused key is named, and a new one is not passed over while the dashboa
   });
   try {
     await space.write('murmur.yaml', configFor(server, { key_env: 'GPU_KEY' }));
+    await space.prepareFolder();
     const ui = await startUi(space, { GPU_KEY: 'old' });
     const file = await writeSweep(space, 'keyed', 'network-games', { seeds: 1, grid: {} });
     expect((await space.cli('run', file)).stdout).toMatch(/valid key in GPU_KEY.*"murmur ui"/);

@@ -133,7 +133,7 @@ test('a refusal is one line and exit 2, and leaves no folder behind', async () =
   await space.write('typo.yaml', `${GAMES}sedes: 2`);
   const stderr = 'typo.yaml:2: sedes: unknown key; did you mean "seeds"?\n';
 
-  expect(await space.cli('run', 'typo.yaml')).toEqual({ code: 2, stdout: '', stderr });
+  expect(await space.start(['run', 'typo.yaml']).ended).toEqual({ code: 2, stdout: '', stderr });
   expect(await space.cli('run', 'none.yaml')).toMatchObject({
     code: 2,
     stderr: 'none.yaml: cannot be read: there is no such file\n',
@@ -157,6 +157,7 @@ test('a model server that is down, or a key that is not set, is refused with the
   const config = await space.write('down.yaml', {
     endpoints: { ...endpoints, gpu: { ...endpoints.gpu, key_env: 'GPU_KEY' } },
   });
+  await space.prepareFolder();
   await space.write('both.yaml', `${GAMES}grid:\n  model:\n    - llama/small\n    - gpu/small`);
 
   const { code, stderr } = await space.start(['run', 'both.yaml'], { MURMUR_CONFIG: config }).ended;

@@ -9,15 +9,15 @@ import type { Site } from './site.js';
 import { studyTests } from './studies.js';
 import { sweepTests } from './sweeps.js';
 
-/** What has to hold embedded and on a cluster alike. `optional` groups the suites that a mode may leave to the long run. */
-export function bothModes(site: Site, optional: typeof describe | typeof describe.skip = describe) {
-  optional('sweeps', () => sweepTests(site));
+/** What has to hold embedded and on a cluster alike. */
+export function bothModes(site: Site) {
+  describe('sweeps', () => sweepTests(site));
   describe('operators', () => operatorTests(site));
-  optional('replies of no use', () => unusableReplyTests(site));
-  optional('studies', () => studyTests(site));
-  optional('reports', () => reportTests(site));
-  optional('power and stopping', () => stoppingTests(site));
-  optional('scores', () => scoreTests(site));
-  optional('forks', () => forkTests(site));
-  optional('archives of earlier releases', () => storedArchiveTests(site));
+  describe('replies of no use', () => unusableReplyTests(site));
+  describe('studies', () => studyTests(site));
+  describe('reports', () => reportTests(site));
+  describe('power and stopping', () => stoppingTests(site));
+  describe('scores', () => scoreTests(site));
+  describe('forks', () => forkTests(site));
+  describe('archives of earlier releases', () => storedArchiveTests(site));
 }

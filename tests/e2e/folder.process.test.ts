@@ -25,6 +25,7 @@ async function runUntilHeld(name: string, calls: number) {
 beforeAll(async () => {
   server = await startModelServer();
   space = await workspace(configFor(server));
+  await space.prepareFolder();
   await space.ok('run', await writeSweep(space, 'undisturbed', 'network-games'));
   undisturbed = await actionsOf('undisturbed');
 });
@@ -139,9 +140,9 @@ test('a second terminal goes through the first, and takes over when that is kill
 
 test('commands that start at the same moment lose nothing of each other', async () => {
   const names = ['a', 'b', 'c'];
-  await Promise.all(
-    names.map(async (name) => space.ok('run', await writeSweep(space, name, 'network-games'))),
-  );
+  const files = await Promise.all(names.map((name) => writeSweep(space, name, 'network-games')));
+  const ended = await Promise.all(files.map((file) => space.start(['run', file]).ended));
+  expect(ended).toMatchObject(names.map(() => ({ code: 0 })));
 
   const statuses = JSON.parse(await space.ok('status', '--json'));
   expect(statuses.slice(0, 3)).toMatchObject(names.map((name) => ({ name, state: 'complete' })));
@@ -150,7 +151,8 @@ test('commands that start at the same moment lose nothing of each other', async 
 
 test('--detach leaves a process that finishes the sweep and then ends', async () => {
   server.script.delay = () => 50;
-  await space.ok('run', await writeSweep(space, 'detached', 'network-games'), '--detach');
+  const file = await writeSweep(space, 'detached', 'network-games');
+  expect((await space.start(['run', file, '--detach']).ended).code).toBe(0);
   const unfinished = server.counts.calls;
 
   await until('the successor has the folder', () => holder().catch(() => false));
@@ -172,6 +174,7 @@ test("a plugin's changed rules or version are refused on resume, never mixed in"
   );
 
   try {
+    await plugins.prepareFolder();
     await plugins.write('package.json', '{"type": "module"}');
     await plugins.write('study.js', source);
     await plugins.write('contest.yaml', {
@@ -190,7 +193,7 @@ test("a plugin's changed rules or version are refused on resume, never mixed in"
       ],
     ]) {
       await plugins.write('study.js', changed);
-      const resumed = await plugins.cli('resume', 'contest', '--limit', 'calls=1000');
+      const resumed = await plugins.start(['resume', 'contest', '--limit', 'calls=1000']).ended;
       expect(resumed).toMatchObject({ code: 2, stderr: expect.stringContaining(reason) });
     }
     expect(server.counts.calls).toBe(calls);

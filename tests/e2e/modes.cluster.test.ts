@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import type { Cluster } from '../support/cluster.js';
-import { longDescribe } from '../support/long.js';
 import { fickle } from '../support/model-server.js';
 import { until, workspace } from '../support/murmur.js';
 import { configFor, premises, STUDIES, writeSweep } from '../support/sweeps.js';
@@ -11,7 +10,7 @@ import { generous, TWO_MODELS } from './stopping.js';
 const site = useSite('cluster');
 const cluster = () => site.space as Cluster;
 
-bothModes(site, longDescribe);
+bothModes(site);
 
 test('both modes give the same tables, also for a sweep that moves from one to the other', async () => {
   const { space, server } = site;

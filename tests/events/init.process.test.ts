@@ -1,13 +1,17 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { builtInStudies } from '../../studies/index.js';
 import { workspace, type Workspace } from '../support/murmur.js';
 
 let space: Workspace;
-beforeEach(async () => {
+beforeAll(async () => {
   space = await workspace();
 });
-afterEach(() => space.close());
+afterEach(async () => {
+  const written = (await readdir(space.folder)).filter((name) => name !== 'murmur.yaml');
+  await Promise.all(written.map((name) => rm(join(space.folder, name), { recursive: true })));
+});
+afterAll(() => space.close());
 
 const read = (file: string) => readFile(join(space.folder, file), 'utf8');
 

@@ -78,6 +78,7 @@ test("behind its gate, a real Ollama answers Murmur's key and no other", async (
   try {
     const model = { name: 'ollama/smollm2:135m', max_tokens: 8 };
     const params = { model, agents: 2, rounds: 1 };
+    await space.prepareFolder();
     await space.ok('run', await space.write('gated.yaml', { study: 'network-games', params }));
   } finally {
     await space.close();

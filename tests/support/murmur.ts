@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
 import { connect } from '../../services/client/connect.js';
 import { readTable } from '../../services/client/read-table.js';
+import { commandRunner } from './commands.js';
 import { copyEmptyDatabase } from './empty-database.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -78,8 +79,14 @@ export async function workspace(config: object = {}, extra: Env = {}) {
     started.push(process);
     return process;
   }
+
+  /** A command in a process of its own, for what is about that process: signals, locks, plugins. */
   const start = (args: string[], more: Env = {}) => node([MAIN, ...args], more);
-  const cli = (...args: string[]) => start(args).ended;
+
+  const runCommand = commandRunner(MAIN, node);
+  const cli = (...args: string[]) => runCommand(args, env);
+
+  const prepareFolder = () => copyEmptyDatabase(join(folder, 'home/postgres'));
 
   /** Runs a command that has to succeed, and returns what it printed. */
   async function ok(...args: string[]) {
@@ -106,6 +113,7 @@ export async function workspace(config: object = {}, extra: Env = {}) {
     start,
     cli,
     ok,
+    prepareFolder,
     withApi,
     table,
     status: (sweep: string) => withApi((api) => api.status(sweep)),
@@ -121,7 +129,7 @@ export async function workspace(config: object = {}, extra: Env = {}) {
 
     /** Keeps the embedded folder open in another process, so that commands need not each open it. */
     async hold(more: Env = {}) {
-      await copyEmptyDatabase(join(folder, 'home/postgres'));
+      await prepareFolder();
       const program = `
         const { connect } = await import(${JSON.stringify(join(ROOT, 'dist/index.js'))});
         const murmur = await connect();
