@@ -13,7 +13,7 @@ import { run } from './run.js';
 import type { Service } from './service.js';
 
 const given = process.argv.slice(2);
-const QUICK = String.raw`--testPathIgnorePatterns=\.(process|cluster|browser|promtool|python|root)\.test\.ts$`;
+const QUICK = String.raw`--testPathIgnorePatterns=\.(slow|process|cluster|browser|promtool|python|root)\.test\.ts$`;
 
 const jest = [
   // The statistics make much short-lived garbage.
@@ -57,7 +57,9 @@ const root = {
 };
 
 await runCommand(async () => {
-  const selected = (await run(process.execPath, [...jest, '--listTests'])).split('\n');
+  // These two would change the form and the place of the list.
+  const selecting = jest.filter((argument) => !/^--(json|outputFile)\b/.test(argument));
+  const selected = (await run(process.execPath, [...selecting, '--listTests'])).split('\n');
   const needs = [cluster, browser, promtool, python, root]
     .map((need) => ({ ...need, suites: selected.filter((path) => path.endsWith(need.suffix)) }))
     .filter(({ suites }) => suites.length > 0);
