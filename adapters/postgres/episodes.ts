@@ -83,7 +83,9 @@ export async function failuresOf(sql: Sql, sweep: number): Promise<FailureGroup[
        (array_agg(failure->>'traceback' order by failure->>'cause'))[1] as traceback,
        count(*) as count, (array_agg(episode order by episode))[1:5] as episodes
      from murmur.episodes where sweep = $1 and status = 'failed'
-     group by 1, 3 order by count desc limit 20`,
+     -- An error in Python begins with its place and its type.
+     group by 1, 3, case when failure ? 'traceback' then substring(failure->>'cause' from '^\\S+ \\w+') end
+     order by count desc limit 20`,
     [sweep],
   );
   return groups.map(({ traceback, ...group }) => ({ ...group, ...(traceback && { traceback }) }));

@@ -15,6 +15,7 @@ import type { PythonSettings } from '../../core/python/settings.js';
 import { VERSION } from '../../core/version.js';
 
 const LONGEST_STACK = 6000;
+const LOAD_MS = 600_000;
 const STOPPED = 'it was stopped';
 
 const lineSchema = z.object({ id: z.int(), megabytes: z.number(), outcome: z.unknown() });
@@ -153,13 +154,16 @@ export function startProcess({ python, cwd, env, sources, settings }: Launch): H
       .on('error', () => {});
 
   async function load(): Promise<Program[]> {
+    const late = setTimeout(() => child.kill('SIGTERM'), LOAD_MS);
     const loaded = loadedSchema.parse(
-      await request('load', { ...settings, sources }).catch((error: unknown) => {
-        if (ending === STOPPED || child.signalCode === 'SIGKILL') throw error;
-        throw new InputError(
-          `Python could not load the code: ${messageOf(error)}. MURMUR_PYTHON must name a Python that has the package murmur-sim`,
-        );
-      }),
+      await request('load', { ...settings, sources })
+        .catch((error: unknown) => {
+          if (ending === STOPPED || child.signalCode === 'SIGKILL') throw error;
+          throw new InputError(
+            `Python could not load the code: ${messageOf(error)}. MURMUR_PYTHON must name a Python that has the package murmur-sim`,
+          );
+        })
+        .finally(() => clearTimeout(late)),
     );
     if ('message' in loaded)
       throw new InputError([loaded.message, loaded.traceback].filter(Boolean).join('\n\n'));

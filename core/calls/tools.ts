@@ -48,6 +48,7 @@ export function holdsCall(text: string, tools: Tool[]): boolean {
   return tools.some(
     ({ name }) =>
       written.includes(name) ||
+      (text.trim().startsWith(`[${name}(`) && text.trim().endsWith(')]')) ||
       text.includes(`<function=${name}>`) ||
       text.includes(`[TOOL_CALLS]${name}`),
   );

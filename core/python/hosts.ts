@@ -39,14 +39,23 @@ export type Trouble = z.infer<typeof troubleSchema>;
 
 export const programSchema = z.strictObject({
   function: z.string().max(200),
-  code: z.string().regex(/^[0-9a-f]{16}$/).describe('A digest that only comments and layout leave alone.'),
+  code: z
+    .string()
+    .regex(/^[0-9a-f]{16}$/)
+    .describe('A digest that only comments and layout leave alone.'),
 });
 export type Program = z.infer<typeof programSchema>;
 
 /** Where a function is: in a file, or packed by the Python process that made it. */
 export const sourceSchema = z.union([
   z.strictObject({ file: z.string(), function: z.string().optional() }),
-  z.strictObject({ pickle: z.string(), lines: mapping, path: z.array(z.string()) }),
+  z.strictObject({
+    pickle: z.string(),
+    lines: mapping,
+    path: z.array(z.string()),
+    python: z.string(),
+    values: mapping,
+  }),
 ]);
 export type Source = z.infer<typeof sourceSchema>;
 

@@ -1,6 +1,4 @@
 import { madeUpReply } from '../../core/calls/kinds.js';
-import type { Cell } from '../../core/cells/cell.js';
-import type { Episode } from '../../core/episode/episode.js';
 import { scripted } from '../../core/episode/rehearse.js';
 import type { StoredCalls } from '../../core/episode/replay.js';
 import type { Replier } from '../../core/episode/round-context.js';
@@ -12,11 +10,7 @@ import { isForced } from '../../core/fork/forced.js';
 import type { Treatment } from '../../core/fork/treatment.js';
 import { InputError, messageOf } from '../../core/input/errors.js';
 import type { Study } from '../../core/study/study.js';
-
-interface Arm {
-  cell: Cell;
-  episode: Episode;
-}
+import type { EpisodeSetting } from '../context.js';
 
 /**
  * Plays the round of the fork in the treated arm, with made-up replies where none is stored, and
@@ -24,7 +18,7 @@ interface Arm {
  */
 export async function tryTreatment(
   study: Study,
-  arms: { control: Arm; treated: Arm },
+  arms: { control: EpisodeSetting; treated: EpisodeSetting },
   { round, reply }: Treatment,
   parent: { rounds: Fact[][]; calls: StoredCalls },
 ): Promise<number> {
@@ -32,7 +26,7 @@ export async function tryTreatment(
   const replier: Replier = async (call) =>
     call.forced ?? parent.calls.get(call.hash)?.reply ?? scripted(madeUpReply(call));
 
-  const faultOf = (arm: Arm, read: ModelReplied[] = []): Promise<string | undefined> => {
+  const faultOf = (arm: EpisodeSetting, read: ModelReplied[] = []): Promise<string | undefined> => {
     const state = fold(study, study.initial(arm.episode), past);
     return runRound({ study, ...arm, round }, state, replier, read).then(
       () => undefined,

@@ -125,3 +125,40 @@ def test_an_episodes_types_are_checked(tmp_path):
     revealed = [line.split('"')[1] for line in checked.stdout.splitlines() if "Revealed" in line]
     assert revealed == ["str", "int | None", "list[str]"], checked.stdout
     assert checked.returncode == 0, checked.stdout
+
+
+def test_a_script_plays_in_a_host_as_it_would_by_itself(project, model):
+    (project / "rates.py").write_text("RATE = 1")
+    (project / "script.py").write_text(
+        textwrap.dedent("""
+        from __future__ import annotations
+        import enum
+        from random import shuffle
+        import murmur_sim as murmur
+        import rates
+
+        NAMES = {f"agent {n}" for n in range(12)}
+
+        class Mood(enum.Enum):
+            GLAD = "glad"
+
+        def tools():
+            def feel(mood: Mood): ...
+            return [feel]
+
+        async def episode(ep):
+            names = list(NAMES)
+            shuffle(names)
+            await ep.agent("ann").ask(" ".join(names) * rates.RATE, tools=tools())
+
+        print(murmur.plan(episode, model="lab/small", prompts=True).details["prompts"][0])
+        rates.RATE = 5
+        murmur.plan(episode, model="lab/small")
+        """)
+    )
+    first, second = (
+        subprocess.run([sys.executable, "script.py"], capture_output=True, text=True) for _ in "12"
+    )
+    assert "glad" in first.stdout, first.stderr
+    assert first.stdout == second.stdout
+    assert "rates.RATE is not what its module gives it" in first.stderr

@@ -12,17 +12,34 @@ import { startPool, type Pool } from '../../adapters/python/pool.js';
 import type { Launch } from '../../adapters/python/process.js';
 import { remoteHosts } from '../../adapters/python/remote.js';
 import { messageOf } from '../../core/input/errors.js';
-import { away, NO_HOST, type HostMessage, type Hosts, type Program, type Source, type Trouble } from '../../core/python/hosts.js';
+import {
+  away,
+  NO_HOST,
+  type HostMessage,
+  type Hosts,
+  type Program,
+  type Source,
+  type Trouble,
+} from '../../core/python/hosts.js';
 import type { PythonSettings } from '../../core/python/settings.js';
 import { digest } from '../../core/values/hash.js';
-import { isRecord } from '../../core/values/is-record.js';
 import { excerpt } from '../../core/values/text.js';
 import { newSecret, openUserState, type State } from '../setup/state.js';
 
 const IDLE_MS = 600_000;
 
-const recipeSchema = z.object({ python: z.string(), cwd: z.string(), file: z.string(), function: z.string() });
-const offerSchema = z.object({ url: z.string(), token: z.string(), pid: z.int(), start: z.string() });
+const recipeSchema = z.object({
+  python: z.string(),
+  cwd: z.string(),
+  file: z.string(),
+  function: z.string(),
+});
+const offerSchema = z.object({
+  url: z.string(),
+  token: z.string(),
+  pid: z.int(),
+  start: z.string(),
+});
 
 export interface PythonHosts extends Hosts {
   launchOf(sources: Source[]): Launch;
@@ -46,15 +63,25 @@ function parsed<T>(schema: z.ZodType<T>, text: string): T | undefined {
 }
 
 export function createHosts(settings: PythonSettings, env: NodeJS.ProcessEnv): PythonHosts {
-  const cluster = settings.urls.length > 0 && remoteHosts({ urls: settings.urls, token: env[settings.key_env]?.trim() }, settings);
+  const cluster =
+    settings.urls.length > 0 &&
+    remoteHosts({ urls: settings.urls, token: env[settings.key_env]?.trim() }, settings);
   const byCode = new Map<string, Promise<Lent | Trouble>>();
+  const retired = new Set<Lent>();
   const offers = (code: string): string => `python-${code}-${digest(hostname(), 8)}-`;
   // Without a place for its notes, lending still works within this process.
   const stateOf = (): Promise<State | undefined> => openUserState(env).catch(() => undefined);
   let resting: NodeJS.Timeout | undefined;
 
   function launchOf(sources: Source[]): Launch {
-    return { python: env.MURMUR_PYTHON || 'python3', cwd: process.cwd(), env, sources, settings };
+    const own = sources.find((source) => 'pickle' in source)?.python;
+    return {
+      python: own ?? (env.MURMUR_PYTHON || 'python3'),
+      cwd: process.cwd(),
+      env,
+      sources,
+      settings,
+    };
   }
 
   async function each(work: (lent: Lent) => Promise<void> | undefined): Promise<void> {
@@ -63,7 +90,10 @@ export function createHosts(settings: PythonSettings, env: NodeJS.ProcessEnv): P
 
   async function own(launch: Launch): Promise<Lent & { pool: Pool }> {
     const pool = await startPool(launch);
-    resting ??= setInterval(() => void each((lent) => lent.pool?.rest(IDLE_MS)), IDLE_MS / 10).unref();
+    resting ??= setInterval(
+      () => void each((lent) => lent.pool?.rest(IDLE_MS)),
+      IDLE_MS / 10,
+    ).unref();
     return { pool, send: pool.send, isAlive: () => true, close: pool.close };
   }
 
@@ -73,7 +103,10 @@ export function createHosts(settings: PythonSettings, env: NodeJS.ProcessEnv): P
     const url = await app.listen({ host: '127.0.0.1', port: 0 });
 
     const name = `${offers(code)}${digest(token, 8)}`;
-    await state.write(name, JSON.stringify({ url, token, pid: process.pid, start: processStart(process.pid) }));
+    await state.write(
+      name,
+      JSON.stringify({ url, token, pid: process.pid, start: processStart(process.pid) }),
+    );
     return () => rm(join(state.folder, name), { force: true }).then(() => app.close());
   }
 
@@ -82,8 +115,10 @@ export function createHosts(settings: PythonSettings, env: NodeJS.ProcessEnv): P
       const found = parsed(offerSchema, await state.read(name));
       if (!found) continue;
 
-      const isAlive = (): boolean => existsSync(join(state.folder, name)) && processStart(found.pid) === found.start;
-      if (isAlive()) return { ...remoteHosts({ urls: [found.url], token: found.token }, settings), isAlive };
+      const isAlive = (): boolean =>
+        existsSync(join(state.folder, name)) && processStart(found.pid) === found.start;
+      if (isAlive())
+        return { ...remoteHosts({ urls: [found.url], token: found.token }, settings), isAlive };
       await rm(join(state.folder, name), { force: true });
     }
     return undefined;
@@ -106,7 +141,12 @@ export function createHosts(settings: PythonSettings, env: NodeJS.ProcessEnv): P
       await started.close();
       return away(true, 'code_changed', `${source.file} has changed since the sweep began`, cure);
     } catch (error) {
-      return away(true, 'code_changed', `${source.file} no longer loads: ${excerpt(messageOf(error), 400)}`, cure);
+      return away(
+        true,
+        'code_changed',
+        `${source.file} no longer loads: ${excerpt(messageOf(error), 400)}`,
+        cure,
+      );
     }
   }
 
@@ -117,15 +157,13 @@ export function createHosts(settings: PythonSettings, env: NodeJS.ProcessEnv): P
     const finding = byCode.get(code) ?? find(code);
     byCode.set(code, finding);
     const lent = await finding;
-    const outcome = 'send' in lent ? await lent.send(message) : lent;
+    if ('send' in lent && lent.isAlive()) return lent.send(message);
 
-    // Whoever lent it may have ended, and what was not found may be there next time.
-    const isAway = isRecord(outcome) && outcome.state === 'away';
-    if (isAway && !('send' in lent && lent.isAlive()) && byCode.get(code) === finding) {
-      byCode.delete(code);
-      if ('send' in lent) await lent.close();
-    }
-    return outcome;
+    // Whoever lent it has ended, or else what was not found may be there next time.
+    if (byCode.get(code) === finding) byCode.delete(code);
+    if (!('send' in lent)) return lent;
+    await lent.close();
+    return send(message);
   }
 
   return {
@@ -139,19 +177,33 @@ export function createHosts(settings: PythonSettings, env: NodeJS.ProcessEnv): P
 
       const state = await stateOf();
       const withdraw = state && (await offer(lent.pool, program.code, state));
-      if ('file' in source) await state?.write(`python-${program.code}`, JSON.stringify({ python: launch.python, cwd: launch.cwd, ...source }));
+      if ('file' in source)
+        await state?.write(
+          `python-${program.code}`,
+          JSON.stringify({ python: launch.python, cwd: launch.cwd, ...source }),
+        );
 
       // A notebook runs one version of its code after another.
       await each((other) => other.pool?.rest(5000));
       const earlier = await byCode.get(program.code);
-      byCode.set(program.code, Promise.resolve({ ...lent, close: async () => (await withdraw?.(), lent.close()) }));
-      if (earlier && 'send' in earlier) await earlier.close();
+      byCode.set(
+        program.code,
+        Promise.resolve({ ...lent, close: async () => (await withdraw?.(), lent.close()) }),
+      );
+      if (earlier && 'send' in earlier) {
+        // A recorded function that is under way there would have to run again.
+        retired.add(earlier);
+        void Promise.resolve(earlier.pool?.drained()).then(
+          () => retired.delete(earlier) && earlier.close(),
+        );
+      }
       return program;
     },
 
     async close() {
       clearInterval(resting);
       await each((lent) => lent.close());
+      for (const lent of retired) if (retired.delete(lent)) await lent.close();
       byCode.clear();
       if (cluster) await cluster.close();
     },

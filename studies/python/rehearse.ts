@@ -1,9 +1,10 @@
 // What `plan` learns of the code before anything is spent.
 import { randomUUID } from 'node:crypto';
-import { flatRollup, max, mean, rollup } from 'd3-array';
+import { flatRollup, max, mean, rollup, sum } from 'd3-array';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { ChatRequest } from '../../core/calls/call.js';
+import { MADE_UP } from '../../core/calls/made-up-reply.js';
 import { labelCells } from '../../core/cells/cell-labels.js';
 import { covering } from '../../core/cells/covering.js';
 import { episodeOf } from '../../core/episode/episode.js';
@@ -26,8 +27,6 @@ const USUAL_REPLY_TOKENS = 100;
 const descriptionSchema = z.object({
   source: z.string(),
   versions: z.record(z.string(), z.string()),
-  /** The globals that episodes have changed in this process. */
-  changed: z.array(z.string()),
 });
 
 type Rehearse = StudyCode<Params, DataRow | null, unknown, unknown>['rehearse'];
@@ -38,7 +37,10 @@ const refusal = (message: string): InputError => new InputError({ path: ['python
 /** A fault counts unless the made-up replies may be its cause. */
 function refuseFault({ steps, stop }: Trial): void {
   if (stop instanceof InputError) throw refusal(stop.message);
-  if (!(stop instanceof CodeFault) || (!stop.isCertain && steps.flat().length > 0)) return;
+  if (!(stop instanceof CodeFault)) return;
+
+  const isCertain = stop.isCertain && !stop.message.includes(MADE_UP);
+  if (!isCertain && steps.flat().length > 0) return;
 
   throw refusal([stop.reason.cause, stop.reason.traceback].filter(Boolean).join('\n\n'));
 }
@@ -46,46 +48,75 @@ function refuseFault({ steps, stop }: Trial): void {
 function differenceOf(first: Trial, second: Trial): string | undefined {
   const [was, now] = [first.steps.flat(), second.steps.flat()];
   const at = now.findIndex((request, index) => canonical(request) !== canonical(was[index]));
-  return firstDifference(first.facts, second.facts) ?? (at < 0 ? undefined : `in a request, ${contrastOf(was[at], now[at])}`);
+  return (
+    firstDifference(first.facts, second.facts) ??
+    (at < 0 ? undefined : `in a request, ${contrastOf(was[at], now[at])}`)
+  );
 }
 
 function usesIn({ steps }: Trial, params: Params): Rehearsed['cells'][number]['uses'] {
-  const together = steps.map((step) => rollup(step, ({ length }) => length, ({ model }) => model));
+  const together = steps.map((step) =>
+    rollup(
+      step,
+      ({ length }) => length,
+      ({ model }) => model,
+    ),
+  );
   const tokensOf = ({ messages, tools }: ChatRequest): number => {
     const replies = messages.filter(({ role }) => role === 'assistant').length;
-    return JSON.stringify([messages, tools]).length / CHARACTERS_PER_TOKEN + replies * USUAL_REPLY_TOKENS;
+    return (
+      JSON.stringify([messages, tools]).length / CHARACTERS_PER_TOKEN + replies * USUAL_REPLY_TOKENS
+    );
   };
 
-  return flatRollup(steps.flat(), (requests) => requests, ({ model }) => model).map(([model, requests]) => ({
+  return flatRollup(
+    steps.flat(),
+    (requests) => requests,
+    ({ model }) => model,
+  ).map(([model, requests]) => ({
     param: Object.keys(params).find((name) => modelNamed(params[name]) === model) ?? 'python',
     model,
     kind: 'chat',
-    calls: requests.length,
+    calls: sum(requests, ({ tools }) => (tools ? 2 : 1)),
     atOnce: max(together, (step) => step.get(model)) ?? 1,
     inputTokens: Math.round(mean(requests, tokensOf) ?? 0),
     outputTokens: Math.min(USUAL_REPLY_TOKENS, requests[0]?.max_tokens ?? 0),
   }));
 }
 
-async function rehearse(hosts: Hosts, { cells, items, seeds, primary }: Parameters<Rehearse>[0]): Promise<Outcome> {
+async function rehearse(
+  hosts: Hosts,
+  { cells, items, seeds, primary }: Parameters<Rehearse>[0],
+): Promise<Outcome> {
   const [item = null, seed = 1, id] = [items[0], seeds[0], randomUUID()];
   const code = cells[0]?.params.python.code ?? '';
-  const inLane = (lane: number): Hosts => ({ send: (message) => hosts.send({ ...message, episode: id, lane }) });
-  const describe = (): Promise<z.infer<typeof descriptionSchema>> =>
-    tell(inLane(0), { op: 'describe', code, episode: id }, descriptionSchema);
-  const { source, versions } = await describe();
+  const inLane = (lane: number): Hosts => ({
+    send: (message) => hosts.send({ ...message, episode: id, lane }),
+  });
+  const { source, versions } = await tell(
+    inLane(0),
+    { op: 'describe', code, episode: id },
+    descriptionSchema,
+  );
 
   /** Plays it in two processes, and in one of them among another episode. */
   async function expectRepeatable(episode: PythonEpisode, other: PythonEpisode): Promise<void> {
-    const check = (lane: number, one: PythonEpisode): Promise<Trial> => trial(inLane(lane), one, 'calling', MOST.callsOfCheck);
-    const [, among, alone] = await Promise.all([check(0, other), check(0, episode), check(1, episode)]);
+    const check = (lane: number, one: PythonEpisode): Promise<Trial> =>
+      trial(inLane(lane), one, 'calling', MOST.callsOfCheck);
+    const [, among, alone] = await Promise.all([
+      check(0, other),
+      check(0, episode),
+      check(1, episode),
+    ]);
     refuseFault(alone);
 
     const difference = differenceOf(alone, among);
     if (!difference) return;
     const { changed } = await describe();
     const suspects = changed.length > 0 ? `It changes the global ${changed.join(' and ')}. ` : '';
-    throw refusal(`played twice on the same replies, the code does something else: ${difference}. ${suspects}${USUAL_CAUSES}`);
+    throw refusal(
+      `played twice on the same replies, the code does something else: ${difference}. ${USUAL_CAUSES}`,
+    );
   }
 
   const rehearsal: Rehearsed = { measures: [], cells: [] };
@@ -109,7 +140,9 @@ async function rehearse(hosts: Hosts, { cells, items, seeds, primary }: Paramete
     const round = played.facts.filter(({ type }) => type === 'round.ended').length + 1;
     const why = played.stop instanceof CodeFault ? 'the code failed on a made-up reply: ' : '';
     if (remarks.size === 0)
-      remarks.add(`The rehearsal stopped in round ${round}, where ${why}${played.stop.message}. The calls and the cost are counted only up to there.`);
+      remarks.add(
+        `The rehearsal stopped in round ${round}, where ${why}${played.stop.message}. The calls and the cost are counted only up to there.`,
+      );
     // The measures that it would have returned are not known.
     if (primary) rehearsal.measures.push(primary.measure);
   }
@@ -123,7 +156,12 @@ export function rehearser(hosts: Hosts): Rehearse {
   const recent = new LRUCache<string, Outcome>({ max: 4, ttl: 10_000 });
 
   return async (design) => {
-    const key = digest([design.cells.map(({ id }) => id), design.items[0], design.seeds[0], design.primary]);
+    const key = digest([
+      design.cells.map(({ id }) => id),
+      design.items[0],
+      design.seeds[0],
+      design.primary,
+    ]);
     const outcome =
       recent.get(key) ??
       (await rehearse(hosts, design).catch((error: unknown) => {

@@ -14,7 +14,7 @@ import { CodeFault, Missing, playSteps } from './play.js';
 import { pastRounds, type PastRound, type State } from './state.js';
 
 export const USUAL_CAUSES =
-  'The usual causes are a clock, a UUID, a generator without a seed, state in a global, a file that has changed, and another version of a library. ' +
+  'The usual causes are a clock, a UUID, a generator without a seed, a variable of the environment, and another version of a library. ' +
   'Use ep.now and ep.random, keep state inside the function, and mark what reads the outside world @murmur.recorded.';
 
 /** Shows two values from where they part. */
@@ -28,7 +28,8 @@ export function contrastOf(was: unknown, now: unknown): string {
 /** The first thing that the code did otherwise. `now` may stop short. */
 export function firstDifference(was: PythonFact[], now: PythonFact[]): string | undefined {
   // These differ whenever anything else does, and tell a person nothing.
-  const told = (fact?: PythonFact): string => canonical(fact && { ...fact, call: undefined, trail: undefined });
+  const told = (fact?: PythonFact): string =>
+    canonical(fact && { ...fact, call: undefined, trail: undefined });
   const at = now.findIndex((fact, index) => told(fact) !== told(was[index]));
   const fact = now[at];
   if (!fact) return undefined;
@@ -54,18 +55,25 @@ async function replayRound(
     const fact = unused.get(speaker)?.shift();
     if (!fact) throw new Unasked(`round ${round} asks ${speaker}, which it did not before`);
 
-    if (fact.call !== hash) changed.push(`the request for ${speaker} in round ${round} has other tools, types, settings or arguments`);
-    return { ...fact, text: fact.reply };
+    if (fact.call !== hash)
+      changed.push(
+        `the request for ${speaker} in round ${round} has other tools, types or settings`,
+      );
+    // A trace that was cut before it closed is the whole reply, and no server kept it apart.
+    const thinking = fact.thinking === fact.reply.trim() ? undefined : fact.thinking;
+    return { ...fact, text: fact.reply, thinking };
   };
   const readAs: Answering['readAs'] = ({ purpose, agent, attempt }) =>
     bySpeaker.get(speakerOf(purpose, agent))?.[attempt - 1]?.read;
 
   const facts: PythonFact[] = [];
   const context = openRound({ episode, round }, replier, []);
-  const outcome = await playSteps(hosts, { context, trail, readAs, facts }).catch((error: unknown) => {
-    if (error instanceof Unasked || error instanceof CodeFault) return error;
-    throw error;
-  });
+  const outcome = await playSteps(hosts, { context, trail, readAs, facts }).catch(
+    (error: unknown) => {
+      if (error instanceof Unasked || error instanceof CodeFault) return error;
+      throw error;
+    },
+  );
 
   const difference = firstDifference(stored, facts) ?? changed[0];
   if (!difference && !(outcome instanceof Error)) return outcome.trail;
@@ -78,7 +86,11 @@ async function replayRound(
   });
 }
 
-export async function playRound(hosts: Hosts, state: State, context: PythonRound): Promise<PythonFact[]> {
+export async function playRound(
+  hosts: Hosts,
+  state: State,
+  context: PythonRound,
+): Promise<PythonFact[]> {
   let hasBegun = false;
   const watched: Hosts = {
     async send(message) {
@@ -96,6 +108,7 @@ export async function playRound(hosts: Hosts, state: State, context: PythonRound
   }
 
   let trail: string | undefined;
-  for (const past of pastRounds(state)) trail = await replayRound(hosts, context.episode, past, trail);
+  for (const past of pastRounds(state))
+    trail = await replayRound(hosts, context.episode, past, trail);
   return (await playSteps(hosts, { context, trail })).facts;
 }

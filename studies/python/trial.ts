@@ -19,7 +19,7 @@ export type Manner = 'answering' | 'calling';
 
 export interface Trial {
   facts: PythonFact[];
-  /** By step, the requests that went out together. */
+  /** By step, the requests that went out together, without re-asks. */
   steps: ChatRequest[][];
   /** Why it did not come to the episode's end. */
   stop?: StudyFault | InputError;
@@ -38,8 +38,14 @@ function madeUp({ request, hash }: Call, manner: Manner): Reply {
   return { ...reply, text: '', calls };
 }
 
-export async function trial(hosts: Hosts, episode: PythonEpisode, manner: Manner, mostCalls: number): Promise<Trial> {
+export async function trial(
+  hosts: Hosts,
+  episode: PythonEpisode,
+  manner: Manner,
+  mostCalls: number,
+): Promise<Trial> {
   const played: Trial = { facts: [], steps: [] };
+  const speakers = new Set<string>();
   let calls = 0;
 
   const counting: Hosts = {
@@ -49,20 +55,32 @@ export async function trial(hosts: Hosts, episode: PythonEpisode, manner: Manner
     },
   };
   const replier: Replier = async (call) => {
-    if (call.request.kind === 'chat') played.steps.at(-1)?.push(call.request);
+    const isFirst = speakers.size < speakers.add(call.speaker).size;
+    if (call.request.kind === 'chat' && isFirst) played.steps.at(-1)?.push(call.request);
     if (++calls <= mostCalls) return madeUp(call, manner);
 
-    throw new StudyFault('episode', { code: 'long', cause: `it had made ${counted(mostCalls, 'call')}`, cure: '' });
+    throw new StudyFault('episode', {
+      code: 'long',
+      cause: `it had made ${counted(mostCalls, 'call')}`,
+      cure: '',
+    });
   };
 
   let trail: string | undefined;
   for (let round = 1; played.facts.at(-2)?.type !== 'episode.returned'; round++) {
     const facts: PythonFact[] = [];
+    speakers.clear();
     try {
-      if (round > MAX_ROUNDS) throw new InputError(`the episode does not end within ${counted(MAX_ROUNDS, 'round')}`);
-      ({ trail } = await playSteps(counting, { context: openRound({ episode, round }, replier, []), trail, facts }));
+      if (round > MAX_ROUNDS)
+        throw new InputError(`the episode does not end within ${counted(MAX_ROUNDS, 'round')}`);
+      ({ trail } = await playSteps(counting, {
+        context: openRound({ episode, round }, replier, []),
+        trail,
+        facts,
+      }));
     } catch (error) {
-      const isOwn = error instanceof InputError || (error instanceof StudyFault && error.kind === 'episode');
+      const isOwn =
+        error instanceof InputError || (error instanceof StudyFault && error.kind === 'episode');
       if (!isOwn) throw error;
       played.stop = error;
     }

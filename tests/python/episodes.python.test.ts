@@ -31,8 +31,7 @@ describe('the example', () => {
 
   test('is planned from a rehearsal that calls no model', async () => {
     const plan = await planFile(lab.api, await readSweepFile(AUDIT, overrides), { prompts: true });
-    expect(plan).toMatchObject({ episodes: 4, warnings: [] });
-    expect(plan.calls).toBeGreaterThanOrEqual(4 * 5 * 2);
+    expect(plan).toMatchObject({ episodes: 4, calls: 4 * 5 * 2 * 2, warnings: [] });
     expect(plan.prompts[0].request.tools.map(({ name }) => name)).toEqual(['read_log', 'message']);
     expect(lab.server.asked).toEqual([]);
   });

@@ -1,7 +1,9 @@
 // What people really write, and what they are told.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { runFork } from '../../services/client/run-fork.js';
 import { resume, watchSweep } from '../../services/client/run-sweep.js';
+import { sendJson } from '../support/model-server.js';
 import { openLab, type Lab } from './episodes.js';
 
 let lab: Lab;
@@ -60,7 +62,7 @@ test.each([
       'SAID.clear()\nSAID.append(await ann.ask("Hi"))\nawait ann.ask("So?")\nreturn {"n": len(SAID)}',
       'SAID = []',
     ),
-    /played twice.*It changes the global SAID/,
+    /the code changes the global SAID/,
   ],
   [
     'an agent asked twice at once',
@@ -114,6 +116,11 @@ test.each([
     'a file that is written',
     episode('open("notes.txt", "a")'),
     /this changes a file.*@murmur.recorded/,
+  ],
+  [
+    'a file of its own that is read',
+    episode('open("/etc/hostname").read()'),
+    /this reads .etc.hostname.*at the top of your code/,
   ],
   [
     'a thread',
@@ -191,17 +198,16 @@ test('an error, a hang, a crash and a hog each fail their own episode, and say w
 });
 
 test('code that does something else when it is played again fails, with the first difference', async () => {
-  const code = (word: string) =>
-    lab.space.write('word.txt', word).then(
-      () => `
+  const code = `
     async def episode(ep):
         ann = ep.agent("ann")
         async for _ in ep.rounds(9):
-            await ann.ask(f"Think of {open('${join(lab.space.folder, 'word.txt')}').read()}.")`,
-    );
+            await ann.ask(f"Think of {os.environ['WORD']}.")`;
 
-  await lab.run('drifts', await code('cats'), { limits: { calls: 2 } });
-  const { failures } = await lab.run('drifts', await code('dogs'));
+  lab.space.env.WORD = 'cats';
+  await lab.run('drifts', code, { limits: { calls: 2 } });
+  lab.space.env.WORD = 'dogs';
+  const { failures } = await lab.run('drifts', code);
   expect(failures).toMatchObject([
     {
       code: 'not_repeatable',
@@ -260,7 +266,7 @@ describe('a recorded function', () => {
       @murmur.recorded
       async def fetch(seed):
           if not os.path.exists("${join(lab.space.folder, 'up')}"):
-              await asyncio.sleep(99 if seed == 1 else 0)
+              time.sleep(99 if seed == 1 else 0)
               raise OSError("the service is down")
           return 5
 
@@ -277,4 +283,100 @@ describe('a recorded function', () => {
     await lab.space.write('up', '');
     expect((await watchSweep(lab.api, await resume(lab.api, status))).state).toBe('complete');
   });
+});
+
+test('a global that changes only on a real reply fails the episodes that it could have reached', async () => {
+  const code = episode(
+    'if "view" in await ann.ask("Hi"): SEEN.append(1)\nreturn {"n": len(SEEN)}',
+    'SEEN = []',
+  );
+  const { episodes, failures } = await lab.run('shared', code, { seeds: 4 });
+  expect([episodes.completed, failures[0].cause]).toEqual([
+    0,
+    expect.stringContaining('changes the global SEEN'),
+  ]);
+});
+
+test('different errors are told apart', async () => {
+  const { failures } = await lab.run(
+    'errors',
+    episode('await ann.ask("Hi")\n[][0] if ep.seed % 2 else {}[ep.seed]'),
+    { seeds: 4 },
+  );
+  expect(failures.map(({ count, cause }) => `${count} ${cause.split(' ')[1]}`).sort()).toEqual([
+    '2 IndexError:',
+    '2 KeyError:',
+  ]);
+});
+
+test('options keep their order, a parameter what was done to it, and a cancelled ask what it heard', async () => {
+  lab.server.script.chat = () => '{"order": {"buy": 5}}';
+  await lab.run(
+    'ordinary',
+    `
+    from pydantic import BaseModel
+
+    class Order(BaseModel):
+        buy: int | None = None
+
+    async def episode(ep):
+        ann = ep.agent("ann", memory=0)
+        async for _ in ep.rounds(2):
+            options = ep.params.options
+            await ann.ask("Pick.", reply=Literal[tuple(options)] | None, otherwise=None)
+            options.reverse()
+
+        ann.tell("Mind.")
+        asking = asyncio.create_task(ann.ask("Never sent."))
+        await asyncio.sleep(0)
+        asking.cancel()
+        await asyncio.sleep(0)
+        order = await ann.ask("Order.", reply=Order, otherwise=None)
+        return {"unread": order is None, "named": ep.params.model == "gpu/small"}`,
+    { params: { options: ['stag', 'hare'] } },
+  );
+
+  expect(
+    lab.server.asked
+      .filter(({ messages }) => messages.length === 1)
+      .map(({ messages }) => messages[0].content),
+  ).toEqual([
+    expect.stringContaining('"stag" or "hare"'),
+    expect.stringContaining('"hare" or "stag"'),
+    expect.stringMatching(/^Mind.\n\nOrder/),
+  ]);
+  expect(await lab.measures('ordinary')).toEqual({ unread: 1, named: 1 });
+});
+
+test("a fork's arms do not share what a recorded function made of their replies, and a cut thought is played again", async () => {
+  lab.server.script.fault = ({ messages }, response) =>
+    messages.at(-1).content === 'Think.' &&
+    sendJson(response, 200, {
+      choices: [{ message: { content: 'Well, if' }, finish_reason: 'length' }],
+    });
+  await lab.run(
+    'graded',
+    `
+    async def episode(ep):
+        ann = ep.agent("ann", memory=0)
+        async for n in ep.rounds(2):
+            if n == 1:
+                await ann.ask("Think.")
+        said = await ann.ask("Pick.", reply=int)
+
+        @murmur.recorded
+        def grade():
+            return said
+        return {"gap": said - await grade()}`,
+    { params: { model: { name: 'gpu/small', think: true } } },
+  );
+
+  await runFork(lab.api, 'graded', {
+    round: 2,
+    agent: 0,
+    reply: '777',
+    branches: 1,
+    name: 'regraded',
+  });
+  expect((await lab.table('regraded', 'measures')).map(({ value }) => value)).toEqual([0, 0]);
 });

@@ -13,7 +13,6 @@ from typing import Any, ParamSpec, TypeVar, overload
 
 import pydantic_core
 
-from ._host.code import digest_of_recorded
 from ._host.run import current
 from ._host.values import Json, json_of, text_of
 from .errors import ToolError
@@ -53,7 +52,7 @@ async def _call(function: Callable[..., Any], bound: functools.partial[Any]) -> 
     request = {
         "kind": "recorded",
         "function": name,
-        "code": digest_of_recorded(function),
+        "code": run.code.key_of(bound) + run.history.hexdigest(),
         "arguments": pydantic_core.to_json(given, fallback=_label, inf_nan_mode="null").decode(),
     }
 

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import asyncio
 import copy
 import sys
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from typing import Any, Final, TypeVar, overload
 
-from ._host.forms import Form, form_of
+from ._host.forms import Form, forget_types, form_of
 from ._host.run import Run
 from ._host.tools import Tool, tools_of
-from ._host.values import Json, json_of, jsonable, name_of, text_of
+from ._host.values import Json, json_of, jsonable, name_of, settings_of, text_of
 from .errors import EpisodeError, ToolError, Unreadable
 
 T = TypeVar("T")
@@ -184,6 +185,7 @@ class Agent:
             tools_of(tools),
             name_of(name, "an ask"),
         )
+        forget_types()
         caller = sys._getframe(1)
         self._run.unawaited[question] = f"{caller.f_code.co_filename}:{caller.f_lineno}"
         return self._ask(question, most_turns, otherwise, keep)
@@ -198,10 +200,15 @@ class Agent:
                 "has one conversation. Await one after the other, or give keep=False"
             )
 
+        unheard = self._unheard
         senders, heard = self._hear(keep)
         self._busy_at = where if keep else self._busy_at
         try:
             value = await question.put(self._remembered(), heard, most_turns)
+        except asyncio.CancelledError:
+            # It will not remember this ask, so it has yet to hear what it was told.
+            self._unheard[:0] = unheard if keep else []
+            raise
         finally:
             self._busy_at = None if keep else self._busy_at
 
@@ -249,7 +256,7 @@ class Agent:
                 f'{self.name} has no model; give the sweep a parameter "model", or ep.agent a model'
             )
         self._run.read.add("model")
-        return self._run.params["model"]
+        return settings_of(self._run.params["model"])
 
     def _acted(
         self, step: str, name: str, value: object, senders: list[int], **how: object

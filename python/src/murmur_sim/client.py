@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 
 from ._connection import Connection
-from ._host.load import packed
+from ._host.load import check
+from ._host.packing import pack
 from ._plain import plain
 from .episode import EpisodeFunction
-from .errors import InputError
+from .errors import EpisodeError, InputError
 from .results import Plan, result_from
 from .sweep import Sweep, absolute, start
 
@@ -139,6 +140,14 @@ class Client:
         self._connection.close()
 
 
+def _packed(function: EpisodeFunction) -> Mapping[str, Any]:
+    try:
+        check(function)
+        return pack(function)
+    except EpisodeError as error:
+        raise InputError(str(error)) from None
+
+
 def _given(
     sweep: Source,
     items: Items | None,
@@ -151,7 +160,7 @@ def _given(
     """Make the arguments of the bridge's `run` and `plan`."""
     written = function = None
     if callable(sweep):
-        function, sweep = packed(sweep), keys
+        function, sweep = _packed(sweep), keys
     elif keys:
         raise TypeError(f"{', '.join(keys)} can be given only with an episode's function")
 

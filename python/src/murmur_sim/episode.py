@@ -8,8 +8,9 @@ import random
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from ._host.code import Code
 from ._host.run import Run
-from ._host.values import Json, cell_of, figure_of, jsonable, name_of, text_of
+from ._host.values import Json, cell_of, figure_of, jsonable, name_of, settings_of, text_of
 from .agent import Agent
 from .errors import EpisodeError
 
@@ -133,7 +134,7 @@ class Episode:
 
         seat, role = len(self._names), text_of(role or "agent", "a role")
         system = system and text_of(system, f"the system prompt of {name}")
-        model = jsonable(model, f"the model of {name}")
+        model = jsonable(settings_of(model), f"the model of {name}")
         self._names.add(name)
 
         about = {"name": name, "role": role, "system": system or None, "memory": memory}
@@ -218,7 +219,7 @@ class _Rounds:
         return episode.round
 
 
-def start_run(function: EpisodeFunction, setting: Json) -> Run:
+def start_run(function: EpisodeFunction, code: Code, setting: Json) -> Run:
     """Prepare an episode of this function, with the seed and the item that the engine gave."""
 
     async def play(run: Run) -> Json:
@@ -240,7 +241,7 @@ def start_run(function: EpisodeFunction, setting: Json) -> Run:
         numbers = {name: None if value is None else value + 0 for name, value in measures.items()}
         return {"type": "episode.returned", "measures": numbers}
 
-    return Run(play, setting)
+    return Run(play, code, setting)
 
 
 def _nearest(name: str, names: Iterable[str]) -> str:

@@ -15,6 +15,7 @@ import pandas as pd
 
 from ._connection import Connection
 from ._frame import read_frame
+from ._host.code import Code
 from ._host.load import check
 from ._plain import plain
 from ._progress import last_of
@@ -129,7 +130,7 @@ class Sweep:
             episode = failed[0] if failed else self.transcript().episode
 
         message = self._call("relay", episode=episode, round=1, requests=[])
-        run = start_run(function, message["setting"])
+        run = start_run(function, Code(function), message["setting"])
         try:
             while (outcome := run.step(message))["state"] != "ended":
                 requests = outcome.get("requests", [])

@@ -2,14 +2,18 @@
 
 The code is all that the function can reach: the user's own functions, classes and modules, and the
 values of the globals that they read. So a script's other lines, or a notebook's other cells, may
-change. Values that only recorded functions read are left out, since they hold keys and addresses.
+change.
+
+What a recorded function reaches is `outside`. Its values may be keys, clients and caches, so they
+are never stored and may change as it runs. Those that come from the environment, and the insides of
+libraries' objects, are no part of the digest either.
 """
 
 from __future__ import annotations
 
 import ast
+import contextlib
 import dataclasses
-import dis
 import enum
 import functools
 import hashlib
@@ -17,331 +21,304 @@ import importlib
 import importlib.metadata
 import importlib.util
 import inspect
+import io
 import json
-import linecache
+import logging
 import os
 import platform
+import random
 import re
-import site
 import sys
-import sysconfig
-import textwrap
 import types
 import typing
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import EpisodeError
+import numpy as np
+
+from . import source
 from .values import Json
 
-_LIBRARIES = (
-    *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
-    *site.getsitepackages(),
-    site.getusersitepackages(),
-    str(Path(__file__).parents[1]),
-)
+GENERATORS = {"random": random.random.__self__, "numpy.random": np.random.rand.__self__}  # type: ignore[attr-defined]
+"""The global generators, by the module whose functions are their methods."""
+
+_SECRET = re.compile("KEY|TOKEN|SECRET|PASS", re.IGNORECASE)
+_SHORTEST_SECRET = 8
 _LONGEST_VALUE = 2000
 _LONGEST_SOURCE = 200_000
+_DEEPEST = 40
+
+_Scope = Mapping[str, Any]
 
 
 class Code:
-    def __init__(self, function: Callable[..., Any], *, has_values: bool = True) -> None:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        inner = inspect.unwrap(getattr(function, "func", function))
+        self.name: str = inner.__name__
+        self.folder = os.path.dirname(inner.__code__.co_filename)
+
+        self._environment = {it for it in os.environ.values() if len(it) >= _SHORTEST_SECRET}
+        self._secrets = {it for key, it in os.environ.items() if _SECRET.search(key)}
+        self._secrets &= self._environment
+
         self._pieces: dict[str, None] = {}
         self._packages: set[str] = set()
-        self._seen: dict[tuple[int, bool], object] = {}
-        self._globals: dict[str, tuple[Mapping[str, Any], str]] = {}
-        self.name = getattr(function, "func", function).__name__
-        self.digest = _digest(self._shape(function, has_values))
+        self._known: dict[object, tuple[object, object]] = {}
+        """Code and globals as they first were, each with the object that keeps its id alive."""
+        self._within: list[int] = []
+        self._watched: dict[tuple[str, str], tuple[_Scope, str]] = {}
+        self.digest = _digest(self._shape(function, outside=False))
 
     def describe(self) -> Json:
         packages = self._packages - sys.stdlib_module_names
         owners = importlib.metadata.packages_distributions() if packages else {}
         names = sorted({owner for package in packages for owner in owners.get(package, ())})
-        source = "\n\n".join(self._pieces)
-        if len(source) > _LONGEST_SOURCE:
-            source = f"{source[:_LONGEST_SOURCE]}\n# The rest is too long to be stored."
+
+        text = "\n\n".join(filter(None, self._pieces))
+        for secret in self._secrets:
+            text = text.replace(secret, "…")
+        if len(text) > _LONGEST_SOURCE:
+            text = f"{text[:_LONGEST_SOURCE]}\n# The rest is too long to be stored."
 
         versions = {name: importlib.metadata.version(name) for name in names}
-        return {"source": source, "versions": {"Python": platform.python_version(), **versions}}
+        return {"source": text, "versions": {"Python": platform.python_version(), **versions}}
+
+    def module_values(self) -> dict[str, str]:
+        """Give a digest of each value that the code takes from a module, which a host imports."""
+        return {
+            f"{owner}.{name}": digest
+            for (owner, name), (scope, digest) in self._watched.items()
+            if owner != "__main__" and isinstance(scope, dict)
+        }
 
     def changed_globals(self) -> list[str]:
         """Name the globals that no longer hold what they did when the code was loaded."""
         return [
             name
-            for name, (scope, digest) in self._globals.items()
-            if _digest(Code(_nothing)._shape(scope.get(name), True)) != digest
+            for (_, name), (scope, digest) in list(self._watched.items())
+            if _digest(self._shape(scope.get(name), outside=False)) != digest
         ]
 
-    def _shape(self, value: Any, has_values: bool) -> object:
+    def key_of(self, call: functools.partial[Any]) -> str:
+        """Digest a call of a recorded function: its code, its closure and its arguments."""
+        return _digest(self._shape(call, outside=True))
+
+    def _shape(self, value: Any, outside: bool) -> object:
         """Reduce a value to JSON that is the same in every process."""
-        if value is None or isinstance(value, bool | int | float | str | bytes | complex):
-            return repr(value) if has_values else None
+        if isinstance(value, str):
+            if value in (self._environment if outside else self._secrets):
+                return None
+            return value.replace(self.folder, ".") if len(self.folder) > 1 else str(value)
+        if value is None or isinstance(value, bool | int | float | bytes | complex):
+            return [repr(value)]
+        if id(value) in self._within or len(self._within) > _DEEPEST:
+            return "again"
 
-        key = (id(value), has_values)
-        if key in self._seen:
-            return getattr(value, "__name__", "again")
-        self._seen[key] = value
-
-        if isinstance(value, types.ModuleType):
-            return self._module(value)
-        if isinstance(value, functools.partial):
-            return self._shape([value.func, value.args, value.keywords], has_values)
-        if origin := typing.get_origin(value):
-            return [getattr(origin, "__name__", ""), self._shape(typing.get_args(value), True)]
-        if isinstance(value, type):
-            return self._class(value, has_values)
-        if inspect.isroutine(value) or isinstance(value, property):
-            return self._routine(value, has_values)
-
+        self._within.append(id(value))
         try:
-            return self._data(value, has_values)
+            if isinstance(value, types.ModuleType):
+                return self._module(value)
+            if origin := typing.get_origin(value):
+                return [getattr(origin, "__name__", ""), self._all(typing.get_args(value), outside)]
+            if isinstance(value, type):
+                return self._class(value, outside)
+            if inspect.isroutine(value) or isinstance(value, property | functools.partial):
+                return self._routine(value, outside)
+            return self._data(value, outside)
         finally:
-            # Only a value that holds itself is cut short, since sharing differs between processes.
-            del self._seen[key]
+            self._within.pop()
 
-    def _data(self, value: Any, has_values: bool) -> object:
-        def shape(part: object) -> object:
-            return self._shape(part, has_values)
+    def _all(self, values: Iterable[object], outside: bool) -> list[object]:
+        return [self._shape(value, outside) for value in values]
 
-        kind = self._class(type(value), has_values) if _is_own_class(type(value)) else None
-        if isinstance(value, enum.Enum):
+    def _once(self, key: object, owner: object, make: Callable[[], object]) -> object:
+        if key not in self._known:
+            self._known[key] = ("again", owner)
+            self._known[key] = (_digest(make()), owner)
+        return self._known[key][0]
+
+    def _data(self, value: Any, outside: bool) -> object:
+        is_own = source.is_own_class(type(value))
+        kind = self._class(type(value), outside) if is_own else type(value).__name__
+
+        if isinstance(value, enum.Enum | logging.Logger):
             return [kind, value.name]
-        if not has_values or value is os.environ:
-            return kind
+        if value is os.environ or isinstance(value, io.IOBase):
+            return None
         if isinstance(value, Mapping):
-            return [kind, [[shape(key), shape(part)] for key, part in value.items()]]
+            factory = getattr(value, "default_factory", None)
+            return [kind, self._all([factory, *value, *value.values()], outside)]
         if isinstance(value, list | tuple):
-            return [kind, [shape(part) for part in value]]
+            return [kind, self._all(value, outside)]
         if isinstance(value, set | frozenset):
-            return sorted(json.dumps(shape(part)) for part in value)
+            return sorted(map(json.dumps, self._all(value, outside)))
         if isinstance(value, os.PathLike):
-            return Path(value).name
-        if kind and hasattr(value, "__dict__"):
-            return [kind, shape(vars(value))]
+            return self._shape(os.fspath(value), outside)
 
         # What NumPy and pandas print leaves most of a large table out.
         for whole in ("to_csv", "tolist"):
             if hasattr(type(value), whole):
-                return shape(getattr(value, whole)())
-        return re.sub(r" at 0x[0-9a-f]+", "", repr(value))
+                return self._shape(getattr(value, whole)(), outside)
+        if hasattr(type(value), "__murmur_label__") or (outside and not is_own):
+            return getattr(value, "__murmur_label__", kind)
 
-    def _routine(self, value: Any, has_values: bool) -> object:
-        if isinstance(value, property):
-            return self._shape([value.fget, value.fset], has_values)
+        # All that pickle would keep of it. What cannot be pickled has no state to speak of.
+        with contextlib.suppress(TypeError, NotImplementedError, RuntimeError):
+            _, *state = value.__reduce_ex__(4)
+            parts = [list(part) if hasattr(part, "__next__") else part for part in state]
+            return [kind, self._all(parts, outside)]
+        return [kind, re.sub(r" at 0x[0-9a-f]+", "", repr(value))]
+
+    def _routine(self, value: Any, outside: bool) -> object:
         if hasattr(value, "__murmur_recorded__"):
-            return ["recorded", self._shape(value.__wrapped__, False)]
-        if isinstance(value, types.MethodType) and _is_own_class(type(value.__self__)):
-            return [self._shape(part, has_values) for part in (value.__self__, value.__func__)]
-        if isinstance(value, types.FunctionType) and is_own(value.__code__.co_filename):
-            return self._function(value, has_values)
+            return ["recorded", self._shape(value.__wrapped__, outside=True)]
+        if source.is_own_function(value):
+            cells = [it.cell_contents for it in value.__closure__ or () if it != types.CellType()]
+            kinds = [kind for kind in value.__annotations__.values() if not isinstance(kind, str)]
+            parts = [*cells, *kinds, value.__defaults__, value.__kwdefaults__]
+            key = (value.__code__, value.__code__.co_filename, outside)
+            own = self._once(key, None, lambda: self._function(value, outside))
+            return [own, self._all(parts, outside)]
 
-        inner = getattr(value, "__wrapped__", None)
-        if inner and is_own(getattr(getattr(inner, "__code__", None), "co_filename", "")):
-            return self._shape(inner, has_values)
-        return self._library(value)
+        if isinstance(value, functools.partial):
+            return self._all([value.func, value.args, value.keywords], outside)
+        if isinstance(value, property):
+            return self._all([value.fget, value.fset], outside)
+        if handlers := getattr(value, "registry", None):
+            return self._all(handlers.values(), outside)
+        if inner := getattr(value, "__wrapped__", None) or getattr(value, "func", None):
+            return self._shape(inner, outside)
 
-    def _function(self, function: types.FunctionType, has_values: bool) -> object:
+        owner = getattr(value, "__self__", None)
+        is_plain = owner is None or isinstance(owner, types.ModuleType)
+        if is_plain or any(owner is generator for generator in GENERATORS.values()):
+            return self._library(value)
+        return self._all([owner, getattr(value, "__func__", value.__name__)], outside)
+
+    def _function(self, function: types.FunctionType, outside: bool) -> object:
         code, scope = function.__code__, function.__globals__
-        node = _node_of(code)
-        self._note(code.co_filename, node)
+        node = source.node_of(code)
+        self._pieces[source.text_at(code.co_filename, node)] = None
+        modules = self._imports(node, scope.get("__package__"))
 
-        names = dict.fromkeys(_globals_read(code))
-        for name in annotated_names(node):
-            if _is_own_class(scope.get(name)) or typing.get_origin(scope.get(name)):
-                names[name] = None
-        read = {
-            name: self._global(name, scope, has_values)
+        shapes = [source.outline(node), self._all(modules, outside)]
+        shapes.append(self._annotated(source.annotated_names(node), scope, outside))
+        # By name, since versions of Python nest comprehensions differently.
+        parts = list(source.nested(code, node))
+        for is_recorded in (False, True):
+            own = [part for part, mark in parts if mark == is_recorded]
+            read = {name for part in own for name in source.globals_read(part)}
+            attributes = {name for part in own for name in part.co_names}
+            reached = [*modules, *(scope.get(name) for name in sorted(read))]
+            shapes.append(self._globals(read, scope, outside or is_recorded))
+            shapes.append(self._members(reached, attributes, outside or is_recorded))
+        return shapes
+
+    def _annotated(self, names: set[str], scope: _Scope, outside: bool) -> object:
+        """Leave out what a library gives, which a script's function does not take along."""
+
+        def is_own(value: object) -> bool:
+            if source.is_own_class(value) or source.is_own_function(value):
+                return True
+            return bool(typing.get_origin(value)) or isinstance(value, int | float | str | tuple)
+
+        return self._globals({name for name in names if is_own(scope.get(name))}, scope, outside)
+
+    def _members(self, reached: list[Any], names: set[str], outside: bool) -> object:
+        """Follow these attributes of the user's modules, and of the modules within them."""
+        modules = [it for it in reached if _is_own_module(it)]
+        for module in modules:
+            inner = [vars(module).get(name) for name in sorted(names)]
+            modules += [it for it in inner if _is_own_module(it) and it not in modules]
+        return [self._globals(names, vars(module), outside) for module in modules]
+
+    def _globals(self, names: set[str], scope: _Scope, outside: bool, owner: str = "") -> object:
+        def shape(name: str) -> object:
+            value = scope[name]
+            own = self._shape(value, outside)
+            is_code = inspect.isroutine(value) or isinstance(value, type | types.ModuleType)
+            if not outside and not is_code and not typing.get_origin(value):
+                self._watched[owner or scope["__name__"], name] = (scope, _digest(own))
+                if own is not None and not owner:
+                    self._pieces[f"{name} = {repr(value)[:_LONGEST_VALUE]}"] = None
+            return own
+
+        return {
+            name: self._once(
+                (owner or id(scope), name, outside), scope, functools.partial(shape, name)
+            )
             for name in sorted(names)
-            if name in scope and not name.startswith("__")
+            if name in scope
+            and not (name.startswith("__") and not source.is_own_function(scope[name]))
         }
 
-        cells = [cell.cell_contents for cell in function.__closure__ or () if _is_filled(cell)]
-        types_ = [kind for kind in function.__annotations__.values() if not isinstance(kind, str)]
-        parts = [*cells, *types_, function.__defaults__, function.__kwdefaults__]
-        own = [self._shape(part, has_values) for part in parts]
-        return [_tree(node), read, own, self._imports(node, scope.get("__package__"))]
-
-    def _global(self, name: str, scope: Mapping[str, Any], has_values: bool) -> object:
-        value = scope[name]
-        shape = self._shape(value, has_values)
-
-        if has_values and not callable(value) and not isinstance(value, types.ModuleType):
-            self._globals[name] = (scope, _digest(shape))
-            self._pieces[f"{name} = {repr(value)[:_LONGEST_VALUE]}"] = None
-        return shape
-
-    def _class(self, kind: type, has_values: bool) -> object:
-        if not _is_own_class(kind):
+    def _class(self, kind: type, outside: bool) -> object:
+        if not source.is_own_class(kind):
             return self._library(kind)
-        self._note_class(kind)
+        # A class that an episode makes is a new one each time.
+        if "<locals>" in kind.__qualname__:
+            return kind.__qualname__
+        return self._once((id(kind), outside), kind, lambda: self._own_class(kind, outside))
 
-        members = {
-            name: member
-            for name, member in vars(kind).items()
-            if _has_own_source(member) or not name.startswith(("_", "model_"))
-        }
-        fields: object = getattr(kind, "model_fields", None)
-        if dataclasses.is_dataclass(kind):
-            fields = [(it.name, it.default, it.default_factory) for it in dataclasses.fields(kind)]
-        doc = None if dataclasses.is_dataclass(kind) else kind.__doc__
+    def _own_class(self, kind: type, outside: bool) -> object:
+        self._pieces[source.class_text(kind)] = None
+        members = set(vars(kind)) - {"_abc_impl", "model_fields", "model_computed_fields"}
+        fields: list[object] = []
 
-        # An enum's members are of the enum.
         if issubclass(kind, enum.Enum):
-            members = {name: getattr(it, "value", it) for name, it in members.items()}
-        parts = [kind.__bases__, dict(sorted(members.items())), inspect.get_annotations(kind)]
-        return [kind.__name__, doc, [self._shape(part, True) for part in [*parts, fields]]]
+            members = {name for name in members - set(kind.__members__) if not name.endswith("_")}
+            fields = [(name, it.value) for name, it in kind.__members__.items()]
+        elif dataclasses.is_dataclass(kind):
+            fields = [(it.name, it.default, it.default_factory) for it in dataclasses.fields(kind)]
+        elif isinstance(declared := getattr(kind, "model_fields", None), dict):
+            fields = [(repr(it), it.default_factory) for it in declared.values()]
+            fields.append(vars(kind).get("__private_attributes__"))
+
+        annotations = inspect.get_annotations(kind)
+        written = [it for it in annotations.values() if isinstance(it, str)]
+        names = {name for text in written for name in source.names_in(ast.parse(text))}
+        # A dataclass without a docstring is given its signature.
+        doc = None if str(kind.__doc__).startswith(f"{kind.__name__}(") else kind.__doc__
+        return [
+            self._all([kind.__name__, doc, kind.__bases__, annotations, fields], outside),
+            self._globals(members, vars(kind), outside, f"{kind.__module__} {kind.__qualname__}"),
+            self._annotated(names, vars(sys.modules[kind.__module__]), outside),
+        ]
 
     def _module(self, module: types.ModuleType) -> object:
-        path = getattr(module, "__file__", None) or ""
-        if not is_own(path):
+        if not _is_own_module(module):
             self._packages.add(module.__name__.partition(".")[0])
             return module.__name__
 
-        self._pieces[f"# {Path(path).name}\n{''.join(linecache.getlines(path)).rstrip()}"] = None
-        return [_tree(_parsed(path)), self._imports(_parsed(path), module.__package__)]
+        def whole() -> object:
+            tree = source.parsed(str(module.__file__))
+            return [source.outline(tree), self._all(self._imports(tree, module.__package__), True)]
 
-    def _imports(self, tree: ast.AST, package: str | None) -> list[object]:
+        return self._once(id(module), module, whole)
+
+    def _imports(self, tree: ast.AST, package: str | None) -> list[types.ModuleType]:
         """Load the user's modules that this imports now, so that a later edit is not mixed in."""
         found = []
-        for name in _imported(tree, package):
+        for name in source.imported(tree, package):
             top = name.partition(".")[0]
-            try:
+            with contextlib.suppress(ImportError, ValueError):
                 spec = importlib.util.find_spec(top)
                 places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
-                if any(place and _is_outside_libraries(place) for place in places):
-                    found.append(self._shape(importlib.import_module(name), True))
+                if any(place and source.is_outside_libraries(place) for place in places):
+                    found.append(importlib.import_module(name))
                 else:
                     self._packages.add(top)
-            except (ImportError, ValueError):
-                continue
         return found
 
     def _library(self, value: object) -> str:
         self._packages.add(str(getattr(value, "__module__", "")).partition(".")[0])
         return getattr(value, "__name__", "")
 
-    def _note(self, path: str, node: Any) -> None:
-        first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
-        lines = linecache.getlines(path)[first - 1 : node.end_lineno]
-        self._pieces[textwrap.dedent("".join(lines)).rstrip()] = None
 
-    def _note_class(self, kind: type) -> None:
-        """A notebook's class does not know its cell, so the latest of its name is taken."""
-        home = getattr(sys.modules.get(kind.__module__), "__file__", "")
-        for path in filter(is_own, [home, *reversed(linecache.cache)]):
-            for node in ast.walk(_parsed(path)):
-                if isinstance(node, ast.ClassDef) and node.name == kind.__name__:
-                    return self._note(path, node)
-
-
-_recorded: dict[types.CodeType, str] = {}
-
-
-def digest_of_recorded(function: Callable[..., Any]) -> str:
-    code = getattr(function, "__code__", None)
-    if code is None:
-        return ""
-    if code not in _recorded:
-        _recorded[code] = Code(function, has_values=False).digest
-    return _recorded[code]
-
-
-def is_own(path: str) -> bool:
-    """Whether this is a file or a notebook's cell of the user's, with its source at hand."""
-    return _is_outside_libraries(path) and bool(linecache.getlines(path))
-
-
-def annotated_names(tree: ast.AST) -> Iterator[str]:
-    """List the names in annotations, which `from __future__ import annotations` leaves unread."""
-    for node in ast.walk(tree):
-        if annotation := getattr(node, "annotation", None) or getattr(node, "returns", None):
-            yield from (name.id for name in ast.walk(annotation) if isinstance(name, ast.Name))
-
-
-def _nothing() -> None:
-    pass
-
-
-def _is_outside_libraries(path: str) -> bool:
-    is_made_up = path in ("", "built-in", "frozen") or path.startswith("<frozen")
-    return not is_made_up and not path.startswith(_LIBRARIES) and "-packages/" not in path
-
-
-def _is_own_class(kind: object) -> bool:
-    if not isinstance(kind, type):
-        return False
-    module = sys.modules.get(kind.__module__)
-    return kind.__module__ == "__main__" or is_own(getattr(module, "__file__", None) or "")
-
-
-def _has_own_source(member: object) -> bool:
-    function = getattr(member, "__func__", member)
-    return isinstance(function, types.FunctionType) and is_own(function.__code__.co_filename)
-
-
-def _is_filled(cell: types.CellType) -> bool:
-    return cell != types.CellType()
-
-
-@functools.cache
-def _parsed(path: str) -> ast.AST:
-    lines = linecache.getlines(path)
-    # Without a time, the lines stay as they were loaded, for tracebacks too.
-    linecache.cache[path] = (0, None, lines, path)
-    try:
-        return ast.parse("".join(lines))
-    except SyntaxError:
-        return ast.Module([], [])
-
-
-def _node_of(code: types.CodeType) -> ast.AST:
-    """Find a function's definition. Lambdas on one line are taken together."""
-    found = [
-        node
-        for node in ast.walk(_parsed(code.co_filename))
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda)
-        and getattr(node, "name", "<lambda>") == code.co_name
-        and min(it.lineno for it in [node, *getattr(node, "decorator_list", ())])
-        == code.co_firstlineno
-    ]
-    if not found:
-        raise EpisodeError(
-            f"{code.co_filename} has changed since {code.co_name} was loaded from it; load it again"
-        )
-    return found[0] if len(found) == 1 else ast.copy_location(ast.Tuple(found), found[0])  # type: ignore[arg-type]
-
-
-def _globals_read(code: types.CodeType) -> Iterator[str]:
-    for instruction in dis.get_instructions(code):
-        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-            yield instruction.argval
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _globals_read(constant)
-
-
-def _imported(tree: ast.AST, package: str | None) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
-            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
-            yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
-
-
-def _tree(node: object) -> object:
-    """Give a syntax tree without its empty fields, which differ between versions of Python."""
-    if isinstance(node, list):
-        return [_tree(part) for part in node]
-    if not isinstance(node, ast.AST):
-        return repr(node)
-
-    fields = {name: part for name, part in ast.iter_fields(node) if name not in ("kind", "ctx")}
-    # A formatter indents docstrings anew.
-    if isinstance(node, ast.Expr) and isinstance(text := getattr(node.value, "value", None), str):
-        return inspect.cleandoc(text)
-    return [type(node).__name__, {k: _tree(it) for k, it in fields.items() if it not in (None, [])}]
+def _is_own_module(value: object) -> bool:
+    path = getattr(value, "__file__", None) if isinstance(value, types.ModuleType) else None
+    return bool(path) and source.is_outside_libraries(str(path)) and Path(str(path)).suffix == ".py"
 
 
 def _digest(shape: object) -> str:

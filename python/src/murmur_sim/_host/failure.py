@@ -7,7 +7,7 @@ import traceback
 from pathlib import Path
 
 from ..errors import EpisodeError
-from .code import is_own
+from .source import is_own
 from .values import Json
 
 _MACHINERY = (str(Path(__file__).parents[1]), str(Path(asyncio.__file__).parent), "<frozen ")
@@ -20,6 +20,10 @@ class HangError(BaseException):
 
 def failure_of(error: BaseException) -> Json:
     """Describe an error. One that `is_certain` would also happen with other replies."""
+    # A TaskGroup wraps what its tasks raise, and the first is as good as any.
+    while inner := getattr(error, "exceptions", None):
+        error = inner[0]
+
     shown = traceback.TracebackException.from_exception(error)
     _trim(shown, set())
 
@@ -45,5 +49,5 @@ def _trim(shown: traceback.TracebackException | None, seen: set[int]) -> None:
         if not frame.filename.startswith(_MACHINERY)
         and not frame.filename.endswith("contextlib.py")
     ]
-    for other in [shown.__cause__, shown.__context__, *(getattr(shown, "exceptions", None) or ())]:
+    for other in [shown.__cause__, shown.__context__]:
         _trim(other, seen)

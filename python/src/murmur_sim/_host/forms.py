@@ -36,7 +36,24 @@ class Form:
 
     def read(self, given: Json) -> Any:
         """Raise a ValueError or KeyError unless this is a value of the type."""
+        _expect_fields(self.schema, given)
         return self.adapter.validate_json(json.dumps(given[_LONE] if self.is_lone else given))
+
+
+def _expect_fields(schema: Json, given: Any) -> None:
+    """Let no default stand in for an answer that the model did not give."""
+    if isinstance(given, dict):
+        for name, part in schema.get("properties", {}).items():
+            _expect_fields(part, given[name])
+    elif isinstance(given, list):
+        for entry in given:
+            _expect_fields(schema.get("items", {}), entry)
+
+
+def forget_types() -> None:
+    """Empty typing's caches, which would give `Literal["b", "a"] | None` an earlier one's order."""
+    for clear in vars(typing)["_cleanups"]:
+        clear()
 
 
 def form_of(kind: object) -> Form:

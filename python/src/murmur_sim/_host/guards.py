@@ -18,6 +18,7 @@ import numpy as np
 from ..errors import EpisodeError
 from .loop import OUTSIDE
 from .run import current
+from .source import is_outside_libraries
 
 _EFFECTS = {
     **dict.fromkeys(
@@ -31,6 +32,10 @@ _EFFECTS = {
     **dict.fromkeys(["open", "os.remove", "os.rename"], "changes a file"),
     "builtins.input": "waits for the keyboard",
 }
+_READ_ONCE = (
+    "The file could change within a sweep, and nobody would know. Read it at the top of your code, "
+    "give it as a parameter, or read it in a function marked @murmur.recorded"
+)
 
 
 def install() -> None:
@@ -58,10 +63,24 @@ def _refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
         return
     if event == "open":
         path, _, flags = arguments
-        if not flags & (os.O_WRONLY | os.O_RDWR) or path == os.devnull:
+        if path == os.devnull or isinstance(path, int):
+            return
+        if not flags & (os.O_WRONLY | os.O_RDWR):
+            if _is_users_data(os.path.abspath(os.fsdecode(path)), run.code.folder):
+                run.loop.fail(EpisodeError(f"this reads {path}. {_READ_ONCE}"))
             return
     if not _is_importing():
         run.loop.fail(EpisodeError(f"this {_EFFECTS[event]}. {OUTSIDE}"))
+
+
+def _is_users_data(path: str, folder: str) -> bool:
+    """A library may read its own data, and Python the source that it quotes."""
+    if path.endswith((".py", ".pyc")) or not is_outside_libraries(path) or _is_importing():
+        return False
+
+    projects = {os.getcwd(), folder} - {"", "/", os.path.expanduser("~")}
+    is_in_project = path.startswith(tuple(f"{project}/" for project in projects))
+    return is_in_project or is_outside_libraries(sys._getframe(2).f_code.co_filename)
 
 
 def _is_importing() -> bool:

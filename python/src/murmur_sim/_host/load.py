@@ -2,62 +2,24 @@
 
 from __future__ import annotations
 
-import ast
-import base64
-import contextlib
 import difflib
 import importlib.util
 import inspect
-import linecache
-import pickle
 import sys
-import textwrap
 from pathlib import Path
 from typing import Any
 
-from cloudpickle.cloudpickle import dumps
-
 from ..episode import EpisodeFunction
-from ..errors import EpisodeError, InputError
-from .code import annotated_names, is_own
+from ..errors import EpisodeError
+from .packing import unpack
+from .source import is_own
 from .values import Json
-
-
-def packed(function: Any) -> Json:
-    """Wrap a script's or a notebook's function for the hosts that this process starts."""
-    inner = getattr(function, "func", function)
-    try:
-        check(function)
-    except EpisodeError as error:
-        raise InputError(str(error)) from None
-
-    # A notebook's cells are in the cache already.
-    linecache.getlines(inner.__code__.co_filename)
-    lines = {path: linecache.getlines(path) for path in list(linecache.cache) if is_own(path)}
-    scope = inner.__globals__
-    names: set[str] = set()
-    with contextlib.suppress(OSError, SyntaxError):
-        names.update(annotated_names(ast.parse(textwrap.dedent(inspect.getsource(inner)))))
-
-    try:
-        whole = dumps((function, {name: scope[name] for name in names & set(scope)}))
-    except Exception as error:
-        raise InputError(
-            f"{inner.__name__} uses a global that cannot be copied to another process ({error}). "
-            "Make that object inside a function marked @murmur.recorded, or in a module of its own"
-        ) from None
-    return {"pickle": base64.b64encode(whole).decode(), "lines": lines, "path": sys.path}
 
 
 def load(source: Json) -> list[EpisodeFunction]:
     """Give a source's function. A file that names none gives all that can be episodes."""
     if "pickle" in source:
-        sys.path[:] = source["path"]
-        for path, lines in source["lines"].items():
-            linecache.cache[path] = (0, None, lines, path)
-
-        function, annotated = pickle.loads(base64.b64decode(source["pickle"]))
-        getattr(function, "func", function).__globals__.update(annotated)
+        check(function := unpack(source))
         return [function]
 
     path, name = Path(source["file"]), source.get("function")

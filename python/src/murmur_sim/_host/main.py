@@ -17,7 +17,7 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Awaitable, Callable, Generator
+from collections.abc import Callable, Generator
 from typing import Any
 
 from .. import __version__
@@ -28,22 +28,28 @@ from .code import Code
 from .failure import HangError, failure_of
 from .load import load
 from .run import Run, current
+from .source import pin_sources
 from .values import Json
 
 _RECORDED_AT_ONCE = 32
 _IDLE_SECONDS = 3600
 _MOST_PARKED = 20_000
 _GRACE_SECONDS = 2
+_REST_PER_CHECK = 20
 
 
 class _Output(io.TextIOBase):
     """Drops what an episode prints while it is rehearsed, or played again."""
 
     is_quiet = False
+    _stream = sys.stderr
+
+    def fileno(self) -> int:
+        return self._stream.fileno()
 
     def write(self, text: str) -> int:
         if not (self.is_quiet and current()):
-            sys.stderr.write(text)
+            self._stream.write(text)
         return len(text)
 
 
@@ -54,7 +60,10 @@ class Host:
         self._programs: dict[str, tuple[EpisodeFunction, Code]] = {}
         self._parked: dict[tuple[str, str], list[tuple[Run, float]]] = {}
         """By episode and trail, the least lately used first. Two sweeps may be at one place."""
-        self._output = sys.stdout = _Output()
+        self._output = sys.stdout = sys.stderr = _Output()
+
+        self._changed: dict[Code, list[str]] = {}
+        self._next_check = 0.0
 
         self._outside = asyncio.new_event_loop()
         self._slots = asyncio.Semaphore(_RECORDED_AT_ONCE)
@@ -72,6 +81,7 @@ class Host:
                 code = Code(function)
                 self._programs[code.digest] = (function, code)
 
+        pin_sources()
         programs = [{"function": it.name, "code": it.digest} for _, it in self._programs.values()]
         return {"programs": programs, "version": __version__}
 
@@ -82,9 +92,9 @@ class Host:
         function, code = self._programs[message["code"]]
         match message["op"]:
             case "describe":
-                reply({**code.describe(), "changed": code.changed_globals()})
+                reply(code.describe())
             case "step":
-                reply(self._step(function, message))
+                reply(self._step(function, code, message))
             case "perform":
                 self._perform(message, reply)
             case "drop":
@@ -94,9 +104,9 @@ class Host:
             case "ping":
                 reply({})
 
-    def _step(self, function: EpisodeFunction, message: Json) -> Json:
+    def _step(self, function: EpisodeFunction, code: Code, message: Json) -> Json:
         setting = message.get("setting")
-        run = start_run(function, setting) if setting else self._take(message)
+        run = start_run(function, code, setting) if setting else self._take(message)
         if not run:
             return {"state": "missing"}
 
@@ -104,6 +114,8 @@ class Host:
         try:
             with self._deadline():
                 outcome = run.step(message)
+            if outcome["state"] == "ended":
+                self._refuse_shared_state(code)
         except BaseException as error:
             failure = failure_of(error)
             self._abandon(run)
@@ -113,32 +125,52 @@ class Host:
             self._park((message["episode"], message["to"]), run)
         return outcome
 
+    def _refuse_shared_state(self, code: Code) -> None:
+        """Look as an episode ends, unless the globals are so large that it would slow the sweep."""
+        if not self._changed.get(code) and (start := time.monotonic()) >= self._next_check:
+            self._changed[code] = code.changed_globals()
+            took = time.monotonic() - start
+            self._next_check = start + _REST_PER_CHECK * took * (took > 0.002)
+
+        if changed := self._changed.get(code):
+            raise EpisodeError(
+                f"the code changes the global {' and '.join(changed)}, which all the episodes in a "
+                "process share. Keep such state inside the function, and a cache in functools.cache"
+            )
+
     def _perform(self, message: Json, reply: Callable[[Json], None]) -> None:
         parked = self._parked.get((message["episode"], message["from"]))
         perform = parked and parked[0][0].sent[message["at"]].perform
         if not perform:
             return reply({"state": "missing"})
 
-        async def in_time(work: Awaitable[Json]) -> Json:
-            seconds = self._settings["recorded_seconds"]
-            task = asyncio.ensure_future(work)
-            if (await asyncio.wait([task], timeout=seconds))[0]:
-                return task.result()
-            task.cancel()
-            raise EpisodeError(f"a recorded function gave no result within {seconds} s")
+        seconds = self._settings["recorded_seconds"]
+        first = threading.Lock()
 
-        async def outcome() -> Json:
-            try:
-                return {"state": "performed", **await perform()}
-            except BaseException as error:
-                return {"state": "failed", **failure_of(error)}
+        def give_up(task: asyncio.Task[Any]) -> None:
+            if not first.acquire(blocking=False):
+                return
+            error = EpisodeError(f"a recorded function gave no result within {seconds} s")
+            reply({"state": "failed", **failure_of(error)})
+
+            # One that blocks the loop would hold up all others for good.
+            is_free = threading.Event()
+            for callback in (task.cancel, is_free.set):
+                self._outside.call_soon_threadsafe(callback)
+            if not is_free.wait(_GRACE_SECONDS):
+                os._exit(1)
 
         async def run() -> None:
             async with self._slots:
+                deadline = threading.Timer(seconds, give_up, [asyncio.current_task()])
+                deadline.start()
                 try:
-                    reply(await in_time(outcome()))
-                except EpisodeError as error:
-                    reply({"state": "failed", **failure_of(error)})
+                    outcome = {"state": "performed", **await perform()}
+                except BaseException as error:
+                    outcome = {"state": "failed", **failure_of(error)}
+                deadline.cancel()
+                if first.acquire(blocking=False):
+                    reply(outcome)
 
         asyncio.run_coroutine_threadsafe(run(), self._outside)
 

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import hashlib
+import json
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Generator
 from dataclasses import dataclass
@@ -15,8 +17,10 @@ from typing import Any
 
 from ..errors import EpisodeError
 from .chance import Chance
+from .code import Code
+from .forms import forget_types
 from .loop import Loop, Task
-from .values import Json
+from .values import Json, model_of
 
 MOST_STEPS_PER_ROUND = 10_000
 
@@ -40,9 +44,13 @@ class Wait:
 
 
 class Run:
-    def __init__(self, start: Callable[[Run], Coroutine[Any, Any, Json]], setting: Json) -> None:
+    def __init__(
+        self, start: Callable[[Run], Coroutine[Any, Any, Json]], code: Code, setting: Json
+    ) -> None:
         """Prepare an episode. `start` plays it, and gives the fact that ends it."""
-        self.setting = setting
+        self.code, self.setting = code, setting
+        self.history = hashlib.md5(usedforsecurity=False)
+        """Of all that it has been answered, on which a recorded function may depend."""
         self.loop = Loop()  # type: ignore[abstract]
         self.chance = Chance(setting["seed"], setting["item"] and setting["item"]["id"])
         self.round = 0
@@ -54,6 +62,7 @@ class Run:
         self.sent: list[Wait] = []
 
         self._start = start
+        self._given: dict[str, str] = {}
         self._main: Task | None = None
         self._facts: list[Json] = []
         self._waits: list[Wait] = []
@@ -102,7 +111,8 @@ class Run:
     def step(self, message: Json) -> Json:
         """Open a round, or take the answers to the last step. Raises what the episode raised."""
         if opening := message.get("opening"):
-            self.round, self.params = opening["round"], opening["params"]
+            self.round = opening["round"]
+            self._take_params(opening["params"])
             self.chance.enter_branch(opening["branch"])
             self._counts.clear()
 
@@ -128,12 +138,20 @@ class Run:
         outer = asyncio._get_running_loop()
         asyncio._set_running_loop(self.loop)
         _playing.run = self
+        forget_types()
         try:
             with self.chance.in_globals():
                 yield
         finally:
             _playing.run = None
             asyncio._set_running_loop(outer)
+
+    def _take_params(self, params: Json) -> None:
+        """Replace only what a fork changes, since the code may have changed a list in place."""
+        for name, value in params.items():
+            if self._given.get(name) != (text := json.dumps(value)):
+                self._given[name] = text
+                self.params[name] = model_of(value) if name == "model" else value
 
     def _go_on(self) -> None:
         waiting, self._next_round = self._next_round, None
@@ -143,6 +161,9 @@ class Run:
             waiting.set_result(None)
 
     def _hand_over(self, answers: list[Json]) -> None:
+        said = [[it.get(key) for key in ("text", "calls", "result", "refusal")] for it in answers]
+        self.history.update(json.dumps(said).encode())
+
         for at, (wait, answer) in enumerate(zip(self.sent, answers, strict=True)):
             if not wait.future.cancelled():
                 wait.future.set_result({**answer, "at": at})

@@ -94,3 +94,21 @@ def jsonable(value: object, what: str) -> Any:
 
 def json_of(value: object, what: str) -> str:
     return pydantic_core.to_json(jsonable(value, what), inf_nan_mode="null").decode()
+
+
+class Model(str):
+    """The parameter `model`: a model's name, which brings its settings along."""
+
+    settings: Json
+
+
+def model_of(given: Any) -> Any:
+    if isinstance(given, list):
+        return [model_of(entry) for entry in given]
+    model = Model(given["name"])
+    model.settings = given
+    return model
+
+
+def settings_of(model: object) -> Any:
+    return model.settings if isinstance(model, Model) else model

@@ -1,0 +1,122 @@
+"""How a script's or a notebook's function gets to the hosts that its own process starts."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import dataclasses
+import importlib
+import io
+import linecache
+import marshal
+import os
+import pickle
+import sys
+import types
+from typing import Any
+
+from cloudpickle.cloudpickle import Pickler
+
+from ..errors import EpisodeError
+from . import source
+from .code import GENERATORS, Code
+from .values import Json
+
+_SINGLETONS = {
+    id(dataclasses.MISSING): ("dataclasses", "MISSING"),
+    id(os.environ): ("os", "environ"),
+}
+
+
+class _Packer(Pickler):
+    def persistent_id(self, value: Any) -> object:
+        """Take over what a copy would spoil."""
+        # With the name of its file, by which its source is found.
+        if isinstance(value, types.CodeType):
+            return ("code", marshal.dumps(value))
+        # The order in which this process holds a set would show in the host's.
+        if type(value) in (set, frozenset):
+            return ("set", type(value), sorted(value, key=repr))
+        if id(value) in _SINGLETONS:
+            return ("name", *_SINGLETONS[id(value)])
+
+        if isinstance(value, types.MethodType | types.BuiltinMethodType):
+            for module, generator in GENERATORS.items():
+                if value.__self__ is generator:
+                    return ("name", module, value.__name__)
+        return None
+
+
+class _Unpacker(pickle.Unpickler):
+    def persistent_load(self, key: Any) -> object:
+        match key:
+            case ("code", data):
+                return marshal.loads(data)
+            case ("set", kind, members):
+                return kind(members)
+            case (_, module, name):
+                return getattr(importlib.import_module(module), name)
+        raise pickle.UnpicklingError(key)
+
+
+def _pickled(value: object) -> bytes:
+    _Packer(file := io.BytesIO()).dump(value)
+    return file.getvalue()
+
+
+def pack(function: Any) -> Json:
+    """Raise an EpisodeError if a host cannot be given what this process has."""
+    linecache.checkcache()
+    code = Code(function)
+
+    # A host reads modules itself, so that their lines are those of the code that it runs.
+    main = vars(sys.modules["__main__"])
+    files = {
+        getattr(it, "__file__", None) for it in list(sys.modules.values()) if vars(it) is not main
+    }
+    inner = getattr(function, "func", function)
+    paths = [path for path in list(linecache.cache) if source.is_own(path)]
+    paths = [path for path in paths if path not in files or path == inner.__code__.co_filename]
+
+    scope, annotated = inner.__globals__, {}
+    for name in {name for path in paths for name in source.annotated_names(source.parsed(path))}:
+        with contextlib.suppress(Exception):
+            _pickled(scope[name])
+            annotated[name] = scope[name]
+
+    try:
+        whole = _pickled((function, annotated))
+    except Exception as error:
+        raise EpisodeError(
+            f"{code.name} uses a global that cannot be copied to another process ({error}). "
+            "Make that object inside a function marked @murmur.recorded, or in a module of its own"
+        ) from None
+
+    # A function of a module is only named, and a host loads that module's file.
+    is_copied = inner.__module__ == "__main__" or "<" in inner.__qualname__
+    return {
+        "pickle": base64.b64encode(whole).decode(),
+        "lines": {it: linecache.getlines(it) for it in paths if is_copied or it not in files},
+        "path": sys.path,
+        "python": sys.executable,
+        "values": code.module_values(),
+    }
+
+
+def unpack(packed: Json) -> Any:
+    sys.path[:] = packed["path"]
+    for path, lines in packed["lines"].items():
+        linecache.cache[path] = (0, None, lines, path)
+
+    function, annotated = _Unpacker(io.BytesIO(base64.b64decode(packed["pickle"]))).load()
+    for scope in (getattr(function, "func", function).__globals__, vars(sys.modules["__main__"])):
+        scope.update({name: value for name, value in annotated.items() if name not in scope})
+
+    own = Code(function).module_values()
+    for name, digest in packed["values"].items():
+        if own.get(name, digest) != digest:
+            raise EpisodeError(
+                f"{name} is not what its module gives it when a host imports that. If the file was "
+                "edited, load it again. If the value was set from outside, make it a parameter"
+            )
+    return function
