@@ -133,7 +133,7 @@ export async function clusterOn(
   };
 
   async function start(name: (typeof SERVICES)[number]): Promise<MurmurService> {
-    const service = await serve(name, folder, env, main);
+    const service = await serve(name, folder, env, { main });
     defer(service.kill);
     return service;
   }

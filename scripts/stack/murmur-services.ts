@@ -3,7 +3,7 @@ import { freePort } from './free-port.js';
 import { launch, type Running } from './launch.js';
 
 export const SERVICES = ['api', 'worker', 'relay', 'projector'] as const;
-const USUAL_PORTS = { api: 7410, worker: 7411, relay: 7412, projector: 7413 };
+const USUAL_PORTS = { api: 7410, worker: 7411, relay: 7412, projector: 7413, python: 7418 };
 
 export interface MurmurService extends Running {
   name: string;
@@ -12,17 +12,17 @@ export interface MurmurService extends Running {
 
 /** Starts one of Murmur's services on its usual port, or on a free one if that is taken. */
 export async function serve(
-  name: (typeof SERVICES)[number],
+  name: keyof typeof USUAL_PORTS,
   folder: string,
   env: Record<string, string> & { MURMUR_TOKEN: string },
-  main = 'dist/services/cli/main.js',
+  { main = 'dist/services/cli/main.js', files = [] }: { main?: string; files?: string[] } = {},
 ): Promise<MurmurService> {
   const port = await freePort(USUAL_PORTS[name]);
   const url = `http://127.0.0.1:${port}`;
 
   const running = await launch({
     name: `murmur serve ${name}`,
-    command: [process.execPath, main, 'serve', name],
+    command: [process.execPath, main, 'serve', name, ...files],
     env: { ...process.env, ...env, MURMUR_PORT: `${port}`, MURMUR_HOST: '127.0.0.1' },
     log: join(folder, `${name}.log`),
     isReady: () => answers(`${url}/readyz`),

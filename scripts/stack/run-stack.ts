@@ -7,11 +7,15 @@ import { isRoot, makePrivate } from './cache.js';
 import { serve, SERVICES, type MurmurService } from './murmur-services.js';
 import { environmentOf, outsideServices } from './outside-services.js';
 import { interrupted, runCommand } from './run-command.js';
+import { sourcePython } from './source-python.js';
 import { StackError } from './stack-error.js';
 
 /** Results live here, so it is not in the cache, which people delete freely. */
 const usualFolder = isRoot ? '/var/lib/murmur' : join(homedir(), '.local', 'share', 'murmur');
 const folder = resolve(process.env.MURMUR_STACK_DATA || usualFolder);
+
+// npm runs a script in the package's folder, and says where it was called.
+const files = process.argv.slice(2).map((file) => resolve(process.env.INIT_CWD ?? '', file));
 
 await runCommand(async () => {
   await makePrivate(folder);
@@ -23,16 +27,22 @@ await runCommand(async () => {
   const outside = await outsideServices(folder, 'usual', { password: true });
   const token = process.env.MURMUR_TOKEN?.trim() || (await keptSecret(stateIn(folder), 'token'));
   const env = { MURMUR_TOKEN: token, ...environmentOf(outside) };
-  let murmur: MurmurService[] = [];
+  const murmur: MurmurService[] = [];
 
   try {
+    // It starts first, so that a fault in a file shows at once.
+    const python = files.length > 0 ? await servePython() : undefined;
+    if (python) murmur.push(python.host);
+
     await Promise.all(outside.map((service) => service.start()));
-    murmur = await Promise.all(SERVICES.map((name) => serve(name, folder, env)));
+    const served = SERVICES.map((name) => serve(name, folder, { ...env, ...python?.forServices }));
+    murmur.push(...(await Promise.all(served)));
     const stopping = interrupted();
 
     const api = murmur.find(({ name }) => name === 'api');
     console.error(`Ready. Data and logs are in ${folder}. Ctrl-C stops it. In another terminal:\n`);
-    for (const [name, value] of Object.entries({ MURMUR_URL: api?.url, ...env })) {
+    const printed = { MURMUR_URL: api?.url, ...python?.forClients, ...env };
+    for (const [name, value] of Object.entries(printed)) {
       console.log(`export ${name}='${value?.replaceAll("'", String.raw`'\''`)}'`);
     }
 
@@ -45,6 +55,24 @@ await runCommand(async () => {
     await lock.close();
   }
 });
+
+interface PythonHost {
+  host: MurmurService;
+  forServices: Record<string, string>;
+  /** A client works out the digest of a file's code, so it needs a Python too. */
+  forClients: Record<string, string>;
+}
+
+/** The host runs users' code, so it is given none of the stack's passwords. */
+async function servePython(): Promise<PythonHost> {
+  const { MURMUR_PYTHON } = process.env;
+  const forClients = MURMUR_PYTHON ? { MURMUR_PYTHON } : await sourcePython(folder);
+  const token = await keptSecret(stateIn(folder), 'python-token');
+
+  const host = await serve('python', folder, { ...forClients, MURMUR_TOKEN: token }, { files });
+  const forServices = { MURMUR_PYTHON_URLS: host.url, MURMUR_PYTHON_TOKEN: token };
+  return { host, forServices, forClients };
+}
 
 async function failure({ name, exited }: MurmurService): Promise<never> {
   const cause = await exited;

@@ -14,7 +14,7 @@ import { loadConfig } from '../setup/config.js';
 import { logLevel, serviceSettings } from '../setup/environment.js';
 import { hostApp } from './app.js';
 
-const PORT = 7414;
+const PORT = 7418;
 
 export async function servePython(
   files: string[],
@@ -26,7 +26,7 @@ export async function servePython(
     throw new InputError('name the Python files whose episodes are to be served');
   if (!token)
     throw new InputError(
-      "set MURMUR_TOKEN, and give it to the API and the workers as murmur.yaml's python.key_env names it",
+      "set MURMUR_TOKEN to a token of the host's own. The API and the workers need it too, in the variable that python.key_env names in their murmur.yaml",
     );
 
   const address = serviceSettings(env, PORT);

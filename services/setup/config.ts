@@ -9,7 +9,7 @@ import { parseInput } from '../../core/input/parse-input.js';
 import { pythonSettingsSchema } from '../../core/python/settings.js';
 import type { Setup } from '../../engine/context.js';
 import { createHosts, type PythonHosts } from '../python/local-hosts.js';
-import { engineSettings } from './environment.js';
+import { engineSettings, pythonHosts } from './environment.js';
 import { loadStudies } from './plugins.js';
 
 const DEFAULT_FILE = 'murmur.yaml';
@@ -120,12 +120,13 @@ function endpointsOf(
 /** The built-in endpoints and studies, and those of `MURMUR_CONFIG` or ./murmur.yaml. */
 export async function loadConfig(env: NodeJS.ProcessEnv): Promise<Config> {
   const { leaseMs } = engineSettings(env);
+  const hosts = pythonHosts(env);
   const path = env.MURMUR_CONFIG || (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
   const file = path === undefined ? undefined : await readYaml(path);
 
   try {
     const { endpoints, plugins, python: settings } = parseInput(configSchema, file?.value ?? {});
-    const python = createHosts(settings, env);
+    const python = createHosts({ ...settings, ...hosts }, env);
     const unset = Object.entries(VARIABLES)
       .filter(
         ([name, variables]) => !endpoints?.[name] && !variables.some((variable) => env[variable]),

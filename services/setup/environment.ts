@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { KafkaSettings } from '../../adapters/kafka/client.js';
 import { InputError, messageOf } from '../../core/input/errors.js';
 import { parseInput } from '../../core/input/parse-input.js';
+import { pythonSettingsSchema, type PythonSettings } from '../../core/python/settings.js';
 import { timingOf } from '../../engine/timing.js';
 import type { TemporalSettings } from '../../workflows/runner.js';
 
@@ -63,6 +64,18 @@ export function engineSettings(env: NodeJS.ProcessEnv): { leaseMs: number; activ
     MURMUR_ACTIVITY_SECONDS: whole(0, 3600).default(5),
   });
   return { leaseMs: MURMUR_LEASE_SECONDS * 1000, activityMs: MURMUR_ACTIVITY_SECONDS * 1000 };
+}
+
+/** What stands in place of the same keys under `python` in murmur.yaml. */
+export function pythonHosts(env: NodeJS.ProcessEnv): Partial<PythonSettings> {
+  const { MURMUR_PYTHON_URLS: urls } = read(env, {
+    MURMUR_PYTHON_URLS: z
+      .string()
+      .transform((list) => list.split(',').map((url) => url.trim()))
+      .pipe(pythonSettingsSchema.shape.urls.unwrap())
+      .optional(),
+  });
+  return urls ? { urls, key_env: 'MURMUR_PYTHON_TOKEN' } : {};
 }
 
 export function logLevel(env: NodeJS.ProcessEnv, fallback: 'info' | 'warn'): string {
