@@ -66,6 +66,21 @@ modelServerEngines:
   vllm: { image: 'vllm/vllm-openai:v0.29.0', concurrency: 64 } # calls at once, per replica
   ollama: { image: 'ollama/ollama:0.24.0', concurrency: 4 }
 
+# Hosts of Python episodes, which are off without an image. They also take env, podAnnotations,
+# nodeSelector, tolerations, affinity and runtimeClassName.
+python:
+  image: '' # with its tag; infra/python.Dockerfile shows how to make one
+  files: [] # in the image
+  replicas: 2
+  token: {} # default: one that the chart makes
+  startupSeconds: 300 # to import the files
+  settings: # those under `python` in murmur.yaml
+    processes: 2
+    memory_mb: 1024 # how much each process may grow; the limit below has to leave room for that
+  resources:
+    requests: { cpu: 1, memory: 1Gi }
+    limits: { memory: 4Gi }
+
 # Each of the four also takes env, podAnnotations, nodeSelector, tolerations and affinity.
 api:
   replicas: 2
@@ -110,12 +125,12 @@ ingress:
     nginx.ingress.kubernetes.io/proxy-read-timeout: '3600' # a large analysis or rebuild is silent for long
     nginx.ingress.kubernetes.io/proxy-send-timeout: '3600'
 
-# For the four services. A pool of model servers always has a policy.
+# For the four services. Python hosts and pools of model servers always have a policy.
 networkPolicy:
   enabled: false
   apiFrom: # NetworkPolicy peers; add your ingress controller's namespace
     - podSelector: {}
-  metricsFrom: []
+  metricsFrom: [] # also admitted to the Python hosts, whether or not this is enabled
 
 podMonitor: # needs the Prometheus operator, and the read token
   enabled: false

@@ -27,6 +27,11 @@ const groups = {
   'apis/networking.k8s.io/v1': ['ingresses', 'networkpolicies'],
 };
 
+const withServers = [
+  `--values=${chart}/values-gpu.yaml`,
+  ...asFlags({ 'python.image': 'episodes:1', 'python.files': ['audit.py'] }),
+];
+
 let cluster;
 
 beforeAll(async () => {
@@ -62,9 +67,9 @@ function admit({ metadata, spec: { template, volumeClaimTemplates = [] } }, chan
 }
 
 describe.each([
-  { namespace: 'plain', flags: [], workloads: 4, pools: 0 },
-  { namespace: 'gpu', flags: [`--values=${chart}/values-gpu.yaml`], workloads: 6, pools: 2 },
-])('the $namespace values', ({ namespace, flags, workloads, pools }) => {
+  { namespace: 'plain', flags: [], workloads: 4, policies: 0, keys: 0 },
+  { namespace: 'gpu', flags: withServers, workloads: 7, policies: 3, keys: 2 },
+])('the $namespace values', ({ namespace, flags, workloads, policies, keys }) => {
   const helm = (command, ...args) => cluster.helm(command, 'lab', ...args, '-n', namespace);
 
   async function expectRestrictedPods() {
@@ -98,8 +103,8 @@ describe.each([
     }
     expect(found.ingresses).toHaveLength(1);
     expect(found.horizontalpodautoscalers).toHaveLength(1);
-    expect(found.networkpolicies).toHaveLength(2 + pools);
-    expect(before).toHaveLength(Math.min(pools, 1));
+    expect(found.networkpolicies).toHaveLength(2 + policies);
+    expect(before).toHaveLength(keys);
     expect((found.secrets ?? []).map(({ data }) => data)).toEqual(before.map(({ data }) => data));
     expect(found.poddisruptionbudgets).toHaveLength(workloads);
     await expectRestrictedPods();

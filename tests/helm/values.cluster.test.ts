@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { endpointSchema } from '../../core/calls/endpoint.js';
+import { pythonSettingsSchema } from '../../core/python/settings.js';
 import { chart, render } from './render.js';
 
 const gpu = `--values=${chart}/values-gpu.yaml`;
+const python = { 'python.image': 'episodes:1', 'python.files': ['audit.py'] };
 const configOf = (objects) => parse(objects('ConfigMap')[0].data['murmur.yaml']);
 
 test('a pool becomes an endpoint that addresses each replica', async () => {
@@ -85,6 +87,89 @@ test("an endpoint's CA is mounted where murmur.yaml looks for it", async () => {
   ]);
 });
 
+describe('hosts of Python episodes', () => {
+  const scraper = { namespaceSelector: { matchLabels: { team: 'monitoring' } } };
+  const token = { name: 'lab-murmur-python', key: 'token' };
+  let objects, hosts;
+
+  const secretsOf = ({ spec }) =>
+    spec.template.spec.containers[0].env.filter(({ valueFrom }) => valueFrom);
+
+  beforeAll(async () => {
+    objects = await render({
+      ...python,
+      'python.replicas': 3,
+      'python.settings.step_seconds': 90,
+      'endpoints.hosted': {
+        api: 'openai',
+        urls: ['https://llm.test/v1'],
+        key: { name: 'llm', key: 'key' },
+      },
+      'podMonitor.enabled': true,
+      'networkPolicy.metricsFrom': [scraper],
+    });
+    [hosts] = objects('StatefulSet');
+  });
+
+  test('are each addressed by the workers, who share their settings', () => {
+    const service = objects('Service').find(({ spec }) => spec.clusterIP === 'None');
+    const url = (at) =>
+      `http://${hosts.metadata.name}-${at}.${service.metadata.name}.sims.svc:7418`;
+    const settings = { processes: 2, memory_mb: 1024, step_seconds: 90 };
+    const [workers, own] = objects('ConfigMap').map(({ data }) => parse(data['murmur.yaml']));
+
+    expect(hosts.spec.serviceName).toBe(service.metadata.name);
+    expect(hosts.spec.template.spec.containers[0].args).toEqual(['serve', 'python', 'audit.py']);
+    expect(own).toEqual({ python: settings });
+    expect(workers.python).toEqual({
+      urls: [0, 1, 2].map(url),
+      key_env: 'MURMUR_PYTHON_TOKEN',
+      ...settings,
+    });
+  });
+
+  test('hold one secret, which only the API and the workers share', () => {
+    const valueFrom = { secretKeyRef: token };
+    const shared = objects('Deployment').map((deployment) => [
+      deployment.metadata.name,
+      secretsOf(deployment).filter((one) => one.valueFrom.secretKeyRef.name === token.name),
+    ]);
+
+    expect(secretsOf(hosts)).toEqual([{ name: 'MURMUR_TOKEN', valueFrom }]);
+    expect(Object.fromEntries(shared)).toEqual({
+      'lab-murmur-api': [{ name: 'MURMUR_PYTHON_TOKEN', valueFrom }],
+      'lab-murmur-worker': [{ name: 'MURMUR_PYTHON_TOKEN', valueFrom }],
+      'lab-murmur-relay': [],
+      'lab-murmur-projector': [],
+    });
+  });
+
+  test("are scraped with their own token, and never with the API's", () => {
+    const ports = hosts.spec.template.spec.containers[0].ports.map(({ name }) => name);
+    const scrapes = objects('PodMonitor')[0].spec.podMetricsEndpoints;
+
+    expect(scrapes.filter(({ port }) => ports.includes(port))).toEqual([
+      { port: 'python', authorization: { credentials: token } },
+    ]);
+  });
+
+  test('admit only the API, the workers and the scraper', () => {
+    const [{ spec }] = objects('NetworkPolicy');
+    const { 'app.kubernetes.io/component': _, ...release } = hosts.spec.template.metadata.labels;
+    const callers = {
+      matchLabels: release,
+      matchExpressions: [
+        { key: 'app.kubernetes.io/component', operator: 'In', values: ['api', 'worker'] },
+      ],
+    };
+
+    expect(spec.podSelector.matchLabels).toEqual(hosts.spec.template.metadata.labels);
+    expect(spec.ingress).toEqual([
+      { ports: [{ port: 7418 }], from: [{ podSelector: callers }, scraper] },
+    ]);
+  });
+});
+
 test('the ingress lets a large body through', async () => {
   const objects = await render({ 'ingress.enabled': true, 'ingress.host': 'murmur.test' });
   const [{ metadata }] = objects('Ingress');
@@ -113,7 +198,24 @@ test('the values take every setting of an endpoint that murmur.yaml takes', () =
   expect(Object.keys(definitions.endpoint.properties).sort()).toEqual(settings.sort());
 });
 
+test('the values take every setting of the Python hosts that the chart does not make', () => {
+  const { properties } = JSON.parse(readFileSync(`${chart}/values.schema.json`, 'utf8'));
+  const taken = [
+    ...Object.keys(properties.python.properties.settings.properties),
+    'urls',
+    'key_env',
+  ];
+
+  expect(taken.sort()).toEqual(Object.keys(pythonSettingsSchema.shape).sort());
+});
+
 test.each([
+  ['Python hosts without files', { 'python.image': 'episodes:1' }, 'python/files'],
+  [
+    "Python hosts with the API's token",
+    { ...python, 'python.token': { name: 'murmur', key: 'token' } },
+    'give them their own',
+  ],
   ['a misspelt key', { 'worker.replica': 3 }, 'replica'],
   ['a secret given in place', { 'postgres.url': 'postgres://u:p@db/murmur' }, 'postgres/url'],
   ['SASL without a password', { 'kafka.sasl.mechanism': 'plain' }, 'kafka/sasl/password'],

@@ -1,10 +1,10 @@
 import { run } from '../../scripts/stack/run.js';
 import { loadConfig } from '../../services/setup/config.js';
-import { kafkaSettings } from '../../services/setup/environment.js';
+import { kafkaSettings, pythonHosts } from '../../services/setup/environment.js';
 
 describe('the compose file', () => {
-  const config = (env) =>
-    run('docker-compose', ['--file=infra/compose.yaml', 'config', '--format=json'], {
+  const config = (env, ...flags) =>
+    run('docker-compose', ['--file=infra/compose.yaml', ...flags, 'config', '--format=json'], {
       env: { PATH: process.env.PATH, ...env },
     });
 
@@ -43,6 +43,30 @@ describe('the compose file', () => {
       username: 'murmur',
       password: 'p',
     });
+  });
+
+  test('takes a Python host, which has only its own token and meets only its callers', async () => {
+    const env = {
+      MURMUR_TOKEN: 't',
+      POSTGRES_PASSWORD: 'p',
+      MURMUR_PYTHON_TOKEN: 'own',
+      MURMUR_PYTHON_IMAGE: 'episodes:1',
+      MURMUR_PYTHON_FILES: 'audit.py poker.py',
+    };
+    const { services } = JSON.parse(await config(env, '--file=infra/compose.python.yaml'));
+    const { entrypoint, command, environment, networks } = services.python;
+    const neighbours = Object.keys(services).filter((name) =>
+      Object.keys(services[name].networks).some((network) => network in networks),
+    );
+
+    expect([...entrypoint, ...command]).toEqual('murmur serve python audit.py poker.py'.split(' '));
+    expect(environment).toEqual({ HOME: '/tmp', MURMUR_HOST: '0.0.0.0', MURMUR_TOKEN: 'own' });
+    expect(neighbours.sort()).toEqual(['api', 'python', 'worker']);
+    for (const caller of [services.api, services.worker]) {
+      const { urls, key_env } = pythonHosts(caller.environment);
+      expect([urls, caller.environment[key_env]]).toEqual([['http://python:7418'], 'own']);
+      expect(caller.networks).toHaveProperty('default');
+    }
   });
 
   test('has no default token', async () => {

@@ -76,6 +76,12 @@ files:
   {{- end }}
 {{- end }}
 
+{{- define "murmur.connection.python" -}}
+{{- if .Values.python.image }}
+secrets: { MURMUR_PYTHON_TOKEN: {{ include "murmur.python.token" . }} }
+{{- end }}
+{{- end }}
+
 {{- define "murmur.connection.clients" -}}
 secrets:
   MURMUR_TOKEN: {{ toJson .Values.tokens.operator }}

@@ -32,6 +32,11 @@
 {{- range keys .Values.plugins | sortAlpha }}
   {{- $plugins = append $plugins (print "./" .) }}
 {{- end }}
+
+{{- $config := dict "endpoints" $endpoints "plugins" $plugins }}
+{{- if .Values.python.image }}
+  {{- $_ := set $config "python" (include "murmur.python.config" . | fromYaml) }}
+{{- end }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -39,7 +44,7 @@ metadata:
   labels: {{- include "murmur.labels" . | nindent 4 }}
 data:
   murmur.yaml: |
-    {{- dict "endpoints" $endpoints "plugins" $plugins | toYaml | nindent 4 }}
+    {{- toYaml $config | nindent 4 }}
   {{- range $file, $source := .Values.plugins }}
   {{ $file }}: {{ toJson $source }}
   {{- end }}

@@ -1,7 +1,7 @@
 {{- /* A service gets the secrets of the connections that it makes, and no others. */}}
 {{- $services := dict
-  "api" (list "postgres" "temporal" "kafka" "models" "clients")
-  "worker" (list "postgres" "temporal" "models")
+  "api" (list "postgres" "temporal" "kafka" "models" "python" "clients")
+  "worker" (list "postgres" "temporal" "models" "python")
   "relay" (list "postgres" "kafka")
   "projector" (list "postgres" "kafka")
 }}

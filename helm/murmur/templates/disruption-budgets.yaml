@@ -1,4 +1,5 @@
 {{- $components := list "api" "worker" "relay" "projector" }}
+{{- if .Values.python.image }}{{ $components = append $components "python" }}{{ end }}
 {{- range $name, $_ := .Values.modelServers }}
   {{- $components = append $components (print "model-" $name) }}
 {{- end }}

@@ -15,4 +15,9 @@ spec:
     - port: http
       authorization:
         credentials: {{ pick .Values.tokens.read "name" "key" | toJson }}
+    {{- if .Values.python.image }}
+    - port: python
+      authorization:
+        credentials: {{ pick (include "murmur.python.token" . | fromJson) "name" "key" | toJson }}
+    {{- end }}
 {{- end }}
