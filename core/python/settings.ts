@@ -1,12 +1,13 @@
 import { z } from 'zod';
 
-const seconds = (usual: number): z.ZodDefault<z.ZodNumber> => z.number().positive().max(86_400).default(usual);
+const seconds = (usual: number): z.ZodDefault<z.ZodNumber> =>
+  z.number().positive().max(86_400).default(usual);
 
 /** The key `python` of murmur.yaml. */
 export const pythonSettingsSchema = z.strictObject({
   /** A cluster's hosts, and the variable that holds their token. */
   urls: z.array(z.url({ protocol: /^https?$/ })).default([]),
-  key_env: z.string().default('MURMUR_TOKEN'),
+  key_env: z.string().default('MURMUR_PYTHON_TOKEN'),
   /** How long they may all be away before a sweep pauses. */
   patience_seconds: seconds(300),
 

@@ -29,7 +29,9 @@ def code_of(tmp_path, monkeypatch):
         (tmp_path / "helper.py").write_text(helper)
         linecache.clearcache()
         try:
-            return Code(*load({"file": path, "function": "episode"}))
+            code = Code(*load({"file": path, "function": "episode"}))
+            assert code.changed_globals() == []
+            return code
         finally:
             for name in ("edited", "helper"):
                 sys.modules.pop(name, None)
@@ -63,7 +65,6 @@ def code_of(tmp_path, monkeypatch):
 def test_an_edit_changes_the_digest_and_loading_again_does_not(code_of, text):
     first, again, edited = (code_of(re.sub("N(?![a-z])", n, text)) for n in "112")
     assert first.digest == again.digest != edited.digest
-    assert first.changed_globals() == []
 
 
 def test_a_helpers_values_count_and_a_loggers_level_does_not(code_of, monkeypatch):

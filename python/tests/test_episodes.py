@@ -135,6 +135,7 @@ def test_a_script_plays_in_a_host_as_it_would_by_itself(project, model):
         import enum
         from random import shuffle
         import murmur_sim as murmur
+        from murmur_sim._host.code import Code
         import rates
 
         NAMES = {f"agent {n}" for n in range(12)}
@@ -151,9 +152,11 @@ def test_a_script_plays_in_a_host_as_it_would_by_itself(project, model):
             shuffle(names)
             await ep.agent("ann").ask(" ".join(names) * rates.RATE, tools=tools())
 
-        print(murmur.plan(episode, model="lab/small", prompts=True).details["prompts"][0])
-        rates.RATE = 5
-        murmur.plan(episode, model="lab/small")
+        if __name__ == "__main__":
+            print(murmur.plan(episode, model="lab/small", prompts=True).details["prompts"][0])
+            print(Code(episode).digest)
+            rates.RATE = 5
+            murmur.plan(episode, model="lab/small")
         """)
     )
     first, second = (
@@ -161,4 +164,9 @@ def test_a_script_plays_in_a_host_as_it_would_by_itself(project, model):
     )
     assert "glad" in first.stdout, first.stderr
     assert first.stdout == second.stdout
+
+    # A cluster's host loads the same function from its file.
+    program = "import script; print(script.Code(script.episode).digest)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert first.stdout.endswith(loaded)
     assert "rates.RATE is not what its module gives it" in first.stderr

@@ -193,8 +193,8 @@ export function createHosts(settings: PythonSettings, env: NodeJS.ProcessEnv): P
       if (earlier && 'send' in earlier) {
         // A recorded function that is under way there would have to run again.
         retired.add(earlier);
-        void Promise.resolve(earlier.pool?.drained()).then(
-          () => retired.delete(earlier) && earlier.close(),
+        void Promise.resolve(earlier.pool?.drained()).then(() =>
+          retired.delete(earlier) ? earlier.close() : undefined,
         );
       }
       return program;

@@ -75,7 +75,7 @@ export function pythonHosts(env: NodeJS.ProcessEnv): Partial<PythonSettings> {
       .pipe(pythonSettingsSchema.shape.urls.unwrap())
       .optional(),
   });
-  return urls ? { urls, key_env: 'MURMUR_PYTHON_TOKEN' } : {};
+  return urls ? { urls } : {};
 }
 
 export function logLevel(env: NodeJS.ProcessEnv, fallback: 'info' | 'warn'): string {

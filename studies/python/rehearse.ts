@@ -16,7 +16,7 @@ import { StudyFault } from '../../core/study/fault.js';
 import { canonical, digest } from '../../core/values/hash.js';
 import { digestsOf, modelNamed, type Rehearsed } from './fit.js';
 import type { Params, PythonEpisode } from './params.js';
-import { CodeFault, tell } from './play.js';
+import { CodeFault, Missing, tell } from './play.js';
 import { contrastOf, firstDifference, USUAL_CAUSES } from './replay.js';
 import { trial, type Trial } from './trial.js';
 
@@ -112,8 +112,6 @@ async function rehearse(
 
     const difference = differenceOf(alone, among);
     if (!difference) return;
-    const { changed } = await describe();
-    const suspects = changed.length > 0 ? `It changes the global ${changed.join(' and ')}. ` : '';
     throw refusal(
       `played twice on the same replies, the code does something else: ${difference}. ${USUAL_CAUSES}`,
     );
@@ -151,6 +149,16 @@ async function rehearse(
   return { note: { source, versions, rehearsal }, remarks: [...remarks] };
 }
 
+const rehearseAgainIfLost: typeof rehearse = (hosts, design) =>
+  rehearse(hosts, design).catch((error: unknown) => {
+    if (!(error instanceof Missing)) throw error;
+    return rehearse(hosts, design).catch((again: unknown) => {
+      throw again instanceof Missing
+        ? refusal('the process that played it ended twice; see what it printed')
+        : again;
+    });
+  });
+
 /** `run` plans first, so the last outcomes are kept for a moment. */
 export function rehearser(hosts: Hosts): Rehearse {
   const recent = new LRUCache<string, Outcome>({ max: 4, ttl: 10_000 });
@@ -164,7 +172,7 @@ export function rehearser(hosts: Hosts): Rehearse {
     ]);
     const outcome =
       recent.get(key) ??
-      (await rehearse(hosts, design).catch((error: unknown) => {
+      (await rehearseAgainIfLost(hosts, design).catch((error: unknown) => {
         if (!(error instanceof StudyFault)) throw error;
 
         const message = `${error.reason.cause}. ${error.reason.cure}`;

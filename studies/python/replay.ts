@@ -1,5 +1,6 @@
 // Where no host has an episode in memory, its code runs from the start against the stored replies.
 import { group } from 'd3-array';
+import { isSaid } from '../../core/calls/kinds.js';
 import { openRound, speakerOf, type Replier } from '../../core/episode/round-context.js';
 import { messageOf } from '../../core/input/errors.js';
 import type { Hosts } from '../../core/python/hosts.js';
@@ -55,7 +56,7 @@ async function replayRound(
     const fact = unused.get(speaker)?.shift();
     if (!fact) throw new Unasked(`round ${round} asks ${speaker}, which it did not before`);
 
-    if (fact.call !== hash)
+    if (fact.call !== hash && isSaid(fact))
       changed.push(
         `the request for ${speaker} in round ${round} has other tools, types or settings`,
       );

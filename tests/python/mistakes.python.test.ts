@@ -287,7 +287,7 @@ describe('a recorded function', () => {
 
 test('a global that changes only on a real reply fails the episodes that it could have reached', async () => {
   const code = episode(
-    'if "view" in await ann.ask("Hi"): SEEN.append(1)\nreturn {"n": len(SEEN)}',
+    'pass\nif "view" in await ann.ask("Hi"): SEEN.append(1)\nreturn {"n": len(SEEN)}',
     'SEEN = []',
   );
   const { episodes, failures } = await lab.run('shared', code, { seeds: 4 });

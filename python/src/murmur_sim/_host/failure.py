@@ -27,8 +27,12 @@ def failure_of(error: BaseException) -> Json:
     shown = traceback.TracebackException.from_exception(error)
     _trim(shown, set())
 
-    text = "".join(shown.format()).replace("murmur_sim.errors.", "").rstrip()
     own = [frame for frame in shown.stack if is_own(frame.filename)]
+    if isinstance(error, EpisodeError):
+        # Where in a library it was stopped is of no help.
+        shown.stack[:] = own
+
+    text = "".join(shown.format()).replace("murmur_sim.errors.", "").rstrip()
     where = f"{Path(own[-1].filename).name}:{own[-1].lineno}: " if own else ""
     kind = "" if isinstance(error, EpisodeError | HangError) else f"{type(error).__name__}: "
     return {

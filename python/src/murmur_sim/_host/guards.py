@@ -74,8 +74,9 @@ def _refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _is_users_data(path: str, folder: str) -> bool:
-    """A library may read its own data, and Python the source that it quotes."""
-    if path.endswith((".py", ".pyc")) or not is_outside_libraries(path) or _is_importing():
+    """A library may read its own data, and Python its source and what is installed."""
+    is_pythons = path.endswith((".py", ".pyc")) or "-info/" in path
+    if is_pythons or not is_outside_libraries(path) or _is_importing():
         return False
 
     projects = {os.getcwd(), folder} - {"", "/", os.path.expanduser("~")}

@@ -60,7 +60,7 @@ class _Unpacker(pickle.Unpickler):
 
 
 def _pickled(value: object) -> bytes:
-    _Packer(file := io.BytesIO()).dump(value)
+    _Packer(file := io.BytesIO()).dump(value)  # type: ignore[no-untyped-call]
     return file.getvalue()
 
 
