@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
+import { sum } from 'd3-array';
 import { freePort } from '../../scripts/stack/free-port.js';
 import { run } from '../../scripts/stack/run.js';
 import { ROOT, until } from '../support/murmur.js';
@@ -28,14 +29,24 @@ test('games that are interleaved and resumed end as they do in a plain loop', as
     return moves[hash('sha256', content, 'buffer')[0] % moves.length];
   };
   const keys = { python: file, seeds: 3, grid: { game } };
-  expect(
-    (await lab.run('games', null, { ...keys, limits: { calls: 3 * game.length } })).state,
-  ).toBe('paused');
-  const { episodes } = await lab.api.episodes('games', { limit: 1000 });
-  expect(episodes.filter(({ status, rounds }) => status === 'pending' && rounds > 0)).not.toEqual(
-    [],
+  const stretch = Math.ceil(
+    sum(Object.values(plain), ({ moves }) => moves) / (process.env.GAMES ? 15 : 3),
   );
-  expect(await lab.run('games', null, keys)).toMatchObject({ state: 'complete', failures: [] });
+  const resumed = new Set();
+
+  // Each run starts new hosts, which have to play what was under way again.
+  for (let calls = stretch; ; calls += stretch) {
+    const { state, failures } = await lab.run('games', null, { ...keys, limits: { calls } });
+    expect(failures).toEqual([]);
+    if (state === 'complete') break;
+
+    const { episodes } = await lab.api.episodes('games', { limit: 1000 });
+    for (const { status, rounds, labels } of episodes)
+      if (status === 'pending' && rounds > 0) resumed.add(labels.game);
+  }
+  expect(resumed.size).toBeGreaterThanOrEqual(game.length / 2);
+  if (process.env.GAMES)
+    console.log(`${resumed.size} of ${game.length} games were resumed in mid-game`);
 
   const played = {};
   for (const { game, seed, measure, value } of await lab.table('games', 'measures'))
