@@ -9,7 +9,7 @@ export { z } from 'zod';
 
 export { checkStudy } from './studies/checks/check-study.js';
 export { InputError, UnavailableError } from './core/input/errors.js';
-export { episodeAt } from './core/fork/lineage.js';
+export { episodeAt, treatmentsIn } from './core/fork/lineage.js';
 export { modelParam } from './core/calls/model.js';
 export { markedIfCut } from './core/replies/ending.js';
 export { readChoice } from './core/replies/read-choice.js';

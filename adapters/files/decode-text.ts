@@ -11,8 +11,11 @@ const NOT_WESTERN = /Ã\P{ASCII}|â€|(?:(?![…–—·\xA0])\P{ASCII}){6}/u;
 /** A text file's content with `\n` line ends. Refuses text that came out garbled. */
 export function decodeText(bytes: Uint8Array, file?: string): string {
   // This is a browser's decoding, in which a byte-order mark overrides the encoding that is named.
-  const text = legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : 'windows-1252');
-  if (!isGarbled(text, bytes)) return text.replace(/\r\n?/g, '\n');
+  const text = legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : 'windows-1252').replace(
+    /\r\n?/g,
+    '\n',
+  );
+  if (!isGarbled(text, bytes)) return text;
 
   const lines = Buffer.from(bytes).toString().split('\n');
   throw new InputError({
@@ -26,5 +29,13 @@ export function decodeText(bytes: Uint8Array, file?: string): string {
 function isGarbled(text: string, bytes: Uint8Array): boolean {
   if (WIDE.test(text)) return true;
   if (isUtf8(bytes)) return false;
-  return getBOMEncoding(bytes) ? text.includes('\uFFFD') : NOT_WESTERN.test(text);
+
+  const marked = getBOMEncoding(bytes);
+  if (!marked) return NOT_WESTERN.test(text);
+  try {
+    new TextDecoder(marked, { fatal: true }).decode(bytes);
+    return false;
+  } catch {
+    return true;
+  }
 }

@@ -31,7 +31,7 @@ export function createEndpoint(
   telemetry: Telemetry,
 ): Endpoint {
   const retryBudget = createRetryBudget(name, config);
-  const tools = createToolCheck();
+  const tools = createToolCheck(config);
 
   async function send(
     sweep: number,

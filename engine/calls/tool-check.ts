@@ -2,7 +2,15 @@
 // none, or leave the model's call in the text. Either would give a sweep in which nobody used a tool.
 import { randomInt } from 'node:crypto';
 import { ModelFault, TOOLS_CURE } from '../../adapters/models/fault.js';
-import { callOf, type Call, type ChatRequest, type Message, type Reply, type Request } from '../../core/calls/call.js';
+import {
+  callOf,
+  type Call,
+  type ChatRequest,
+  type Message,
+  type Reply,
+  type Request,
+} from '../../core/calls/call.js';
+import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { holdsCall, type Tool } from '../../core/calls/tools.js';
 import { withoutThinking } from '../../core/replies/thinking.js';
 import { excerpt } from '../../core/values/text.js';
@@ -28,11 +36,16 @@ export interface ToolCheck {
 
 const toolsOf = (request: Request): Tool[] => ('tools' in request && request.tools) || [];
 
-export function createToolCheck(): ToolCheck {
+export function createToolCheck({ api }: EndpointConfig): ToolCheck {
+  // Ollama's own API refuses a model whose calls it cannot parse.
+  const isTrusted = api === 'ollama';
   const probed = new Map<string, Promise<ModelFault | undefined>>();
   const parsing = new Set<string>();
 
-  async function probe(request: ChatRequest, send: Parameters<ToolCheck['faultOf']>[2]): Promise<ModelFault | undefined> {
+  async function probe(
+    request: ChatRequest,
+    send: Parameters<ToolCheck['faultOf']>[2],
+  ): Promise<ModelFault | undefined> {
     const messages: Message[] = [{ role: 'user', content: 'Call the tool ping.' }];
     const asked = { ...request, max_tokens: 64, schema: null, tools: [PROBE_TOOL], messages };
     const reply = await send(callOf(asked, randomInt(2 ** 31), 'probe'));
@@ -48,7 +61,7 @@ export function createToolCheck(): ToolCheck {
 
   const faultOf: ToolCheck['faultOf'] = async (call, url, send) => {
     const { request } = call;
-    if (request.kind !== 'chat' || !request.tools) return undefined;
+    if (isTrusted || request.kind !== 'chat' || !request.tools) return undefined;
 
     const key = `${url} ${request.model}`;
     const others = probed.get(key);
@@ -58,7 +71,10 @@ export function createToolCheck(): ToolCheck {
     // Only a good answer is kept, so that a mended server is asked anew.
     const own = probe(request, send);
     probed.set(key, own);
-    own.then((fault) => fault && probed.delete(key), () => probed.delete(key));
+    own.then(
+      (fault) => fault && probed.delete(key),
+      () => probed.delete(key),
+    );
     return own;
   };
 
@@ -68,10 +84,11 @@ export function createToolCheck(): ToolCheck {
     expectParsed(request, url, { calls, text }) {
       const key = `${url} ${request.model}`;
       if (calls) parsing.add(key);
-      if (calls || !holdsCall(withoutThinking(text), toolsOf(request))) return;
+      // Where other calls are parsed, it is the model that slipped, and its reply is only unreadable.
+      if (isTrusted || parsing.has(key)) return;
+      if (!holdsCall(withoutThinking(text), toolsOf(request))) return;
 
-      // Where other calls are parsed, it is this reply that is at fault.
-      throw new ModelFault(parsing.has(key) ? 'episode' : 'lasting', {
+      throw new ModelFault('lasting', {
         code: 'tool_call_unparsed',
         cause: `the server left a tool call of ${request.model} in the text: ${excerpt(withoutThinking(text), 200)}`,
         cure: TOOLS_CURE,

@@ -60,6 +60,12 @@ def code_of(tmp_path, monkeypatch):
         "class X(pydantic.BaseModel): a: int = pydantic.Field(default_factory=lambda: N)",
         "class Y:\n def __init__(self, a): self.a = a\nX = Y(N)",
         "T = N\n@murmur.recorded\ndef X(): return T",
+        "import types\nT = types.SimpleNamespace(k=N)\n@murmur.recorded\ndef X(): return T.k",
+        "def make():\n class Y: RATE = N\n return Y\nX = make()",
+        "@dataclasses.dataclass(slots=True)\nclass Y: a: int\nX = Y(N)",
+        "class Y: pass\nX = [Y() for _ in range(12)]\nfor y in X: y.all, y.a = list(X), N",
+        "X = pydantic.TypeAdapter(typing.Annotated[int, pydantic.Field(le=N)])",
+        "import numpy\nX = numpy.full((999, 99), N)",
     ],
 )
 def test_an_edit_changes_the_digest_and_loading_again_does_not(code_of, text):

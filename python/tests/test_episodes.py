@@ -132,7 +132,7 @@ def test_a_script_plays_in_a_host_as_it_would_by_itself(project, model):
     (project / "script.py").write_text(
         textwrap.dedent("""
         from __future__ import annotations
-        import enum
+        import enum, functools
         from random import shuffle
         import murmur_sim as murmur
         from murmur_sim._host.code import Code
@@ -143,6 +143,7 @@ def test_a_script_plays_in_a_host_as_it_would_by_itself(project, model):
         class Mood(enum.Enum):
             GLAD = "glad"
 
+        @functools.cache
         def tools():
             def feel(mood: Mood): ...
             return [feel]

@@ -8,6 +8,7 @@ import { FIRST_EDITION } from '../../core/sweep/defaults.js';
 import { digest } from '../../core/values/hash.js';
 import { isRecord } from '../../core/values/is-record.js';
 import { nameProblems } from './checks/names.js';
+import { leniently } from './language/cursor.js';
 import type { Value } from './language/value.js';
 import { DEEPEST_VALUE } from './limits.js';
 import { protocolSchema, type WrittenProtocol } from './parsing/file.js';
@@ -25,12 +26,14 @@ interface Parsed {
   written: Params['protocol'];
   protocol: Protocol;
   vocabulary: Vocabulary;
+  /** What a new sweep is refused for, though a stored one may have it. */
+  slip?: InputError | undefined;
   /** The lists of parameters under which its names were found sound. */
   checked: Set<string>;
 }
 
 /** A cell, ready to be played. */
-export interface Program extends Pick<Parsed, 'protocol' | 'vocabulary'> {
+export interface Program extends Pick<Parsed, 'protocol' | 'vocabulary' | 'slip'> {
   params: Map<string, Value>;
   roles: string[];
   /** That of the defaults for a model which the cell does not hold. */
@@ -87,6 +90,19 @@ function withModels(written: WrittenProtocol): WrittenProtocol {
   return { ...written, roles: Object.fromEntries(roles) };
 }
 
+function parsedOrStored(written: WrittenProtocol): Pick<Parsed, 'protocol' | 'slip'> {
+  try {
+    return { protocol: parseProtocol(written) };
+  } catch (slip) {
+    if (!(slip instanceof InputError)) throw slip;
+    try {
+      return { protocol: leniently(() => parseProtocol(written)), slip };
+    } catch {
+      throw slip;
+    }
+  }
+}
+
 function parsed({ [ORDER]: order, [EDITION_KEY]: edition, ...given }: Params['protocol']): Parsed {
   const key = JSON.stringify(given);
   const known = protocols.get(key);
@@ -100,10 +116,11 @@ function parsed({ [ORDER]: order, [EDITION_KEY]: edition, ...given }: Params['pr
 
   refuseTornExpressions(given, ['protocol']);
   const written = withModels(parseInput(protocolSchema, given, (path) => ['protocol', ...path]));
-  const protocol = parseProtocol(written);
+  const { protocol, slip } = parsedOrStored(written);
   const result = {
     written: { ...written, [ORDER]: orderOf(protocol) },
     protocol,
+    slip,
     vocabulary: vocabularyOf(protocol),
     checked: new Set<string>(),
   };
@@ -121,12 +138,12 @@ function checkedCell({ protocol: given, ...params }: Record<string, unknown>): P
   const deep = Object.entries({ protocol: given, ...params }).find(([, value]) => isTooDeep(value));
   if (deep) throw new Refusal([deep[0]], `nests more than ${DEEPEST_VALUE} levels; flatten it`);
 
-  const { written, protocol, vocabulary, checked } = parsed(given);
+  const { written, protocol, vocabulary, checked, slip } = parsed(given);
   const names = Object.keys(params);
   if (!checked.has(names.join())) {
     for (const name of names) checkName(name, [name]);
     const problems = nameProblems(protocol, vocabulary, names);
-    if (problems.length > 0) throw new InputError(problems);
+    if (problems.length > 0) throw slip ?? new InputError(problems);
     checked.add(names.join());
   }
 
@@ -156,8 +173,9 @@ export function programOf(cell: Params): Program {
   if (known) return known;
 
   const { protocol: written, ...params } = cell;
-  const { protocol, vocabulary } = parsed(written);
+  const { protocol, vocabulary, slip } = parsed(written);
   const program = {
+    slip,
     protocol,
     vocabulary,
     params: new Map(Object.entries(params).map(([name, value]) => [name, fromWritten(value)])),

@@ -27,8 +27,7 @@ function accountReplica(change) {
   working.since = now;
 }
 
-function actionFor({ seed, messages, response_format }) {
-  const { enum: choices, minimum, maximum } = response_format.json_schema.schema.properties.action;
+function actionFor({ seed, messages }, { enum: choices, minimum, maximum }) {
   if (!varied) return 10;
 
   const draw = hash('md5', `${seed}${messages.at(-1).content}`, 'buffer').readUInt32BE(0);
@@ -93,7 +92,8 @@ function replica() {
       const body = JSON.parse(Buffer.concat(chunks));
       const prompt_tokens = observe(body, cache);
       const thought = thinking ? `<think>${randomBytes(thinking / 2).toString('hex')}</think>` : '';
-      const content = thought + JSON.stringify({ action: actionFor(body) });
+      const [[name, field]] = Object.entries(body.response_format.json_schema.schema.properties);
+      const content = thought + JSON.stringify({ [name]: actionFor(body, field) });
       const message = { role: 'assistant', content };
 
       const answer = () =>

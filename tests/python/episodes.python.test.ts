@@ -276,6 +276,16 @@ describe('tools', () => {
     expect(await lab.measures('in-text')).toEqual({ said: 4 });
   });
 
+  test('a call that a model writes badly is asked for again, and is never speech', async () => {
+    lab.server.script.calls = ({ tools }) =>
+      tools?.[0].name === 'ping' ? [{ name: 'ping', arguments: {} }] : [];
+    lab.server.script.chat = ({ tools }) =>
+      tools ? 'Sent: {"name": "halve", "arguments": {"number": 2}}' : 'One';
+    await lab.run('slips', CODE);
+    expect(await lab.measures('slips')).toEqual({ said: 3 });
+    expect(await lab.table('slips', 'health')).toMatchObject([{ reasked: 1 }]);
+  });
+
   const reply = (content: string, prompt_tokens: number) => (_, response) =>
     sendJson(response, 200, {
       choices: [{ message: { content }, finish_reason: 'stop' }],

@@ -380,3 +380,25 @@ test("a fork's arms do not share what a recorded function made of their replies,
   });
   expect((await lab.table('regraded', 'measures')).map(({ value }) => value)).toEqual([0, 0]);
 });
+
+test('a recorded function may not change what its episode made, and bad code in a reply is no file', async () => {
+  const { failures } = await lab.run(
+    'changes',
+    `
+    import ast
+
+    async def episode(ep):
+        try:
+            ast.parse(await ep.agent("ann").ask("Write code."))
+        except SyntaxError:
+            done = []
+
+        @murmur.recorded
+        def work():
+            done.append(1)
+        await work()`,
+  );
+  expect(failures).toMatchObject([
+    { cause: expect.stringContaining('work changes an object that the episode made') },
+  ]);
+});

@@ -13,7 +13,7 @@ update murmur.sweeps set
 with opening as (
   select sweep, readable -> 0 as defined, readable -> 1 as second
   -- Postgres reads no JSON that escapes a NUL or half a character.
-  from murmur.commits, cast(regexp_replace(facts, '\\u(0000|d[89a-f]..)', '\\u0020', 'g') as json) as readable
+  from murmur.commits, cast(regexp_replace(facts, '\\u(0000|d[89a-f][0-9a-f]{2})', '\\u0020', 'g') as json) as readable
   where (stream, seq) in (
     select -id, (select min(seq) from murmur.commits where stream = -id) from murmur.sweeps))
 update murmur.sweeps set

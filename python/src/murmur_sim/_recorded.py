@@ -8,14 +8,15 @@ import functools
 import inspect
 import json
 import threading
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from typing import Any, ParamSpec, TypeVar, overload
 
 import pydantic_core
 
+from ._host.code import holds_recorded
 from ._host.run import current
 from ._host.values import Json, json_of, text_of
-from .errors import ToolError
+from .errors import EpisodeError, ToolError
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -38,7 +39,7 @@ def recorded(function: Callable[P, Any]) -> Callable[P, Coroutine[Any, Any, Any]
     async def call(*args: P.args, **kwargs: P.kwargs) -> Any:
         return await _call(function, functools.partial(function, *args, **kwargs))
 
-    vars(call)["__murmur_recorded__"] = True
+    vars(call)["__murmur_recorded__"] = call
     return call
 
 
@@ -49,19 +50,32 @@ async def _call(function: Callable[..., Any], bound: functools.partial[Any]) -> 
 
     name = function.__name__
     given = inspect.signature(function).bind(*bound.args, **bound.keywords).arguments
+    if any(isinstance(it, Iterator) for it in [*bound.args, *bound.keywords.values()]):
+        raise EpisodeError(f"{name} is given an iterator; give it a list")
+    given = {key: _label(it) if holds_recorded(it) else it for key, it in given.items()}
+    written = pydantic_core.to_json(
+        given, fallback=_label, inf_nan_mode="null", bytes_mode="base64"
+    )
     request = {
         "kind": "recorded",
         "function": name,
         "code": run.code.key_of(bound) + run.history.hexdigest(),
-        "arguments": pydantic_core.to_json(given, fallback=_label, inf_nan_mode="null").decode(),
+        "arguments": run.code.without_secrets(written.decode()),
     }
 
     async def perform() -> Json:
-        what = f"the result of {name}"
+        what, before = f"the result of {name}", run.code.key_of(bound)
         try:
-            return {"result": text_of(json_of(await _outcome(bound), what), what)}
+            outcome = {"result": text_of(json_of(await _outcome(bound), what), what)}
         except ToolError as error:
-            return {"refusal": text_of(str(error), what)}
+            outcome = {"refusal": text_of(str(error), what)}
+
+        if run.code.key_of(bound) != before:
+            raise EpisodeError(
+                f"{name} changes an object that the episode made, which would be lost when the "
+                "episode is played again. Return that state, or keep the object in a global"
+            )
+        return outcome
 
     answer = await run.wait(request, [name, run.round, run.count("recorded", name)], perform)
     if "refusal" in answer:

@@ -114,6 +114,7 @@ function templatesInParams({ cells }: Design): Problem[] {
 export async function checkDesign(design: Design): Promise<Problem[]> {
   const rows = design.items.filter((item) => item !== null);
   const every = design.cells.map(({ params }) => programOf(params));
+  for (const { slip } of every) if (slip) throw slip;
   const programs = [...new Map(every.map((program) => [program.protocol, program])).values()];
 
   const columns = programs.map((program) => checkColumns(program, rows));

@@ -15,6 +15,19 @@ export interface Cursor {
   entriesTo<T>(closer: string, entry: () => T): T[];
   /** A fault on the line of the next token. */
   fault(message: string): Fault;
+  isLenient: boolean;
+}
+
+let isLenient = false;
+
+/** Version 0.2.0 took a missing comma inside brackets for given, and what it stored is read as it was played. */
+export function leniently<T>(parse: () => T): T {
+  isLenient = true;
+  try {
+    return parse();
+  } finally {
+    isLenient = false;
+  }
 }
 
 export function cursorOver(tokens: Token[]): Cursor {
@@ -47,10 +60,11 @@ export function cursorOver(tokens: Token[]): Cursor {
     const entries: T[] = [];
     while (!take(closer)) {
       entries.push(entry());
-      if (!sees(closer)) expect(',');
+      if (isLenient) take(',');
+      else if (!sees(closer)) expect(',');
     }
     return entries;
   }
 
-  return { peek, sees, take, takeA, expect, expectA, entriesTo, fault };
+  return { peek, sees, take, takeA, expect, expectA, entriesTo, fault, isLenient };
 }

@@ -81,6 +81,7 @@ export function grammarOver(cursor: Cursor): Grammar {
     let of = signed();
     for (let sign = take('|', 'is'); sign; sign = take('|', 'is')) {
       of = sign === 'is' ? tested(of) : { is: 'filter', of, ...use(expectA('name').value) };
+      if (sees('[') && cursor.isLenient) return of;
       if (sees('.') || sees('[')) {
         throw fault('put a filter in brackets to look into its result, as in (x | sort)[0]');
       }
@@ -156,9 +157,13 @@ export function grammarOver(cursor: Cursor): Grammar {
   }
 
   function bracketed(): Expression {
-    const entries = entriesTo(')', expression);
-    const [only] = entries;
-    return only && entries.length === 1 && !sees(',', -2) ? only : { is: 'tuple', entries };
+    let hasComma = false;
+    const entries = entriesTo(')', () => {
+      const entry = expression();
+      hasComma ||= sees(',');
+      return entry;
+    });
+    return (!hasComma && entries[0]) || { is: 'tuple', entries };
   }
 
   function pair(): [Expression, Expression] {

@@ -10,14 +10,11 @@ test.each([
   ['UTF-16 BE with a mark', (text) => little(`\uFEFF${text}`).swap16()],
 ])('%s gives the text back, with plain line ends', (_name, encode) => {
   fc.assert(
-    fc.property(
-      fc.string({ unit: 'grapheme' }).filter((cell) => !cell.includes('\uFFFD')),
-      (cell) => {
-        expect(decodeText(encode(`question,answer\r\n${cell},A\r\n`))).toBe(
-          `question,answer\n${cell},A\n`,
-        );
-      },
-    ),
+    fc.property(fc.string({ unit: 'grapheme' }), (cell) => {
+      expect(decodeText(encode(`question,answer\r\n${cell},A\r\n`))).toBe(
+        `question,answer\n${cell},A\n`,
+      );
+    }),
     { seed: 1, numRuns: 50 },
   );
 });

@@ -462,3 +462,13 @@ test('the study keeps the contract', async () => {
     script: ({ request, seed }) => (seed % 4 === 0 ? '' : validReply(request, seed)),
   });
 });
+
+test('a slip that 0.2.0 passed over is played as it was stored, and refused in a new sweep', async () => {
+  const measures = { first: 'max(([3, 9] | sort[0]))', listed: '[1 not 0] | length' };
+  const { cell, measures: values } = await play(talk({}, { measures }));
+  expect(values).toEqual({ first: 9, listed: 2 });
+
+  await expect(protocolStudy.check({ cells: [cell], items: [], seeds: [1] })).rejects.toThrow(
+    'put a filter in brackets',
+  );
+});

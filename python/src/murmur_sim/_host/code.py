@@ -29,6 +29,7 @@ import platform
 import random
 import re
 import sys
+import threading
 import types
 import typing
 from collections.abc import Callable, Iterable, Mapping
@@ -36,6 +37,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pydantic
+from pydantic.fields import FieldInfo
 
 from . import source
 from .values import Json
@@ -43,11 +46,24 @@ from .values import Json
 GENERATORS = {"random": random.random.__self__, "numpy.random": np.random.rand.__self__}  # type: ignore[attr-defined]
 """The global generators, by the module whose functions are their methods."""
 
-_SECRET = re.compile("KEY|TOKEN|SECRET|PASS", re.IGNORECASE)
+_SECRET = re.compile("(KEY|TOKEN|SECRET|PASS|PASSWORD)(_|$)", re.IGNORECASE)
 _SHORTEST_SECRET = 8
 _LONGEST_VALUE = 2000
 _LONGEST_SOURCE = 200_000
-_DEEPEST = 40
+_DEEPEST = 120
+_VALUES = {
+    "argparse",
+    "builtins",
+    "collections",
+    "datetime",
+    "decimal",
+    "fractions",
+    "re",
+    "string",
+    "types",
+    "uuid",
+}
+"""Modules whose objects are values, and no clients."""
 
 _Scope = Mapping[str, Any]
 
@@ -68,16 +84,28 @@ class Code:
         """Code and globals as they first were, each with the object that keeps its id alive."""
         self._within: list[int] = []
         self._watched: dict[tuple[str, str], tuple[_Scope, str]] = {}
+        self._met: dict[int, tuple[int, object]] = {}
+        self._is_loaded = False
+        self._lock = threading.RLock()
         self.digest = _digest(self._shape(function, outside=False))
+
+        # Taken again, since a cycle was cut short where the first walk happened to enter it.
+        for key, (scope, _) in list(self._watched.items()):
+            self._watched[key] = (scope, self._apart(scope[key[1]], outside=False))
+        self._is_loaded = True
+
+    def without_secrets(self, text: str) -> str:
+        """Prepare a text to be stored."""
+        for secret in self._secrets:
+            text = text.replace(secret, "…")
+        return re.sub(r"(://[^/:@\s]*:)[^/@\s]+@", r"\1…@", text)
 
     def describe(self) -> Json:
         packages = self._packages - sys.stdlib_module_names
         owners = importlib.metadata.packages_distributions() if packages else {}
         names = sorted({owner for package in packages for owner in owners.get(package, ())})
 
-        text = "\n\n".join(filter(None, self._pieces))
-        for secret in self._secrets:
-            text = text.replace(secret, "…")
+        text = self.without_secrets("\n\n".join(filter(None, self._pieces)))
         if len(text) > _LONGEST_SOURCE:
             text = f"{text[:_LONGEST_SOURCE]}\n# The rest is too long to be stored."
 
@@ -97,19 +125,38 @@ class Code:
         return [
             name
             for (_, name), (scope, digest) in list(self._watched.items())
-            if _digest(self._shape(scope.get(name), outside=False)) != digest
+            if self._apart(scope.get(name), outside=False) != digest
         ]
 
     def key_of(self, call: functools.partial[Any]) -> str:
         """Digest a call of a recorded function: its code, its closure and its arguments."""
-        return _digest(self._shape(call, outside=True))
+        return self._apart(call, outside=True)
+
+    def _apart(self, value: object, outside: bool) -> str:
+        with self._lock:
+            outer, self._met = self._met, {}
+            try:
+                return _digest(self._shape(value, outside))
+            finally:
+                self._met = outer
+
+    def _as_loaded(self, value: object, make: Callable[[], object]) -> object:
+        """Take what recorded functions may change as it was when the code was loaded."""
+        if self._is_loaded and id(value) not in self._known:
+            return make()
+        return self._once(id(value), value, make)
 
     def _shape(self, value: Any, outside: bool) -> object:
         """Reduce a value to JSON that is the same in every process."""
+        if isinstance(value, enum.Enum):
+            return [self._class(type(value), outside), value.name]
         if isinstance(value, str):
-            if value in (self._environment if outside else self._secrets):
+            text = value.replace(self.folder, ".") if len(self.folder) > 1 else str(value)
+            if text in (self._environment if outside else self._secrets):
                 return None
-            return value.replace(self.folder, ".") if len(self.folder) > 1 else str(value)
+            for secret in self._secrets:
+                text = text.replace(secret, "")
+            return text
         if value is None or isinstance(value, bool | int | float | bytes | complex):
             return [repr(value)]
         if id(value) in self._within or len(self._within) > _DEEPEST:
@@ -125,6 +172,8 @@ class Code:
                 return self._class(value, outside)
             if inspect.isroutine(value) or isinstance(value, property | functools.partial):
                 return self._routine(value, outside)
+            if holds_recorded(value):
+                return self._as_loaded(value, lambda: self._data(value, outside=True))
             return self._data(value, outside)
         finally:
             self._within.pop()
@@ -142,17 +191,33 @@ class Code:
         is_own = source.is_own_class(type(value))
         kind = self._class(type(value), outside) if is_own else type(value).__name__
 
-        if isinstance(value, enum.Enum | logging.Logger):
-            return [kind, value.name]
-        if value is os.environ or isinstance(value, io.IOBase):
+        if value is os.environ or isinstance(value, io.IOBase | logging.Logger):
             return None
+        if is_own and not isinstance(value, tuple):
+            if id(value) in self._met:
+                return self._met[id(value)][0]
+            self._met[id(value)] = (len(self._met), value)
+        if isinstance(value, pydantic.TypeAdapter):
+            return self._all([value._type, value._config], outside)
+        if isinstance(value, FieldInfo):
+            given = [it for it in value.__repr_args__() if it[0] != "annotation"]
+            return self._all([value.annotation, value.default_factory, given], outside)
+        if isinstance(value, typing.ForwardRef):
+            return value.__forward_arg__
+        if kind == "TypeAliasType":
+            return self._shape(value.__value__, outside)
+        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+            return [str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
         if isinstance(value, Mapping):
             factory = getattr(value, "default_factory", None)
             return [kind, self._all([factory, *value, *value.values()], outside)]
         if isinstance(value, list | tuple):
             return [kind, self._all(value, outside)]
         if isinstance(value, set | frozenset):
-            return sorted(map(json.dumps, self._all(value, outside)))
+            return sorted(self._apart(it, outside) for it in value)
+        if is_own and not outside and (lazy := _lazy_names(type(value))):
+            state = {name: it for name, it in vars(value).items() if name not in lazy}
+            return [kind, self._shape(state, outside)]
         if isinstance(value, os.PathLike):
             return self._shape(os.fspath(value), outside)
 
@@ -160,7 +225,9 @@ class Code:
         for whole in ("to_csv", "tolist"):
             if hasattr(type(value), whole):
                 return self._shape(getattr(value, whole)(), outside)
-        if hasattr(type(value), "__murmur_label__") or (outside and not is_own):
+        if hasattr(type(value), "__murmur_label__") or (
+            outside and not is_own and type(value).__module__ not in _VALUES
+        ):
             return getattr(value, "__murmur_label__", kind)
 
         # All that pickle would keep of it. What cannot be pickled has no state to speak of.
@@ -171,14 +238,19 @@ class Code:
         return [kind, re.sub(r" at 0x[0-9a-f]+", "", repr(value))]
 
     def _routine(self, value: Any, outside: bool) -> object:
-        if hasattr(value, "__murmur_recorded__"):
+        if isinstance(value, types.MethodType) and source.is_own_class(type(value.__self__)):
+            return self._all([value.__self__, value.__func__], outside)
+        # functools.wraps copies the mark to a decorator's wrapper.
+        if getattr(value, "__murmur_recorded__", None) is value:
             return ["recorded", self._shape(value.__wrapped__, outside=True)]
         if source.is_own_function(value):
             cells = [it.cell_contents for it in value.__closure__ or () if it != types.CellType()]
-            kinds = [kind for kind in value.__annotations__.values() if not isinstance(kind, str)]
+            kinds = [kind for kind in _annotations(value).values() if not isinstance(kind, str)]
             parts = [*cells, *kinds, value.__defaults__, value.__kwdefaults__]
             key = (value.__code__, value.__code__.co_filename, outside)
             own = self._once(key, None, lambda: self._function(value, outside))
+            if outside:
+                return [own, self._as_loaded(value, lambda: self._all(parts, outside))]
             return [own, self._all(parts, outside)]
 
         if isinstance(value, functools.partial):
@@ -227,10 +299,14 @@ class Code:
 
     def _members(self, reached: list[Any], names: set[str], outside: bool) -> object:
         """Follow these attributes of the user's modules, and of the modules within them."""
-        modules = [it for it in reached if _is_own_module(it)]
+        modules = [it for it in reached if _is_own_module(it) or _is_own_folder(it)]
         for module in modules:
             inner = [vars(module).get(name) for name in sorted(names)]
-            modules += [it for it in inner if _is_own_module(it) and it not in modules]
+            modules += [
+                it
+                for it in inner
+                if (_is_own_module(it) or _is_own_folder(it)) and it not in modules
+            ]
         return [self._globals(names, vars(module), outside) for module in modules]
 
     def _globals(self, names: set[str], scope: _Scope, outside: bool, owner: str = "") -> object:
@@ -238,7 +314,7 @@ class Code:
             value = scope[name]
             own = self._shape(value, outside)
             is_code = inspect.isroutine(value) or isinstance(value, type | types.ModuleType)
-            if not outside and not is_code and not typing.get_origin(value):
+            if not (outside or is_code or holds_recorded(value) or typing.get_origin(value)):
                 self._watched[owner or scope["__name__"], name] = (scope, _digest(own))
                 if own is not None and not owner:
                     self._pieces[f"{name} = {repr(value)[:_LONGEST_VALUE]}"] = None
@@ -257,13 +333,14 @@ class Code:
         if not source.is_own_class(kind):
             return self._library(kind)
         # A class that an episode makes is a new one each time.
-        if "<locals>" in kind.__qualname__:
+        if self._is_loaded and (id(kind), outside) not in self._known:
             return kind.__qualname__
         return self._once((id(kind), outside), kind, lambda: self._own_class(kind, outside))
 
     def _own_class(self, kind: type, outside: bool) -> object:
         self._pieces[source.class_text(kind)] = None
         members = set(vars(kind)) - {"_abc_impl", "model_fields", "model_computed_fields"}
+        members -= {"__annotate__", "__annotate_func__"}
         fields: list[object] = []
 
         if issubclass(kind, enum.Enum):
@@ -272,11 +349,12 @@ class Code:
         elif dataclasses.is_dataclass(kind):
             fields = [(it.name, it.default, it.default_factory) for it in dataclasses.fields(kind)]
         elif isinstance(declared := getattr(kind, "model_fields", None), dict):
-            fields = [(repr(it), it.default_factory) for it in declared.values()]
+            fields = list(declared.values())
             fields.append(vars(kind).get("__private_attributes__"))
 
-        annotations = inspect.get_annotations(kind)
-        written = [it for it in annotations.values() if isinstance(it, str)]
+        annotations = _annotations(kind)
+        written = [getattr(it, "__forward_arg__", it) for it in annotations.values()]
+        written = [it for it in written if isinstance(it, str)]
         names = {name for text in written for name in source.names_in(ast.parse(text))}
         # A dataclass without a docstring is given its signature.
         doc = None if str(kind.__doc__).startswith(f"{kind.__name__}(") else kind.__doc__
@@ -314,6 +392,29 @@ class Code:
     def _library(self, value: object) -> str:
         self._packages.add(str(getattr(value, "__module__", "")).partition(".")[0])
         return getattr(value, "__name__", "")
+
+
+def holds_recorded(value: object) -> bool:
+    kinds = type(value).__mro__ if source.is_own_class(type(value)) else ()
+    return any(hasattr(it, "__murmur_recorded__") for kind in kinds for it in vars(kind).values())
+
+
+def _lazy_names(kind: type) -> set[str]:
+    members = [it for base in kind.__mro__ for it in vars(base).items()]
+    return {name for name, member in members if isinstance(member, functools.cached_property)}
+
+
+def _annotations(owner: Any) -> dict[str, Any]:
+    try:
+        return inspect.get_annotations(owner)
+    except NameError:
+        return {}
+
+
+def _is_own_folder(value: object) -> bool:
+    """Whether it is a package of the user's without __init__.py."""
+    paths = vars(value).get("__path__", ()) if isinstance(value, types.ModuleType) else ()
+    return any(map(source.is_outside_libraries, paths))
 
 
 def _is_own_module(value: object) -> bool:

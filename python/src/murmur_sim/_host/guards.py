@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 import warnings
+import zoneinfo
 from collections.abc import Callable
 from typing import Any
 
@@ -76,12 +77,17 @@ def _refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
 def _is_users_data(path: str, folder: str) -> bool:
     """A library may read its own data, and Python its source and what is installed."""
     is_pythons = path.endswith((".py", ".pyc")) or "-info/" in path
+    if not os.path.isfile(path) or path.startswith(zoneinfo.TZPATH):
+        return False
     if is_pythons or not is_outside_libraries(path) or _is_importing():
         return False
 
     projects = {os.getcwd(), folder} - {"", "/", os.path.expanduser("~")}
     is_in_project = path.startswith(tuple(f"{project}/" for project in projects))
-    return is_in_project or is_outside_libraries(sys._getframe(2).f_code.co_filename)
+    opener: Any = sys._getframe(2)
+    while opener.f_globals.get("__name__", "").startswith(("pathlib", "pandas", "numpy.lib")):
+        opener = opener.f_back
+    return is_in_project or is_outside_libraries(opener.f_code.co_filename)
 
 
 def _is_importing() -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import contextlib
 import dataclasses
+import functools
 import importlib
 import io
 import linecache
@@ -28,7 +29,20 @@ _SINGLETONS = {
 }
 
 
+def _cached(function: Any, options: Json) -> Any:
+    return functools.lru_cache(**options)(function)
+
+
 class _Packer(Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, functools._lru_cache_wrapper) and value.__module__ == "__main__":
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, functools.cached_property):
+            return functools.cached_property, (value.func,), {"attrname": value.attrname}
+        if type(value).__name__ == "TypeAliasType" and value.__module__ == "__main__":
+            return type(value), (value.__name__, value.__value__)
+        return super().reducer_override(value)
+
     def persistent_id(self, value: Any) -> object:
         """Take over what a copy would spoil."""
         # With the name of its file, by which its source is found.
@@ -70,10 +84,8 @@ def pack(function: Any) -> Json:
     code = Code(function)
 
     # A host reads modules itself, so that their lines are those of the code that it runs.
-    main = vars(sys.modules["__main__"])
-    files = {
-        getattr(it, "__file__", None) for it in list(sys.modules.values()) if vars(it) is not main
-    }
+    main = sys.modules["__main__"]
+    files = {getattr(it, "__file__", None) for it in list(sys.modules.values()) if it is not main}
     inner = getattr(function, "func", function)
     paths = [path for path in list(linecache.cache) if source.is_own(path)]
     paths = [path for path in paths if path not in files or path == inner.__code__.co_filename]
@@ -117,6 +129,7 @@ def unpack(packed: Json) -> Any:
         if own.get(name, digest) != digest:
             raise EpisodeError(
                 f"{name} is not what its module gives it when a host imports that. If the file was "
-                "edited, load it again. If the value was set from outside, make it a parameter"
+                "edited, load it again. If the value was set from outside, make it a parameter, "
+                "and if it is made from a set, sort that"
             )
     return function
