@@ -242,7 +242,7 @@ class Code:
             return self._all([value.__self__, value.__func__], outside)
         # functools.wraps copies the mark to a decorator's wrapper.
         if getattr(value, "__murmur_recorded__", None) is value:
-            return ["recorded", self._shape(value.__wrapped__, outside=True)]
+            return ["recorded", self._shape(vars(value)["__wrapped__"], outside=True)]
         if source.is_own_function(value):
             cells = [it.cell_contents for it in value.__closure__ or () if it != types.CellType()]
             kinds = [kind for kind in _annotations(value).values() if not isinstance(kind, str)]

@@ -41,7 +41,7 @@ class _Packer(Pickler):
             return functools.cached_property, (value.func,), {"attrname": value.attrname}
         if type(value).__name__ == "TypeAliasType" and value.__module__ == "__main__":
             return type(value), (value.__name__, value.__value__)
-        return super().reducer_override(value)
+        return super().reducer_override(value)  # type: ignore[no-untyped-call]
 
     def persistent_id(self, value: Any) -> object:
         """Take over what a copy would spoil."""
