@@ -1,9 +1,4 @@
 // The package's API. docs/extending.md and docs/api.md describe it.
-import type { Episode } from './core/episode/episode.js';
-import { episodeAt } from './core/fork/lineage.js';
-import type { Item } from './core/items/item.js';
-import type { RoundContext } from './core/study/question.js';
-import type { Row } from './core/values/table.js';
 
 export { z } from 'zod';
 

@@ -36,7 +36,9 @@ export function ollamaExtra(extra: ChatRequest['extra'] = {}): {
 function messageOf({ role, content, calls, native, tool }: Message): OllamaMessage {
   if (!calls) return { role, content, tool_name: tool?.name };
 
-  const tool_calls = calls.map((call) => ({ function: { name: call.name, arguments: argumentsOf(call) ?? {} } }));
+  const tool_calls = calls.map((call) => ({
+    function: { name: call.name, arguments: argumentsOf(call) ?? {} },
+  }));
   return { role, content, tool_calls, ...(native?.api === 'ollama' && native.message) };
 }
 

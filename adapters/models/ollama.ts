@@ -3,7 +3,15 @@ import { z } from 'zod';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { contextExceeded } from './fault.js';
 import { chatBody } from './ollama-request.js';
-import { cleaned, embedding, isListedAs, shaped, tokenCount, toolCallsIn, type ModelServer } from './server.js';
+import {
+  cleaned,
+  embedding,
+  isListedAs,
+  shaped,
+  tokenCount,
+  toolCallsIn,
+  type ModelServer,
+} from './server.js';
 import type { Transport } from './transport.js';
 
 /** How soon a model that was pulled again shows under its new digest. */

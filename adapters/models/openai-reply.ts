@@ -62,7 +62,11 @@ function textsOf(message: Message): { said: string; thought: string; refusal: st
   };
 }
 
-export function replyFrom(body: unknown, cap: number, servedAs: (model?: string | null) => string): Reply {
+export function replyFrom(
+  body: unknown,
+  cap: number,
+  servedAs: (model?: string | null) => string,
+): Reply {
   const reply = shaped(chatReply, body);
   const [{ message, finish_reason }] = reply.choices;
   const { prompt_tokens, completion_tokens, total_tokens } = reply.usage;
@@ -95,6 +99,7 @@ export function replyFrom(body: unknown, cap: number, servedAs: (model?: string 
     input_tokens: prompt_tokens,
     output_tokens: output,
     served: servedAs(reply.model),
-    ...(message?.tool_calls !== undefined && toolCallsIn('openai', shaped(asGiven, body).choices[0].message)),
+    ...(message?.tool_calls !== undefined &&
+      toolCallsIn('openai', shaped(asGiven, body).choices[0].message)),
   });
 }

@@ -53,7 +53,13 @@ function thinking(think: Think | undefined, extra: Record<string, unknown>): obj
   return { chat_template_kwargs: { ...others, enable_thinking: think } };
 }
 
-function messageOf({ role, content, calls, native, tool }: Message): OpenAI.ChatCompletionMessageParam {
+function messageOf({
+  role,
+  content,
+  calls,
+  native,
+  tool,
+}: Message): OpenAI.ChatCompletionMessageParam {
   if (role === 'tool') return { role, content, tool_call_id: tool?.id ?? '' };
   if (!calls) return { role, content };
 
@@ -102,7 +108,9 @@ export function chatBody(
   return {
     model,
     messages: messages.map(messageOf),
-    ...(request.tools && { tools: request.tools.map((tool) => ({ type: 'function', function: tool })) }),
+    ...(request.tools && {
+      tools: request.tools.map((tool) => ({ type: 'function', function: tool })),
+    }),
     ...Object.fromEntries([...usual, ...given]),
     ...extra,
     ...thinking(request.think, extra),

@@ -49,7 +49,9 @@ export function openaiServer(url: string, transport: Transport): ModelServer {
       refusedBy.set(model, [...new Set([...(refusedBy.get(model) ?? []), ...refused])]);
 
       const lost = refused.filter((field) => field !== 'max_tokens');
-      return replyFrom(reply, request.max_tokens, (named) => servedAs(named || model, { unsent: lost }));
+      return replyFrom(reply, request.max_tokens, (named) =>
+        servedAs(named || model, { unsent: lost }),
+      );
     } catch (error) {
       if (!(error instanceof ModelFault)) throw error;
       if (error.reason.code === 'output_limit') return ALL_THOUGHT;

@@ -55,7 +55,12 @@ const oversized = (): ModelFault => passing('oversized_reply', 'the reply is lon
 
 const callingMessage = z.object({
   tool_calls: z
-    .array(z.object({ id: z.string().nullish(), function: z.object({ name: z.string(), arguments: z.unknown().optional() }) }))
+    .array(
+      z.object({
+        id: z.string().nullish(),
+        function: z.object({ name: z.string(), arguments: z.unknown().optional() }),
+      }),
+    )
     .nullish(),
 });
 
@@ -83,7 +88,9 @@ export function toolCallsIn(api: string, message: unknown): Pick<Reply, 'calls' 
   const { tool_calls } = shaped(callingMessage, message ?? {});
   if (!tool_calls?.length) return {};
 
-  const json = JSON.stringify(message, (_, part: unknown) => (typeof part === 'string' ? storable(part) : part));
+  const json = JSON.stringify(message, (_, part: unknown) =>
+    typeof part === 'string' ? storable(part) : part,
+  );
   if (Buffer.byteLength(json) > MAX_REPLY_BYTES) throw oversized();
 
   const calls = tool_calls.map(({ id, function: { name, arguments: given } }, at) => ({

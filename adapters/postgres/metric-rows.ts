@@ -62,7 +62,9 @@ export function rowsAfter(
   const mark = (value: unknown): string => `$${params.push(value)}`;
   const tests = [
     'sweep = $1',
-    ...Object.entries(ref.where ?? {}).map(([column, value]) => `${quoted(column)} = ${mark(value)}`),
+    ...Object.entries(ref.where ?? {}).map(
+      ([column, value]) => `${quoted(column)} = ${mark(value)}`,
+    ),
     episodes && `episode = any(${mark(episodes)})`,
     after.length > 0 && `(${order}) > (${after.map(mark).join(', ')})`,
   ];
@@ -81,7 +83,9 @@ export function rowsAfter(
 export function distinctRows(sql: Sql, ref: TableRef): Promise<Row[]> {
   const { from, columns } = partsOf(ref);
   const list = Object.keys(columns).filter((name) => name !== 'episode');
-  return sql.query(`select distinct ${list.map(quoted).join(', ')} from ${from} where sweep = $1`, [ref.sweep]);
+  return sql.query(`select distinct ${list.map(quoted).join(', ')} from ${from} where sweep = $1`, [
+    ref.sweep,
+  ]);
 }
 
 export function keyOf(row: Row, { key }: TableShape): Value[] {

@@ -1,5 +1,10 @@
 import { RECORDED, type Reply } from '../../core/calls/call.js';
-import { deltaOf, expandPrompts, type Prompt, type PromptDelta } from '../../core/calls/prompt-delta.js';
+import {
+  deltaOf,
+  expandPrompts,
+  type Prompt,
+  type PromptDelta,
+} from '../../core/calls/prompt-delta.js';
 import type { Usage } from '../../core/calls/spend.js';
 import { FORCED } from '../../core/fork/forced.js';
 import type { Sql } from './database.js';

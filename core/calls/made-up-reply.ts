@@ -32,7 +32,9 @@ function madeUp(schema: unknown, random: Random): unknown {
   if (part.prefixItems) return part.prefixItems.map(inner);
   if (type === 'array') return Array.from({ length: part.minItems ?? 1 }, () => inner(part.items));
   if (properties || type === 'object')
-    return Object.fromEntries(Object.entries(properties ?? {}).map(([name, it]) => [name, inner(it)]));
+    return Object.fromEntries(
+      Object.entries(properties ?? {}).map(([name, it]) => [name, inner(it)]),
+    );
   if (type === 'boolean') return false;
   if (type !== 'integer' && type !== 'number')
     return MADE_UP.padEnd(part.minLength ?? 0, '.').slice(0, part.maxLength);

@@ -95,7 +95,9 @@ export function modelParam(defaults: Pick<Model, 'temperature' | 'max_tokens'>):
       tools: z
         .literal('text')
         .optional()
-        .describe("For a model or server without native tool calls: describes an episode's tools in the prompt."),
+        .describe(
+          "For a model or server without native tool calls: describes an episode's tools in the prompt.",
+        ),
       ...optionalSettings,
     })
     .superRefine(checkExtra)

@@ -1,5 +1,12 @@
 // What a study is given to play a round with. All that a fork does to a round is done here.
-import { callOf, chatRequest, RECORDED, type Call, type Message, type Reply } from '../calls/call.js';
+import {
+  callOf,
+  chatRequest,
+  RECORDED,
+  type Call,
+  type Message,
+  type Reply,
+} from '../calls/call.js';
 import type { Model } from '../calls/model.js';
 import { ATTEMPTS, type ModelReplied } from '../events/episode-facts.js';
 import { forcedCall } from '../fork/forced.js';
@@ -38,7 +45,12 @@ export function readingOf(value: unknown, speech: string): string {
 }
 
 /** What an event repeats of its stored reply. */
-export function toldOf(stored: Reply): Pick<ModelReplied, 'reply' | 'finish' | 'input_tokens' | 'output_tokens' | 'served' | 'calls' | 'native'> {
+export function toldOf(
+  stored: Reply,
+): Pick<
+  ModelReplied,
+  'reply' | 'finish' | 'input_tokens' | 'output_tokens' | 'served' | 'calls' | 'native'
+> {
   const { text: reply, finish, input_tokens, output_tokens, served, calls, native } = stored;
   return { reply, finish, input_tokens, output_tokens, served, ...(calls && { calls, native }) };
 }
@@ -65,7 +77,9 @@ export function openRound<Params, I extends Item | null>(
   const forcings = treatments.flatMap(({ reply }) => reply ?? []);
   const changes = {
     params: treatments.flatMap(({ params = {} }) => Object.keys(params)),
-    variables: Object.fromEntries(treatments.flatMap(({ variables = {} }) => Object.entries(variables))),
+    variables: Object.fromEntries(
+      treatments.flatMap(({ variables = {} }) => Object.entries(variables)),
+    ),
   };
 
   function enrol(purpose: string, agent: number | null, attempt = 1): string {
@@ -154,7 +168,11 @@ export function openRound<Params, I extends Item | null>(
     if (texts.length === 0) return [];
 
     // An embedding is not sampled, so every episode that embeds the same texts shares it.
-    const call = callOf({ kind: 'embed', model, texts: texts.map(storable) }, 0, enrol(purpose, null));
+    const call = callOf(
+      { kind: 'embed', model, texts: texts.map(storable) },
+      0,
+      enrol(purpose, null),
+    );
     const reply = await replier(call);
     const { split } = reply;
     record({ purpose, agent: null, attempt: 1, valid: true, ...(split && { split }) }, call, reply);
@@ -165,7 +183,12 @@ export function openRound<Params, I extends Item | null>(
     // What it reaches may have a state that the arms of a fork have left differently.
     const arms = episode.fork?.treatments.filter(({ resampled }) => resampled <= round);
     const where = [episode.seed, episode.item?.id, round, purpose, branch, arms ?? []];
-    const request = { kind: RECORDED, model: RECORDED, key: digest([dependsOn, where]), ...called } as const;
+    const request = {
+      kind: RECORDED,
+      model: RECORDED,
+      key: digest([dependsOn, where]),
+      ...called,
+    } as const;
 
     const usage = { input_tokens: null, output_tokens: null, served: RECORDED };
     const perform = async (): Promise<Reply> => ({ text: await run(), finish: RECORDED, ...usage });

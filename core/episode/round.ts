@@ -1,5 +1,10 @@
 import type { Cell } from '../cells/cell.js';
-import { isEngineFact, isModelReplied, type EngineFact, type ModelReplied } from '../events/episode-facts.js';
+import {
+  isEngineFact,
+  isModelReplied,
+  type EngineFact,
+  type ModelReplied,
+} from '../events/episode-facts.js';
 import type { Fact } from '../events/fact.js';
 import type { Study } from '../study/study.js';
 import { canonical } from '../values/hash.js';
@@ -65,4 +70,3 @@ export function started({ cell, episode }: Pick<RoundSetting, 'cell' | 'episode'
   const origin = fork && { fork: { parent: fork.parent, branch: fork.branches.at(-1) ?? 1 } };
   return { type: 'episode.started', cell: cell.id, params, item, seed, ...origin };
 }
-

@@ -36,7 +36,10 @@ export const modelReplied = z.object({
     .string()
     .optional()
     .describe('A digest of what the reply was read as, which tells a mended reader from damage.'),
-  read: z.unknown().optional().describe("What was read from it, before an episode's code checked that."),
+  read: z
+    .unknown()
+    .optional()
+    .describe("What was read from it, before an episode's code checked that."),
   calls: z.array(toolCallSchema).optional().describe('The tools that it calls.'),
   native: nativeTurnSchema.optional(),
   split: z.int().optional().describe('The texts that were too long, and embedded in parts.'),

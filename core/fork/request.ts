@@ -31,7 +31,10 @@ export const forkOrderSchema = z.strictObject({
 export type ForkOrder = z.output<typeof forkOrderSchema>;
 
 export const forkRequestSchema = forkOrderSchema.omit({ agent_name: true }).extend({
-  agent: z.union([z.int(), z.string().max(200)]).optional().describe('Whose reply is forced: a seat from 0, or a name.'),
+  agent: z
+    .union([z.int(), z.string().max(200)])
+    .optional()
+    .describe('Whose reply is forced: a seat from 0, or a name.'),
   name: sweepName.optional().describe("By default the parent's, with a digest of the request."),
   limits: limitsSchema.optional().describe('The fork pauses when it reaches one of these.'),
 });

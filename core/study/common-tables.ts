@@ -1,4 +1,3 @@
-
 /** The tables of the common analysis. */
 export const COMMON_TABLES = [
   'summary',

@@ -45,7 +45,10 @@ function firstChange(stored: Definition, cells: Cell[], sweep: ResolvedSweep): P
   const { code, program = '' } = sweep.study;
   const programOf = (of?: Cell): string => canonical(isRecord(of?.params) && of.params[program]);
   if (code && cell && programOf(cell) !== programOf(sweep.cells[0]))
-    return { path: [program], message: 'began with code that has since changed in more than comments and layout' };
+    return {
+      path: [program],
+      message: 'began with code that has since changed in more than comments and layout',
+    };
   if (cell) return missingCell(cell, sweep.cells);
 
   const seeds = new Set(sweep.seeds);

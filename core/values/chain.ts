@@ -1,4 +1,3 @@
-
 /** A list that grows at its end without being copied, so that a late round costs what an early one does. */
 export type Chain<T> = { last: T; earlier: Chain<T>; length: number } | undefined;
 

@@ -111,7 +111,8 @@ export async function askFor(
           const probe = (sent: Call): ReturnType<typeof pay> =>
             pay(sent, { ...asker, earlier: undefined }, endpoint, { ...slot, vacate() {} });
           const outcome =
-            (await endpoint.tools.faultOf(call, slot.url, probe)) ?? (await pay(call, asker, endpoint, slot));
+            (await endpoint.tools.faultOf(call, slot.url, probe)) ??
+            (await pay(call, asker, endpoint, slot));
           if (!(outcome instanceof ModelFault)) return outcome;
 
           retries ??= endpoint.retryBudget.open(sweep.id, call);

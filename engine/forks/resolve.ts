@@ -11,7 +11,13 @@ import { upcastFacts } from '../../core/events/upcast.js';
 import { branchEpisode } from '../../core/fork/branches.js';
 import type { Parent } from '../../core/fork/parent.js';
 import type { ForkOrder } from '../../core/fork/request.js';
-import { changesOf, forkedCell, NoSuchMoment, paramOf, treatmentsOf } from '../../core/fork/treat.js';
+import {
+  changesOf,
+  forkedCell,
+  NoSuchMoment,
+  paramOf,
+  treatmentsOf,
+} from '../../core/fork/treat.js';
 import { inheritedRounds, type Treatment } from '../../core/fork/treatment.js';
 import { InputError } from '../../core/input/errors.js';
 import type { Item } from '../../core/items/item.js';

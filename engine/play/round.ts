@@ -1,7 +1,11 @@
 import { sum } from 'd3-array';
 import type { LRUCache } from 'lru-cache';
 import { ModelFault } from '../../adapters/models/fault.js';
-import { appendToEpisodes, streamAfter, type EpisodeAppend } from '../../adapters/postgres/commits.js';
+import {
+  appendToEpisodes,
+  streamAfter,
+  type EpisodeAppend,
+} from '../../adapters/postgres/commits.js';
 import { episodesById, type EpisodeRow } from '../../adapters/postgres/episodes.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
@@ -149,7 +153,9 @@ async function catchUp(
   const missed = commits.filter(({ seq }) => seq <= head.seq).flatMap(({ facts }) => facts);
 
   const latest = new Map(
-    missed.filter(isModelReplied).map((fact) => [threadOf(speakerOf(fact.purpose, fact.agent)), fact.call]),
+    missed
+      .filter(isModelReplied)
+      .map((fact) => [threadOf(speakerOf(fact.purpose, fact.agent)), fact.call]),
   );
   const calls = await readCalls(db, head.sweep, [...latest.values()], [...prompts.values()]);
   for (const [speaker, hash] of latest) {
@@ -197,7 +203,8 @@ function callsOf(
       while (asked.length > 0) {
         for (const call of await Promise.allSettled(asked.splice(0))) {
           // A recorded function's fault reaches the round through the study.
-          if (call.status === 'rejected' && !(call.reason instanceof StudyFault)) errors.push(call.reason);
+          if (call.status === 'rejected' && !(call.reason instanceof StudyFault))
+            errors.push(call.reason);
         }
       }
       const fault = errors.find((error) => error instanceof ModelFault);

@@ -8,7 +8,10 @@ import { studyOf, type Context } from '../context.js';
 import { ensureTables } from '../tables/rebuild.js';
 
 /** The study of these sweeps, with the measures and tables that their episodes have named so far. */
-export async function fittedStudy(context: Context, ...sweeps: [SweepRow, ...SweepRow[]]): Promise<Study> {
+export async function fittedStudy(
+  context: Context,
+  ...sweeps: [SweepRow, ...SweepRow[]]
+): Promise<Study> {
   const study = studyOf(context, sweeps[0]);
   if (!study.code) return study;
 
@@ -16,7 +19,9 @@ export async function fittedStudy(context: Context, ...sweeps: [SweepRow, ...Swe
   const [notes, names]: [CodeNote[], Row[]] = [[], []];
   for (const sweep of sweeps) {
     notes.push(...(await context.definitionOf(sweep)).notes);
-    names.push(...(await distinctRows(context.db, { study, sweep: sweep.name, table: study.code.names })));
+    names.push(
+      ...(await distinctRows(context.db, { study, sweep: sweep.name, table: study.code.names })),
+    );
   }
   return fitted(study, notes, names);
 }

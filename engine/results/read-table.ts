@@ -8,7 +8,13 @@ import type { AnalysedCell } from '../../core/cells/cell.js';
 import { InputError, NotFoundError, suggest } from '../../core/input/errors.js';
 import type { View } from '../../core/study/code.js';
 import type { Study } from '../../core/study/study.js';
-import { valueSchema, type Columns, type ColumnType, type Row, type Value } from '../../core/values/table.js';
+import {
+  valueSchema,
+  type Columns,
+  type ColumnType,
+  type Row,
+  type Value,
+} from '../../core/values/table.js';
 import type { Analysis } from '../../core/views/analysis.js';
 import type { TablePage } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';

@@ -29,7 +29,9 @@ async function refuseName(context: Context, sweep: SweepRow, name: string): Prom
     throw new InputError(`"${sweep.name}" is a score itself; score "${sweep.parent}"`);
 
   const { cells } = await context.definitionOf(sweep);
-  if (measuresIn(await fittedStudy(context, sweep), cells.values()).some((it) => it.name === name)) {
+  if (
+    measuresIn(await fittedStudy(context, sweep), cells.values()).some((it) => it.name === name)
+  ) {
     const message = `sweep "${sweep.name}" has a measure "${name}" already; use another name`;
     throw new InputError({ path: ['name'], message });
   }

@@ -3,7 +3,13 @@ import type { Sql } from '../../adapters/postgres/database.js';
 import { episodesById, type EpisodeRow } from '../../adapters/postgres/episodes.js';
 import { deleteMetricRows } from '../../adapters/postgres/metric-schema.js';
 import { appendToSweep } from '../../adapters/postgres/sweep-stream.js';
-import { deleteSweep, findSweep, lockName, pendingOf, type SweepRow } from '../../adapters/postgres/sweeps.js';
+import {
+  deleteSweep,
+  findSweep,
+  lockName,
+  pendingOf,
+  type SweepRow,
+} from '../../adapters/postgres/sweeps.js';
 import type { Cause } from '../../core/events/cause.js';
 import { InputError } from '../../core/input/errors.js';
 import type { SweepFact } from '../../core/sweep/facts.js';

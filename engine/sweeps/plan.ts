@@ -13,7 +13,12 @@ import { fitted } from '../../core/study/fitted.js';
 import type { ModelUse } from '../../core/study/rules.js';
 import type { Study } from '../../core/study/study.js';
 import { EDITION, FIRST_EDITION } from '../../core/sweep/defaults.js';
-import { episodeCount, resolveSweep, type Design, type ResolvedSweep } from '../../core/sweep/design.js';
+import {
+  episodeCount,
+  resolveSweep,
+  type Design,
+  type ResolvedSweep,
+} from '../../core/sweep/design.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
 import { previewPrompts } from '../../core/sweep/preview.js';
 import { faultsOf } from '../../core/sweep/setting.js';

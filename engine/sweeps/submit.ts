@@ -1,6 +1,13 @@
 import type { Sql } from '../../adapters/postgres/database.js';
 import { appendToSweep, readDefinition } from '../../adapters/postgres/sweep-stream.js';
-import { createSweep, findSweep, listSweeps, lockName, restartPace, type SweepRow } from '../../adapters/postgres/sweeps.js';
+import {
+  createSweep,
+  findSweep,
+  listSweeps,
+  lockName,
+  restartPace,
+  type SweepRow,
+} from '../../adapters/postgres/sweeps.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
 import { InputError, suggest } from '../../core/input/errors.js';
 import { dataWarnings } from '../../core/items/duplicates.js';

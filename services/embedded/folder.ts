@@ -8,7 +8,13 @@ import { digest } from '../../core/values/hash.js';
 import { timingOf } from '../../engine/timing.js';
 import type { Line } from '../client/line.js';
 import { loadConfig, type Config } from '../setup/config.js';
-import { holderSchema, takeFolderLease, thisProcess, type FolderLease, type Holder } from './folder-lease.js';
+import {
+  holderSchema,
+  takeFolderLease,
+  thisProcess,
+  type FolderLease,
+  type Holder,
+} from './folder-lease.js';
 import { makeHome } from './home.js';
 import type { EmbeddedHost } from './host.js';
 

@@ -8,7 +8,12 @@ const MAX_MESSAGE_BYTES = 512 * 2 ** 20;
 
 /** A host's one route. It runs only the code that the pool was started with. */
 export function hostApp(pool: Pool, token: string): FastifyInstance {
-  const app = fastify({ bodyLimit: MAX_MESSAGE_BYTES, forceCloseConnections: true, onProtoPoisoning: 'ignore', onConstructorPoisoning: 'ignore' });
+  const app = fastify({
+    bodyLimit: MAX_MESSAGE_BYTES,
+    forceCloseConnections: true,
+    onProtoPoisoning: 'ignore',
+    onConstructorPoisoning: 'ignore',
+  });
   guard(app, { operator: token }, 'set python.key_env in murmur.yaml');
 
   app.post('/v1/messages', async ({ body }, reply) => {

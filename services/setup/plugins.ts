@@ -71,7 +71,11 @@ async function loadPlugin(specifier: string, folder: string): Promise<Plugin> {
 }
 
 /** The built-in studies with the plugins' games, and the plugins' own studies. */
-export async function loadStudies(specifiers: string[], folder: string, hosts = NO_HOSTS): Promise<Study[]> {
+export async function loadStudies(
+  specifiers: string[],
+  folder: string,
+  hosts = NO_HOSTS,
+): Promise<Study[]> {
   const games: NonNullable<Plugin['games']> = [];
   const own: Study[] = [];
   const builtIn = builtInStudies([], hosts);

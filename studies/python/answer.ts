@@ -52,13 +52,18 @@ async function turn(wait: ChatWait, { context, readAs }: Answering): Promise<Ans
   const model = modelOf(wait.model, context.episode.params);
   const isInText = model.tools === 'text';
 
-  function read(text: string, cut: boolean, reply: Reply): { calls: ToolCall[] } | { read: unknown } | undefined {
+  function read(
+    text: string,
+    cut: boolean,
+    reply: Reply,
+  ): { calls: ToolCall[] } | { read: unknown } | undefined {
     const calls = (isInText ? callsInText(text) : reply.calls) ?? [];
     if (offer && calls.length > 0) return { calls };
     if (reply.calls || attemptsCall(text, tools)) return undefined;
 
     // After its tool calls, a model may have nothing to add.
-    if (!schema) return text || (!cut && messages.at(-1)?.role === 'tool') ? { read: null } : undefined;
+    if (!schema)
+      return text || (!cut && messages.at(-1)?.role === 'tool') ? { read: null } : undefined;
 
     const value = readAs ? readAs(wait) : readTyped(schema, text, cut);
     return value === undefined ? undefined : { read: value };
@@ -74,7 +79,9 @@ async function turn(wait: ChatWait, { context, readAs }: Answering): Promise<Ans
       ...(schema && !offer && { schema }),
       ...(offer && !isInText && { tools }),
       read,
-      reminder: schema ? `a JSON object with ${Object.keys(schema.properties ?? {}).join(', ')}` : 'some text',
+      reminder: schema
+        ? `a JSON object with ${Object.keys(schema.properties ?? {}).join(', ')}`
+        : 'some text',
     },
     wait.attempt,
   );

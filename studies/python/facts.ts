@@ -23,7 +23,9 @@ const agentActed = z.object({
   agent,
   action: z.union([z.int(), z.string()]).describe('In Python: its first field, in brief.'),
   valid: z.boolean().describe('In Python: false when the ask gave its `otherwise`.'),
-  observed: z.array(z.int()).describe('In Python: those who told it something since its last prompt.'),
+  observed: z
+    .array(z.int())
+    .describe('In Python: those who told it something since its last prompt.'),
   reply: z.string().nullable().describe('In Python: null for a move by rule.'),
   call: z.string().nullable(),
   name,
@@ -115,13 +117,19 @@ export function fieldText(value: unknown): string | null {
 /** An answer in one text. */
 export function answerText({ fields }: AgentActed): string {
   const texts = fields.map(({ value }) => fieldText(value) ?? 'missing');
-  return texts.map((text, at) => (fields.length > 1 ? `${fields[at]?.name}: ${text}` : text)).join('\n');
+  return texts
+    .map((text, at) => (fields.length > 1 ? `${fields[at]?.name}: ${text}` : text))
+    .join('\n');
 }
 
 const givenFields = z.array(z.object({ name: z.string(), value: z.unknown() }));
 
 /** A fact as a host gives it, with what the engine knows itself. */
-export function completed(given: Record<string, unknown>, round: number, place: number): PythonFact {
+export function completed(
+  given: Record<string, unknown>,
+  round: number,
+  place: number,
+): PythonFact {
   if (given.type !== 'agent.acted') return facts.parse({ ...given, round, place });
 
   const fields = givenFields.parse(given.fields).map((field) => ({ ...field, heard_by: [] }));

@@ -32,7 +32,9 @@ const rehearsalSchema = z.object({
 export type Rehearsed = z.infer<typeof rehearsalSchema>;
 
 export function digestsOf(params: Params): Record<string, string> {
-  return Object.fromEntries(Object.entries(ownParams(params)).map(([name, value]) => [name, digest(value, 8)]));
+  return Object.fromEntries(
+    Object.entries(ownParams(params)).map(([name, value]) => [name, digest(value, 8)]),
+  );
 }
 
 /** The name of the model that a parameter's value is, if it is one. */
@@ -43,19 +45,30 @@ export function modelNamed(value: unknown): string | undefined {
 /** Those of the rehearsed cell that is most like this one, with this one's models. */
 function modelsOf(cells: Rehearsed['cells'], params: Params): ModelUse[] {
   const own = Object.entries(digestsOf(params));
-  const nearest = greatest(cells, (cell) => own.filter(([name, it]) => cell.params[name] === it).length);
-  return (nearest?.uses ?? []).map((use) => ({ ...use, model: modelNamed(params[use.param]) ?? use.model }));
+  const nearest = greatest(
+    cells,
+    (cell) => own.filter(([name, it]) => cell.params[name] === it).length,
+  );
+  return (nearest?.uses ?? []).map((use) => ({
+    ...use,
+    model: modelNamed(params[use.param]) ?? use.model,
+  }));
 }
 
 /** In the order in which episodes gave them, and whichever of those ended first. */
 function ordered(names: Row[]): [string, Row[]][] {
   const byName = groups(names, ({ name }) => String(name));
-  return sort(byName, ([, rows]) => min(rows, ({ position }) => Number(position)), ([name]) => name);
+  return sort(
+    byName,
+    ([, rows]) => min(rows, ({ position }) => Number(position)),
+    ([name]) => name,
+  );
 }
 
 function columnType(rows: Row[]): ColumnType {
   const types = new Set(rows.map(({ type }) => type).filter((type) => type !== 'none'));
-  const only = (...allowed: string[]): boolean => types.size > 0 && [...types].every((type) => allowed.includes(String(type)));
+  const only = (...allowed: string[]): boolean =>
+    types.size > 0 && [...types].every((type) => allowed.includes(String(type)));
 
   if (only('integer')) return 'integer';
   if (only('integer', 'number')) return 'number';
@@ -70,7 +83,9 @@ function viewOf(log: string, names: Row[]): View {
     where: { log },
     columns: Object.fromEntries(columns),
     row({ episode = null, round, row }) {
-      const values = new Map<string, Value | undefined>(Object.entries({ round, ...JSON.parse(String(row)) }));
+      const values = new Map<string, Value | undefined>(
+        Object.entries({ round, ...JSON.parse(String(row)) }),
+      );
       const cells = columns.map(([name, type]) => {
         const value = values.get(name) ?? null;
         return [name, type === 'text' && value !== null ? storable(String(value)) : value];
@@ -81,14 +96,24 @@ function viewOf(log: string, names: Row[]): View {
 }
 
 export function fit(notes: CodeNote[], names: Row[]): Fitting<Params, DataRow | null> {
-  const rehearsals = notes.flatMap(({ rehearsal }) => rehearsalSchema.safeParse(rehearsal).data ?? []);
+  const rehearsals = notes.flatMap(
+    ({ rehearsal }) => rehearsalSchema.safeParse(rehearsal).data ?? [],
+  );
   const cells = rehearsals.flatMap((rehearsal) => rehearsal.cells);
 
   const figures = (table: string, expected: string[] = []): Measure[] => {
     const found = ordered(names.filter(({ of }) => of === table)).map(([name]) => name);
-    return [...new Set([...found, ...expected])].map((name) => ({ name, table, column: 'value', where: { measure: name } }));
+    return [...new Set([...found, ...expected])].map((name) => ({
+      name,
+      table,
+      column: 'value',
+      where: { measure: name },
+    }));
   };
-  const measures = figures('measures', rehearsals.flatMap((rehearsal) => rehearsal.measures));
+  const measures = figures(
+    'measures',
+    rehearsals.flatMap((rehearsal) => rehearsal.measures),
+  );
   const records = figures('records');
 
   const logs = groups(names, ({ of }) => String(of)).filter(([of]) => !TAKEN_NAMES.includes(of));
@@ -96,6 +121,8 @@ export function fit(notes: CodeNote[], names: Row[]): Fitting<Params, DataRow | 
     models: (params) => modelsOf(cells, params),
     measures: () => measures,
     records: () => records,
-    views: Object.fromEntries(sort(logs, ([log]) => log).map(([log, rows]) => [log, viewOf(log, rows)])),
+    views: Object.fromEntries(
+      sort(logs, ([log]) => log).map(([log, rows]) => [log, viewOf(log, rows)]),
+    ),
   };
 }

@@ -42,7 +42,10 @@ export function modelOf(written: unknown, { python: { edition = EDITION } }: Par
   const known = models.get(key);
   if (known) return known;
 
-  const model = withModelDefaults(parseInput(modelSchema, written, (path) => ["an agent's model", ...path]), edition);
+  const model = withModelDefaults(
+    parseInput(modelSchema, written, (path) => ["an agent's model", ...path]),
+    edition,
+  );
   models.set(key, model);
   return model;
 }

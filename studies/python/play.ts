@@ -1,7 +1,12 @@
 // A round of a Python episode, as steps. In each, a host runs the code until all its tasks wait. What
 // they wait for is then asked together, and handed back with the next step.
 import { z } from 'zod';
-import { failedSchema, troubleSchema, type HostMessage, type Hosts } from '../../core/python/hosts.js';
+import {
+  failedSchema,
+  troubleSchema,
+  type HostMessage,
+  type Hosts,
+} from '../../core/python/hosts.js';
 import { StudyFault } from '../../core/study/fault.js';
 import { digest } from '../../core/values/hash.js';
 import { storable } from '../../core/values/text.js';
@@ -15,7 +20,11 @@ const steppedSchema = z.union([
   z.object({ state: z.literal('asking'), ...given, requests: z.array(waitSchema) }),
   z.object({ state: z.enum(['between', 'ended']), ...given, read: z.array(z.string()) }),
 ]);
-const performedSchema = z.object({ state: z.literal('performed'), result: z.string().optional(), refusal: z.string().optional() });
+const performedSchema = z.object({
+  state: z.literal('performed'),
+  result: z.string().optional(),
+  refusal: z.string().optional(),
+});
 
 export const MEND_THE_CODE =
   'Mend the code, and run it under a new name with "reuse" of this sweep, which pays for no reply twice. If the cause lay outside the code, resume.';
@@ -23,7 +32,11 @@ export const MEND_THE_CODE =
 /** The host does not have the episode where the engine left it. */
 export class Missing extends StudyFault {
   constructor() {
-    super('passing', { code: 'host_lost', cause: 'a Python host lost an episode, which is played again', cure: '' });
+    super('passing', {
+      code: 'host_lost',
+      cause: 'a Python host lost an episode, which is played again',
+      cure: '',
+    });
   }
 }
 
@@ -31,19 +44,29 @@ export class CodeFault extends StudyFault {
   readonly isCertain: boolean;
 
   constructor({ message, traceback, is_certain }: Omit<z.infer<typeof failedSchema>, 'state'>) {
-    super('episode', { code: 'python_error', cause: storable(message), cure: MEND_THE_CODE, ...(traceback && { traceback: storable(traceback) }) });
+    super('episode', {
+      code: 'python_error',
+      cause: storable(message),
+      cure: MEND_THE_CODE,
+      ...(traceback && { traceback: storable(traceback) }),
+    });
     this.isCertain = is_certain;
   }
 }
 
 /** Throws a StudyFault for a host's trouble. */
-export async function tell<T>(hosts: Hosts, message: HostMessage, schema: z.ZodType<T>): Promise<T> {
+export async function tell<T>(
+  hosts: Hosts,
+  message: HostMessage,
+  schema: z.ZodType<T>,
+): Promise<T> {
   const outcome = await hosts.send(message);
   const answered = schema.safeParse(outcome);
   if (answered.success) return answered.data;
 
   const trouble = troubleSchema.safeParse(outcome).data;
-  if (!trouble) throw new Error(`a Python host's answer cannot be read: ${z.prettifyError(answered.error)}`);
+  if (!trouble)
+    throw new Error(`a Python host's answer cannot be read: ${z.prettifyError(answered.error)}`);
   if (trouble.state === 'missing') throw new Missing();
   if (trouble.state === 'failed') throw new CodeFault(trouble);
   throw new StudyFault(trouble.isLasting ? 'lasting' : 'passing', trouble.reason);
@@ -74,8 +97,14 @@ export async function playSteps(
   let [handed, answered]: [object, Answered[]] = [openingOf(context), []];
 
   async function perform(at: number): Promise<string> {
-    const { result, refusal } = await tell(hosts, { op: 'perform', ...about, from: trail, at }, performedSchema);
-    return JSON.stringify({ result, refusal }, (_, part: unknown) => (typeof part === 'string' ? storable(part) : part));
+    const { result, refusal } = await tell(
+      hosts,
+      { op: 'perform', ...about, from: trail, at },
+      performedSchema,
+    );
+    return JSON.stringify({ result, refusal }, (_, part: unknown) =>
+      typeof part === 'string' ? storable(part) : part,
+    );
   }
 
   try {
@@ -94,7 +123,9 @@ export async function playSteps(
 
       // All are waited for, so that which error comes out does not depend on timing.
       const settled = await Promise.allSettled(
-        stepped.requests.map((wait, at) => answerTo(wait, { context, readAs, perform: () => perform(at) })),
+        stepped.requests.map((wait, at) =>
+          answerTo(wait, { context, readAs, perform: () => perform(at) }),
+        ),
       );
       answered = settled.map((one) => {
         if (one.status === 'rejected') throw one.reason;

@@ -14,8 +14,14 @@ function listeners(seats: number[], names: string[]): string {
 
 function speechOf(fact: AgentActed, asked: boolean): Block {
   const { name, step, valid, kept, call, prompt, reply } = fact;
-  const marks = Object.entries({ [step]: step !== 'ask', 'by rule': call === null, forgotten: !kept });
-  const tags = marks.filter(([, holds]) => holds).map(([text]) => ({ text, tone: 'neutral' as const }));
+  const marks = Object.entries({
+    [step]: step !== 'ask',
+    'by rule': call === null,
+    forgotten: !kept,
+  });
+  const tags = marks
+    .filter(([, holds]) => holds)
+    .map(([text]) => ({ text, tone: 'neutral' as const }));
 
   return {
     kind: 'speech',
@@ -32,26 +38,50 @@ export function show(facts: PythonFact[]): Scene[] {
   const names = agentsIn(facts);
 
   // The prompt of an ask that calls tools stands before its first call.
-  const askOf = ({ round, agent, step }: Pick<AgentActed, 'round' | 'agent' | 'step'>): string => `${round} ${agent} ${step}`;
-  const prompts = new Map(facts.filter((fact) => fact.type === 'agent.acted').map((fact) => [askOf(fact), fact.prompt]));
+  const askOf = ({ round, agent, step }: Pick<AgentActed, 'round' | 'agent' | 'step'>): string =>
+    `${round} ${agent} ${step}`;
+  const prompts = new Map(
+    facts.filter((fact) => fact.type === 'agent.acted').map((fact) => [askOf(fact), fact.prompt]),
+  );
 
   function blocksOf(fact: PythonFact): Block[] {
     switch (fact.type) {
       case 'agent.joined':
-        return fact.system ? [{ kind: 'note', label: `System prompt of ${fact.name}`, text: fact.system }] : [];
+        return fact.system
+          ? [{ kind: 'note', label: `System prompt of ${fact.name}`, text: fact.system }]
+          : [];
       case 'agent.forgot':
         return [{ kind: 'note', text: `${names[fact.agent]} forgets everything.` }];
       case 'message.told': {
         const to = listeners(fact.to, names);
-        return [{ kind: 'note', label: fact.sender === null ? `To ${to}` : `${fact.sender} to ${to}`, text: fact.text }];
+        return [
+          {
+            kind: 'note',
+            label: fact.sender === null ? `To ${to}` : `${fact.sender} to ${to}`,
+            text: fact.text,
+          },
+        ];
       }
       case 'tool.called': {
         const { name: speaker, tool, result, error, call } = fact;
         const prompt = prompts.get(askOf(fact));
         prompts.delete(askOf(fact));
 
-        const asked: Block[] = prompt ? [{ kind: 'note', label: `To ${speaker}`, text: prompt }] : [];
-        return [...asked, { kind: 'tool', speaker, tool, arguments: fact.arguments, result: error ?? result ?? '', failed: error !== null, call }];
+        const asked: Block[] = prompt
+          ? [{ kind: 'note', label: `To ${speaker}`, text: prompt }]
+          : [];
+        return [
+          ...asked,
+          {
+            kind: 'tool',
+            speaker,
+            tool,
+            arguments: fact.arguments,
+            result: error ?? result ?? '',
+            failed: error !== null,
+            call,
+          },
+        ];
       }
       case 'agent.acted':
         return [speechOf(fact, prompts.has(askOf(fact)))];
@@ -63,14 +93,20 @@ export function show(facts: PythonFact[]): Scene[] {
   }
 
   const scenes = groups(facts, ({ round }) => round).map(([round, own]): Scene => {
-    const records = own.filter((fact) => fact.type === 'value.recorded').map(({ name, value }) => [name, value]);
-    const figures: Block[] = records.length > 0 ? [{ kind: 'figures', values: Object.fromEntries(records) }] : [];
+    const records = own
+      .filter((fact) => fact.type === 'value.recorded')
+      .map(({ name, value }) => [name, value]);
+    const figures: Block[] =
+      records.length > 0 ? [{ kind: 'figures', values: Object.fromEntries(records) }] : [];
     return { title: `Round ${round}`, round, blocks: [...own.flatMap(blocksOf), ...figures] };
   });
 
   const end = facts.find((fact) => fact.type === 'episode.returned');
   if (!end || Object.keys(end.measures).length === 0) return scenes;
-  return [...scenes, { title: 'End', round: end.round, blocks: [{ kind: 'figures', values: end.measures }] }];
+  return [
+    ...scenes,
+    { title: 'End', round: end.round, blocks: [{ kind: 'figures', values: end.measures }] },
+  ];
 }
 
 /** What agents said and did. Prompts, and messages from no agent, are left out, since they tell the cell. */
@@ -85,9 +121,23 @@ export function transcript(facts: PythonFact[]): Turn[] {
     }
     if (fact.type === 'tool.called') {
       const outcome = fact.error === null ? `Result: ${fact.result}` : `Error: ${fact.error}`;
-      return [{ round, speaker: fact.name, step: 'tool', text: `${fact.tool}(${fact.arguments})\n${outcome}` }];
+      return [
+        {
+          round,
+          speaker: fact.name,
+          step: 'tool',
+          text: `${fact.tool}(${fact.arguments})\n${outcome}`,
+        },
+      ];
     }
     if (fact.type !== 'message.told' || fact.agent === null) return [];
-    return [{ round, speaker: fact.sender ?? '', step: `to ${listeners(fact.to, names)}`, text: fact.text }];
+    return [
+      {
+        round,
+        speaker: fact.sender ?? '',
+        step: `to ${listeners(fact.to, names)}`,
+        text: fact.text,
+      },
+    ];
   });
 }

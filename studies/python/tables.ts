@@ -13,10 +13,16 @@ function typeOf(value: Value): ColumnType | 'none' {
 }
 
 function namesIn(fact: PythonFact): Row[] {
-  const figure = (of: string, name: string, position: number): Row => ({ of, name, position, type: 'number' });
+  const figure = (of: string, name: string, position: number): Row => ({
+    of,
+    name,
+    position,
+    type: 'number',
+  });
 
   if (fact.type === 'value.recorded') return [figure('records', fact.name, fact.position)];
-  if (fact.type === 'episode.returned') return Object.keys(fact.measures).map((name, at) => figure('measures', name, at));
+  if (fact.type === 'episode.returned')
+    return Object.keys(fact.measures).map((name, at) => figure('measures', name, at));
   if (fact.type !== 'row.logged') return [];
 
   return Object.entries({ round: fact.round, ...fact.row }).map(([name, value], position) => ({
@@ -34,7 +40,9 @@ export const tables: Record<string, Table<Params, DataRow | null, PythonFact>> =
     columns: { measure: 'text', value: 'number' },
     key: ['measure'],
     rows: (fact) =>
-      Object.entries(fact.type === 'episode.returned' ? fact.measures : {}).map(([measure, value]) => ({ measure, value })),
+      Object.entries(fact.type === 'episode.returned' ? fact.measures : {}).map(
+        ([measure, value]) => ({ measure, value }),
+      ),
   },
 
   records: {
@@ -61,8 +69,21 @@ export const tables: Record<string, Table<Params, DataRow | null, PythonFact>> =
       if (fact.type !== 'agent.acted') return [];
 
       const { round, step, agent, role, valid, name, call } = fact;
-      const whose = { round, step, agent, role: text(role), valid, name: text(name), by_rule: call === null };
-      return fact.fields.map((field) => ({ ...whose, field: text(field.name), value: text(fieldText(field.value)), heard_by: '[]' }));
+      const whose = {
+        round,
+        step,
+        agent,
+        role: text(role),
+        valid,
+        name: text(name),
+        by_rule: call === null,
+      };
+      return fact.fields.map((field) => ({
+        ...whose,
+        field: text(field.name),
+        value: text(fieldText(field.value)),
+        heard_by: '[]',
+      }));
     },
   },
 
@@ -81,20 +102,41 @@ export const tables: Record<string, Table<Params, DataRow | null, PythonFact>> =
     },
     key: ['round', 'place'],
     rows: (fact) =>
-      fact.type === 'tool.called' ? [{ ...fact, name: text(fact.name), result: text(fact.result), error: text(fact.error) }] : [],
+      fact.type === 'tool.called'
+        ? [{ ...fact, name: text(fact.name), result: text(fact.result), error: text(fact.error) }]
+        : [],
   },
 
   messages: {
-    columns: { round: 'integer', place: 'integer', agent: 'integer', sender: 'text', to: 'text', text: 'text' },
+    columns: {
+      round: 'integer',
+      place: 'integer',
+      agent: 'integer',
+      sender: 'text',
+      to: 'text',
+      text: 'text',
+    },
     key: ['round', 'place'],
     rows: (fact) =>
-      fact.type === 'message.told' ? [{ ...fact, sender: text(fact.sender), to: JSON.stringify(fact.to), text: text(fact.text) }] : [],
+      fact.type === 'message.told'
+        ? [
+            {
+              ...fact,
+              sender: text(fact.sender),
+              to: JSON.stringify(fact.to),
+              text: text(fact.text),
+            },
+          ]
+        : [],
   },
 
   logs: {
     columns: { log: 'text', round: 'integer', place: 'integer', row: 'text' },
     key: ['log', 'round', 'place'],
-    rows: (fact) => (fact.type === 'row.logged' ? [{ ...fact, log: fact.table, row: JSON.stringify(fact.row) }] : []),
+    rows: (fact) =>
+      fact.type === 'row.logged'
+        ? [{ ...fact, log: fact.table, row: JSON.stringify(fact.row) }]
+        : [],
   },
 
   names: {

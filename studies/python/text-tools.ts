@@ -17,14 +17,19 @@ function plain({ role, content, calls = [], native, tool }: Message): Message {
   if (role === 'tool') return { role: 'user', content: `The result of ${tool?.name}: ${content}` };
   if (native?.api === TEXT_API) return { role, content: String(native.message.content) };
 
-  const written = calls.map((call) => JSON.stringify({ tool: call.name, arguments: argumentsOf(call) ?? {} }));
+  const written = calls.map((call) =>
+    JSON.stringify({ tool: call.name, arguments: argumentsOf(call) ?? {} }),
+  );
   return { role, content: [content, ...written].filter(Boolean).join('\n') };
 }
 
 /** A conversation without tool messages, whose system prompt offers these tools. */
 export function inText(messages: Message[], tools: Tool[]): Message[] {
   const offer: Message[] = tools.length > 0 ? [{ role: 'system', content: offerOf(tools) }] : [];
-  const [system, rest] = [messages.filter(({ role }) => role === 'system'), messages.filter(({ role }) => role !== 'system')];
+  const [system, rest] = [
+    messages.filter(({ role }) => role === 'system'),
+    messages.filter(({ role }) => role !== 'system'),
+  ];
   const joined: Message[] = [];
 
   // Some templates refuse two messages of one role in a row.

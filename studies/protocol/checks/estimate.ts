@@ -153,7 +153,11 @@ function tokensOf(asked: Asked[]): Pick<ModelUse, 'inputTokens' | 'outputTokens'
 }
 
 /** Without a seed it holds for every seed, or throws Unforeseeable. */
-export function estimateFor(params: Params, item: DataRow | null, seed: number | undefined): Estimate {
+export function estimateFor(
+  params: Params,
+  item: DataRow | null,
+  seed: number | undefined,
+): Estimate {
   const program = programOf(params);
   const sight = foresee(
     program,

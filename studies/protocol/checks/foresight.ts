@@ -78,7 +78,11 @@ const SET_UP = { round: 0, isSetUp: true };
 const STEPS_PER_VALUE = 20;
 
 /** Without an episode it holds for every seed, or throws Unforeseeable if the set-up depends on it. */
-export function foresee(program: Program, item: DataRow | null, episode?: ProtocolEpisode): Foresight {
+export function foresee(
+  program: Program,
+  item: DataRow | null,
+  episode?: ProtocolEpisode,
+): Foresight {
   const { protocol, params, vocabulary } = program;
   const meter: Meter = { steps: 0 };
   const needed = new Set<string>();

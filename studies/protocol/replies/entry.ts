@@ -3,7 +3,15 @@ import { counted } from '../../../core/values/text.js';
 import { Fault, LimitFault } from '../language/fault.js';
 import { spend } from '../language/meter.js';
 import { repr, textOf } from '../language/print.js';
-import { asKey, asList, asNumber, present, wrongKind, type Key, type Value } from '../language/value.js';
+import {
+  asKey,
+  asList,
+  asNumber,
+  present,
+  wrongKind,
+  type Key,
+  type Value,
+} from '../language/value.js';
 import { MOST_ENTRIES } from '../limits.js';
 import { compute, within } from '../playing/compute.js';
 import type { Stage } from '../playing/stage.js';

@@ -1,4 +1,10 @@
-import { asText, complete, spelt, stated, type FieldValue } from '../../../core/replies/read-entry.js';
+import {
+  asText,
+  complete,
+  spelt,
+  stated,
+  type FieldValue,
+} from '../../../core/replies/read-entry.js';
 import { escaped, unanimous } from '../../../core/replies/vocabulary.js';
 import type { Entry } from '../protocol.js';
 import { marksOf, type Mark } from './wording.js';
