@@ -94,7 +94,7 @@ describe('the example', () => {
     const [{ episode }] = await lab.table('audit', 'messages');
     const text = episodeText(await lab.api.episode('audit', episode));
     expect(text).toMatch(/(ann|bob) calls read_log\(\{\}\)\n +< 12 tests passed/);
-    expect(text).toMatch(/(ann to bob|bob to ann): For reason/);
+    expect(text).toMatch(/calls message.*\n +< delivered\n +(ann to bob|bob to ann): For reason/);
   });
 
   test('is scored, archived, imported and verified', async () => {

@@ -345,6 +345,8 @@ class _Question:
 
         for call in answer["calls"]:
             name, result, error = call["name"], None, None
+            # A call stands before what its tool tells and logs.
+            add = self._run.keep_place()
             try:
                 if name not in self._tools:
                     raise ToolError(f"there is no tool {name}; use {' or '.join(self._tools)}")
@@ -352,7 +354,7 @@ class _Question:
             except ToolError as refusal:
                 error = text_of(str(refusal), f"the error of the tool {name}")
 
-            self._run.add(
+            add(
                 {
                     "type": "tool.called",
                     "agent": self.agent.seat,

@@ -82,6 +82,11 @@ class Run:
         else:
             self._facts.append(fact)
 
+    def keep_place(self) -> Callable[[Json], None]:
+        """Give a way to add a fact ahead of those that follow now, unless they have gone out."""
+        facts, at = self._facts, len(self._facts)
+        return lambda fact: facts.insert(at, fact) if facts is self._facts else self.add(fact)
+
     def count(self, *what: object) -> int:
         """Count one more of these in this round, from 1."""
         self._counts[what] = count = self._counts.get(what, 0) + 1
