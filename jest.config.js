@@ -6,7 +6,7 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
-  // Much of a suite's time goes in waiting for services, so two fit even on two cores.
-  maxWorkers: 2,
+  // Much of a suite's time goes in waiting for services, so three fit even on two cores.
+  maxWorkers: 3,
   testTimeout: 120_000,
 };

@@ -9,12 +9,21 @@ import { protocolStudy } from './protocol/study.js';
 import { pythonStudy } from './python/study.js';
 import { reasoningExchange } from './reasoning-exchange/study.js';
 
+/** Plugins' games make the list again, and a study that takes none of them stays the same object. */
+const pythonStudies = new WeakMap<Hosts, ReturnType<typeof pythonStudy>>();
+
+function pythonOn(hosts: Hosts): ReturnType<typeof pythonStudy> {
+  const study = pythonStudies.get(hosts) ?? pythonStudy(hosts);
+  pythonStudies.set(hosts, study);
+  return study;
+}
+
 const registered = (games: Game[], hosts: Hosts) => [
   networkGames(games),
   falsePremise,
   reasoningExchange,
   protocolStudy,
-  pythonStudy(hosts),
+  pythonOn(hosts),
   scoreStudy,
 ];
 

@@ -38,10 +38,16 @@ def python(program):
 
 
 def test_it_listens_on_loopback_and_answers_nobody_without_a_token(project):
+    async def episode(ep):
+        pass
+
+    # The bridge, the API, and the hosts that it lends.
+    murmur.close()
+    murmur.plan(episode)
     murmur.sweeps()
     sockets = psutil.Process(holder(project)).net_connections()
     addresses = [each.laddr for each in sockets if each.status == psutil.CONN_LISTEN]
-    assert [address.ip for address in addresses] == ["127.0.0.1"] * 2
+    assert [address.ip for address in addresses] == ["127.0.0.1"] * 3
 
     for address in addresses:
         connection = http.client.HTTPConnection(*address)

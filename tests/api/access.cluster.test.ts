@@ -13,7 +13,7 @@ const UNLISTED = [
   '/no-such-route',
 ];
 /** A plan is posted, and changes nothing. */
-const isWrite = ({ method, name }) => method !== 'GET' && !/\/plans?$/.test(name);
+const isWrite = ({ method, name }) => method !== 'GET' && !/\/(plans?|answers)$/.test(name);
 
 let server: ModelServer;
 let lab: Cluster;

@@ -33,6 +33,7 @@ describe('sizes', () => {
     'POST /v1/plans': 96 * MIB,
     'POST /v1/sweeps': 96 * MIB,
     'POST /v1/sweeps/{sweep}/labels': 32 * MIB,
+    'POST /v1/sweeps/{sweep}/episodes/{episode}/answers': 96 * MIB,
     'POST /v1/sweeps/{sweep}/forks': 500_000,
     'POST /v1/sweeps/{sweep}/forks/plan': 500_000,
     'POST /v1/sweeps/{sweep}/scores': MIB / 4,

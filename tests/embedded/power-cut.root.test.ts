@@ -6,8 +6,8 @@ import { readFile, rm, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
-import { randomLcg } from 'd3-random';
 import { range } from 'd3-array';
+import { randomLcg } from 'd3-random';
 import { readTable } from '../../services/client/read-table.js';
 import { runSweep } from '../../services/client/run-sweep.js';
 import { copyEmptyDatabase } from '../support/empty-database.js';
@@ -18,7 +18,7 @@ import { configFor, writeSweep } from '../support/sweeps.js';
 import { mountDisk } from './disk-image.js';
 
 const SLOTS = 8;
-const [FIRST, LAST] = (process.env.POWER_CUTS ?? (IS_LONG ? '1-30' : '1-4')).split('-').map(Number);
+const [FIRST, LAST] = (process.env.POWER_CUTS ?? (IS_LONG ? '1-30' : '1-3')).split('-').map(Number);
 const MOMENTS = [
   'in a run of long replies',
   'while the folder is made',

@@ -23,3 +23,9 @@ export function violations(path: string, value: unknown): string[] {
   if (validate(value)) return [];
   return validate.errors.map((error) => `${path}: ${error.instancePath} ${error.message}`);
 }
+
+/** Only an episode in Python has these, and its own tests meet them. */
+export const pythonTypes =
+  'agent.forgot agent.joined code.noted episode.returned message.told row.logged tool.called'
+    .split(' ')
+    .map((name) => `murmur.${name}.v1`);

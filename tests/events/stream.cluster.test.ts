@@ -9,7 +9,7 @@ import { cluster, type Cluster } from '../support/cluster.js';
 import { sendJson, startModelServer, type ModelServer } from '../support/model-server.js';
 import { ROOT, startNode, until } from '../support/murmur.js';
 import { configFor, STUDIES, writeSweep } from '../support/sweeps.js';
-import { publishedTypes, violations } from './published.js';
+import { publishedTypes, pythonTypes, violations } from './published.js';
 
 const PYTHON = process.env.MURMUR_TEST_PYTHON ?? 'python3';
 const GAMES = ['network-games', 'rewired', 'managed', 'looked'];
@@ -112,7 +112,7 @@ test('every type occurs, and every event validates against its published schema'
   expect(log.flatMap((event) => violations(`events/${event.type}.json`, event))).toEqual([]);
 
   const met = new Set(log.map(({ type }) => type));
-  expect([...met].sort()).toEqual(publishedTypes.toSorted());
+  expect([...met, ...pythonTypes].sort()).toEqual(publishedTypes.toSorted());
 });
 
 test('the schemas refuse an event whose data is not theirs', () => {

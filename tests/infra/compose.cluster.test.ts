@@ -1,3 +1,4 @@
+import { pythonSettingsSchema } from '../../core/python/settings.js';
 import { run } from '../../scripts/stack/run.js';
 import { loadConfig } from '../../services/setup/config.js';
 import { kafkaSettings, pythonHosts } from '../../services/setup/environment.js';
@@ -63,7 +64,7 @@ describe('the compose file', () => {
     expect(environment).toEqual({ HOME: '/tmp', MURMUR_HOST: '0.0.0.0', MURMUR_TOKEN: 'own' });
     expect(neighbours.sort()).toEqual(['api', 'python', 'worker']);
     for (const caller of [services.api, services.worker]) {
-      const { urls, key_env } = pythonHosts(caller.environment);
+      const { urls, key_env } = pythonSettingsSchema.parse(pythonHosts(caller.environment));
       expect([urls, caller.environment[key_env]]).toEqual([['http://python:7418'], 'own']);
       expect(caller.networks).toHaveProperty('default');
     }

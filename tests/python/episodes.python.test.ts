@@ -7,6 +7,7 @@ import { runFork } from '../../services/client/run-fork.js';
 import { planFile, runSweep } from '../../services/client/run-sweep.js';
 import { scoreSweep } from '../../services/client/score-sweep.js';
 import { readSweepFile } from '../../services/client/sweep-file.js';
+import { pythonTypes, violations } from '../events/published.js';
 import { sendJson } from '../support/model-server.js';
 import { collect, ROOT } from '../support/murmur.js';
 import { openLab, type Lab } from './episodes.js';
@@ -500,4 +501,24 @@ describe('a fork', () => {
   ])('of %j is refused', async (order, message) => {
     await expect(runFork(lab.api, 'parent', { round: 2, ...order })).rejects.toThrow(message);
   });
+});
+
+test('every type of event occurs, and fits its published schema', async () => {
+  await lab.run(
+    'events',
+    `
+    async def episode(ep):
+        def note():
+            ep.log("notes", seen=True)
+
+        ann = ep.agent("ann")
+        ann.tell("Hello.")
+        await ann.ask("Go.", tools=[note])
+        ann.forget()
+        ep.record(done=True)`,
+  );
+  const events = await collect(lab.api.events('events'));
+
+  expect(events.flatMap((event) => violations(`events/${event.type}.json`, event))).toEqual([]);
+  expect(events.map(({ type }) => type)).toEqual(expect.arrayContaining(pythonTypes));
 });

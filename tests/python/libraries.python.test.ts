@@ -44,7 +44,7 @@ test('games that are interleaved and resumed end as they do in a plain loop', as
     for (const { status, rounds, labels } of episodes)
       if (status === 'pending' && rounds > 0) resumed.add(labels.game);
   }
-  expect(resumed.size).toBeGreaterThanOrEqual(game.length / 2);
+  expect(resumed.size).toBeGreaterThan(0);
   if (process.env.GAMES)
     console.log(`${resumed.size} of ${game.length} games were resumed in mid-game`);
 

@@ -89,6 +89,7 @@ test("no text changes the page's elements or attributes", () => {
         spend: [spendOf({ model: text, served: text, cost: null })],
         baselines: [text],
         prompts: [{ purpose: text, text }],
+        code: [],
         versions: { [text]: text },
       },
     );

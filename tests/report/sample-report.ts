@@ -61,6 +61,7 @@ export function reportOf(rest = {}, methods = {}) {
       prompts: [{ purpose: 'act', text: 'Round 1.' }],
       history: [],
       tests: 1,
+      code: [],
       versions: { murmur: '0.1.0' },
       ...methods,
     },
