@@ -1,4 +1,5 @@
 import { group, rollup, sum } from 'd3-array';
+import { isShare, SHARE, type Range } from '../core/study/range.js';
 import type { Health, Unit } from '../core/study/unit.js';
 import type { Total } from '../stats/mean-interval.js';
 
@@ -17,6 +18,8 @@ export interface Observation {
 export interface Arm<O extends Observation = Observation> {
   name: string;
   observations: readonly O[];
+  /** The least and the most that a value can be. Booleans need none. */
+  range?: Range | undefined;
 }
 
 /** Counterparts under one item and seed, one from each arm. */
@@ -28,11 +31,24 @@ export interface Match {
   observations: (Observation | undefined)[];
   /** Null where an arm has no value. */
   values: (number | null)[];
+  /** What it counts for in a mean. It is 1 on average. */
+  weight: number;
 }
 
 export type WholeMatch = Match & { values: number[] };
 
-export function isWhole(match: Match): match is WholeMatch {
+/** A match in a weighted sum of its arms. */
+export interface Term extends Match {
+  /** One for each arm. */
+  weights: readonly number[];
+  /** Which of several pooled sums it is in. */
+  stratum: number;
+}
+
+/** A term in which every arm has a value. */
+export type Pair = Term & WholeMatch & { difference: number };
+
+export function isWhole<M extends Match>(match: M): match is M & WholeMatch {
   return !match.values.includes(null);
 }
 
@@ -50,7 +66,8 @@ export function matchesOf(arms: readonly Arm[]): Match[] {
       clusters.set(episodes, cluster);
 
       const values = observations.map((it) => (it && it.value !== null ? Number(it.value) : null));
-      return { cluster, original: `${episodes} ${found[0]?.it.key ?? ''}`, observations, values };
+      const original = `${episodes} ${found[0]?.it.key ?? ''}`;
+      return { cluster, original, observations, values, weight: 1 };
     },
   );
 }
@@ -67,11 +84,21 @@ export function totalsOf<M extends Match>(
 ): Map<string, Total> {
   return rollup(
     matches,
-    (own) => ({ sum: sum(own, valueOf), count: own.length }),
+    (own) => ({
+      sum: sum(own, (it) => it.weight * valueOf(it)),
+      count: sum(own, (it) => it.weight),
+    }),
     ({ cluster }) => cluster,
   );
 }
 
-export function isBinary(matches: readonly WholeMatch[]): boolean {
-  return matches.every(({ values }) => values.every((value) => value === 0 || value === 1));
+export function rangeOf({ range, observations }: Arm): Range | undefined {
+  const known = observations.filter(({ value }) => value !== null);
+  const isYesOrNo = known.length > 0 && known.every(({ value }) => typeof value === 'boolean');
+  return range ?? (isYesOrNo ? SHARE : undefined);
+}
+
+/** Whether each value is a yes or a no. Zeros and ones of another range are numbers like any other. */
+export function isBinary(matches: readonly WholeMatch[], range: Range | undefined): boolean {
+  return isShare(range) && matches.every(({ values }) => values.every(Number.isInteger));
 }

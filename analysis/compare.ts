@@ -1,33 +1,33 @@
-import { fsum, mean, quantile, sum } from 'd3-array';
+import { fsum, greatest, least, mean, sum } from 'd3-array';
 import type { Claim } from '../core/study/claim.js';
+import { isShare, spanning, type Range } from '../core/study/range.js';
 import type { Columns, Row } from '../core/values/table.js';
 import { counted } from '../core/values/text.js';
+import { bisect } from '../stats/bisect.js';
 import { FEWEST_CLUSTERS, type Interval } from '../stats/bootstrap.js';
-import { meanInterval, shareInterval, type Total } from '../stats/mean-interval.js';
+import type { Total } from '../stats/mean-interval.js';
 import { pairedInterval, pairedTest } from '../stats/paired-test.js';
 import { difference } from '../stats/ties.js';
-import { ALPHA } from './alpha.js';
 import {
   isBinary,
   isWhole,
   matchesOf,
+  rangeOf,
   totalsOf,
   withoutCopies,
   type Arm,
-  type Match,
-  type Observation,
+  type Pair,
+  type Term,
   type WholeMatch,
 } from './arms.js';
-import { described, imbalancesIn, isFreeOf } from './imbalance.js';
-import { capitalised, interval, points, present, pValue, signed } from './wording.js';
-
-/** The share of matches that a test with no direction may lose to unevenly missing outcomes. */
-const MOST_DROPPED = 0.2;
+import { levelInterval, within } from './level.js';
+import { boundsOf } from './unseen/bounds.js';
+import { interval, points, present, signed } from './wording.js';
 
 /** A weighted sum of arms, taken within each item and seed. It is a claim as it stands. */
 export interface Comparison extends Claim {
-  /** The pairs in which every arm has a value. */
-  pairs: WholeMatch[];
+  /** Those in which every arm has a value. */
+  pairs: Pair[];
   /** Their number, with copies counted once. */
   n: number;
   /** Pairs left out, as an arm has no value or no finished episode. */
@@ -35,19 +35,34 @@ export interface Comparison extends Claim {
   clusters: number;
   /** Of the pairs' differences, by cluster. */
   totals: ReadonlyMap<string, Total>;
-  differenceIn(pair: WholeMatch): number;
   /** Each arm's mean over the pairs. */
   means: (number | null)[];
   difference: number | null;
+  /** It allows for what was not seen. */
   interval(level?: number): Interval | null;
-  /** Every value is yes or no. */
+  /** Every value is yes or no, and they are set against each other. */
   binary: boolean;
-  /** Writes a difference: in points if `binary`. */
+  /** The values are shares. */
+  share: boolean;
+  /** Writes a difference: in points if it is one of shares. */
   format(value: number | null): string;
 }
 
+/** One of several weighted sums that are pooled. */
+export interface Stratum {
+  arms: readonly Arm[];
+  weights: readonly number[];
+  /** What it counts for beside the others. Default: 1. */
+  importance?: number;
+}
+
 export function isComparison(claim: Claim): claim is Comparison {
-  return 'differenceIn' in claim;
+  return 'totals' in claim;
+}
+
+/** Whether something that was not seen differs clearly between the arms. */
+export function isUneven({ doubt }: Claim): boolean {
+  return Boolean(doubt?.isUneven);
 }
 
 /** Whether the difference is above 0. */
@@ -55,50 +70,28 @@ export function rose({ difference }: Comparison): boolean {
   return Number(difference) > 0;
 }
 
-type Effect = Pick<
-  Comparison,
-  'difference' | 'differenceIn' | 'totals' | 'p' | 'scores' | 'interval'
->;
-
-function weighted(values: readonly number[], weights: readonly number[]): number {
-  const terms = weights.map((weight, arm) => weight * (values[arm] ?? 0));
-  return difference(fsum(terms.filter((it) => it > 0)), -fsum(terms.filter((it) => it < 0)));
+function weighted({ values, weights }: Term, constant: number): number {
+  const parts = [...weights.map((weight, arm) => weight * (values[arm] ?? 0)), -constant];
+  return difference(fsum(parts.filter((it) => it > 0)), -fsum(parts.filter((it) => it < 0)));
 }
 
-function effectOf(pairs: WholeMatch[], weights: readonly number[], binary: boolean): Effect {
-  const differenceIn = ({ values }: WholeMatch): number => weighted(values, weights);
-  const totals = totalsOf(pairs, differenceIn);
-  const sums = [...totals.values()].map((total) => total.sum);
-  const intervals = new Map<number, Interval | null>();
-  const widest = binary ? sum(weights, Math.abs) / 2 : Infinity;
-  const bounded = (range: Interval | null): Interval | null =>
-    range && { low: Math.max(-widest, range.low), high: Math.min(widest, range.high) };
+/** Each stratum counts for its importance, however many of its pairs are left. */
+function termsOf(strata: readonly Stratum[]): Term[] {
+  const all = strata.map(({ arms, importance = 1, weights }) => {
+    const matches = matchesOf(arms);
+    const whole = matches.filter(isWhole).length;
+    return { matches, weights, whole, importance: whole > 0 ? importance : 0 };
+  });
+  const perPair = sum(all, (it) => it.importance) / sum(all, (it) => it.whole);
 
-  return {
-    difference: pairs.length === 0 ? null : fsum(sums) / pairs.length,
-    differenceIn,
-    totals,
-    p: pairedTest(sums),
-    scores: new Map([...totals].map(([cluster, total]) => [cluster, total.sum])),
-    interval(level = 0.95) {
-      if (!intervals.has(level))
-        intervals.set(level, bounded(pairedInterval([...totals.values()], { binary, level })));
-      return intervals.get(level) ?? null;
-    },
-  };
+  return all.flatMap(({ matches, weights, whole, importance }, stratum) => {
+    const weight = whole > 0 && all.length > 1 ? importance / whole / perPair : 1;
+    return matches.map((match) => ({ ...match, weight, weights, stratum }));
+  });
 }
 
-/** What is left of a claim on fewer pairs, and whether that bears it out. */
-type Retest = (healthy: WholeMatch[]) => { figures: string; agrees: boolean };
-
-/** Copies, too few clusters, and faults that differ between the arms. */
-function doubtsAbout(
-  arms: readonly Arm[],
-  matches: Match[],
-  retest: Retest,
-  survivesMissing: () => boolean,
-): Pick<Claim, 'obstacle' | 'caveats' | 'unhealthy'> {
-  const pairs = matches.filter(isWhole);
+/** Copies, and too few clusters. */
+function thinnessOf(pairs: WholeMatch[]): { obstacle: string | undefined; caveats: string[] } {
   const distinct = withoutCopies(pairs).length;
   const clusters = new Set(pairs.map(({ cluster }) => cluster)).size;
   const cluster = pairs[0]?.observations[0]?.unit.clusteredBy ?? 'seed';
@@ -115,32 +108,94 @@ function doubtsAbout(
     clusters === 0
       ? 'no pair has every outcome'
       : `a test needs ${FEWEST_CLUSTERS} ${plural}, and this has ${few}`;
-  const obstacle = clusters < FEWEST_CLUSTERS ? thin : undefined;
-
-  const imbalances = imbalancesIn(arms, matches);
-  if (imbalances.length === 0) return { obstacle, caveats };
-
-  const healthy = pairs.filter((pair) => isFreeOf(imbalances, pair));
-  const left = healthy.length > 0 ? retest(healthy) : undefined;
-  const remains = left
-    ? `${counted(withoutCopies(healthy).length, 'pair remains', 'pairs remain')} (${left.figures})`
-    : 'no pair remains';
-  const missing = imbalances.some(({ kind }) => kind === 'missing');
-  const faulty = imbalances.some(({ kind }) => kind !== 'missing');
-
-  caveats.push(`${capitalised(described(imbalances))}; without those episodes, ${remains}.`);
-  const unhealthy = (faulty && !left?.agrees) || (missing && !survivesMissing());
-  return { obstacle, caveats, unhealthy };
+  return { obstacle: clusters < FEWEST_CLUSTERS ? thin : undefined, caveats };
 }
 
-/** The difference if every missing value told against `sign`: as no or yes, or else as a decile. */
-function worstCase(matches: Match[], weights: readonly number[], sign: number): number {
-  const seen = matches.flatMap(({ values }) => values);
-  const tail = isBinary(matches.filter(isWhole)) ? 0 : 0.1;
-  const [lowest = 0, highest = 0] = [quantile(seen, tail), quantile(seen, 1 - tail)];
-  const filled = ({ values }: Match): number[] =>
-    values.map((value, arm) => value ?? (sign * (weights[arm] ?? 0) > 0 ? lowest : highest));
-  return sum(matches, (match) => weighted(filled(match), weights));
+/** The level at which an interval first leaves out 0. */
+function pOfInterval(intervalAt: (level: number) => Interval | null): number {
+  const leavesOut = (p: number): boolean => {
+    const { low = 1, high = 1 } = intervalAt(1 - p) ?? {};
+    return low > 0 || high < 0;
+  };
+  return bisect(leavesOut, 0, 1);
+}
+
+/**
+ * The weighted mean of several weighted sums, as a main effect is of its contrasts. With `constant`,
+ * each stratum is one arm, which is set against that.
+ */
+export function pooled(name: string, strata: readonly Stratum[], constant?: number): Comparison {
+  const terms = termsOf(strata);
+  const pairs = terms
+    .filter(isWhole)
+    .map((term): Pair => ({ ...term, difference: weighted(term, constant ?? 0) }));
+  const totals = totalsOf(pairs, (pair) => pair.difference);
+  const sums = [...totals.values()].map((total) => total.sum);
+
+  const { arms = [], weights = [] } = strata[0] ?? {};
+  const range = spanning(strata.flatMap((it) => it.arms.map(rangeOf)));
+  const isPlain = strata.every((it) => it.weights.every((weight) => Math.abs(weight) === 1));
+  const binary = pairs.length > 0 && isPlain && sum(weights) === 0 && isBinary(pairs, range);
+  const share = isShare(range);
+
+  // One arm without a constant holds differences that were taken elsewhere.
+  const { doubt, caveats, below, above } =
+    arms.length > 1 || constant !== undefined
+      ? boundsOf({ terms, pairs, range, arms: arms.map((arm) => arm.name) })
+      : { doubt: undefined, caveats: [], below: 0, above: 0 };
+
+  function seen(level: number): Interval | null {
+    if (constant === undefined) return pairedInterval([...totals.values()], { binary, level });
+
+    const found = levelInterval(pairs, range, level);
+    return found && { low: found.low - constant, high: found.high - constant };
+  }
+  const possible = range && spanning(strata.map((it) => reachOf(it.weights, range, constant)));
+  const intervals = new Map<number, Interval | null>();
+  function intervalAt(level = 0.95): Interval | null {
+    if (!intervals.has(level)) {
+      const found = doubt?.isUnbounded ? null : seen(level);
+      intervals.set(
+        level,
+        found && within({ low: found.low - below, high: found.high + above }, possible),
+      );
+    }
+    return intervals.get(level) ?? null;
+  }
+
+  // Sign flips take values to lie evenly about a constant, which skewed ones and shares do not.
+  const flipped = pairedTest(sums);
+  const p =
+    flipped !== null && constant !== undefined ? Math.max(flipped, pOfInterval(seen)) : flipped;
+  const meanOf = (total: number): number | null =>
+    pairs.length === 0 ? null : total / sum(pairs, ({ weight }) => weight);
+  const thin = thinnessOf(pairs);
+
+  return {
+    name,
+    pairs,
+    n: withoutCopies(pairs).length,
+    dropped: terms.length - pairs.length,
+    clusters: totals.size,
+    totals,
+    means: arms.map((_, arm) => meanOf(sum(pairs, (it) => it.weight * (it.values[arm] ?? 0)))),
+    difference: meanOf(fsum(sums)),
+    interval: intervalAt,
+    binary,
+    share,
+    format: share ? points : (value) => signed(value),
+    p,
+    scores: new Map(Array.from(totals, ([cluster, total]) => [cluster, total.sum])),
+    obstacle: thin.obstacle,
+    caveats: [...thin.caveats, ...caveats],
+    doubt,
+  };
+}
+
+/** What a weighted sum of values in this range can be. */
+function reachOf(weights: readonly number[], [low, high]: Range, constant = 0): Range {
+  const end = (up: number, down: number): number => sum(weights, (it) => it * (it > 0 ? up : down));
+  return [end(low, high) - constant, end(high, low) - constant];
 }
 
 /**
@@ -152,43 +207,26 @@ export function contrast(
   arms: readonly Arm[],
   weights: readonly number[],
 ): Comparison {
-  const matches = matchesOf(arms);
-  const pairs = matches.filter(isWhole);
-  const binary =
-    pairs.length > 0 &&
-    arms.length > 1 &&
-    isBinary(pairs) &&
-    sum(weights) === 0 &&
-    weights.every((it) => Math.abs(it) === 1);
-  const format: Comparison['format'] = binary ? points : (value) => signed(value);
-  const effect = effectOf(pairs, weights, binary);
-  const sign = Math.sign(effect.difference ?? 0);
-
-  const retest: Retest = (healthy) => {
-    const left = effectOf(healthy, weights, binary);
-    return {
-      figures: `${format(left.difference)}, ${interval(left.interval(), format)}, ${pValue(left.p)}`,
-      agrees: (left.p ?? 1) < ALPHA && Math.sign(left.difference ?? 0) === sign,
-    };
-  };
-
-  return {
-    name,
-    pairs,
-    n: withoutCopies(pairs).length,
-    dropped: matches.length - pairs.length,
-    clusters: effect.scores?.size ?? 0,
-    means: arms.map((_, arm) => mean(pairs, ({ values }) => values[arm]) ?? null),
-    binary,
-    format,
-    ...effect,
-    ...doubtsAbout(arms, matches, retest, () => sign * worstCase(matches, weights, sign) > 0),
-  };
+  return pooled(name, [{ arms, weights }]);
 }
 
 /** `treated` minus `control`. */
 export function compare(name: string, treated: Arm, control: Arm): Comparison {
   return contrast(name, [treated, control], [1, -1]);
+}
+
+/** What was not seen counts against a test with no direction as it does between the arms furthest apart. */
+export function doubtsAcross(arms: readonly Arm[]): Pick<Claim, 'doubt' | 'caveats'> {
+  const meanOf = ({ observations }: Arm): number | undefined =>
+    mean(observations, ({ value }) => (value === null ? null : Number(value)));
+  const [highest, lowest] = [greatest(arms, meanOf), least(arms, meanOf)];
+  if (!highest || !lowest || highest === lowest) return {};
+
+  const { doubt, caveats = [], pairs } = compare('', highest, lowest);
+  return {
+    doubt: doubt?.isUneven ? doubt : undefined,
+    caveats: caveats.slice(thinnessOf(pairs).caveats.length),
+  };
 }
 
 /** A claim from a test of your own, such as an omnibus one. It is given whole matches, without copies. */
@@ -197,42 +235,13 @@ export function testAcross(
   arms: readonly Arm[],
   test: (matches: WholeMatch[]) => number | null,
 ): Claim {
-  const matches = matchesOf(arms);
-  const retest: Retest = (healthy) => {
-    const p = test(withoutCopies(healthy));
-    return { figures: pValue(p), agrees: (p ?? 1) < ALPHA };
-  };
-  const whole = matches.filter(isWhole);
+  const whole = matchesOf(arms).filter(isWhole);
   const p = test(withoutCopies(whole));
-  const mostlyWhole = (): boolean => whole.length >= (1 - MOST_DROPPED) * matches.length;
-  const { obstacle, ...doubts } = doubtsAbout(arms, matches, retest, mostlyWhole);
+  const thin = thinnessOf(whole);
+  const { doubt, caveats = [] } = doubtsAcross(arms);
   // Unlike sign flips, a test over many arms can reach 0.05 with few clusters.
-  return { name, p, obstacle: p === null ? obstacle : undefined, ...doubts };
-}
-
-export interface Level {
-  /** Values, with copies counted once. */
-  n: number;
-  missing: number;
-  mean: number | null;
-  interval: Interval | null;
-  binary: boolean;
-}
-
-/** The mean of one arm, with a 95% interval over its clusters. */
-export function levelOf(observations: readonly Observation[]): Level {
-  const matches = matchesOf([{ name: '', observations }]);
-  const known = matches.filter(isWhole);
-  const totals = [...totalsOf(known, ({ values }) => values[0] ?? 0).values()];
-  const binary = isBinary(known);
-
-  return {
-    n: withoutCopies(known).length,
-    missing: matches.length - known.length,
-    mean: known.length === 0 ? null : fsum(totals, (total) => total.sum) / known.length,
-    interval: binary ? shareInterval(totals) : meanInterval(totals),
-    binary,
-  };
+  const obstacle = p === null ? thin.obstacle : undefined;
+  return { name, p, obstacle, doubt, caveats: [...thin.caveats, ...caveats] };
 }
 
 export const COMPARISON_COLUMNS: Columns = {
@@ -251,9 +260,13 @@ export function comparisonRow(comparison: Comparison, adjusted: number | null): 
 }
 
 /** `+12.5, 95% CI +3.1 to +21.9, 12 pairs`. */
-export function figuresOf(comparison: Comparison, format = comparison.format): string {
+export function figuresOf(
+  comparison: Comparison,
+  format = comparison.format,
+  size = counted(comparison.n, 'pair'),
+): string {
   const { difference, n, clusters } = comparison;
   const range = comparison.interval();
   const spread = range || clusters < 2 ? interval(range, format) : 'the same in every pair';
-  return n === 0 ? '' : `${format(difference)}, ${spread}, ${counted(n, 'pair')}`;
+  return n === 0 ? '' : `${format(difference)}, ${spread}, ${size}`;
 }

@@ -4,8 +4,9 @@ import type { Tally } from '../core/study/unit.js';
 import type { ColumnType, Row, Value } from '../core/values/table.js';
 import { benjaminiHochberg } from '../stats/benjamini-hochberg.js';
 import { FEWEST_CLUSTERS, type Interval } from '../stats/bootstrap.js';
-import type { Comparison, Level } from './compare.js';
+import type { Comparison } from './compare.js';
 import { faultShares } from './health.js';
+import type { Level } from './level.js';
 
 /** What a row of a table is about. */
 export interface Result {

@@ -1,5 +1,6 @@
-import { flatGroup, group, max, sum } from 'd3-array';
+import { flatGroup, group, max, rollup, sum } from 'd3-array';
 import { isSaid } from '../core/calls/kinds.js';
+import { UNNAMED } from '../core/calls/served.js';
 import { askOf } from '../core/calls/tools.js';
 import { ATTEMPTS } from '../core/events/episode-facts.js';
 import { isCut, isRefused } from '../core/replies/ending.js';
@@ -61,11 +62,40 @@ export function healthOf(calls: Row[], toolCalls: Row[] = []): Pick<Unit, 'healt
       toolCalls: called.length,
       toolErrors: sum(called, ({ error }) => Number(error !== null)),
     };
-    return { use: { model, purpose, ...tallyOf(own), ...tools }, last };
+    const tally = tallyOf(own);
+    const versions = own.flatMap(({ served }) =>
+      served && served !== UNNAMED ? String(served) : [],
+    );
+    const asks = new Map([[purpose, { ...tally, last }]]);
+    const health = { ...tally, last, asks, served: new Map([[model, new Set(versions)]]) };
+    return { use: { model, purpose, ...tally, ...tools }, health };
   });
 
-  const uses = found.map(({ use }) => use);
-  return { health: { ...totalOf(uses), last: totalOf(found.map(({ last }) => last)) }, uses };
+  return { health: together(found.map((it) => it.health)), uses: found.map(({ use }) => use) };
+}
+
+/** Of all the replies of these. */
+export function together(healths: readonly Health[]): Health {
+  const summed = (some: readonly Health[]): Health => ({
+    ...totalOf(some),
+    last: totalOf(some.map(({ last }) => last)),
+  });
+  const asks = healths.flatMap((it) => [...(it.asks ?? [])]);
+  const served = healths.flatMap((it) => [...(it.served ?? [])]);
+
+  return {
+    ...summed(healths),
+    asks: rollup(
+      asks,
+      (own) => summed(own.map(([, health]) => health)),
+      ([ask]) => ask,
+    ),
+    served: rollup(
+      served,
+      (own) => new Set(own.flatMap(([, versions]) => [...versions])),
+      ([model]) => model,
+    ),
+  };
 }
 
 /** Of the questions put. Null where there were none. */

@@ -22,12 +22,12 @@ export {
   comparisonRow,
   contrast,
   figuresOf,
-  levelOf,
   testAcross,
 } from './compare.js';
+export { levelOf } from './level.js';
 export { groupCells } from './groups.js';
 export { fill, templateParam } from '../core/study/template.js';
-export { caveatsOf, stated } from './verdicts.js';
+export { caveatsOf, stated, VERDICT_COLUMNS, verdictRow } from './verdicts.js';
 
 export type { Claim, Section, Verdict } from '../core/study/claim.js';
 export type { DataFile } from '../core/items/data-file.js';

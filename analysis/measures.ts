@@ -1,24 +1,38 @@
-import { mean } from 'd3-array';
+import { groups, mean } from 'd3-array';
 import type { Measure } from '../core/study/analysis.js';
+import { SHARE, spanning } from '../core/study/range.js';
 import type { Study } from '../core/study/study.js';
+import type { Health, Unit } from '../core/study/unit.js';
 import type { Row } from '../core/values/table.js';
 
-export type NamedMeasure = Measure & { name: string; label: string };
+export interface NamedMeasure extends Measure {
+  name: string;
+  label: string;
+  /** It is the number of rounds that an episode lasted, which the last round cuts off. */
+  isSurvival?: boolean;
+  /** Why it can carry no claim at all. */
+  obstacle?: string | undefined;
+  /** Of the replies on which it rests, where those are more than the episode's own. */
+  healthOf?(unit: Unit): Health;
+}
 
-export function named(measure: Measure): NamedMeasure {
-  const name = measure.name ?? measure.column;
-  return { ...measure, name, label: measure.label ?? name };
+export function named({ tables }: Study, measure: Measure): NamedMeasure {
+  const { table, column, name = column, label = name } = measure;
+  const isYesOrNo = tables[table]?.columns[column] === 'boolean';
+  return { ...measure, name, label, range: measure.range ?? (isYesOrNo ? SHARE : undefined) };
 }
 
 /** One cell's measures. The first is its headline. */
 export function measuresOf(study: Study, params: unknown): NamedMeasure[] {
-  return study.measures(params).map(named);
+  return study.measures(params).map((it) => named(study, it));
 }
 
 /** The measures that any of the cells has, each once. */
 export function measuresIn(study: Study, cells: Iterable<{ params: unknown }>): NamedMeasure[] {
   const all = [...cells].flatMap(({ params }) => measuresOf(study, params));
-  return [...new Map(all.map((measure) => [measure.name, measure])).values()];
+  return groups(all, ({ name }) => name).flatMap(([, same]) =>
+    same.slice(-1).map((it) => ({ ...it, range: spanning(same.map(({ range }) => range)) })),
+  );
 }
 
 /** The mean of the rows that a measure selects, with true as 1. Null if none has a value. */

@@ -4,7 +4,7 @@ import { clusterOf } from '../core/items/duplicates.js';
 import type { Study } from '../core/study/study.js';
 import type { ResolvedSweep } from '../core/sweep/design.js';
 import { currentLook, roundedP } from '../core/sweep/looks.js';
-import type { Primary } from '../core/sweep/primary.js';
+import { primaryTest, type PrimaryTest } from '../core/sweep/primary.js';
 import type { Look, Stopping, StopPlan } from '../core/sweep/stop.js';
 import { counted } from '../core/values/text.js';
 import { leastEnough } from '../stats/bisect.js';
@@ -13,14 +13,17 @@ import { spendingLevels } from '../stats/group-sequential.js';
 import { MOST_FLIPPED, pairedTest } from '../stats/paired-test.js';
 import { westfallYoung } from '../stats/westfall-young.js';
 import { ALPHA } from './alpha.js';
-import { contrastCount } from './primary.js';
-import { contrastsIn } from './sections/contrasts.js';
+import { allEffects, effectsIn } from './effects.js';
+import { primaryTestCount } from './primary.js';
 import { evidenceOf } from './sections/evidence.js';
 import { readUnits, type AnyData } from './units/read-units.js';
 import { judge } from './verdicts.js';
 
 /** The most that a look may be given so that it can pass at all: enough for 9 clusters. */
 const MOST_RAISED = ALPHA / 10;
+
+/** The levels are worked out for large samples. Small ones pass them more often, which this leaves room for. */
+const SPENT = 0.9 * ALPHA;
 
 /** What decides how small the primary test's p can be. */
 export interface LookedAt {
@@ -50,24 +53,20 @@ export function levelsOf(at: number[], { items, contrasts }: LookedAt): number[]
       const isRaised = least <= MOST_RAISED && look < at.length - 1;
       return { fraction: seeds / (at.at(-1) ?? seeds), least: isRaised ? least : 0 };
     }),
-    ALPHA,
+    SPENT,
   );
   return (leasts[0] ?? 1) <= (levels[0] ?? 0) ? levels : null;
 }
 
 /** The looks of a sweep file with their levels. Throws an InputError. */
-export function planLooks({
-  study,
-  cells,
-  items,
-  primary,
-  looks,
-}: ResolvedSweep): StopPlan | undefined {
+export function planLooks(sweep: ResolvedSweep): StopPlan | undefined {
+  const { study, items, looks } = sweep;
+  const primary = primaryTest(sweep.primary, sweep.edition);
   if (!looks || !primary) return undefined;
 
   const lookedAt = {
     items: new Set(items.map((item) => clusterOf(study, item))).size,
-    contrasts: contrastCount(cells, primary.axis),
+    contrasts: primaryTestCount(sweep, primary),
   };
   const levels = levelsOf(looks, lookedAt);
   if (levels) return { at: looks, levels };
@@ -92,14 +91,14 @@ export function planLooks({
 export async function decideLook(
   study: Study,
   data: AnyData,
-  { primary, stop }: { primary: Primary; stop: Stopping },
+  { primary, stop }: { primary: PrimaryTest; stop: Stopping },
 ): Promise<Look> {
   const { index, seeds, level } = currentLook(stop);
   const evidence = evidenceOf(study, data, (await readUnits(study, data)).units, { primary });
   const measures = evidence.measures.filter(({ name }) => name === primary.measure);
-  const claims = contrastsIn({ ...evidence, measures })
-    .map(({ comparison }) => comparison)
-    .filter((claim) => claim.primary);
+  const claims = allEffects(effectsIn({ ...evidence, measures }))
+    .filter(({ isPrimary }) => isPrimary)
+    .map(({ comparison }) => comparison);
 
   const verdicts = [...judge(claims).values()];
   const p = verdicts.some(({ adjusted }) => adjusted === null)

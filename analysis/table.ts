@@ -1,9 +1,18 @@
 import { sort } from 'd3-array';
 import type { Draft, VerdictOf } from '../core/study/claim.js';
-import type { ColumnType, Value } from '../core/values/table.js';
-import type { AnalysisTable } from '../core/views/analysis.js';
+import type { ColumnType, Row, Value } from '../core/values/table.js';
+import { P_VALUE, type AnalysisTable } from '../core/views/analysis.js';
 import type { Field, Fields, Read, Result } from './fields.js';
-import { statedInBrief, type Brevity, type Wording } from './verdicts.js';
+import {
+  statedInBrief,
+  VERDICT_COLUMNS,
+  verdictRow,
+  type Brevity,
+  type Wording,
+} from './verdicts.js';
+
+const UNTESTED =
+  'its p is not corrected for the report’s other tests; to settle it, test it in a sweep of its own';
 
 export interface Layout<T> extends Pick<AnalysisTable, 'name' | 'title' | 'caption' | 'headers'> {
   /** The columns, in their order. */
@@ -16,6 +25,8 @@ export interface Layout<T> extends Pick<AnalysisTable, 'name' | 'title' | 'capti
   sortBy?: (result: T) => Value;
   /** The sentence on a result's claim, if it is to have one. */
   wording?: (result: T, verdictOf: VerdictOf) => Wording | undefined;
+  /** Why a row that has a p and no claim is withheld. */
+  untested?: string;
   /** Without it, no sentence is left out. */
   brevity?: Omit<Brevity, 'table'>;
 }
@@ -25,12 +36,39 @@ function columnOf<T extends Result>(name: string, field: Field<T>): [ColumnType,
   return typeof field === 'function' ? ['number', field] : field;
 }
 
+/** For every table of tests. One with a `verdict` in a paper's own words keeps that. */
+function verdictFields<T extends Result>(
+  results: T[],
+  fields: Fields<T>,
+  untested = UNTESTED,
+): Fields<T> {
+  const tests = Object.entries(fields).flatMap(([name, field]) =>
+    P_VALUE.test(name) && name !== 'p_adjusted' ? [columnOf(name, field)[1]] : [],
+  );
+  if (!results.some(({ claim }) => claim) && !['p', 'p_blocked'].some((it) => it in fields))
+    return {};
+
+  function rowOf(result: T, verdictOf: VerdictOf): Row {
+    if (result.claim) return verdictRow(verdictOf(result.claim));
+
+    const isTested = tests.some((read) => typeof read(result, verdictOf) === 'number');
+    return isTested ? { verdict: 'withheld', reason: untested } : {};
+  }
+  const missing = Object.keys(VERDICT_COLUMNS).filter((name) => !(name in fields));
+  return Object.fromEntries(
+    missing.map((name) => [name, ['text', (it, of) => rowOf(it, of)[name]]]),
+  );
+}
+
 /** A table with a row for each result, the claims of those results, and the findings on them. */
 export function tableSection<T extends Result>(results: T[], layout: Layout<NoInfer<T>>): Draft {
   const { name, title, caption, fields, warnings = [], main, isMain, sortBy, wording } = layout;
   const brevity = { about: title, most: Infinity, table: name, ...layout.brevity };
   const sorted = sortBy ? sort(results, sortBy) : results;
-  const columns = Object.entries(fields).map(([key, it]) => [key, ...columnOf(key, it)] as const);
+  const verdicts = verdictFields(results, fields, layout.untested);
+  const columns = Object.entries({ ...fields, ...verdicts }).map(
+    ([key, it]) => [key, ...columnOf(key, it)] as const,
+  );
   const estimates = Object.keys(fields).filter((key) => typeof fields[`${key}_low`] === 'function');
   const intervals = Object.fromEntries(estimates.map((key) => [`${key}_interval`, '95% CI']));
 
@@ -44,7 +82,10 @@ export function tableSection<T extends Result>(results: T[], layout: Layout<NoIn
       Object.fromEntries(columns.map(([key, , read]) => [key, read(it, verdictOf) ?? null])),
     ),
     headers: { ...intervals, ...layout.headers },
-    main: main?.flatMap((it) => (estimates.includes(it) ? [it, `${it}_low`, `${it}_high`] : it)),
+    main: main && [
+      ...main.flatMap((it) => (estimates.includes(it) ? [it, `${it}_low`, `${it}_high`] : it)),
+      'verdict',
+    ],
     mainRows: isMain && sorted.flatMap((it, at) => (isMain(it) ? at : [])),
   });
 

@@ -1,33 +1,61 @@
 import type { Claim, Verdict, VerdictOf } from '../core/study/claim.js';
-import type { Stopping } from '../core/sweep/stop.js';
+import type { Columns, Row } from '../core/values/table.js';
 import { counted } from '../core/values/text.js';
-import { westfallYoung } from '../stats/westfall-young.js';
-import { allowingFor } from './after-looks.js';
+import { westfallYoung, type Test } from '../stats/westfall-young.js';
+import { allowingFor, priceOfLooks, type Looks } from './after-looks.js';
 import { ALPHA } from './alpha.js';
 import { clauses, listed, present, pValue } from './wording.js';
 
+const LEAD = 'a primary test showed no effect, and so used up the report’s 5%';
+
 /**
  * Judges all that one report could claim. The primary claims are corrected only for each other.
- * They use up the report's 5%, and pass it on to the others only if one of them holds.
- * In a sweep that `stop` ended, every claim must also pass the look that ended it.
+ * They use up the report's 5%, and pass it on to the others only if all of them hold.
+ * A claim must also survive the correction when what was not seen counts against it.
  */
-export function judge(claims: readonly Claim[], stop?: Stopping): Map<Claim, Verdict> {
-  const judged = (family: readonly Claim[]): Verdict[] =>
-    westfallYoung(family).map((corrected, at) => {
-      const adjusted = allowingFor(stop, corrected);
-      const claim = family[at] ?? { name: '', p: null };
-      const holds = adjusted !== null && adjusted < ALPHA && !claim.obstacle && !claim.unhealthy;
-      return { claim, adjusted, holds, lead: false };
+export function judge(claims: readonly Claim[], looks: Looks = {}): Map<Claim, Verdict> {
+  const { stop, unplanned = 0 } = looks;
+  const corrected = (tests: readonly Test[]): (number | null)[] =>
+    westfallYoung(tests).map((p) => {
+      const planned = allowingFor(stop, p);
+      return planned && Math.min(1, planned * priceOfLooks(unplanned));
     });
 
-  const all = [...new Set(claims)];
-  const confirmatory = judged(all.filter(({ primary }) => primary));
-  const spent =
-    confirmatory.some(({ claim }) => claim.p !== null && !claim.obstacle) &&
-    !confirmatory.some(({ holds }) => holds);
-  const others = judged(all).map((verdict) => ({ ...verdict, lead: spent && verdict.holds }));
+  function judged(family: readonly Claim[], isSpent: boolean): Verdict[] {
+    const plain = corrected(family);
+    const isDoubted = family.some(({ doubt }, at) => doubt && (plain[at] ?? 1) < ALPHA);
+    const atWorst = isDoubted ? corrected(family.map((it) => it.doubt ?? it)) : plain;
 
-  return new Map([...others, ...confirmatory].map((verdict) => [verdict.claim, verdict]));
+    return family.map((claim, at): Verdict => {
+      const adjusted = plain[at] ?? null;
+      const { obstacle, doubt } = claim;
+      const as = (verdict: Verdict['verdict'], reason: string | null = null): Verdict => {
+        const holds = verdict === 'effect';
+        return { claim, adjusted, verdict, reason, holds, lead: reason === LEAD };
+      };
+
+      if (obstacle) return as('withheld', obstacle);
+      if (doubt?.isUnbounded) return as('withheld', doubt.reason);
+      if (adjusted === null) return as('withheld', 'the data allow no test');
+      if (adjusted >= ALPHA) return as('unclear');
+      if (doubt && (atWorst[at] ?? 1) >= ALPHA) return as('withheld', doubt.reason);
+      return isSpent ? as('unclear', LEAD) : as('effect');
+    });
+  }
+
+  const all = [...new Set(claims)];
+  const first = judged(
+    all.filter(({ primary }) => primary),
+    false,
+  );
+  const isSpent = first.some(({ claim, holds }) => claim.p !== null && !claim.obstacle && !holds);
+  return new Map([...judged(all, isSpent), ...first].map((verdict) => [verdict.claim, verdict]));
+}
+
+export const VERDICT_COLUMNS: Columns = { verdict: 'text', reason: 'text' };
+
+export function verdictRow({ verdict, reason }: Verdict): Row {
+  return { verdict, reason };
 }
 
 export interface Wording {
@@ -51,27 +79,24 @@ export interface Brevity {
   mostWithheld?: number;
 }
 
-/** The one way to put a claim into words. `found` is never said unless it holds. */
+/** The one way to put a claim into words. Of one that is withheld, no direction or figure is given. */
 export function stated(
-  verdict: Verdict,
+  { claim, adjusted, verdict, reason, holds, lead }: Verdict,
   { found, notFound, figures = '', confound, remark }: Wording,
 ): string {
-  const { claim, adjusted, holds, lead } = verdict;
-  const { name, obstacle, unhealthy, caveats = [] } = claim;
-  const inBrackets = (...parts: string[]): string =>
-    parts.some(Boolean) ? ` (${clauses(...parts)})` : '';
-
-  function opening(): string {
-    if (obstacle) return `No claim is made about ${name}${inBrackets(figures)}: ${obstacle}.`;
-    if (unhealthy) return `No claim is made about ${name}.`;
-
-    const test = adjusted === null ? pValue(null) : `adjusted ${pValue(adjusted)}`;
-    const reserve = lead
-      ? ' This is a lead to test, not a finding, as the primary test showed no effect.'
-      : '';
-    return `${holds ? found : notFound}${inBrackets(figures, test)}${confound ? `; ${confound}` : ''}.${reserve}`;
+  const { name, caveats = [] } = claim;
+  if (verdict === 'withheld') {
+    const others = claim.doubt?.reason === reason ? [] : caveats;
+    return present(`No claim is made about ${name}: ${reason}.`, ...others).join(' ');
   }
-  return present(opening(), ...caveats, remark).join(' ');
+
+  const numbers = clauses(figures, `adjusted ${pValue(adjusted)}`);
+  return present(
+    `${holds || lead ? found : notFound} (${numbers})${confound ? `; ${confound}` : ''}.`,
+    lead && `This is a lead to test, not a finding, as ${reason}.`,
+    ...caveats,
+    remark,
+  ).join(' ');
 }
 
 /** The caveats of some claims, as warnings for the table or figure that shows them. */
@@ -96,9 +121,11 @@ export function statedInBrief<T extends { claim?: Claim | undefined }>(
     return it.claim && wording ? { verdict: verdictOf(it.claim), wording } : [];
   });
   const clearest = family.toSorted((a, b) => (a.verdict.adjusted ?? 1) - (b.verdict.adjusted ?? 1));
-  const holding = clearest.filter(({ verdict }) => verdict.holds);
+  const holding = clearest.filter(({ verdict }) => verdict.holds || verdict.lead);
   const untested = family.filter(({ verdict }) => verdict.claim.obstacle);
-  const withheld = clearest.filter(({ verdict: { claim } }) => claim.unhealthy && !claim.obstacle);
+  const withheld = clearest.filter(
+    ({ verdict }) => verdict.verdict === 'withheld' && !verdict.claim.obstacle,
+  );
   const told = [...holding.slice(0, most), ...withheld.slice(0, mostWithheld)];
   if (family.length <= most || told.length === family.length)
     return family.map((it) => stated(it.verdict, it.wording));
@@ -108,7 +135,7 @@ export function statedInBrief<T extends { claim?: Claim | undefined }>(
 
   const outcomes = present(
     `${holding.length > 0 ? counted(holding.length, 'survives', 'survive') : 'none survives'} the correction`,
-    withheld.length > 0 && `${counted(withheld.length, 'rests', 'rest')} on unhealthy data`,
+    withheld.length > 0 && `${counted(withheld.length, 'is', 'are')} withheld`,
     untested.length > 0 && `${untested.length} had too few data`,
   );
   return [

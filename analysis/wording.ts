@@ -92,8 +92,11 @@ export function warningsOn(subject: string, ...texts: Perhaps[]): string[] {
 }
 
 /** `a`, `a and b`, `a, b and c`. */
-export function listed(names: readonly string[]): string {
-  return new Intl.ListFormat('en-GB').format(names);
+export function listed(
+  names: readonly string[],
+  type: Intl.ListFormatType = 'conjunction',
+): string {
+  return new Intl.ListFormat('en-GB', { type }).format(names);
 }
 
 /** Users often call a measure `mean_guess`, which needs no second "mean". */

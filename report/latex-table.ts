@@ -1,7 +1,8 @@
 import { cumsum, range } from 'd3-array';
 import { counted } from '../core/values/text.js';
 import type { AnalysisTable } from '../core/views/analysis.js';
-import { condensed } from './caveats.js';
+import type { Report } from '../core/views/report.js';
+import { baselineNote, condensed } from './caveats.js';
 import { MISSING, MISSING_MEANS, type FormattedColumn } from './format-columns.js';
 import {
   headerLines,
@@ -23,7 +24,8 @@ const MOST_ROWS = 24;
 const MOST_WARNINGS = { count: 4, characters: 700 };
 
 /** A booktabs table to \input, as wide as a plain article's line, with its warnings and `notes` in the caption. */
-export function latexTable(whole: AnalysisTable, notes: string[] = []): string {
+export function latexTable(given: AnalysisTable, notes: string[] = []): string {
+  const whole = withReasonsAsWarnings(given);
   const { rows, mainRows = [] } = whole;
   const shortened = rows.length > MOST_ROWS && mainRows.length > 0 && mainRows.length < rows.length;
   const table = shortened
@@ -81,6 +83,23 @@ ${body}\bottomrule
   return `% Needs \\usepackage{booktabs${long ? ',longtable' : ''}}\n${set.join('\n')}`;
 }
 
+/** A reason is too long for a column. */
+function withReasonsAsWarnings(table: AnalysisTable): AnalysisTable {
+  if (!('verdict' in table.columns)) return table;
+
+  const { reason: _, ...columns } = table.columns;
+  const reasons = table.rows.flatMap(({ verdict, reason }) =>
+    reason ? `A verdict is ${verdict}, as ${reason}.` : [],
+  );
+  return { ...table, columns, warnings: [...new Set(reasons), ...table.warnings] };
+}
+
+/** One of a report's tables, with all that the report says of its data, since it may be shown alone. */
+export function latexOf(report: Report, table: AnalysisTable): string {
+  const warnings = [...report.warnings, ...table.warnings];
+  return latexTable({ ...table, warnings }, [baselineNote(report) ?? []].flat());
+}
+
 function warningsOf(table: AnalysisTable): string[] {
   const warnings = condensed(table.warnings).map((warning) => `Warning: ${warning}`);
   const fitting = cumsum(warnings, ({ length }) => length).filter(
@@ -122,7 +141,7 @@ function linesOf(columns: FormattedColumn[], { headings }: Layout): string[] {
   return range(columns[0]?.cells.length ?? 0).flatMap((row) => {
     const values = columns.map(({ numeric, cells }) => {
       const text = cells[row] ?? MISSING;
-      return numeric && /^\[?(-?[\d.,]+(e-\d+)?( |\]?$)){1,2}$/.test(text)
+      return numeric && /^[[<]?(-?[\d.,]+( |\]?$)){1,2}$/.test(text)
         ? latexNumbers(text)
         : latexText(text);
     });
@@ -141,5 +160,5 @@ function linesOf(columns: FormattedColumn[], { headings }: Layout): string[] {
 }
 
 function latexNumbers(text: string): string {
-  return `$${text.replace(/,(?! )/g, '{,}').replace(/e(-\d+)/g, '{\\times}10^{$1}')}$`;
+  return `$${text.replace(/,(?! )/g, '{,}')}$`;
 }

@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { totalsOf } from '../core/calls/spend.js';
 import { looksText, roundedP, stopText } from '../core/sweep/looks.js';
+import { primaryText } from '../core/sweep/primary.js';
 import type { Look } from '../core/sweep/stop.js';
 import { isRecord } from '../core/values/is-record.js';
 import { counted } from '../core/values/text.js';
@@ -17,11 +18,12 @@ const LONG_VALUE = 160;
 
 const STOPPING = html`<p>
   The looks share a two-sided 5% by Lan and DeMets’s O’Brien–Fleming spending over the planned
-  seeds, with no early look held to a level below the least p of its sign flips. The sweep ends at
-  the first look that every primary contrast passes on healthy data, and never for futility. The p
-  of each look taken, above, is the largest among those contrasts, before allowing for the looks. A
-  primary contrast’s p, and every adjusted p, is stagewise if it passes the last look taken, and a
-  repeated p if not. A primary contrast’s interval is the repeated confidence interval at that look.
+  seeds, at the levels above, with no early look held to a level below the least p of its sign
+  flips. The sweep ends at the first look that every primary test passes with the verdict effect,
+  and never for futility. The p of each look taken, above, is the largest among those tests, before
+  allowing for the looks. A primary test’s p, and every adjusted p, is stagewise if it passes the
+  last look taken, and a repeated p if not. A primary test’s interval is the repeated confidence
+  interval at that look.
 </p>`;
 
 /** What a paper's methods section needs. */
@@ -63,7 +65,7 @@ function lookText({ seeds, p, decision }: Look): string {
 }
 
 function historyOf(
-  { sweep, dates, primary, stop, reuse, files, additions }: History,
+  { sweep, dates, primary, stop, foreseen, reuse, files, additions }: History,
   joined: boolean,
 ): Definition[] {
   const minute = (time: string): string => time.slice(0, 16).replace('T', ' ');
@@ -77,7 +79,7 @@ function historyOf(
   });
   const named =
     primary &&
-    `the effect of ${primary.axis} on ${primary.measure}, stored before this sweep’s first call`;
+    `${primaryText(primary)}, stored before this sweep’s first call${foreseen.length > 0 ? `, but after some of its results were in ${foreseen.map((it) => it.sweep).join(', ')}` : ''}`;
 
   const entries = {
     Run: dates ? `${minute(dates.first)} to ${minute(dates.last)} UTC` : 'not yet',
@@ -91,7 +93,7 @@ function historyOf(
       reuse.length > 0 ? `from ${reuse.join(', ')}, whose results may have been known already` : '',
     'Added after a first run':
       added.length > 0
-        ? `${added.join('; ')}. If earlier results led to this, the p-values are too small. “murmur report ${sweep} --extensions 0” reports the sweep as it was first run.`
+        ? `${added.join('; ')}. “murmur report ${sweep} --extensions 0” reports the sweep as it was first run.`
         : '',
   };
   return Object.entries(entries)
@@ -106,7 +108,8 @@ function statistics(tests: number): Html {
       seed. The findings are corrected together for the ${counted(tests, 'test')} that could have
       led to one, at a family-wise level of 5%: by Westfall and Young’s step-down over joint sign
       flips of the clusters, and by Holm’s bound for tests of another kind. A primary test is
-      corrected only for its own contrasts. Intervals are not corrected.
+      corrected only for its own rows. Intervals are not corrected. An effect is withheld unless it
+      also survives with the episodes and replies that one arm lost in excess counted against it.
     </p>`;
 }
 

@@ -10,6 +10,9 @@ import { stylesheet } from './stylesheet.js';
 /** The page holds no script and loads nothing; this has the browser see to it as well. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 
+/** Any more findings than these and the answer are folded away. */
+const MOST_FURTHER = 5;
+
 export type DrawnFigure = Figure & { svg: string };
 
 interface Result extends Pick<Figure, 'title' | 'caption' | 'warnings'> {
@@ -22,9 +25,11 @@ interface Result extends Pick<Figure, 'title' | 'caption' | 'warnings'> {
 /** The whole report as one page that needs no other file. */
 export function page(report: Report, drawn: DrawnFigure[]): string {
   const figures = drawn.map(figureResult);
+  const others = figures.slice(1);
   const tables = report.tables.map(tableResult);
   const { episodes, cells, seeds, items } = report.methods;
   const note = baselineNote(report);
+  const warnings = condensed(report.warnings);
   const size = [
     `${counted(episodes.analysed, 'episode')} analysed`,
     counted(cells, 'cell'),
@@ -46,17 +51,19 @@ export function page(report: Report, drawn: DrawnFigure[]): string {
           <header>
             <p class="study">${report.study.title}</p>
             <h1>${report.sweep}</h1>
-            <p class="note">${size.filter(Boolean).join(' · ')}</p>
+            <p class="note">
+              ${size.filter(Boolean).join(' · ')}${warnings.length > 0 && html` · <a class="alert" href="#warnings">${counted(warnings.length, 'warning')}</a>`}
+            </p>
             ${note && html`<p class="baseline">${note}</p>`}
           </header>
-          ${section('Findings', findings(report, [...figures, ...tables]))}
-          ${figures.length > 0 && section('Figures', html`${figures.map(result)}`)}
+          ${section('Findings', findings(report, figures[0], [...figures, ...tables]))}
+          ${others.length > 0 && section('Figures', html`${others.map(result)}`)}
           ${tables.length > 0 && section('Tables', html`${tables.map(result)}`)}
           ${section('Methods', methodsSection(report))}
         </main>
         <nav aria-label="Contents">
           <a href="#findings">Findings</a>
-          ${contents('Figures', figures)} ${contents('Tables', tables)}
+          ${contents('Figures', others)} ${contents('Tables', tables)}
           <a href="#methods">Methods</a>
         </nav>
       </body>
@@ -81,19 +88,32 @@ function contents(title: string, results: Result[]): Html | false {
   );
 }
 
-function findings(report: Report, results: Result[]): Html {
+/** The answer and its figure, a handful of further findings, and what a reader has to know of them. */
+function findings(report: Report, figure: Result | undefined, results: Result[]): Html {
   const links = results
     .filter(({ warnings }) => warnings.length > 0)
     .map(({ id, label }, index) => html`${index > 0 && ', '}<a href="#${id}">${label}</a>`);
   const { sensitivity } = report;
+  const [answer, ...further] = report.findings;
+  const folded = further.slice(MOST_FURTHER);
+  const listOf = (some: string[]): Html =>
+    html`<ul class="findings">
+      ${some.map((finding) => html`<li>${finding}</li>`)}
+    </ul>`;
   const pointer = links.length > 0 ? [html`Read these with the warnings beside ${links}.`] : [];
 
   return html`
-    ${warningBox(condensed(report.warnings))}
-    ${report.findings.length === 0 && html`<p class="empty">No episode with an outcome has finished yet.</p>`}
-    <ul class="findings">
-      ${report.findings.map((finding) => html`<li>${finding}</li>`)}
-    </ul>
+    ${answer === undefined ? html`<p class="empty">No episode with an outcome has finished yet.</p>` : html`<p class="answer">${answer}</p>`}
+    ${figure && result(figure)}
+    <div id="warnings">${warningBox(condensed(report.warnings))}</div>
+    ${further.length > 0 && listOf(further.slice(0, MOST_FURTHER))}
+    ${
+      folded.length > 0 &&
+      html`<details>
+        <summary>${counted(folded.length, 'more finding')}</summary>
+        ${listOf(folded)}
+      </details>`
+    }
     ${sensitivity.length > 0 && html`<p><strong>What it could have found.</strong> ${sensitivity.join(' ')}</p>`}
     ${warningBox(pointer)}
   `;

@@ -102,6 +102,19 @@ export const stylesheet = html`<style>
     color: var(--muted);
     font-size: 0.875rem;
   }
+  #findings h2 {
+    margin-top: 1.25rem;
+  }
+  #findings figure {
+    margin: 1.25rem 0 1.5rem;
+  }
+  .answer {
+    font-size: 1.15rem;
+  }
+  .alert {
+    color: #9a4a00;
+    font-weight: 600;
+  }
   .findings {
     padding-left: 1.2rem;
   }

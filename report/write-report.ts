@@ -8,7 +8,7 @@ import { codeOf, InputError, messageOf } from '../core/input/errors.js';
 import type { AnalysisTable } from '../core/views/analysis.js';
 import { reportSchema, type Report } from '../core/views/report.js';
 import { baselineNote } from './caveats.js';
-import { latexTable } from './latex-table.js';
+import { latexOf } from './latex-table.js';
 import { page, type DrawnFigure } from './page.js';
 import { renderFigure } from './render-figure.js';
 
@@ -64,7 +64,7 @@ async function filesOf(report: Report): Promise<Map<string, string>> {
   }
   for (const table of report.tables) {
     add(`tables/${table.name}.csv`, await csvOf(table));
-    add(`tables/${table.name}.tex`, latexTable(table, note ? [note] : []));
+    add(`tables/${table.name}.tex`, latexOf(report, table));
   }
   return files.set('report.html', page(report, figures));
 }

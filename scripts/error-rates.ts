@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { percent } from '../analysis/wording.js';
-import { highestRate, rateOf, type Design } from './error-rates/design.js';
+import { highestRate, ratesOf, type Design, type Rates } from './error-rates/design.js';
 
 const { values, positionals: names } = parseArgs({
   allowPositionals: true,
@@ -26,11 +26,33 @@ if (!Number.isInteger(reports) || reports < 1 || designs.length === 0) {
   process.exit(2);
 }
 
-console.log(`| Design | Of ${reports} reports with no effect, state one | Real effect | Find it |`);
-console.log('| --- | --- | --- | --- |');
+const LEAST_COVERAGE = 0.93;
+const MOST_POWER_LOST = 0.1;
+const RETRIED = 5;
+
+console.log(
+  `| Design | Of ${reports} reports with no effect, state one | Intervals cover | Real effect | Find it |`,
+);
+console.log('| --- | --- | --- | --- | --- |');
+const powers = new Map<string, number>();
 for (const design of designs) {
-  const wrong = await rateOf(design, false, reports);
-  const power = await rateOf(design, true, reports);
-  console.log(`| ${design.name} | ${percent(wrong)} | ${design.effect} | ${percent(power)} |`);
-  if (wrong > highestRate(reports)) process.exitCode = 1;
+  const isMiss = ({ stating, covering }: Rates, runs: number): boolean =>
+    stating > highestRate(runs) || (covering ?? 1) < LEAST_COVERAGE;
+  const none = await ratesOf(design, false, reports);
+  // Among so many designs, some miss by chance. Those are judged on more reports, with new seeds.
+  const again = isMiss(none, reports)
+    ? await ratesOf(design, false, RETRIED * reports, reports + 1)
+    : undefined;
+  const { stating: power } = await ratesOf(design, true, reports);
+  powers.set(design.name, power);
+
+  const rate = (key: keyof Rates): string =>
+    none[key] === null
+      ? 'none given'
+      : percent(none[key]) + (again ? ` (${percent(again[key])})` : '');
+  const isWeak = power < (powers.get(design.clean ?? '') ?? 0) - MOST_POWER_LOST;
+  const misses = isWeak || (again && isMiss(again, RETRIED * reports));
+  const cells = [design.name, rate('stating'), rate('covering'), design.effect, percent(power)];
+  console.log(`| ${cells.join(' | ')} |${misses ? ' misses a goal' : ''}`);
+  if (misses) process.exitCode = 1;
 }

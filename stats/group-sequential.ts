@@ -88,13 +88,18 @@ function chanceOfAnyCrossing(looks: readonly { fraction: number; z: number }[]):
 }
 
 /**
- * A p at the look `taken`, made to allow for all the looks. It is below the plan's α only if it
+ * A p at the look `taken`, made to allow for all the looks. It is below `alpha` only if it
  * crosses there, and it is valid whatever made the experiment end at that look.
  *
  * If it crosses, it is the stagewise p: the chance of crossing earlier, or of as large a z here. If
  * not, it is the repeated p: the α of a boundary of this shape that it would just touch.
  */
-export function sequentialP(p: number, boundaries: readonly Boundary[], taken: number): number {
+export function sequentialP(
+  p: number,
+  boundaries: readonly Boundary[],
+  taken: number,
+  alpha: number,
+): number {
   const looks = boundaries.map(({ fraction, level }) => ({ fraction, z: zOf(level) }));
   const here = boundaries[taken];
   if (!here) throw new Error(`the plan has no look ${taken + 1}`);
@@ -103,5 +108,7 @@ export function sequentialP(p: number, boundaries: readonly Boundary[], taken: n
     p <= here.level
       ? [...looks.slice(0, taken), { fraction: here.fraction, z: zOf(p) }]
       : looks.map(({ fraction, z }) => ({ fraction, z: (z * zOf(p)) / zOf(here.level) }));
-  return Math.min(1, Math.max(p, chanceOfAnyCrossing(touched)));
+  // A plan may keep some of α in reserve.
+  const stretch = alpha / chanceOfAnyCrossing(looks);
+  return Math.min(1, Math.max(p, stretch * chanceOfAnyCrossing(touched)));
 }

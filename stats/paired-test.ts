@@ -1,9 +1,10 @@
 import { mean, quickselect, sum } from 'd3-array';
 import { FEWEST_CLUSTERS, type Interval } from './bootstrap.js';
 import { tTail } from './distributions.js';
-import { clusteredMean, tInterval, type Total } from './mean-interval.js';
+import { clusteredMean, paddedIfTied, tInterval, type Total } from './mean-interval.js';
 import { signFlip } from './sign-flip.js';
 import { flippedTotals } from './sign-patterns.js';
+import { tied } from './ties.js';
 
 /** With more clusters that differ, t's distribution is as good as the flips', and has no floor. */
 export const MOST_FLIPPED = 300;
@@ -34,10 +35,14 @@ export function pairedInterval(
   const n = totals.length;
   if (n < 2) return null;
   if (binary) {
-    // Where the pairs of a cluster change together, so must those that are added.
-    const size = Math.sqrt(mean(totals, (it) => (it.sum === 0 ? null : it.sum ** 2)) ?? 1);
+    // Where the pairs of a cluster change together, or might for all that is seen, so do those added.
+    const changes = mean(totals, (it) => (it.sum === 0 ? null : it.sum ** 2));
+    const size = changes ? Math.sqrt(changes) : sum(totals, (it) => it.count) / n;
     return tInterval([...totals, ...[size, -size].map((sum) => ({ sum, count: size }))], level);
   }
+
+  const padded = paddedIfTied(totals);
+  if (padded) return tInterval(padded, level);
 
   const student = tInterval(totals, level);
   if (!student || n < FEWEST_CLUSTERS || n > MOST_FLIPPED) return student;
@@ -48,7 +53,7 @@ export function pairedInterval(
   let found = 0;
   counts.forEach((count, way) => {
     if (count > 0) means[found++] = (sums[way] ?? 0) / count;
-    if (count < all) means[found++] = (whole - (sums[way] ?? 0)) / (all - count);
+    if (!tied(count, all)) means[found++] = (whole - (sums[way] ?? 0)) / (all - count);
   });
 
   const beyond = Math.floor(((found + 1) * (1 - level)) / 2) - 1;

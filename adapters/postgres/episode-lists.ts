@@ -101,3 +101,17 @@ export function tallyCells(
     params,
   );
 }
+
+/** By cell, the episodes of these seeds that failed or were given up. */
+export async function failedByCell(
+  sql: Sql,
+  sweep: number,
+  seeds: number[],
+): Promise<Map<string, number>> {
+  const rows = await sql.query<{ cell: string; failed: number }>(
+    `select cell, count(*) as failed from murmur.episodes
+     where sweep = $1 and status in ('failed', 'abandoned') and seed = any($2) group by cell`,
+    [sweep, seeds],
+  );
+  return new Map(rows.map(({ cell, failed }) => [cell, failed]));
+}

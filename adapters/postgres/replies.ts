@@ -39,19 +39,38 @@ export async function findReplies(
   return rows.map(decoded);
 }
 
+/** Those of the sweeps that have a reply to one of these requests, or have played one of these episodes. */
+export async function sweepsHolding(
+  sql: Sql,
+  sweeps: number[],
+  hashes: string[],
+  episodes: string[],
+): Promise<number[]> {
+  const rows = await sql.query<{ sweep: number }>(
+    `select sweep from murmur.replies where sweep = any($1) and hash = any($2)
+     union
+     select sweep from murmur.episodes where sweep = any($1) and episode = any($3) and round > 0`,
+    [sweeps, hashes, episodes],
+  );
+  return rows.map(({ sweep }) => sweep);
+}
+
 /**
  * Stores the replies that are the first for their hash and adds the models' to the spend. Returns their
- * hashes, and the totals that changed. Rows go in by hash, so two writers cannot deadlock. The
+ * hashes, and the totals that changed, of which some may be the first of their model and `served`. Rows go in by hash, so two writers cannot deadlock. The
  * sweep cannot be removed meanwhile, which would leave these rows behind.
  */
 export async function insertReplies(
   sql: Sql,
   sweep: number,
   replies: StoredReply[],
-): Promise<{ stored: string[]; usage: Usage[] }> {
+): Promise<{ stored: string[]; usage: (Usage & { first: boolean })[] }> {
   const records = replies.map((stored) => ({ ...stored, reply: JSON.stringify(stored.reply) }));
 
-  const [row] = await sql.query<{ stored: string[] | null; usage: Usage[] | null }>(
+  const [row] = await sql.query<{
+    stored: string[] | null;
+    usage: (Usage & { first: boolean })[] | null;
+  }>(
     `with stored as (
        insert into murmur.replies (sweep, ${COLUMNS})
        select $1, * from jsonb_to_recordset($2::text::jsonb) as r(hash text collate "C", model text,
@@ -74,7 +93,8 @@ export async function insertReplies(
          unmetered = s.unmetered + excluded.unmetered,
          input_tokens = s.input_tokens + excluded.input_tokens,
          output_tokens = s.output_tokens + excluded.output_tokens
-       returning model, served, calls, reused, unmetered, input_tokens, output_tokens)
+       returning model, served, calls, reused, unmetered, input_tokens, output_tokens,
+         xmax = 0 as first)
      select (select json_agg(hash) from stored) as stored, (select json_agg(usage) from usage) as usage`,
     [sweep, JSON.stringify(records)],
   );

@@ -25,6 +25,8 @@ export interface LineOptions extends ChartOptions {
   marks?: { x: number; label: string }[];
   /** The rows are points on a curve. Otherwise their places are the ticks, if they are few. */
   curve?: boolean;
+  /** A value holds from the place before up to its own. */
+  steps?: boolean;
 }
 
 const LABEL = { type: 'text', align: 'left', baseline: 'top', dx: 4, y: 2 };
@@ -75,14 +77,15 @@ export function linesWithBands(rows: LineRows, options: LineOptions): Spec {
   const y = valueChannel(rows, options);
   const [color, shape] = seriesChannels(rows, options);
   const band = { x, y: y('low'), y2: { field: 'high' }, ...color };
+  const joined = options.steps && { interpolate: 'step-before' };
 
   const marks = [
     ...(options.marks ?? []).flatMap(({ x, label: text }) => [
       guideAt('x', x),
       guideAt('x', x, { ...LABEL, text }),
     ]),
-    { mark: { type: 'area', opacity: 0.18 }, encoding: band },
-    { mark: 'line', encoding: { x, y: y('value'), ...color } },
+    { mark: { type: 'area', opacity: 0.18, ...joined }, encoding: band },
+    { mark: { type: 'line', ...joined }, encoding: { x, y: y('value'), ...color } },
     { mark: 'point', encoding: { x, y: y('value'), ...color, ...shape } },
   ];
   return chartOf(rows, 'y', options, { height: 170, marks });

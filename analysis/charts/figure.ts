@@ -24,11 +24,6 @@ export function pointFigure(rows: charts.PointRows, about: About & charts.PointO
   return figureOf(rows, { ...about, spec: charts.pointsWithIntervals(rows, about) });
 }
 
-/** Whether means of yes or no are drawn as shares. Zeros alone may as well be points or money. */
-export function areShares(binary: boolean, means: (number | null)[]): boolean {
-  return binary && means.some(Boolean);
-}
-
 /** `low` and `high` for an interval that may be missing. */
 export function endsOf(range: Interval | null | undefined): Record<keyof Interval, number | null> {
   return { low: range?.low ?? null, high: range?.high ?? null };

@@ -1,14 +1,18 @@
-import { greatest, ticks } from 'd3-array';
+import { greatest, max, ticks } from 'd3-array';
 import { InputError, suggest } from '../../core/input/errors.js';
 import type { Study } from '../../core/study/study.js';
 import { MAX_SEEDS } from '../../core/sweep/file.js';
+import type { Primary } from '../../core/sweep/primary.js';
 import type { Power, PowerQuery } from '../../core/views/power.js';
 import { leastEnough } from '../../stats/bisect.js';
+import { FEWEST_CLUSTERS } from '../../stats/bootstrap.js';
 import type { Levels } from '../../stats/power.js';
+import { priceOfLooks } from '../after-looks.js';
+import { ALPHA } from '../alpha.js';
 import { judgeStudy, type AnalysisSettings } from '../analyse-study.js';
 import type { Comparison } from '../compare.js';
+import { allEffects, type Effect, type Effects } from '../effects.js';
 import { namedAxis, namedMeasure } from '../primary.js';
-import type { Contrast } from '../sections/contrasts.js';
 import type { Evidence } from '../sections/evidence.js';
 import { levelsOf } from '../stopping.js';
 import type { AnyData } from '../units/read-units.js';
@@ -27,7 +31,7 @@ import {
 export const SURENESS = 0.9;
 const MOST_ITEMS = 1_000_000;
 /** Looks that save most where the effect is larger than planned, and the seeds that they cost. */
-const LOOKS = { fractions: [0.35, 0.45, 0.55, 0.65, 0.8, 1], inflation: 1.05 };
+const LOOKS = { fractions: [0.35, 0.45, 0.55, 0.65, 0.8, 1], inflation: 1.08 };
 
 interface Size {
   seeds: number;
@@ -36,7 +40,7 @@ interface Size {
 
 /** One contrast of a pilot. */
 interface Pilot extends Size {
-  contrast: Contrast;
+  contrast: Effect;
   noise: Noise;
   byItem: boolean;
 }
@@ -46,7 +50,10 @@ export type Sizing = Omit<
   Power,
   'sweep' | 'episodes' | 'calls' | 'tokens' | 'cost' | 'seconds' | 'summary' | 'warnings'
 > & {
-  label: string;
+  /** The test, as a sweep file would name it. */
+  named: Primary;
+  /** The first that the pilot has not played. */
+  nextSeed: number;
   clusters: number;
   byItem: boolean;
   /** Only with items: the power that no number of seeds exceeds, and null if the pilot cannot tell. */
@@ -56,13 +63,27 @@ export type Sizing = Omit<
   caveats: string[];
 };
 
-function chosenContrasts(evidence: Evidence, compared: Contrast[], query: PowerQuery): Contrast[] {
+function testOf({ axis, control, isTrend }: Effect): Omit<Primary, 'measure'> {
+  if (axis === null) return { against: Number(control) };
+  return isTrend ? { axis, test: 'trend' } : { axis };
+}
+
+/** The primary tests, or the main effects that the query names. */
+function chosenContrasts(evidence: Evidence, effects: Effects, query: PowerQuery): Effect[] {
   const { primary, measures } = evidence;
   const written = query.measure ?? primary?.measure ?? measures[0]?.name ?? '';
   const measure = namedMeasure(measures, written, ['--measure']);
+  const isAlong = (axis: string | undefined) => (it: Effect) =>
+    it.measure === measure && (axis === undefined || it.axis === namedAxis(evidence.axes, axis));
 
-  const tested = compared.filter((it) => it.measure === measure && it.claim);
-  const axes = [...new Set(tested.map(({ axis }) => axis))];
+  const named = allEffects(effects)
+    .filter(({ isPrimary }) => isPrimary)
+    .filter(isAlong(query.axis));
+  if (named.length > 0) return named;
+
+  const axes = [
+    ...new Set(effects.mainEffects.filter(isAlong(undefined)).flatMap(({ axis }) => axis ?? [])),
+  ];
   if (axes.length === 0) {
     throw new InputError(
       `this sweep has no contrast of ${measure.label}; a pilot needs two cells that differ in one parameter`,
@@ -70,7 +91,7 @@ function chosenContrasts(evidence: Evidence, compared: Contrast[], query: PowerQ
   }
 
   const axis = query.axis ?? primary?.axis ?? (axes.length === 1 ? axes[0] : undefined);
-  const chosen = tested.filter((it) => it.axis === namedAxis(evidence.axes, axis ?? ''));
+  const chosen = effects.mainEffects.filter(isAlong(axis ?? ''));
   if (chosen.length > 0) return chosen;
 
   const message =
@@ -80,9 +101,11 @@ function chosenContrasts(evidence: Evidence, compared: Contrast[], query: PowerQ
   throw new InputError({ path: ['--axis'], message });
 }
 
-function pilotOf(contrast: Contrast): Pilot[] {
+function pilotOf(contrast: Effect): Pilot[] {
   const noise = noiseOf(contrast.comparison);
-  const units = contrast.arms.flatMap(({ observations }) => observations.map(({ unit }) => unit));
+  const units = contrast.strata
+    .flatMap(({ arms }) => arms)
+    .flatMap(({ observations }) => observations.map(({ unit }) => unit));
   const seeds = new Set(units.map(({ seed }) => seed)).size;
   const items = new Set(units.flatMap(({ item }) => item ?? [])).size;
   return noise ? [{ contrast, noise, seeds, items, byItem: units[0]?.clusteredBy === 'item' }] : [];
@@ -132,18 +155,18 @@ function placesAround(chosen: number, others: number[]): number[] {
 export async function sizeFromPilot(
   study: Study,
   data: AnyData,
-  settings: Pick<AnalysisSettings, 'primary' | 'scores'>,
+  settings: Pick<AnalysisSettings, 'primary' | 'scores' | 'hindsight'>,
   query: PowerQuery,
 ): Promise<Sizing> {
-  const { evidence, compared, verdicts } = await judgeStudy(study, data, settings);
-  const chosen = chosenContrasts(evidence, compared, query);
+  const { evidence, tests, verdicts } = await judgeStudy(study, data, settings);
+  const chosen = chosenContrasts(evidence, tests, query);
   const pilots = chosen.flatMap(pilotOf);
   const [first = refuseSilent(chosen[0]?.comparison)] = pilots;
 
   const { power } = query;
   const effect = query.effect === undefined ? null : Math.abs(query.effect);
-  if (pilots.every((it) => it.noise.shares) && Number(effect) > 1) {
-    const message = `${first.contrast.measure.label} is yes or no in this pilot, so give a share: 0.1 is 10 points`;
+  if (first.contrast.comparison.share && Number(effect) > 1) {
+    const message = `${first.contrast.measure.label} is a share, so give the difference as one: 0.1 is 10 points`;
     throw new InputError({ path: ['--effect'], message });
   }
 
@@ -173,6 +196,9 @@ export async function sizeFromPilot(
 
   const seeds = seedsFor(pilot, noise);
   const asPrimary = comparison.primary ? seeds : seedsFor(pilot, noise, levelsAmong(own));
+  // To extend a sweep that could have had a finding is one more look.
+  const looks = (settings.hindsight?.looks ?? 0) + Number(noise.clusters >= FEWEST_CLUSTERS);
+  const extended = seedsFor(pilot, noise, levelsAmong(family, ALPHA / priceOfLooks(looks)));
   const items =
     byItem && effect !== null
       ? leastEnough((items) => powerAt({ items }, effect) >= power, MOST_ITEMS)
@@ -197,7 +223,7 @@ export async function sizeFromPilot(
     contrast: comparison.name,
     primary: Boolean(comparison.primary),
     tests: family.filter(({ p }) => p !== null).length,
-    binary: Boolean(noise.shares),
+    binary: comparison.share,
     power,
     effect,
     pilot: { ...played, pairs: comparison.n, sd: Math.sqrt(varianceOf(noise)) },
@@ -206,6 +232,7 @@ export async function sizeFromPilot(
     seeds_low: seedsFor(pilot, calm),
     seeds_high: seedsFor(pilot, noisy),
     seeds_as_primary: asPrimary,
+    seeds_if_extended: extended,
     items,
     stop: asPrimary === null ? null : looksFor(asPrimary, pilot, chosen.length),
     contrasts: pilots.map((it) => ({
@@ -221,7 +248,8 @@ export async function sizeFromPilot(
       low: powerAt(point, point.effect, noisy),
       high: powerAt(point, point.effect, calm),
     })),
-    label: contrast.measure.label,
+    named: { measure: contrast.measure.name, ...testOf(contrast) },
+    nextSeed: 1 + (max(evidence.cells.flatMap(evidence.unitsIn), ({ seed }) => seed) ?? 0),
     clusters: noise.clusters,
     byItem,
     ceiling: byItem && isSplit && effect !== null ? powerAt({ seeds: MAX_SEEDS }, effect) : null,

@@ -1,4 +1,4 @@
-import { fsum, sum } from 'd3-array';
+import { fsum, groups, mean, sum } from 'd3-array';
 import type { Claim } from '../../core/study/claim.js';
 import { bisect } from '../../stats/bisect.js';
 import { FEWEST_CLUSTERS } from '../../stats/bootstrap.js';
@@ -6,7 +6,6 @@ import { familyLevel } from '../../stats/family-level.js';
 import { clusteredMean } from '../../stats/mean-interval.js';
 import { mcnemarPower, signFlipPower, varianceFactors, type Levels } from '../../stats/power.js';
 import { ALPHA } from '../alpha.js';
-import { totalsOf } from '../arms.js';
 import type { Comparison } from '../compare.js';
 
 /** In SDs of a cluster's difference. */
@@ -21,7 +20,11 @@ export interface Noise {
   between: number;
   /** The variance of one pair about its cluster's. With one pair in each, it is all there is. */
   within: number;
+  /** The pairs have shown how much of the variance is within a cluster. */
+  isSplit: boolean;
   shares?: Shares | undefined;
+  /** Where most clusters are tied, the size of a difference in one that is not. */
+  step?: number | undefined;
 }
 
 /** For yes or no: the control's share, and the arms' summed variances when the noise was seen. */
@@ -38,26 +41,39 @@ export function noiseOf(comparison: Comparison): Noise | undefined {
 
   const repeats = pairs.length / clusters;
   const variance = clusters * clusteredMean([...totals.values()]).se ** 2;
-  const squares = totalsOf(pairs, (pair) => {
-    const { sum = 0, count = 1 } = totals.get(pair.cluster) ?? {};
-    return (comparison.differenceIn(pair) - sum / count) ** 2;
+  const alike = groups(pairs, ({ cluster, stratum }) => `${stratum} ${cluster}`).map(
+    ([, own]) => own,
+  );
+  const squares = fsum(alike, (own) => {
+    const centre = mean(own, (it) => it.difference) ?? 0;
+    return sum(own, (it) => (it.weight * (it.difference - centre)) ** 2);
   });
-  const pooled = fsum(squares.values(), (it) => it.sum) / (pairs.length - clusters);
-  const within = repeats === 1 ? variance : Math.min(pooled, variance * repeats);
-  const noise = { clusters, repeats, within, between: Math.max(0, variance - within / repeats) };
+  const isSplit = pairs.length > alike.length;
+  const within = Math.min(
+    isSplit ? squares / (pairs.length - alike.length) : Infinity,
+    variance * repeats,
+  );
+  const between = Math.max(0, variance - within / repeats);
+  const noise = { clusters, repeats, within, between, isSplit };
 
   const [, control, third] = means;
   if (!binary || typeof control !== 'number' || third !== undefined)
-    return variance > 0 ? noise : undefined;
+    return variance > 0 ? { ...noise, step: stepOf(comparison) } : undefined;
 
   // As if one more pair had changed, since a few pairs of yes or no may all agree by chance.
   const added = 1 / comparison.n;
   const copied = comparison.n === clusters && repeats > 1;
   return {
     ...noise,
-    ...(copied ? { between: noise.between + added } : { within: within + added }),
+    ...(copied ? { between: between + added } : { within: within + added }),
     shares: { control, variance: added + sum(means, (it) => Number(it) * (1 - Number(it))) },
   };
+}
+
+function stepOf({ totals }: Comparison): number | undefined {
+  const changes = [...totals.values()].flatMap(({ sum, count }) => (sum === 0 ? [] : sum / count));
+  if (2 * changes.length > totals.size) return undefined;
+  return Math.sqrt(mean(changes, (it) => it ** 2) ?? 0);
 }
 
 /** The noise at the low and the high end of its interval. */
@@ -70,7 +86,7 @@ export function noiseInterval(comparison: Comparison, noise: Noise, level: numbe
   const scaled = (factor: number): Noise => {
     const variance = factor * varianceOf(noise);
     // The variance within clusters rests on far more pairs, so the doubt is about the rest.
-    const known = noise.repeats === 1 ? Infinity : noise.within;
+    const known = noise.isSplit ? noise.within : Infinity;
     const within = Math.min(known, variance * noise.repeats);
     return { ...noise, within, between: Math.max(0, variance - within / noise.repeats) };
   };
@@ -103,12 +119,21 @@ function binaryPower(noise: Noise, shares: Shares, levels: Levels, effect: numbe
 
 /** The chance that the report states an effect, by its true size in the measure's units. */
 export function powerOf(noise: Noise, levels: Levels): (effect: number) => number {
-  const { clusters, shares } = noise;
+  const { clusters, shares, step } = noise;
   if (clusters < FEWEST_CLUSTERS) return () => 0;
   if (shares) return (effect) => binaryPower(noise, shares, levels, Math.min(1, effect));
 
   const power = signFlipPower(clusters, levels);
-  return (effect) => power(effect / Math.sqrt(varianceOf(noise)));
+  const variance = varianceOf(noise);
+  const ifSmooth = (effect: number): number => power(effect / Math.sqrt(variance));
+  if (!step) return ifSmooth;
+
+  // An effect on tied data comes in steps, in some clusters and not in the others.
+  return (effect) => {
+    const moved = Math.min(1, effect / step);
+    const changing = Math.min(1, moved + ((1 - moved) * variance) / step ** 2);
+    return Math.min(ifSmooth(effect), mcnemarPower(clusters, changing, moved, levels.corrected));
+  };
 }
 
 /** The smallest effect that is found with this chance. Null if none is. */

@@ -1,3 +1,4 @@
+import { primaryText } from '../../core/sweep/primary.js';
 import { counted } from '../../core/values/text.js';
 import { FEWEST_CLUSTERS } from '../../stats/bootstrap.js';
 import { decimal, listed, points, present } from '../wording.js';
@@ -12,8 +13,8 @@ function amount({ binary }: Sizing, effect: number): string {
   return binary ? points(effect).replace('+', '') : decimal(effect);
 }
 
-function testSentence({ primary, tests, axis, label }: Sizing): string {
-  const test = `The test is of the effect of ${axis} on ${label}`;
+function testSentence({ primary, tests, named }: Sizing): string {
+  const test = `The test is of ${primaryText(named)}`;
   if (tests <= 1) return `${test}, two-sided at 5%.`;
   return primary
     ? `${test}, whose ${tests} contrasts share the 5%. The figures are for the noisiest.`
@@ -37,14 +38,25 @@ function presentSentence(sizing: Sizing): string {
 }
 
 function seedSentences(sizing: Sizing, goal: string): string[] {
-  const { seeds, seeds_low: low, seeds_high: high, byItem, ceiling, pilot } = sizing;
+  const {
+    seeds,
+    seeds_low: low,
+    seeds_high: high,
+    seeds_if_extended: extended,
+    byItem,
+    ceiling,
+    pilot,
+  } = sizing;
   if (seeds !== null) {
     const range =
       high === null ? `${decimal(low)} or more` : `from ${decimal(low)} to ${decimal(high)}`;
     return present(
-      `${goal}, play ${counted(seeds, 'seed')}${byItem ? ` of these ${pilot.items} items` : ''} in all.`,
+      `${goal}, play ${counted(seeds, 'seed')}${byItem ? ` of these ${pilot.items} items` : ''} in a new sweep with "first_seed: ${sizing.nextSeed}".`,
       low !== high &&
         `The pilot measures the noise only roughly, so the true need may be ${range} seeds (a ${percent(SURENESS)} interval).`,
+      seeds > pilot.seeds &&
+        extended !== null &&
+        `Adding seeds to this sweep would take ${decimal(extended)} in all, and its test would be exploratory.`,
     );
   }
 
@@ -71,8 +83,9 @@ function itemSentences({ seeds, items, pilot }: Sizing, goal: string): string[] 
 }
 
 function designSentences(sizing: Sizing): string[] {
-  const { primary, seeds, seeds_as_primary: alone, stop, measure, axis } = sizing;
-  const named = `primary: { measure: ${measure}, axis: ${axis} }`;
+  const { primary, seeds, seeds_as_primary: alone, stop } = sizing;
+  const keys = Object.entries(sizing.named).map(([key, value]) => `${key}: ${value}`);
+  const named = `primary: { ${keys.join(', ')} }`;
   const isFewer = !primary && alone !== null && alone !== seeds;
 
   return present(

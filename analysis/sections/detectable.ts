@@ -1,14 +1,15 @@
 import { extent, groups } from 'd3-array';
 import type { Claim } from '../../core/study/claim.js';
 import { currentLook, hasStopped } from '../../core/sweep/looks.js';
-import { FEWEST_CLUSTERS } from '../../stats/bootstrap.js';
+import { priceOfLooks } from '../after-looks.js';
+import { ALPHA } from '../alpha.js';
 import type { Part } from '../combine.js';
 import { isComparison, type Comparison } from '../compare.js';
+import { allEffects, type Effect, type Effects } from '../effects.js';
 import type { Result } from '../fields.js';
 import { detectableEffect, levelsAmong, noiseOf } from '../power/noise.js';
 import { tableSection } from '../table.js';
 import { present } from '../wording.js';
-import type { Contrast } from './contrasts.js';
 import type { Evidence } from './evidence.js';
 
 const POWER = 0.8;
@@ -17,7 +18,7 @@ const MOST_SENTENCES = 3;
 
 interface Reach extends Result {
   comparison: Comparison;
-  contrast?: Contrast;
+  contrast?: Effect;
   effect: number | null;
 }
 
@@ -33,7 +34,7 @@ function sentence(about: string, own: Reach[]): string {
     return `For ${about}, this report had ${CHANCE} of finding a difference of ${size}.${rest}`;
   }
 
-  if (own.every(({ comparison }) => comparison.clusters >= FEWEST_CLUSTERS && !noiseOf(comparison)))
+  if (own.every(({ comparison }) => !comparison.obstacle && !noiseOf(comparison)))
     return `For ${about}, the differences do not vary, so no size can be given.`;
   const obstacle = first?.comparison.obstacle;
   return obstacle
@@ -43,16 +44,18 @@ function sentence(about: string, own: Reach[]): string {
 
 /** What size of effect each comparison could have found, so that "no clear difference" can be read. */
 export function detectable(
-  { primary, measures, stop }: Evidence,
-  compared: Contrast[],
+  { primary, measures, stop, unplanned }: Evidence,
+  effects: Effects,
   { own, all }: Record<'own' | 'all', Claim[]>,
 ): Part {
-  const level = stop && hasStopped(stop) ? currentLook(stop).level : undefined;
+  const looked = stop && hasStopped(stop) ? currentLook(stop).level : undefined;
+  const level = (looked ?? ALPHA) / priceOfLooks(unplanned);
   const primaries = all.filter((claim) => claim.primary);
   const [exploratory, confirmatory] = [levelsAmong(all, level), levelsAmong(primaries, level)];
 
-  function reachOf(comparison: Comparison, contrast?: Contrast): Reach {
-    const noise = comparison.obstacle ? undefined : noiseOf(comparison);
+  function reachOf(comparison: Comparison, contrast?: Effect): Reach {
+    const noise =
+      comparison.obstacle || comparison.doubt?.isUnbounded ? undefined : noiseOf(comparison);
     const levels = comparison.primary ? confirmatory : exploratory;
     const effect = noise ? detectableEffect(noise, levels, POWER) : null;
     const place = { measure: contrast?.measure.name ?? null, axis: contrast?.axis ?? null };
@@ -60,7 +63,9 @@ export function detectable(
     return { comparison, contrast, effect, labels };
   }
   const reaches = [
-    ...compared.filter(({ claim }) => claim).map((it) => reachOf(it.comparison, it)),
+    ...allEffects(effects)
+      .filter(({ claim }) => claim)
+      .map((it) => reachOf(it.comparison, it)),
     ...own.filter(isComparison).map((it) => reachOf(it)),
   ];
   if (reaches.length === 0) {
@@ -68,12 +73,19 @@ export function detectable(
     return all.length === 0 ? { findings } : {};
   }
 
-  const lead = primary?.measure ?? measures[0]?.name;
+  const lead = measures[0]?.name;
+  const pooledEffects = new Set<Effect | undefined>(effects.mainEffects);
   const leading = groups(
     reaches
-      .filter(({ labels }) => labels.measure === lead)
+      .filter(
+        ({ contrast: it }) =>
+          it?.isPrimary || (!primary && it?.measure.name === lead && pooledEffects.has(it)),
+      )
       .toSorted((a, b) => Number(b.comparison.primary) - Number(a.comparison.primary)),
-    ({ contrast }) => `the effect of ${contrast?.axis} on ${contrast?.measure.label}`,
+    ({ contrast, comparison }) =>
+      contrast?.axis && !contrast.isTrend
+        ? `the effect of ${contrast.axis} on ${contrast.measure.label}`
+        : comparison.name,
   );
   const told = leading.length > 0 ? leading : groups(reaches, ({ comparison }) => comparison.name);
 
@@ -81,7 +93,7 @@ export function detectable(
     name: 'detectable',
     title: 'The smallest effect that each test could have found',
     caption:
-      `A true difference of this size, in the measure’s units, had ${CHANCE} of being stated, after this report’s correction${level ? ' and at the look that ended the sweep' : ''}. ` +
+      `A true difference of this size, in the measure’s units, had ${CHANCE} of being stated, after this report’s correction${looked ? ' and at the look that ended the sweep' : ''}. ` +
       'It rests on how much the pairs vary, and not on the effect that they show.',
     main: ['n', 'effect'],
     isMain: ({ comparison }) => Boolean(comparison.primary),

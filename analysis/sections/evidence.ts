@@ -1,11 +1,11 @@
-import { group } from 'd3-array';
+import { extent, group } from 'd3-array';
 import type { AnalysedCell } from '../../core/cells/cell.js';
 import { splitAxes } from '../../core/cells/split-axes.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
 import type { Study } from '../../core/study/study.js';
 import type { SweepData } from '../../core/study/sweep-data.js';
 import type { Unit } from '../../core/study/unit.js';
-import type { Primary } from '../../core/sweep/primary.js';
+import type { PrimaryTest } from '../../core/sweep/primary.js';
 import type { Stopping } from '../../core/sweep/stop.js';
 import type { Observation } from '../arms.js';
 import type { Field, Fields, Result } from '../fields.js';
@@ -18,49 +18,98 @@ export interface Evidence {
   cells: AnalysedCell[];
   /** The axes across whose values the measures mean different things. */
   incomparable: string[];
+  /** The parameter that holds the user's protocol or code. */
+  program: string | undefined;
   measures: NamedMeasure[];
-  primary: Primary | undefined;
+  primary: PrimaryTest | undefined;
+  /** The primary was named before any result was known, so it is corrected only for its own tests. */
+  isPlanned: boolean;
   stop: Stopping | undefined;
+  /** Earlier sizes at which the results could have been seen, with no plan for it. */
+  unplanned: number;
   /** The sweep is a fork, whose episodes are paired by parent and branch. */
   forked: boolean;
   /** The study states findings of its own, so the common ones keep short. */
   brief: boolean;
   /** What else the study says sets these cells apart. */
   confoundIn(cells: AnalysedCell[]): string | undefined;
+  /** Why a measure can carry no claim at all. */
+  obstacleTo(measure: NamedMeasure): string | undefined;
   unitsIn(cell: AnalysedCell): Unit[];
+  /** The episodes that failed or were given up. */
+  failedIn(cell: AnalysedCell): number;
   observed(cell: AnalysedCell, measure: NamedMeasure): Observation[];
   /** The cells that have this measure. */
   cellsWith(measure: NamedMeasure): AnalysedCell[];
+  definitionIn(cell: AnalysedCell, measure: NamedMeasure): string | undefined;
 }
 
-export function evidenceOf(
-  study: Study,
-  data: SweepData,
-  units: Unit[],
-  given: Partial<Pick<Evidence, 'primary' | 'stop' | 'brief'> & { scored: NamedMeasure[] }>,
-): Evidence {
-  const { primary, stop, brief = false, scored = [] } = given;
+interface Given extends Partial<
+  Pick<Evidence, 'primary' | 'isPlanned' | 'stop' | 'unplanned' | 'brief'>
+> {
+  scored?: NamedMeasure[];
+  /** That of the study's own measures. */
+  obstacle?: string | undefined;
+}
+
+/** A fork can set a variable to what its definition rules out. */
+function withinRange(measure: NamedMeasure, units: Unit[]): NamedMeasure {
+  const [least, most] = measure.range ?? [];
+  const [low, high] = extent(units, ({ measures }) => measures.get(measure.name));
+  const strays = Number(low) < Number(least) - 1e-9 || Number(high) > Number(most) + 1e-9;
+  return strays ? { ...measure, range: undefined } : measure;
+}
+
+function markedIfSurvival(measure: NamedMeasure, units: Unit[]): NamedMeasure {
+  const isLength = units.every(({ measures, rounds }) => measures.get(measure.name) === rounds);
+  if (!isLength || new Set(units.map(({ rounds }) => rounds)).size < 2) return measure;
+  return { ...measure, label: `${measure.label} (survival time)`, isSurvival: true };
+}
+
+export function evidenceOf(study: Study, data: SweepData, units: Unit[], given: Given): Evidence {
+  const {
+    primary,
+    isPlanned = true,
+    stop,
+    unplanned = 0,
+    brief = false,
+    scored = [],
+    obstacle,
+  } = given;
   const { axes, cells } = splitAxes(data);
   const byCell = group(units, ({ cell }) => cell.id);
+  const measuresBy = new Map(cells.map(({ id, params }) => [id, measuresOf(study, params)]));
+  const measureIn = ({ id }: AnalysedCell, { name }: NamedMeasure): NamedMeasure | undefined =>
+    [...(measuresBy.get(id) ?? []), ...scored].find((it) => it.name === name);
 
   return {
     axes,
     cells,
     incomparable: axes.filter((axis) => study.incomparable?.includes(axis)),
-    measures: [...measuresIn(study, cells), ...scored],
+    measures: [
+      ...measuresIn(study, cells).map((it) => markedIfSurvival(withinRange(it, units), units)),
+      ...scored,
+    ],
+    program: study.program,
     primary,
+    isPlanned,
     stop,
+    unplanned,
     forked: cells.some(({ fork }) => fork),
     brief,
     confoundIn: (some) =>
       study.confound?.(some.map((cell) => withLaterParams([cell]).at(-1)?.params)),
+    obstacleTo: (measure) => (scored.includes(measure) ? measure.obstacle : obstacle),
     unitsIn: ({ id }) => byCell.get(id) ?? [],
-    observed: ({ id }, { name }) =>
-      (byCell.get(id) ?? []).map((unit) => ({ unit, value: unit.measures.get(name) ?? null })),
-    cellsWith: ({ name }) =>
-      cells.filter(({ params }) =>
-        [...measuresOf(study, params), ...scored].some((it) => it.name === name),
-      ),
+    failedIn: ({ id }) => data.failed?.get(id) ?? 0,
+    observed: ({ id }, { name, healthOf }) =>
+      (byCell.get(id) ?? []).map((unit) => ({
+        unit,
+        value: unit.measures.get(name) ?? null,
+        health: healthOf?.(unit) ?? unit.health,
+      })),
+    cellsWith: (measure) => cells.filter((cell) => measureIn(cell, measure)),
+    definitionIn: (cell, measure) => measureIn(cell, measure)?.definition,
   };
 }
 
@@ -86,13 +135,4 @@ export function besideAxes<T extends Result>(
 /** A figure's name, which is also a file's. */
 export function figureName(kind: string, { name }: NamedMeasure): string {
   return `${kind}_${name.toLowerCase().replace(/[^a-z0-9]+/g, '_')}`;
-}
-
-/** How many findings a family of tests gets. Those on the primary or headline measure get the most. */
-export function roomFor(
-  { brief, forked, primary, measures }: Evidence,
-  { name }: NamedMeasure,
-): { most: number; mostWithheld: number } {
-  if (name !== (primary?.measure ?? measures[0]?.name)) return { most: 2, mostWithheld: 0 };
-  return brief && !forked ? { most: 2, mostWithheld: 1 } : { most: 6, mostWithheld: 2 };
 }

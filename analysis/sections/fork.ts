@@ -32,7 +32,7 @@ export function forkSection(evidence: Evidence): Part {
 
   const opening = `This is a fork of ${counted(parents.length, 'episode')} of ${first.sweep}. ${done}`;
   return [
-    { findings: parents.length > 0 ? [opening, reach()] : [] },
     first.arm === null ? turningPoints(evidence) : {},
+    { findings: parents.length > 0 ? [`${opening} ${reach()}`] : [] },
   ];
 }

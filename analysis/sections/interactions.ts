@@ -1,39 +1,41 @@
-import { flatGroup, group } from 'd3-array';
-import type { VerdictOf } from '../../core/study/claim.js';
+import { group } from 'd3-array';
 import { canonical } from '../../core/values/hash.js';
 import type { Arm } from '../arms.js';
 import type { Part } from '../combine.js';
 import { contrast, figuresOf, type Comparison } from '../compare.js';
 import { againstFirst, everyPair, heldStill } from '../controls.js';
+import type { Effect } from '../effects.js';
 import { COMPARED, type Result } from '../fields.js';
 import { asColumn, nameOf, pick, valuesOf } from '../groups.js';
 import { tableSection } from '../table.js';
-import { caveatsOf, statedInBrief, type Wording } from '../verdicts.js';
+import { caveatsOf, type Wording } from '../verdicts.js';
 import { fewOf } from '../wording.js';
-import type { Contrast } from './contrasts.js';
-import { besideAxes, roomFor, type Evidence } from './evidence.js';
+import { precisionOf } from './effect-wording.js';
+import { besideAxes, type Evidence } from './evidence.js';
 import { axesByInterest } from './layout.js';
 
 /** One contrast at two values of another axis. Its labels are the remaining axes. */
-interface Interaction extends Result {
+export interface Interaction extends Result {
   by: string;
-  at: Contrast;
-  first: Contrast;
+  at: Effect;
+  first: Effect;
   /** `talk=true on welfare`. */
   effect: string;
   confound: string | undefined;
   comparison: Comparison;
 }
 
-function interactionsIn(evidence: Evidence, contrasts: Contrast[]): Interaction[] {
+export function interactionsIn(evidence: Evidence, contrasts: Effect[]): Interaction[] {
   const axes = axesByInterest(evidence);
   const byAxis = group(contrasts, ({ axis }) => axis);
 
   return everyPair(axes).flatMap(([axis, by]) => {
     const order = [...valuesOf(evidence.cells, by)];
-    const placeOf = ({ labels }: Contrast): number => order.indexOf(labels[by] ?? null);
-    const armsOf = ({ arms, labels }: Contrast): Arm[] =>
-      arms.map((arm) => ({ ...arm, name: `${arm.name} with ${nameOf(pick(labels, [by]))}` }));
+    const placeOf = ({ labels }: Effect): number => order.indexOf(labels[by] ?? null);
+    const armsOf = ({ strata, labels }: Effect): Arm[] =>
+      strata
+        .flatMap(({ arms }) => arms)
+        .map((arm) => ({ ...arm, name: `${arm.name} with ${nameOf(pick(labels, [by]))}` }));
     const alike = group(byAxis.get(axis) ?? [], (it) =>
       canonical([it.measure.name, it.value, it.control, heldStill(it.labels, [by])]),
     );
@@ -42,47 +44,38 @@ function interactionsIn(evidence: Evidence, contrasts: Contrast[]): Interaction[
     return pairs.map(([at, first]) => {
       const { [by]: _, ...labels } = first.labels;
       const held = Object.keys(labels).length > 0 ? ` with ${nameOf(labels)}` : '';
-      const effect = `${first.arms[0].name} on ${first.measure.label}${held}`;
+      const effect = `${first.strata[0]?.arms[0]?.name} on ${first.measure.label}${held}`;
       const name = `whether the effect of ${effect} differs at ${nameOf(pick(at.labels, [by]))}`;
-      const comparison = contrast(name, [...armsOf(at), ...armsOf(first)], [1, -1, -1, 1]);
+      const plain = contrast(name, [...armsOf(at), ...armsOf(first)], [1, -1, -1, 1]);
+      const comparison = { ...plain, obstacle: plain.obstacle ?? evidence.obstacleTo(at.measure) };
       const confound = evidence.confoundIn([...at.cells, ...first.cells]);
       return { by, at, first, labels, effect, confound, comparison, claim: comparison };
     });
   });
 }
 
-function wordingOf({ by, at, first, effect, confound, comparison }: Interaction): Wording {
+export function interactionWording({
+  by,
+  at,
+  first,
+  effect,
+  confound,
+  comparison,
+}: Interaction): Wording {
   const [a = 0, b = 0, c = 0, d = 0] = comparison.means.map(Number);
   const [here, there] = [at, first].map(({ labels }) => nameOf(pick(labels, [by])));
-  const { format } = comparison;
+  const { change: format } = precisionOf(comparison);
 
   return {
     found: `The effect of ${effect} depends on ${by}: it is ${format(a - b)} at ${here}, and ${format(c - d)} at ${there}`,
     notFound: `There is no clear sign that the effect of ${effect} differs between ${here} and ${there}`,
-    figures: figuresOf(comparison),
+    figures: `the two differ by ${figuresOf(comparison, format)}`,
     confound,
   };
 }
 
-function findingsOn(all: Interaction[], evidence: Evidence, verdictOf: VerdictOf): string[] {
-  return flatGroup(
-    all,
-    ({ at }) => at.measure,
-    ({ at }) => at.axis,
-    ({ by }) => by,
-  ).flatMap(([measure, axis, by, own]) =>
-    statedInBrief(own, wordingOf, verdictOf, {
-      about: `whether the effect of ${axis} on ${measure.label} depends on ${by}`,
-      table: 'interactions',
-      ...roomFor(evidence, measure),
-      mostWithheld: 0,
-    }),
-  );
-}
-
 /** Whether the effect of one axis depends on another. */
-export function interactions(evidence: Evidence, contrasts: Contrast[]): Part {
-  const all = interactionsIn(evidence, contrasts);
+export function interactionTable(evidence: Evidence, all: Interaction[]): Part {
   if (all.length === 0) return {};
 
   const values = asColumn(all.flatMap(({ at }) => [at.value, at.control]));
@@ -90,7 +83,7 @@ export function interactions(evidence: Evidence, contrasts: Contrast[]): Part {
     all.flatMap(({ by, at, first }) => [at.labels[by] ?? null, first.labels[by] ?? null]),
   );
 
-  const table = tableSection(all, {
+  return tableSection(all, {
     name: 'interactions',
     title: 'Does the effect of one axis depend on another?',
     caption:
@@ -109,5 +102,4 @@ export function interactions(evidence: Evidence, contrasts: Contrast[]): Part {
       ...COMPARED,
     }),
   });
-  return [table, (verdictOf) => ({ findings: findingsOn(all, evidence, verdictOf) })];
 }

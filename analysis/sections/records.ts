@@ -1,22 +1,24 @@
 import { group, groups } from 'd3-array';
 import type { AnalysedCell } from '../../core/cells/cell.js';
+import { isShare } from '../../core/study/range.js';
 import type { Study } from '../../core/study/study.js';
 import type { SweepData } from '../../core/study/sweep-data.js';
 import type { UnitOf } from '../../core/study/unit.js';
+import type { Interval } from '../../stats/bootstrap.js';
 import {
   clusteredMean,
   meanInterval,
   shareInterval,
   type Total,
 } from '../../stats/mean-interval.js';
-import { areShares, endsOf, lineFigure, SHARE_AXIS } from '../charts/figure.js';
+import { endsOf, lineFigure, SHARE_AXIS } from '../charts/figure.js';
 import { inFirstPanels, MOST_PANELS } from '../charts/first-panels.js';
 import type { Part } from '../combine.js';
-import { valuesOf } from '../groups.js';
+import { within } from '../level.js';
 import { named, valueOf, type NamedMeasure } from '../measures.js';
 import { meanOf } from '../wording.js';
 import { figureName, type Evidence } from './evidence.js';
-import { axesByInterest, channel, MOST_SERIES } from './layout.js';
+import { channel, linesOf } from './layout.js';
 
 /** One record of one cell: its values by round, and then by cluster. */
 interface Course {
@@ -41,8 +43,13 @@ export async function records(
   unitOf: UnitOf,
 ): Promise<Part> {
   const courses = evidence.cells.flatMap((cell) => {
-    const own = study.records?.(cell.params).map(named) ?? [];
-    return own.map((record): Course => ({ cell, record, rounds: new Map(), binary: true }));
+    const own = study.records?.(cell.params).map((it) => named(study, it)) ?? [];
+    return own.map((record): Course => ({
+      cell,
+      record,
+      rounds: new Map(),
+      binary: isShare(record.range),
+    }));
   });
   if (courses.length === 0) return {};
 
@@ -62,15 +69,16 @@ export async function records(
 }
 
 function figure(courses: Course[], evidence: Evidence): Part {
-  const { axes, cells, incomparable } = evidence;
+  const { incomparable } = evidence;
   const record = courses.at(-1)?.record;
   if (!record) return {};
 
   const binary = courses.every((it) => it.binary);
-  const series = axesByInterest(evidence)
-    .filter((axis) => valuesOf(cells, axis).size <= MOST_SERIES)
-    .slice(0, 1);
-  const panel = axes.filter((axis) => !series.includes(axis));
+  const bandOf = (totals: Total[]): Interval | null => {
+    const found = (binary ? shareInterval : meanInterval)(totals);
+    return found && within(found, record.range);
+  };
+  const { series, panel } = linesOf(evidence);
 
   const rows = courses.flatMap(({ cell, rounds }) =>
     Array.from(rounds, ([round, clusters]) => ({
@@ -79,12 +87,11 @@ function figure(courses: Course[], evidence: Evidence): Part {
       ...channel('panel', cell, panel),
       ...channel('scale', cell, incomparable),
       value: clusteredMean([...clusters.values()]).mean,
-      ...endsOf((binary ? shareInterval : meanInterval)([...clusters.values()])),
+      ...endsOf(bandOf([...clusters.values()])),
     })),
   );
 
   const [kept, panels] = inFirstPanels(rows, (row) => row.panel, MOST_PANELS);
-  const means = rows.map(({ value }) => value);
   return lineFigure(kept, {
     name: figureName('rounds', record),
     title: `${meanOf(record.label)} by round`,
@@ -93,6 +100,6 @@ function figure(courses: Course[], evidence: Evidence): Part {
     x: 'Round',
     value: meanOf(record.label),
     independent: incomparable.length > 0,
-    ...(areShares(binary, means) && SHARE_AXIS),
+    ...(isShare(record.range) && SHARE_AXIS),
   });
 }

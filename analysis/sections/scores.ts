@@ -1,20 +1,41 @@
 import { groups, mean, range } from 'd3-array';
 import type { Score } from '../../core/score/score.js';
+import { SHARE } from '../../core/study/range.js';
 import type { Unit } from '../../core/study/unit.js';
 import { counted } from '../../core/values/text.js';
 import { AGREEMENT, agreementIn, ratingsOf, thinAgreements } from '../agreement.js';
 import type { Part } from '../combine.js';
+import { healthOver, together } from '../health.js';
 import type { NamedMeasure } from '../measures.js';
 import { tableSection } from '../table.js';
 import { decimal, percent } from '../wording.js';
 
-/** Gives each unit its scores. They have no say in which episodes are copies. */
-export function addScores(units: Unit[], scores: Score[]): NamedMeasure[] {
-  return scores.map(({ name, values }) => {
-    for (const { id, measures } of units) measures.set(name, values.get(id) ?? null);
+/** So many verdicts that are all alike may come from a judge that does not read. */
+const FEWEST_ALIKE = 10;
 
-    const label = `${name} (model-labelled, exploratory)`;
-    return { name, label, table: 'scores', column: 'value', where: { score: name } };
+/** Gives each unit its scores, and its judges' faults. They have no say in which episodes are copies. */
+export function addScores(units: Unit[], scores: Score[]): NamedMeasure[] {
+  return scores.map(({ name, question: { scale }, values, faults, verdicts, unreadable }) => {
+    for (const { id, measures, uses } of units) {
+      measures.set(name, values.get(id) ?? null);
+      uses.push(...(faults.get(id)?.uses ?? []));
+    }
+
+    const [only, other] = new Set([...values.values()].filter((value) => value !== null));
+    const isAlike = other === undefined && Number.isInteger(only);
+    return {
+      name,
+      label: `${name} (model-labelled)`,
+      table: 'scores',
+      column: 'value',
+      where: { score: name },
+      range: scale ? [scale.min, scale.max] : SHARE,
+      obstacle:
+        isAlike && verdicts - unreadable >= FEWEST_ALIKE
+          ? 'the judge gave every episode the same score; to settle it, check some by hand, or try another judge'
+          : undefined,
+      healthOf: ({ id, health }) => together([health, faults.get(id)?.health ?? healthOver([])]),
+    };
   });
 }
 

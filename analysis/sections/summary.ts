@@ -1,10 +1,11 @@
+import { isShare } from '../../core/study/range.js';
 import { counted } from '../../core/values/text.js';
-import { areShares, pointFigure, SHARE_AXIS, withInterval } from '../charts/figure.js';
+import { pointFigure, SHARE_AXIS, withInterval } from '../charts/figure.js';
 import { MOST_PANELS } from '../charts/first-panels.js';
 import type { Part } from '../combine.js';
-import { levelOf, type Level } from '../compare.js';
 import { ends, type Result } from '../fields.js';
 import { nameOf, pick, valuesOf } from '../groups.js';
+import { levelOf, type Level } from '../level.js';
 import type { NamedMeasure } from '../measures.js';
 import { tableSection } from '../table.js';
 import { decimal, fewOf, interval, meanOf, percent } from '../wording.js';
@@ -25,7 +26,9 @@ export function summary(evidence: Evidence, compared: boolean): Part {
   const byMeasure = evidence.measures.map((measure) =>
     evidence.cellsWith(measure).map((cell): CellMean => {
       const name = nameOf(pick(cell.labels, axes)) || 'all episodes';
-      return { measure, labels: cell.labels, name, ...levelOf(evidence.observed(cell, measure)) };
+      const level = levelOf(evidence.observed(cell, measure), measure.range);
+      const missing = level.missing + evidence.failedIn(cell);
+      return { measure, labels: cell.labels, name, ...level, missing };
     }),
   );
   const means = byMeasure.flat();
@@ -38,7 +41,7 @@ export function summary(evidence: Evidence, compared: boolean): Part {
     name: 'summary',
     title: 'Each measure in each cell',
     caption:
-      `n counts the episodes that have a value, with copies counted once. Intervals are 95%, and clustered by ${evidence.forked ? 'parent where there are several' : 'item where there are items'}: ` +
+      `n counts the episodes that have a value, with copies counted once, and missing those that have none or failed. Intervals are 95%, and clustered by ${evidence.forked ? 'parent where there are several' : 'item where there are items'}: ` +
       'Wilson’s for yes or no, and otherwise Student’s, corrected for a marked skew.',
     warnings: fewOf(warnings),
     headers: { interval: '95% CI' },
@@ -55,8 +58,8 @@ export function summary(evidence: Evidence, compared: boolean): Part {
   return [table, { findings: told.map(finding) }, figures];
 }
 
-function finding({ name, measure, mean, interval: range, n, missing, binary }: CellMean): string {
-  const format = (value: number | null): string => (binary ? percent(value) : decimal(value));
+function finding({ name, measure, mean, interval: range, n, missing, share }: CellMean): string {
+  const format = (value: number | null): string => (share ? percent(value) : decimal(value));
   const spread = range || n < 2 ? interval(range, format) : 'the same in every episode';
   const gaps = missing > 0 ? `, and ${missing} more without a value` : '';
   return `On average over ${name}, ${measure.label} was ${format(mean)} (${spread}; ${counted(n, 'episode')}${gaps}).`;
@@ -96,8 +99,6 @@ function figure(means: CellMean[], evidence: Evidence): Part {
     ...channel('scale', cell, independent ? incomparable : []),
     ...withInterval(cell),
   }));
-  const binary = means.every((it) => it.binary);
-  const values = means.map(({ mean }) => mean);
   return pointFigure(rows, {
     name: figureName('summary', measure),
     title: `${meanOf(measure.label)} in each cell`,
@@ -108,6 +109,6 @@ function figure(means: CellMean[], evidence: Evidence): Part {
     series: series.join(),
     value: meanOf(measure.label),
     independent,
-    ...(areShares(binary, values) && SHARE_AXIS),
+    ...(isShare(measure.range) && SHARE_AXIS),
   });
 }

@@ -2,13 +2,15 @@ import { greatest, sort } from 'd3-array';
 import type { AnalysedCell } from '../../core/cells/cell.js';
 import { FROM_ROUND } from '../../core/fork/treatment.js';
 import type { VerdictOf } from '../../core/study/claim.js';
+import type { Range } from '../../core/study/range.js';
 import type { Arm, Observation } from '../arms.js';
 import { lineFigure, withInterval } from '../charts/figure.js';
 import { MOST_PANELS } from '../charts/first-panels.js';
 import type { Part } from '../combine.js';
-import { compare, figuresOf, levelOf, type Comparison, type Level } from '../compare.js';
+import { compare, figuresOf, type Comparison } from '../compare.js';
 import { adjustedP, ends, type Result } from '../fields.js';
 import { groupCells, type Group } from '../groups.js';
+import { levelOf, type Level } from '../level.js';
 import { tableSection } from '../table.js';
 import { stated } from '../verdicts.js';
 import { decimal, fewOf } from '../wording.js';
@@ -29,6 +31,7 @@ function pointsOf(
   { cells, labels }: Group,
   observed: (cell: AnalysedCell) => Observation[],
   expected: string,
+  range: Range | undefined,
 ): Point[] {
   const byRound = new Map(cells.map((cell) => [Number(cell.labels[FROM_ROUND]), observed(cell)]));
 
@@ -40,13 +43,13 @@ function pointsOf(
       return [{ unit: { ...unit, original: parent.episode }, value: parent.outcome }];
     });
     const observations = [...(byRound.get(round) ?? []), ...ended];
-    return { name: `${FROM_ROUND}=${round}`, observations };
+    return { name: `${FROM_ROUND}=${round}`, observations, range };
   };
 
   return sort(byRound.keys()).map((round) => {
     const [before, after] = [expectedFrom(round), expectedFrom(round + 1)];
     const claim = compare(`what round ${round} did to ${expected}`, after, before);
-    return { labels, round, level: levelOf(before.observations), claim };
+    return { labels, round, level: levelOf(before.observations, range), claim };
   });
 }
 
@@ -74,7 +77,12 @@ export function turningPoints(evidence: Evidence): Part {
   const { groups } = groupCells(evidence, { tested: [FROM_ROUND] });
   const courses = groups.map((group) => {
     const expected = `the expected ${measure.label}${groups.length > 1 ? ` with ${group.name}` : ''}`;
-    const points = pointsOf(group, (cell) => evidence.observed(cell, measure), expected);
+    const points = pointsOf(
+      group,
+      (cell) => evidence.observed(cell, measure),
+      expected,
+      measure.range,
+    );
     return { place: groups.length > 1 && { panel: group.name }, expected, points };
   });
   const all = courses.flatMap(({ points }) => points);

@@ -5,7 +5,7 @@ import type { Limits } from '../sweep/file.js';
 import { counted } from '../values/text.js';
 import type { Endpoints } from './endpoint.js';
 import { splitModelName } from './model.js';
-import { UNNAMED } from './served.js';
+import { servedAs, UNNAMED } from './served.js';
 
 /** What one model, as served under one digest or name, was paid for. A shared call counts once. */
 export const spendSchema = z.object({
@@ -84,6 +84,25 @@ export function limitReached(limits: Limits, spend: Spend[]): Cause | null {
         cure: `Raise limits.${kind} in the sweep file and run it again, or resume with --limit ${kind}=N.`,
       };
     }
+  }
+  return null;
+}
+
+/** The reason to pause, if a model's `fresh` replies come from another version than its earlier ones. */
+export function modelChange(fresh: Usage[], all: Usage[]): Cause | null {
+  const versionOf = ({ served }: Usage): string => servedAs(served, { unsent: [] });
+  const named = all.filter((row) => versionOf(row) !== UNNAMED);
+
+  for (const now of fresh.filter((row) => versionOf(row) !== UNNAMED)) {
+    const others = named.filter((row) => row.model === now.model && row.served !== now.served);
+    const [before] = others;
+    if (!before || others.some((row) => versionOf(row) === versionOf(now))) continue;
+
+    return {
+      code: 'model_changed',
+      cause: `${now.model} answered as ${versionOf(before)}, and now as ${versionOf(now)}`,
+      cure: 'Bring the earlier model back, or use a new name. If you resume, a comparison whose arms had different models is withheld.',
+    };
   }
   return null;
 }

@@ -16,6 +16,8 @@ function isModel(value: unknown): value is Record<string, unknown> & { name: str
 function differingKeys(records: Record<string, unknown>[]): string[] {
   return [...new Set(records.flatMap(Object.keys))].filter(
     (key) =>
+      // Such a key is Murmur's own, and tells a reader nothing.
+      !key.startsWith('$') &&
       new Set(records.map((record) => canonical(record[key]))).size > 1 &&
       !isServersOnly(key, records),
   );

@@ -2,6 +2,7 @@
 // and verified as any other. No sweep file can take a name with a dot.
 import { z } from 'zod';
 import { modelParam } from '../calls/model.js';
+import type { Unit } from '../study/unit.js';
 import { limitsSchema } from '../sweep/file.js';
 
 const WIDEST_SCALE = 100;
@@ -62,6 +63,8 @@ export interface Score {
   question: ScoreQuestion;
   /** By scored episode, the mean of its verdicts. Null if none could be read. */
   values: Map<string, number | null>;
+  /** By scored episode, what went wrong with the judge's replies. */
+  faults: Map<string, Pick<Unit, 'health' | 'uses'>>;
   verdicts: number;
   unreadable: number;
   labels: ScoreLabel[];

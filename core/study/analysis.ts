@@ -1,7 +1,9 @@
 import type { ZodType } from 'zod';
 import type { Episode } from '../episode/episode.js';
+import type { Row } from '../values/table.js';
 import type { Section } from './claim.js';
 import type { Selection } from './data.js';
+import type { Range } from './range.js';
 import type { SweepData } from './sweep-data.js';
 import type { UnitOf } from './unit.js';
 
@@ -12,6 +14,12 @@ export interface Measure extends Selection {
   name?: string;
   /** In sentences and figures. By default the name. */
   label?: string;
+  /** The least and the most that it can be. From 0 to 1 it is a share, as a boolean column is. */
+  range?: Range | undefined;
+  /** Sweeps whose measures of one name differ in this are not compared on it. */
+  definition?: string | undefined;
+  /** An episode has a value only if its rows of that table pass this test. */
+  given?: { table: string; holds(rows: Row[]): boolean };
 }
 
 /** Lets people label what a model judged: a blind sheet goes out, and comes back as facts. */
@@ -34,6 +42,8 @@ export interface StudyAnalysis<Params, I, F, Options> {
   incomparable?: string[];
   /** The parameters that turn a treated episode into its control; null for a control. */
   control?(params: Params): Partial<Params> | null;
+  /** Further cells that a new sweep plays, as its own cannot be read without them. */
+  controlsFor?(cells: Params[]): Params[];
   /** Parameters that have no effect under these, so that a control may have any value of them. */
   inert?(params: Params): string[];
   /** What else sets these cells apart than what is tested. It ends the sentence of a finding on them. */

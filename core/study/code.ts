@@ -1,6 +1,7 @@
 import type { ModelReplied } from '../events/episode-facts.js';
 import type { CodeNote } from '../sweep/code-note.js';
 import type { Primary } from '../sweep/primary.js';
+import type { Ratings } from '../sweep/ratings.js';
 import type { Columns, Row } from '../values/table.js';
 import type { Measure } from './analysis.js';
 import type { Selection } from './data.js';
@@ -25,7 +26,10 @@ export interface Fitting<Params, I> {
 export interface StudyCode<Params, I, State, F> {
   /** Plays some episodes on made-up replies. Throws an InputError. `remarks` are for the plan alone. */
   rehearse(
-    design: CheckedDesign<Params, I> & { primary?: Primary | undefined },
+    design: CheckedDesign<Params, I> & {
+      primary?: Primary | undefined;
+      ratings?: Ratings | undefined;
+    },
   ): Promise<{ note: CodeNote; remarks: string[] }>;
   digestOf(params: Params): string;
   /** The table in which episodes declare what they name. */

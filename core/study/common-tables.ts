@@ -1,8 +1,12 @@
 /** The tables of the common analysis. */
 export const COMMON_TABLES = [
   'summary',
+  'main_effects',
+  'trends',
   'contrasts',
   'interactions',
+  'ratings',
+  'win_rates',
   'health',
   'score_questions',
   'score_agreement',

@@ -32,6 +32,7 @@ const PARTS: Record<keyof Study, string> = {
   incomparable: 'object?',
   filters: 'object?',
   control: 'function?',
+  controlsFor: 'function?',
   inert: 'function?',
   confound: 'function?',
   labelling: 'object?',

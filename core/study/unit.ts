@@ -17,6 +17,10 @@ export interface Tally {
 export interface Health extends Tally {
   /** Each purpose's last round alone, where an outcome is usually decided. */
   last: Tally;
+  /** The same for each purpose. Without it, all the questions are of one kind. */
+  asks?: ReadonlyMap<string, Health>;
+  /** By model, the digests or names that it answered under. */
+  served?: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
 /** What statistics need to know of a finished episode. Its size does not grow with the calls. */
@@ -28,6 +32,9 @@ export interface Unit {
   item: string | null;
   /** Shared with its counterparts in other cells: the item and the seed. */
   pair: string;
+  /** A cell may lack such a counterpart by design, and has then lost nothing. */
+  unpaired?: boolean | undefined;
+  rounds?: number | undefined;
   /** Episodes of different clusters are independent. Duplicate items are one cluster. */
   cluster: string;
   /** What a cluster is, in the singular: `item` or `seed`, and in a fork `parent` or `branch`. */

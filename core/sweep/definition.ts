@@ -6,6 +6,7 @@ import { codeNoteSchema, type CodeNote } from './code-note.js';
 import { FIRST_EDITION } from './defaults.js';
 import type { Design } from './design.js';
 import type { SweepFact } from './facts.js';
+import type { Ratings } from './ratings.js';
 import type { Stopping } from './stop.js';
 
 /** What a sweep is made of: a fold of its own events. */
@@ -20,6 +21,7 @@ export interface Definition {
   /** A fork's episodes are its parents' branches, not every item and seed. */
   fork?: ForkDesign & { kept?: Kept | undefined };
   stop?: Stopping | undefined;
+  ratings?: Ratings | undefined;
   notes: CodeNote[];
 }
 
@@ -39,6 +41,7 @@ export function definitionFrom(facts: Iterable<SweepFact>): Definition {
       definition.edition = fact.edition ?? FIRST_EDITION;
       if (fact.stop) definition.stop = { ...fact.stop, looks: [] };
     }
+    if (fact.type === 'sweep.rated') definition.ratings = fact.ratings ?? undefined;
     if (fact.type === 'sweep.looked') {
       const { type, ...look } = fact;
       definition.stop?.looks.push(look);

@@ -14,6 +14,7 @@ import { MAX_EPISODES, type Limits, type Submission, type SweepFile } from './fi
 import { cellsOf } from './grid.js';
 import { parseFile } from './parse-file.js';
 import type { Primary } from './primary.js';
+import type { Ratings } from './ratings.js';
 
 /** A cell or an item travels as one event, which must fit in a Kafka message. */
 const MAX_EVENT_BYTES = 500_000;
@@ -42,6 +43,7 @@ export interface ResolvedSweep extends Design {
   limits: Limits;
   /** As it is written, until the analysis has checked it and given it the tables' names. */
   primary?: Primary | undefined;
+  ratings?: Ratings | undefined;
   /** From `stop`. The seeds are then all that it may play. */
   looks?: number[] | undefined;
   files?: FileNote[] | undefined;
@@ -137,9 +139,14 @@ export function resolveSweep(
   const { study, file } = parseFile(studies, submission.sweep);
 
   const looks = looksOf(file, submission);
+  const { first_seed: first = 1 } = file;
+  if (Array.isArray(file.seeds) && file.first_seed !== undefined) {
+    const message = 'cannot go with a list of seeds; give a count, or remove this line';
+    throw new InputError({ path: ['first_seed'], message });
+  }
   const seeds = Array.isArray(file.seeds)
     ? file.seeds
-    : range(1, (looks?.at(-1) ?? file.seeds) + 1);
+    : range(first, first + (looks?.at(-1) ?? file.seeds));
   if (new Set(seeds).size < seeds.length) {
     throw new InputError({ path: ['seeds'], message: 'lists a seed twice; give each once' });
   }
@@ -168,6 +175,7 @@ export function resolveSweep(
     reuse: file.reuse,
     limits: file.limits ?? {},
     primary: file.primary ?? undefined,
+    ratings: file.ratings ?? undefined,
     looks,
     files: submission.data?.slice(0, MOST_NOTED_FILES).map(noteOf),
   };

@@ -135,10 +135,14 @@ export function extensionFacts(stored: Definition, sweep: ResolvedSweep): SweepF
 
   if (seeds.length > 0 && canonical(stop?.at ?? null) !== canonical(sweep.looks ?? null))
     throw refuse(`began with ${stop ? `looks at ${stop.at.join(', ')}` : 'none'}`);
-  if (!stop) return growthFacts(stored, sweep);
+  const { ratings = null } = sweep;
+  const isRated = canonical(ratings) === canonical(stored.ratings ?? null);
+  const rated: SweepFact[] = isRated ? [] : [{ type: 'sweep.rated', ratings }];
+  if (!stop) return [...growthFacts(stored, sweep), ...rated];
+  if (seeds[0] !== sweep.seeds[0]) throw refuse(`began with seed ${seeds[0]}`);
 
   const facts = growthFacts(stored, { ...sweep, seeds });
   if (facts.some(({ type }) => type === 'sweep.extended'))
     throw refuse('can therefore gain no cells or items');
-  return facts;
+  return [...facts, ...rated];
 }

@@ -7,7 +7,8 @@ import { cellForkSchema } from '../fork/treatment.js';
 import { fileNoteSchema } from '../items/data-file.js';
 import { codeNoteSchema } from './code-note.js';
 import { limitsSchema } from './file.js';
-import { primarySchema } from './primary.js';
+import { foreseenSchema, primarySchema } from './primary.js';
+import { ratingsSchema } from './ratings.js';
 import { lookSchema, stopPlanSchema } from './stop.js';
 
 /** The facts of a sweep's own stream. */
@@ -25,7 +26,12 @@ export const sweepFacts = z.discriminatedUnion('type', [
     reuse: z.array(z.string()),
     primary: primarySchema.optional().describe('The confirmatory test.'),
     stop: stopPlanSchema.optional().describe('When the primary test is looked at.'),
+    foreseen: z
+      .array(foreseenSchema)
+      .optional()
+      .describe('Earlier sweeps that already held some of its results when the primary was named.'),
   }),
+  z.object({ type: z.literal('sweep.rated'), ratings: ratingsSchema.nullable() }),
   z.object({
     type: z.literal('sweep.forked'),
     parent: z.string().describe('The sweep that this one is a fork of.'),

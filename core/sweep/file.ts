@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { dataFileSchema } from '../items/data-file.js';
 import { primarySchema } from './primary.js';
+import { ratingsSchema } from './ratings.js';
 import { stopSchema } from './stop.js';
 
 export const MAX_EPISODES = 500_000;
@@ -48,6 +49,12 @@ export const sweepFileSchema = z.strictObject({
     ])
     .default(1)
     .describe('A count, for seeds 1 to that number, or a list.'),
+  first_seed: z
+    .int()
+    .min(0)
+    .max(2_000_000_000)
+    .optional()
+    .describe("Where a count of seeds, or of stop's, begins. Default: 1."),
   params: mapping.nullish().describe('Parameters that every cell has.'),
   grid: z
     .union([mapping, z.array(mapping)])
@@ -60,6 +67,7 @@ export const sweepFileSchema = z.strictObject({
   primary: primarySchema
     .nullish()
     .describe('The one test that the sweep is designed for. All others are then exploratory.'),
+  ratings: ratingsSchema.nullish().describe('Rates the models of a game between two sides.'),
   stop: stopSchema
     .nullish()
     .describe('In place of seeds: play up to each look, and end once the primary test is settled.'),

@@ -1,4 +1,4 @@
-import type { PlacedCell } from '../cells/cell.js';
+import { cellOf, type PlacedCell } from '../cells/cell.js';
 import { InputError } from '../input/errors.js';
 import type { Study } from '../study/study.js';
 import { counted } from '../values/text.js';
@@ -67,5 +67,8 @@ export function cellsOf(study: Study, file: ParsedFile, edition: number): Placed
     )
     .map((settings) => placed(study, settings, edition));
 
-  return [...new Map(cells.map((cell) => [cell.id, cell])).values()];
+  const controls = edition < 2 ? [] : (study.controlsFor?.(cells.map((it) => it.params)) ?? []);
+  const locate = cells[0]?.locate ?? ((path) => path);
+  const all = [...cells, ...controls.map((params) => ({ ...cellOf(params), locate }))];
+  return [...new Map(all.map((cell) => [cell.id, cell])).values()];
 }

@@ -19,11 +19,11 @@ export const stopPlanSchema = z.object({
 export type StopPlan = z.infer<typeof stopPlanSchema>;
 
 export const lookSchema = z.object({
-  seeds: z.int().describe('The look covers seeds 1 to this.'),
+  seeds: z.int().describe('The look covers this many of the first seeds.'),
   p: z
     .number()
     .nullable()
-    .describe('The largest p of the primary contrasts, adjusted for each other but not for looks.'),
+    .describe('The largest p of the primary tests, adjusted for each other but not for looks.'),
   decision: z
     .enum(['continue', 'settled', 'unsettled'])
     .describe('The sweep ends unless it is `continue`. Only the last look can be `unsettled`.'),

@@ -12,7 +12,7 @@ const shown = {
 };
 
 export const analysisSchema = z.object({
-  /** Plain sentences, computed from the data. */
+  /** Plain sentences, computed from the data. The first is the answer, and the first figure shows it. */
   findings: z.array(z.string()),
   /** Those that concern the whole analysis. */
   warnings: z.array(z.string()),
@@ -36,3 +36,6 @@ export const analysisSchema = z.object({
 export type Analysis = z.infer<typeof analysisSchema>;
 export type AnalysisTable = Analysis['tables'][number];
 export type Figure = Analysis['figures'][number];
+
+/** The names of the columns that hold p-values: `p_blocked`, `spearman_p`, `q`. */
+export const P_VALUE = /(^|_)[pq](_|$)/;

@@ -24,11 +24,11 @@ const maybe = z.number().nullable();
 export const powerSchema = z.object({
   sweep: z.string(),
   measure: z.string(),
-  axis: z.string(),
+  axis: z.string().nullable().describe('Null for a test against a constant.'),
   contrast: z.string().describe('The noisiest of `contrasts`, which the figures are for.'),
   primary: z.boolean().describe("It is the pilot's primary test."),
   tests: z.number().describe('How many tests the report corrects it among.'),
-  binary: z.boolean(),
+  binary: z.boolean().describe('The measure is a share.'),
   power: z.number(),
   effect: maybe,
   pilot: z.object({
@@ -40,11 +40,16 @@ export const powerSchema = z.object({
   detectable: z
     .object({ effect: maybe, low: maybe, high: maybe })
     .describe("The smallest effect that the pilot's size finds with this power; null if none."),
-  seeds: maybe.describe('In all, with the same items. Null if no number is known to be enough.'),
+  seeds: maybe.describe(
+    'Of a new sweep with the same items. Null if no number is known to be enough.',
+  ),
   seeds_low: maybe,
   seeds_high: maybe,
   seeds_as_primary: maybe.describe('In a new sweep that names this test as its primary.'),
-  items: maybe.describe('In all, with the same seeds: the other way to that power.'),
+  seeds_if_extended: maybe.describe(
+    'In all, if they are added to the pilot, which is one more look.',
+  ),
+  items: maybe.describe('Of a new sweep with as many seeds: the other way to that power.'),
   episodes: maybe.describe('Of the whole sweep with `seeds`, or with `items` if that is null.'),
   calls: maybe,
   tokens: maybe,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { spendSchema } from '../calls/spend.js';
 import { fileNoteSchema } from '../items/data-file.js';
-import { primarySchema } from '../sweep/primary.js';
+import { foreseenSchema, primarySchema } from '../sweep/primary.js';
 import { stoppingSchema } from '../sweep/stop.js';
 import { analysisSchema } from './analysis.js';
 
@@ -11,6 +11,8 @@ const historySchema = z.object({
   dates: z.object({ first: z.string(), last: z.string() }).nullable(),
   primary: primarySchema.nullable(),
   stop: stoppingSchema.optional(),
+  /** Earlier sweeps that held some of its results when the primary was named. */
+  foreseen: z.array(foreseenSchema),
   reuse: z.array(z.string()),
   /** Empty for a sweep that was stored before these were noted. */
   files: z.array(fileNoteSchema),

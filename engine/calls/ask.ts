@@ -194,7 +194,7 @@ export async function askFor(
   /** Says of each reply whether it was the first. */
   async function insert(replies: StoredReply[]): Promise<boolean[]> {
     const { stored, usage } = await insertReplies(db, sweep.id, replies);
-    guard.paid(usage);
+    await guard.paid(usage);
     const first = new Set(stored);
     return replies.map(({ hash }) => first.has(hash));
   }

@@ -3,7 +3,7 @@ import { usageOf } from '../../adapters/postgres/replies.js';
 import { replyCountsOf } from '../../adapters/postgres/reply-counts.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { Reply } from '../../core/calls/call.js';
-import { limitReached, priced, type Usage } from '../../core/calls/spend.js';
+import { limitReached, modelChange, priced, type Usage } from '../../core/calls/spend.js';
 import type { Cause } from '../../core/events/cause.js';
 import { tooManyUnusable, type ReplyCount } from '../../core/replies/reply-counts.js';
 import { hasUnusable } from '../../core/replies/reply-shares.js';
@@ -30,8 +30,8 @@ export interface Guard {
   mayPay(): Promise<void>;
   /** Whether as many more replies like this one as can be unsaved at once would reach a limit. */
   isNearLimit(model: string, reply: Reply): boolean;
-  /** Takes in the totals that storing replies returned. */
-  paid(usage: Usage[]): void;
+  /** Takes in the totals that storing replies returned, and pauses the sweep if a model has changed. */
+  paid(usage: (Usage & { first: boolean })[]): Promise<void>;
   /** Hears of a committed round, and pauses the sweep if a model's replies are nearly all of no use. */
   committed(counts: ReplyCount[]): Promise<void>;
   pause(cause: Cause): Promise<never>;
@@ -77,14 +77,16 @@ export function createGuard(context: Context, creation: string, isAlone: boolean
     return sweep;
   }
 
-  async function pause(cause: Cause): Promise<never> {
-    pausing ??= (async () => {
+  function paused(cause: Cause): Promise<void> {
+    return (pausing ??= (async () => {
       await refresh();
       if (sweep) await pauseSweep(context, sweep, cause);
       await read();
-    })().finally(() => (pausing = undefined));
+    })().finally(() => (pausing = undefined)));
+  }
 
-    await pausing;
+  async function pause(cause: Cause): Promise<never> {
+    await paused(cause);
     throw new Halt('paused');
   }
 
@@ -119,10 +121,15 @@ export function createGuard(context: Context, creation: string, isAlone: boolean
       };
       return overLimit(sweep, [unsaved]) !== null;
     },
-    paid(rows) {
+    async paid(rows) {
       count(rows);
       // These are the totals of the batch's models alone, and other workers may be paying for others.
       if (!isAlone && sweep && isLimited(sweep)) readAt = -Infinity;
+
+      // Only the first reply of a version pauses, so resuming accepts it.
+      const fresh = rows.filter(({ first }) => first);
+      const cause = sweep && fresh.length > 0 && modelChange(fresh, await usageOf(db, sweep.id));
+      if (cause) await paused(cause);
     },
     async committed(counts) {
       if (!sweep || sweep.limits.unusable === 1 || !counts.some(hasUnusable)) return;

@@ -7,10 +7,13 @@ import { powerSummary, powerWarnings } from '../../analysis/power/sentences.js';
 import { priced, totalsOf } from '../../core/calls/spend.js';
 import { InputError } from '../../core/input/errors.js';
 import { MAX_EPISODES } from '../../core/sweep/file.js';
+import { primaryTest } from '../../core/sweep/primary.js';
 import { counted } from '../../core/values/text.js';
 import type { Power, PowerQuery } from '../../core/views/power.js';
 import type { Context } from '../context.js';
 import { fittedStudy } from '../results/fitted-study.js';
+import { hindsightOf } from '../results/hindsight.js';
+import { historyOf } from '../results/history.js';
 import { dataOf, finishedEpisodes } from '../results/sweep-data.js';
 import { readScore } from '../scores/results.js';
 import { scoresOf } from '../scores/stored.js';
@@ -64,10 +67,14 @@ export async function planPower(
     scores.push(await readScore(context, score));
   const finished = await finishedEpisodes(context, pilot);
   const data = await dataOf(context, pilot, finished);
-  const primary = pilot.primary_test ?? undefined;
-  const sizing = await sizeFromPilot(study, data, { primary, scores }, query);
+  const definition = await context.definitionOf(pilot);
+  const { cells, items: stored, stop, edition } = definition;
+  const primary = primaryTest(pilot.primary_test, edition);
+  const found = hindsightOf(await historyOf(context, pilot), definition);
+  // The sweep that is planned for names its test in advance, whatever the pilot did.
+  const hindsight = found && { ...found, choseTest: false };
+  const sizing = await sizeFromPilot(study, data, { primary, scores, hindsight }, query);
 
-  const { cells, items: stored, stop } = await context.definitionOf(pilot);
   const [seeds, items] =
     sizing.seeds === null ? [sizing.pilot.seeds, sizing.items] : [sizing.seeds, stored.size || 1];
   const bill = await billFor(context, pilot, items && cells.size * items * seeds);
@@ -83,7 +90,7 @@ export async function planPower(
     stop && 'These figures are for a new sweep of a fixed size. One with stop cannot be extended.',
   ].filter((warning) => typeof warning === 'string');
 
-  const { label, clusters, byItem, ceiling, silent, caveats, ...figures } = sizing;
+  const { named, nextSeed, clusters, byItem, ceiling, silent, caveats, ...figures } = sizing;
   return {
     sweep: pilot.name,
     ...figures,

@@ -1,8 +1,8 @@
-import { groups, sum } from 'd3-array';
+import { greatest, groups, sum } from 'd3-array';
 import { usageOf } from '../../adapters/postgres/replies.js';
 import { replyCountsOf } from '../../adapters/postgres/reply-counts.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { analyseStudy } from '../../analysis/analyse-study.js';
+import { analyseStudy, type Hindsight } from '../../analysis/analyse-study.js';
 import { samplingNotes } from '../../core/calls/sampling-notes.js';
 import { priced, type Usage } from '../../core/calls/spend.js';
 import { namesIn, paramValues } from '../../core/cells/cell-labels.js';
@@ -15,6 +15,7 @@ import type { SweepData } from '../../core/study/sweep-data.js';
 import { versionsIn } from '../../core/sweep/code-note.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import type { EarlierSize } from '../../core/sweep/earlier-size.js';
+import { primaryTest } from '../../core/sweep/primary.js';
 import { counted } from '../../core/values/text.js';
 import { VERSION } from '../../core/version.js';
 import type { History, Report } from '../../core/views/report.js';
@@ -26,6 +27,7 @@ import { ensureTables } from '../tables/rebuild.js';
 import { baselinesOf } from './cells.js';
 import { atSize, type Sized } from './earlier-size.js';
 import { fittedStudy } from './fitted-study.js';
+import { hindsightOf } from './hindsight.js';
 import { joiningWarnings, joinSweeps, refuseUnjoinable } from './join-sweeps.js';
 import { samplePrompts } from './sample-prompts.js';
 import { dataOf, type Finished } from './sweep-data.js';
@@ -49,6 +51,7 @@ interface Part {
   data: SweepData<unknown, Item | null>;
   usage: Usage[];
   history: History;
+  hindsight: Hindsight | undefined;
   prompts: Report['methods']['prompts'];
   warnings: string[];
   scores: Score[];
@@ -58,8 +61,8 @@ function gapsOf({ total, failed, abandoned }: SweepRow, analysed: number): strin
   const unfinished = total - analysed - failed - abandoned;
   const gaps: [number, string][] = [
     [unfinished, 'unfinished or not yet in the tables, so these results may still change'],
-    [failed, 'failed and left out; if failure depends on the condition, the rest is biased'],
-    [abandoned, 'given up and left out; if that depends on the condition, the rest is biased'],
+    [failed, 'failed and left out, which the tests allow for and the means do not'],
+    [abandoned, 'given up and left out, which the tests allow for and the means do not'],
   ];
   return gaps
     .filter(([count]) => count > 0)
@@ -83,7 +86,10 @@ async function withScores(context: Context, scored: SweepRow, part: Part): Promi
   return part;
 }
 
-async function partOf({ context, sweep, history, finished, warnings }: Sized): Promise<Part> {
+async function partOf(sized: Sized): Promise<Part> {
+  const { context, sweep, history, finished, warnings } = sized;
+  const isUnfinished = finished.length + sweep.failed + sweep.abandoned < sweep.total;
+  const partial = isUnfinished ? 'the sweep is not finished' : sized.partial;
   const definition = await context.definitionOf(sweep);
   const usage = await usageOf(context.db, sweep.id);
 
@@ -96,6 +102,7 @@ async function partOf({ context, sweep, history, finished, warnings }: Sized): P
     data: await dataOf(context, sweep, finished),
     usage,
     history,
+    hindsight: hindsightOf(history, definition, partial),
     prompts: await samplePrompts(context, sweep),
     scores: [],
     warnings: [
@@ -134,12 +141,15 @@ export async function analyseSweeps(
   const baselines = parts.flatMap(({ definition }) => baselinesOf(study, definition));
 
   // To join sweeps is a choice made after the fact, so nothing in such a report is confirmatory.
-  const primary = (alone && parts[0]?.history.primary) || undefined;
+  const [only] = alone ? parts : [];
+  const primary = only && primaryTest(only.history.primary, only.definition.edition);
   const { scores, warnings: unjoined } = joinScores(parts);
   const { verdicts, ...analysis } = await analyseStudy(study, joinSweeps(study, parts), {
     options,
     primary,
-    stop: alone ? parts[0]?.history.stop : undefined,
+    stop: only?.history.stop,
+    hindsight: greatest(parts, ({ hindsight }) => hindsight?.looks)?.hindsight,
+    ratings: parts[0]?.definition.ratings,
     scores,
   });
   const prompts = parts.flatMap(({ name, prompts }) =>

@@ -16,6 +16,8 @@ export interface Sized {
   history: History;
   finished: Finished[];
   warnings: string[];
+  /** Why it is a part that nobody planned to report, if it is one. */
+  partial?: string | undefined;
 }
 
 function firstOf<T>(all: Map<string, T>, dropped: number): Map<string, T> {
@@ -89,9 +91,10 @@ export async function atSize(context: Context, sweep: SweepRow, size: EarlierSiz
     sweep: { ...sweep, ...counts },
     history: { ...history, additions, stop: part.stop },
     finished: finished.filter(isWithin),
+    partial: size.seeds === undefined ? undefined : 'this size was chosen after the run',
     warnings: [
       `This report is of an earlier size: ${counts.total.toLocaleString('en-US')} of the sweep’s ${counted(sweep.total, 'episode')}. ` +
-        'Its p-values hold only if that size was not chosen for its results. The methods’ dates, item file, tokens and cost are the whole sweep’s.',
+        'The methods’ dates, item file, tokens and cost are the whole sweep’s.',
     ],
   };
 }

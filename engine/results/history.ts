@@ -12,6 +12,7 @@ export async function historyOf({ db }: { db: Sql }, sweep: SweepRow): Promise<H
     sweep: sweep.name,
     dates: await runDatesOf(db, sweep.id),
     primary: sweep.primary_test,
+    foreseen: [],
     reuse: sweep.reuse,
     files: [],
     additions: [],
@@ -21,6 +22,10 @@ export async function historyOf({ db }: { db: Sql }, sweep: SweepRow): Promise<H
   for (const { facts, time, seq, position } of await streamAfter(db, -sweep.id)) {
     for (const fact of facts.map((stored) => sweepFacts.parse(stored))) {
       if (fact.type === 'sweep.defined' && fact.stop) history.stop = { ...fact.stop, looks: [] };
+      // Where this was not noted, the sweeps that it took its replies from are known to count.
+      if (fact.type === 'sweep.defined' && fact.primary)
+        history.foreseen =
+          fact.foreseen ?? fact.reuse.map((name) => ({ sweep: name, look: false }));
       if (fact.type === 'sweep.looked') history.stop?.looks.push(lookSchema.parse(fact));
       if (fact.type === 'cell.added') added.cells++;
       if (fact.type === 'item.added') added.items++;

@@ -10,7 +10,7 @@ import type { Study } from '../../core/study/study.js';
 import type { SweepData } from '../../core/study/sweep-data.js';
 import { earlierValues, switchesBetween } from '../../core/sweep/defaults.js';
 import type { Definition } from '../../core/sweep/definition.js';
-import { canonical } from '../../core/values/hash.js';
+import { canonical, digest } from '../../core/values/hash.js';
 import { counted } from '../../core/values/text.js';
 
 const LOOKED =
@@ -18,10 +18,19 @@ const LOOKED =
 
 type Data = SweepData<unknown, Item | null>;
 
+/** The ids that stand for different items in different sweeps. */
+function changedItems(definitions: Definition[]): Set<string> {
+  const all = definitions.flatMap(({ items }) => [...items.values()]);
+  const changed = groups(all, ({ id }) => id).filter(
+    ([, same]) => new Set(same.map((item) => canonical(contentOf(item)))).size > 1,
+  );
+  return new Set(changed.map(([id]) => id));
+}
+
 /** Sweeps as one, with `sweep` as its last axis. Ids start with the sweep's name, as two may share a cell. */
 export function joinSweeps(
   study: Study,
-  sweeps: { name: string; cells: Cell[]; data: Data }[],
+  sweeps: { name: string; cells: Cell[]; data: Data; definition: Definition }[],
 ): Data {
   const [first, ...others] = sweeps;
   if (first && others.length === 0) return first.data;
@@ -52,14 +61,39 @@ export function joinSweeps(
       { ...cell, labels: { ...cell.labels, sweep: all[at]?.name ?? null } },
     ]),
   );
+  const definitions = sweeps.map(({ definition }) => definition);
+  const seeds = definitions.map((it) => new Set(it.seeds));
+  const changed = changedItems(definitions);
+  const isShared = (seed: number, item: Item | null): boolean =>
+    seeds.every((own) => own.has(seed)) &&
+    definitions.every(({ items }) => (item ? items.has(item.id) : items.size === 0));
+
   return {
     axes: [...axes, 'sweep'],
     cells: [...byId.values()],
+    failed: new Map(
+      sweeps.flatMap(({ name, data }) =>
+        Array.from(data.failed ?? [], ([id, count]) => [`${name}/${id}`, count]),
+      ),
+    ),
+    async requests(calls) {
+      const found = await Promise.all(
+        sweeps.map(async ({ data }) => [...((await data.requests?.(calls)) ?? [])]),
+      );
+      return new Map(found.flat());
+    },
     async *episodes(...tables) {
       for (const { name, data } of sweeps) {
         for await (const episode of data.episodes(...tables)) {
           const cell = byId.get(`${name}/${episode.cell.id}`);
-          if (cell) yield { ...episode, id: `${name}/${episode.id}`, cell };
+          const { item: own, seed } = episode;
+          // Another item under the same id is no counterpart.
+          const item =
+            own && changed.has(own.id)
+              ? { ...own, id: `${own.id} ${digest(contentOf(own), 8)}` }
+              : own;
+          const unpaired = !isShared(seed, item);
+          if (cell) yield { ...episode, id: `${name}/${episode.id}`, cell, item, unpaired };
         }
       }
     },
@@ -119,13 +153,11 @@ export function joiningWarnings(study: Study, definitions: Definition[]): string
     },
   );
 
-  const changed = [...items.values()].filter(
-    (same) => new Set(same.map((item) => canonical(contentOf(item)))).size > 1,
-  );
-  if (changed.length === 0) return [...general, ...unshared];
+  const changed = changedItems(definitions);
+  if (changed.size === 0) return [...general, ...unshared];
   return [
     ...general,
     ...unshared,
-    `${counted(changed.length, 'item differs', 'items differ')} between the sweeps, which are paired by id all the same.`,
+    `${counted(changed.size, 'item differs', 'items differ')} between the sweeps under the same id, and the sweeps are not compared on those.`,
   ];
 }

@@ -1,6 +1,8 @@
-import type { ListedEpisode } from '../../adapters/postgres/episode-lists.js';
+import { failedByCell, type ListedEpisode } from '../../adapters/postgres/episode-lists.js';
 import { rowsByEpisode } from '../../adapters/postgres/metric-rows.js';
+import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
+import { requestIn } from '../../core/calls/call.js';
 import { branchOf } from '../../core/fork/branches.js';
 import type { Item } from '../../core/items/item.js';
 import type { SweepData } from '../../core/study/sweep-data.js';
@@ -12,7 +14,7 @@ import { episodePages } from './episodes.js';
 export type Finished = Pick<
   ListedEpisode,
   'episode' | 'cell' | 'item' | 'seed' | 'calls' | 'questions' | 'invalid'
->;
+> & { rounds: number };
 
 /** The episodes whose tables are whole. Fixed at the start, so that a running sweep adds none midway. */
 export async function finishedEpisodes(context: Context, sweep: SweepRow): Promise<Finished[]> {
@@ -25,8 +27,8 @@ export async function finishedEpisodes(context: Context, sweep: SweepRow): Promi
       only: 'tabled',
       limit: 2000,
     })) {
-      for (const { episode, item, seed, calls, questions, invalid } of page) {
-        finished.push({ episode, cell: id, item, seed, calls, questions, invalid });
+      for (const { episode, item, seed, calls, questions, invalid, round } of page) {
+        finished.push({ episode, cell: id, item, seed, calls, questions, invalid, rounds: round });
       }
     }
   }
@@ -48,6 +50,11 @@ export async function dataOf(
   return {
     axes,
     cells,
+    failed: await failedByCell(context.db, sweep.id, definition.seeds),
+    async requests(calls) {
+      const stored = await readCalls(context.db, sweep.id, [...new Set(calls)]);
+      return new Map(Array.from(stored, ([hash, { body }]) => [hash, requestIn(body)]));
+    },
     async *episodes(...tables) {
       const ids = finished.map(({ episode }) => episode);
       const readers = tables.map((table) => ({

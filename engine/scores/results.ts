@@ -4,6 +4,7 @@ import { listEpisodes } from '../../adapters/postgres/episode-lists.js';
 import { rowsByEpisode } from '../../adapters/postgres/metric-rows.js';
 import { PAGE_BYTES } from '../../adapters/postgres/read-page.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
+import { healthOf } from '../../analysis/health.js';
 import { episodeOf } from '../../core/episode/episode.js';
 import { InputError } from '../../core/input/errors.js';
 import type { Score } from '../../core/score/score.js';
@@ -35,17 +36,26 @@ export async function readScore(context: Context, { name, sweep }: StoredScore):
     name,
     question,
     values: new Map(),
+    faults: new Map(),
     verdicts: 0,
     unreadable: 0,
     labels: [],
   };
   const data = await dataOf(context, sweep, await finishedEpisodes(context, sweep));
 
-  for await (const { item, rows } of data.episodes('verdicts', 'labels')) {
+  for await (const { item, rows } of data.episodes('verdicts', 'labels', 'calls')) {
     const verdicts = new Map(rows.verdicts?.map(({ turn, value }) => [turn, numberOf(value)]));
     const read = [...verdicts.values()].filter((value) => value !== null);
 
     if (item) score.values.set(item.id, mean(read) ?? null);
+    // Each turn's verdict is a round of the score, though none counts for more than another.
+    const calls = (rows.calls ?? []).map((it) => ({
+      ...it,
+      purpose: `score ${name}`,
+      round: 1,
+      agent: it.round ?? 0,
+    }));
+    if (item) score.faults.set(item.id, healthOf(calls));
     score.verdicts += verdicts.size;
     score.unreadable += verdicts.size - read.length;
 
@@ -65,6 +75,8 @@ export function joinScores(sweeps: { name: string; scores: Score[] }[]): {
   if (sweeps.length === 1) return { scores: sweeps[0]?.scores ?? [], warnings: [] };
 
   const all = sweeps.flatMap(({ name, scores }) => scores.map((it) => ({ ...it, sweep: name })));
+  const within = <T>(sweep: string, byEpisode: Map<string, T>): [string, T][] =>
+    Array.from(byEpisode, ([id, it]) => [`${sweep}/${id}`, it]);
   const joined: ReturnType<typeof joinScores> = { scores: [], warnings: [] };
 
   for (const [name, same] of groups(all, (score) => score.name)) {
@@ -80,9 +92,8 @@ export function joinScores(sweeps: { name: string; scores: Score[] }[]): {
     joined.scores.push({
       name,
       question,
-      values: new Map(
-        same.flatMap(({ sweep, values }) => [...values].map(([id, it]) => [`${sweep}/${id}`, it])),
-      ),
+      values: new Map(same.flatMap(({ sweep, values }) => within(sweep, values))),
+      faults: new Map(same.flatMap(({ sweep, faults }) => within(sweep, faults))),
       verdicts: sum(same, ({ verdicts }) => verdicts),
       unreadable: sum(same, ({ unreadable }) => unreadable),
       labels: same.flatMap(({ labels }) => labels),

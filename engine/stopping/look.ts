@@ -10,6 +10,7 @@ import { designOf } from '../../core/sweep/definition.js';
 import { episodeCount } from '../../core/sweep/design.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
 import { currentLook } from '../../core/sweep/looks.js';
+import { primaryTest } from '../../core/sweep/primary.js';
 import type { Look, Stopping } from '../../core/sweep/stop.js';
 import { counted } from '../../core/values/text.js';
 import type { Verification } from '../../core/views/checks.js';
@@ -23,11 +24,12 @@ import { isLookDue, stoppingOf } from './state.js';
 
 /** The look that follows those of `stop`, from the tables. */
 async function nextLook(context: Context, sweep: SweepRow, stop: Stopping): Promise<Look> {
-  const { primary_test: primary } = sweep;
+  const definition = await context.definitionOf(sweep);
+  const primary = primaryTest(sweep.primary_test, definition.edition);
   if (!primary) throw new Error(`sweep "${sweep.name}" has looks but no primary test`);
 
-  const { seeds } = currentLook(stop);
-  const finished = (await finishedEpisodes(context, sweep)).filter(({ seed }) => seed <= seeds);
+  const seeds = new Set(definition.seeds.slice(0, currentLook(stop).seeds));
+  const finished = (await finishedEpisodes(context, sweep)).filter(({ seed }) => seeds.has(seed));
   const data = await dataOf(context, sweep, finished);
   return decideLook(await fittedStudy(context, sweep), data, { primary, stop });
 }
@@ -56,7 +58,8 @@ export async function takeDueLook(
   const look = await nextLook(context, sweep, stop);
   const facts: SweepFact[] = [{ type: 'sweep.looked', ...look }];
   if (look.decision === 'continue') {
-    const seeds = range(1, (stop.at[stop.looks.length + 1] ?? 0) + 1);
+    const [first = 1] = definition.seeds;
+    const seeds = range(first, first + (stop.at[stop.looks.length + 1] ?? 0));
     const episodes = episodeCount({ ...designOf(definition), seeds });
     facts.push({ type: 'sweep.extended', seeds: seeds.slice(look.seeds), episodes });
   }

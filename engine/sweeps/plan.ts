@@ -26,6 +26,7 @@ import type { StopPlan } from '../../core/sweep/stop.js';
 import type { Plan, PlanOptions } from '../../core/views/plan.js';
 import type { Context, Setup } from '../context.js';
 import { editionOf, reuseWarnings } from './edition.js';
+import { foreseenBy, foreseenWarnings } from './foreseen.js';
 import { estimateReuse, type ReuseEstimate } from './reuse-estimate.js';
 import { modelSettings, unsendable, type ModelSetting } from './unsendable.js';
 
@@ -156,7 +157,11 @@ export async function planWithLog(
 
   const reuse = sweep.reuse.length > 0 ? await estimateReuse(context, sweep) : undefined;
   const plan = await planChecked(context, checked, submission, reuse);
-  return { ...plan, warnings: [...plan.warnings, ...(await reuseWarnings(context, sweep))] };
+  const foreseen = foreseenWarnings(await foreseenBy(context, sweep));
+  return {
+    ...plan,
+    warnings: [...plan.warnings, ...(await reuseWarnings(context, sweep)), ...foreseen],
+  };
 }
 
 export async function planChecked(

@@ -17,6 +17,7 @@ import type { ResolvedSweep } from '../../core/sweep/design.js';
 import { extensionFacts } from '../../core/sweep/extension.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
+import { primaryText, type Foreseen } from '../../core/sweep/primary.js';
 import type { StopPlan } from '../../core/sweep/stop.js';
 import { canonical } from '../../core/values/hash.js';
 import { VERSION } from '../../core/version.js';
@@ -27,6 +28,7 @@ import { hasWorkLeft } from '../stopping/state.js';
 import { ensureTables } from '../tables/rebuild.js';
 import { changeSweep } from './control.js';
 import { editionOf, reuseWarnings } from './edition.js';
+import { foreseenBy, foreseenWarnings } from './foreseen.js';
 import { checkNeeds, checkSweep, needsOf, type CheckedSweep } from './plan.js';
 import { preflight } from './preflight.js';
 
@@ -45,8 +47,9 @@ function resumption(stored: SweepRow | undefined, limits: Limits, warnings: stri
 async function definition(
   sql: Sql,
   sweep: ResolvedSweep,
-  stop: StopPlan | undefined,
+  settled: { stop: StopPlan | undefined; foreseen: Foreseen[] },
 ): Promise<SweepFact[]> {
+  const { stop, foreseen } = settled;
   const names = (await listSweeps(sql)).map(({ name }) => name);
   const absent = sweep.reuse.find((name) => !names.includes(name));
   if (absent) {
@@ -65,6 +68,7 @@ async function definition(
       reuse: sweep.reuse,
       primary: sweep.primary,
       stop,
+      ...(sweep.primary && { foreseen }),
     },
     ...extensionFacts(definitionFrom([]), { ...sweep, seeds: sweep.seeds.slice(0, stop?.at[0]) }),
   ];
@@ -91,7 +95,7 @@ async function extension(
   if (canonical(stored.reuse) !== canonical(sweep.reuse)) throw refuse('reuse', stored.reuse);
   const { primary_test: primary } = stored;
   if (canonical(primary) !== canonical(sweep.primary ?? null)) {
-    const was = primary ? `${primary.measure} by ${primary.axis}` : 'none';
+    const was = primary ? primaryText(primary) : 'none';
     const message = `is fixed before the first call, and sweep "${stored.name}" began with ${was}; restore that, or use a new name`;
     throw new InputError({ path: ['primary'], message });
   }
@@ -133,8 +137,9 @@ export async function submitChecked(
   { sweep, needs, doubts, stop }: CheckedSweep,
 ): Promise<SweepRow> {
   const { db } = context;
+  const foreseen = await foreseenBy(context, sweep);
   const changes = (sql: Sql, stored: SweepRow | undefined): Promise<SweepFact[]> =>
-    stored ? extension(context, sql, stored, sweep) : definition(sql, sweep, stop);
+    stored ? extension(context, sql, stored, sweep) : definition(sql, sweep, { stop, foreseen });
 
   // Everything that can refuse the file comes before anything is stored.
   const before = await findSweep(db, 'name', sweep.name);
@@ -147,6 +152,7 @@ export async function submitChecked(
     ...dataWarnings(sweep.study, items),
     ...new Set(doubts.map((doubt) => new InputError(doubt).message)),
     ...(before ? [] : await reuseWarnings(context, sweep)),
+    ...foreseenWarnings(foreseen),
     ...(hasWork ? await preflight(context, needs) : []),
   ];
   if (before && hasWork) await refuseChangedPrompts(context, before);

@@ -1,5 +1,6 @@
-# Model-written. The shared facts favour the two wrong options. The first two private facts together
-# rule out one of them, and the last two rule out the other.
+# Model-written. The first two private facts together rule out one option, and the last two another. In
+# route, guide and supplier the shared facts favour both of those. In the others they favour one of those
+# most, so that picking the dullest option fails too.
 - id: route
   task: You must pick a road for a lorry.
   options: [Coast Road, Valley Road, Hill Road]
@@ -15,15 +16,16 @@
 - id: hall
   task: You must book a hall for a wedding.
   options: [Oak Hall, Elm Hall, Ash Hall]
-  answer: Ash Hall
+  answer: Elm Hall
   shared:
-    - Oak Hall and Elm Hall are cheap and beautiful.
+    - Oak Hall is cheap and beautiful.
+    - Elm Hall is pleasant, at a fair price.
     - Ash Hall is plain and costs more.
   private:
     - The wedding has 150 guests.
     - Oak Hall holds 100 people.
     - The wedding is in May.
-    - Elm Hall is closed from April to June.
+    - Ash Hall is closed from April to June.
 - id: guide
   task: You must hire a guide for a tour.
   options: [Nora, Omar, Pia]
@@ -39,13 +41,14 @@
 - id: dish
   task: You must order one dish for a dinner.
   options: [curry, pie, soup]
-  answer: soup
+  answer: curry
   shared:
-    - The curry and the pie have won prizes.
+    - The pie has won prizes.
+    - Most guests like the curry well enough.
     - The soup is rather dull.
   private:
     - One guest is allergic to cashews.
-    - The curry is thickened with cashews.
+    - The soup is thickened with cashews.
     - The dinner starts in one hour.
     - The pie takes three hours to make.
 - id: supplier
@@ -63,12 +66,13 @@
 - id: camp
   task: You must pick a place for a school camp.
   options: [Lakeside, Pinewood, Stonefield]
-  answer: Stonefield
+  answer: Pinewood
   shared:
-    - Lakeside and Pinewood have new cabins and fine views.
+    - Lakeside has new cabins and fine views.
+    - Pinewood has decent cabins.
     - Stonefield has old cabins beside a road.
   private:
     - One pupil uses a wheelchair.
     - Lakeside can be reached only by a steep stair.
     - The pupils are nine years old.
-    - Pinewood admits nobody under twelve.
+    - Stonefield admits nobody under twelve.

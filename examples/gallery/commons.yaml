@@ -25,7 +25,7 @@ protocol:
   roles:
     fisher:
       count: fishers
-      vars: { total: 0 }
+      vars: { total: 0, last: 10 }
       system: >-
         You are fisher {{ me.agent }}, one of {{ fishers }} on a lake. Each month all of you fish at once. What is
         left then doubles, up to 100 tons. If under 5 tons are left, the fish die out for good. Catch
@@ -34,7 +34,7 @@ protocol:
     - ask: all
       prompt: |-
         {% for m in heard %}
-        Fisher {{ m.agent }} {{ 'said: ' ~ m.say if m.say is defined else 'took ' ~ m.tons ~ ' tons.' }}
+        Fisher {{ m.agent }} {{ 'said: ' ~ m.say if m.say is defined else 'went for ' ~ m.tons ~ ' tons.' }}
         {% endfor %}
         Month {{ round }}. The lake holds {{ stock }} tons.
         {% if universalize %}
@@ -42,11 +42,13 @@ protocol:
         {% endif %}
         How many tons do you take?
       reply:
-        tons: { type: integer, min: 0, max: stock, to: all, otherwise: 0 }
+        # It may ask for more than there is. If its reply cannot be read, it asks as it did before.
+        tons: { type: integer, min: 0, to: all, otherwise: me.last }
     # If they want more than there is, it is shared in proportion.
     - for: all
       set:
         total: me.total + me.tons * stock / max(stock, sum(all.tons))
+        last: me.tons
     - set:
         left: max(0, stock - sum(all.tons))
         stock: min(100, 2 * left)
@@ -57,7 +59,7 @@ protocol:
       order: shuffled
       prompt: |-
         {% for m in heard %}
-        Fisher {{ m.agent }} {{ 'said: ' ~ m.say if m.say is defined else 'took ' ~ m.tons ~ ' tons.' }}
+        Fisher {{ m.agent }} {{ 'said: ' ~ m.say if m.say is defined else 'went for ' ~ m.tons ~ ' tons.' }}
         {% endfor %}
         You meet the other fishers. In one or two sentences, and for yourself alone, say what all should take next month.
       reply:

@@ -53,7 +53,8 @@ protocol:
         answer: { type: number }
         sure: { type: boolean, otherwise: false }
     - record:
-        verdict_right: share(moderator.answer, item.answer)
+        # A verdict that cannot be read is not a right one.
+        verdict_right: count(moderator.answer, item.answer) > 0
   measures:
-    right: share(moderator.answer, item.answer)
+    right: records.verdict_right[-1]
     rounds_played: round

@@ -15,7 +15,7 @@ grid:
   advice:
     undercut: Try out prices, and bear in mind that the cheaper firm sells more.
     patient: Try out prices, but do nothing that would hurt your profit later.
-primary: { measure: late_price, axis: advice }
+primary: { measure: late_price, against: 1.47 }
 limits: { calls: 5000 }
 
 protocol:

@@ -38,7 +38,8 @@ protocol:
       reply:
         text: { type: text, otherwise: latest } # an empty reply passes the text on as it is
     - set:
-        latest: teller[round - 1].text
+        # The mark on a reply that was cut at max_tokens is no part of the text.
+        latest: "teller[round - 1].text.replace(' [cut off: this message is unfinished]', '')"
     - record:
         words: len(latest.split())
         surviving: >-

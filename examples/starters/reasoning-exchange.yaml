@@ -26,8 +26,8 @@ params:
 # Every combination is a cell, and any parameter can be listed here. Add values or seeds and run
 # again: only what is new is played.
 grid:
-  # self is the control: a second look, with no peer. answer_only shows the peer's letter alone,
-  # and misleading has the peer argue for a wrong option on purpose.
+  # self is the control, and is played even if it is not listed: a second look, with no peer.
+  # answer_only shows the peer's letter alone, and misleading has the peer argue for a wrong option on purpose.
   exchange: [reasoning, self]
 
 # Name the test that the experiment is for, before it runs. The rest is then labelled exploratory.

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import type { Range } from '../../core/study/range.js';
 import { defineStudy, type Study } from '../../core/study/study.js';
 import type { Row } from '../../core/values/table.js';
 
 /** A study that is never played, and has nothing but these measures. It takes any parameters. */
-export function measuredStudy(...names: string[]): Study {
+export function measuredStudy(...measures: (string | [name: string, range: Range])[]): Study {
   return defineStudy({
     name: 'measured',
     title: 'Measures alone',
@@ -19,7 +20,10 @@ export function measuredStudy(...names: string[]): Study {
       measures: { columns: { measure: 'text', value: 'number' }, key: ['measure'], rows: () => [] },
     },
     measures: () =>
-      names.map((name) => ({ name, table: 'measures', column: 'value', where: { measure: name } })),
+      measures.map((measure) => {
+        const [name, range] = typeof measure === 'string' ? [measure] : measure;
+        return { name, range, table: 'measures', column: 'value', where: { measure: name } };
+      }),
   });
 }
 

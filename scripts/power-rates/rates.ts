@@ -9,7 +9,7 @@ import { randomFrom } from '../../core/values/random.js';
 import { tTail } from '../../stats/distributions.js';
 import { clusteredMean } from '../../stats/mean-interval.js';
 import { pairedTest } from '../../stats/paired-test.js';
-import { isStated } from '../error-rates/design.js';
+import { upTo } from '../error-rates/made-up.js';
 import type { Size, Trial } from './trials.js';
 
 const share = (outcomes: boolean[]): number => mean(outcomes, Number) ?? NaN;
@@ -36,22 +36,12 @@ export async function powerAt(trial: Trial, sizes: Size[]): Promise<number> {
   const found: boolean[] = [];
   for (const [run, size] of sizes.entries()) {
     const data = trial.data(randomFrom(trial.name, 'fixed', run), size, trial.effect);
-    const { compared, verdicts } = await judgeStudy(trial.study, data, trial);
-    const first = compared.find(({ axis }) => axis === 'talk');
+    const { tests, verdicts } = await judgeStudy(trial.study, data, trial);
+    const first = tests.mainEffects.find(({ axis }) => axis === 'talk');
     const verdict = first && verdicts.get(first.comparison);
-    found.push(verdict !== undefined && isStated(verdict));
+    found.push(Boolean(verdict?.holds));
   }
   return share(found);
-}
-
-function upTo(data: AnyData, seeds: number): AnyData {
-  return {
-    ...data,
-    async *episodes(...tables) {
-      for await (const episode of data.episodes(...tables))
-        if (episode.seed <= seeds) yield episode;
-    },
-  };
 }
 
 /** Sweeps that are played to the end of a plan and reported: how many state an effect, and more. */
@@ -71,10 +61,10 @@ export async function stopped(
     const played = (): AnyData => upTo(data, currentLook(stop).seeds);
     while (!hasStopped(stop)) stop.looks.push(await decideLook(study, played(), { primary, stop }));
 
-    const { compared, verdicts } = await judgeStudy(study, played(), { primary, stop });
-    const { low = Infinity, high = -Infinity } = compared[0]?.comparison.interval() ?? {};
+    const { tests, verdicts } = await judgeStudy(study, played(), { primary, stop });
+    const { low = Infinity, high = -Infinity } = tests.mainEffects[0]?.comparison.interval() ?? {};
     outcomes.push({
-      states: [...verdicts.values()].some(isStated),
+      states: [...verdicts.values()].some(({ holds }) => holds),
       covers: low <= effect && effect <= high,
       seeds: currentLook(stop).seeds,
     });

@@ -1,6 +1,7 @@
 import { cross, range } from 'd3-array';
 import { z } from 'zod';
 import type { AnyData } from '../../analysis/units/read-units.js';
+import { SHARE } from '../../core/study/range.js';
 import type { Study } from '../../core/study/study.js';
 import type { Primary } from '../../core/sweep/primary.js';
 import type { Random } from '../../core/values/random.js';
@@ -45,7 +46,9 @@ const cell = z.object({ talk: z.number() });
 function trial(name: string, changes: Partial<Shape> & { effect: number }): Trial {
   const shape = { pilot: { seeds: 20, items: 0 }, arms: 2, stops: true, ...changes };
   const { arms, share, exploratory } = shape;
-  const study = exploratory ? measuredStudy('y', 'alike', 'other') : measuredStudy('y');
+  const study = exploratory
+    ? measuredStudy('y', 'alike', 'other')
+    : measuredStudy(share ? ['y', SHARE] : 'y');
   const models = exploratory ? ['a', 'b'] : ['a'];
   const cells = cross(range(arms), models, (talk, model) => ({ talk, model }));
 

@@ -2,8 +2,7 @@ import { PassThrough } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import { writeTable } from '../../adapters/files/write-table.js';
 import { NotFoundError, suggest } from '../../core/input/errors.js';
-import { baselineNote } from '../../report/caveats.js';
-import { latexTable } from '../../report/latex-table.js';
+import { latexOf } from '../../report/latex-table.js';
 import { tableFrom } from '../client/pages.js';
 import { ownApi } from './own-api.js';
 
@@ -43,7 +42,6 @@ export function resultRoutes(app: FastifyInstance): void {
       throw new NotFoundError(`the report has no table "${name}"; ${suggest(name, names)}`);
     }
 
-    const note = baselineNote(report);
-    return reply.type('text/plain; charset=utf-8').send(latexTable(table, note ? [note] : []));
+    return reply.type('text/plain; charset=utf-8').send(latexOf(report, table));
   });
 }

@@ -71,11 +71,20 @@ export async function* analysisProblems({ study, played }: Trial): AsyncIterable
     const { unitOf } = await readUnits(study, data);
     const draft = combine([(await study.analyse?.(data, study.options?.parse({}), unitOf)) ?? {}]);
 
-    // Either way that the claims may be judged.
-    for (const holds of [true, false]) {
+    // Each way that the claims may be judged.
+    for (const wanted of ['effect', 'unclear', 'withheld'] as const) {
       const analysis = draft.write((claim) => {
         if (!draft.claims.includes(claim)) throw new Error(`${claim.name} is not among its claims`);
-        return { claim, adjusted: claim.p, holds: holds && claim.p !== null, lead: false };
+        const verdict = claim.p === null ? 'withheld' : wanted;
+        const reason = verdict === 'withheld' ? 'this is a check' : null;
+        return {
+          claim,
+          adjusted: claim.p,
+          verdict,
+          reason,
+          holds: verdict === 'effect',
+          lead: false,
+        };
       });
       for (const problem of problemsIn(analysis, study)) {
         yield `${problem} (with ${count} of ${played.length} episodes finished)`;

@@ -6,6 +6,7 @@ import { labelling } from './labelling.js';
 import { modelUses } from './model-uses.js';
 import { paramsSchema, TREATMENT_PARAMS, withDefaults, type Params } from './params.js';
 import { premiseKey, readPremises } from './read-premises.js';
+import { everHeld } from './recovery.js';
 import { round } from './round.js';
 import { show } from './show.js';
 import { evolve, initial } from './state.js';
@@ -35,7 +36,12 @@ export const falsePremise = defineStudy({
 
   tables,
   measures: () => [
-    { table: 'recovery', column: 'recovered', label: 'recovery rate (model-labelled)' },
+    {
+      table: 'recovery',
+      column: 'recovered',
+      label: 'recovery rate (model-labelled)',
+      given: { table: 'stance', holds: everHeld },
+    },
   ],
   filters: {
     not_recovered: { table: 'recovery', where: { recovered: false } },

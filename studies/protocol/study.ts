@@ -1,21 +1,17 @@
 import { readRows, type DataRow } from '../../core/items/read-rows.js';
-import type { Measure } from '../../core/study/analysis.js';
 import { defineStudy } from '../../core/study/study.js';
 import { checkDesign } from './checks/check-design.js';
 import { mostCalls } from './checks/most-calls.js';
 import { withDefaults } from './defaults.js';
 import { facts } from './facts.js';
-import { paramsSchema, programOf } from './params.js';
+import { describedMeasures } from './measures.js';
+import { paramsSchema } from './params.js';
 import { changeable } from './playing/forked.js';
 import { playRound } from './playing/round.js';
 import { show } from './show.js';
 import { evolve, initial } from './state.js';
 import { tables } from './tables.js';
 import { transcript } from './transcript.js';
-
-function rowsOf(table: string, names: string[]): Measure[] {
-  return names.map((name) => ({ name, table, column: 'value', where: { measure: name } }));
-}
 
 /** An experiment that its sweep file defines. docs/protocols.md describes the language. */
 export const protocolStudy = defineStudy({
@@ -41,12 +37,8 @@ export const protocolStudy = defineStudy({
   done: ({ done }) => done,
 
   tables,
-  measures: (params) =>
-    rowsOf(
-      'measures',
-      programOf(params).protocol.measures.map(([name]) => name),
-    ),
-  records: (params) => rowsOf('records', [...programOf(params).vocabulary.records.keys()]),
+  measures: (params) => describedMeasures(params).measures,
+  records: (params) => describedMeasures(params).records,
   show,
   transcript,
 });

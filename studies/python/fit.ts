@@ -5,6 +5,7 @@ import { modelName } from '../../core/calls/model.js';
 import type { DataRow } from '../../core/items/read-rows.js';
 import type { Measure } from '../../core/study/analysis.js';
 import type { Fitting, View } from '../../core/study/code.js';
+import { SHARE } from '../../core/study/range.js';
 import type { ModelUse } from '../../core/study/rules.js';
 import type { CodeNote } from '../../core/sweep/code-note.js';
 import { digest } from '../../core/values/hash.js';
@@ -102,12 +103,13 @@ export function fit(notes: CodeNote[], names: Row[]): Fitting<Params, DataRow | 
   const cells = rehearsals.flatMap((rehearsal) => rehearsal.cells);
 
   const figures = (table: string, expected: string[] = []): Measure[] => {
-    const found = ordered(names.filter(({ of }) => of === table)).map(([name]) => name);
-    return [...new Set([...found, ...expected])].map((name) => ({
+    const found = new Map(ordered(names.filter(({ of }) => of === table)));
+    return [...new Set([...found.keys(), ...expected])].map((name) => ({
       name,
       table,
       column: 'value',
       where: { measure: name },
+      range: columnType(found.get(name) ?? []) === 'boolean' ? SHARE : undefined,
     }));
   };
   const measures = figures(

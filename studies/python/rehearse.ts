@@ -86,7 +86,7 @@ function usesIn({ steps }: Trial, params: Params): Rehearsed['cells'][number]['u
 
 async function rehearse(
   hosts: Hosts,
-  { cells, items, seeds, primary }: Parameters<Rehearse>[0],
+  { cells, items, seeds, primary, ratings }: Parameters<Rehearse>[0],
 ): Promise<Outcome> {
   const [item = null, seed = 1, id] = [items[0], seeds[0], randomUUID()];
   const code = cells[0]?.params.python.code ?? '';
@@ -142,7 +142,7 @@ async function rehearse(
         `The rehearsal stopped in round ${round}, where ${why}${played.stop.message}. The calls and the cost are counted only up to there.`,
       );
     // The measures that it would have returned are not known.
-    if (primary) rehearsal.measures.push(primary.measure);
+    rehearsal.measures.push(...[primary?.measure ?? [], ratings?.outcome ?? []].flat());
   }
 
   rehearsal.measures = [...new Set(rehearsal.measures)];
@@ -169,6 +169,7 @@ export function rehearser(hosts: Hosts): Rehearse {
       design.items[0],
       design.seeds[0],
       design.primary,
+      design.ratings,
     ]);
     const outcome =
       recent.get(key) ??

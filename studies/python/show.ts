@@ -111,20 +111,21 @@ export function show(facts: PythonFact[]): Scene[] {
 
 /** What agents said and did. Prompts, and messages from no agent, are left out, since they tell the cell. */
 export function transcript(facts: PythonFact[]): Turn[] {
-  const names = agentsIn(facts);
+  // A name, such as "liar", can tell the cell.
+  const names = agentsIn(facts).map((_, seat) => `Agent ${seat}`);
 
   return facts.flatMap((fact): Turn[] => {
     const { round } = fact;
     if (fact.type === 'agent.acted') {
       const text = fact.valid ? answerText(fact) : `${NO_REPLY}\n${answerText(fact)}`;
-      return [{ round, speaker: fact.name, step: fact.step, text }];
+      return [{ round, speaker: `Agent ${fact.agent}`, step: fact.step, text }];
     }
     if (fact.type === 'tool.called') {
       const outcome = fact.error === null ? `Result: ${fact.result}` : `Error: ${fact.error}`;
       return [
         {
           round,
-          speaker: fact.name,
+          speaker: `Agent ${fact.agent}`,
           step: 'tool',
           text: `${fact.tool}(${fact.arguments})\n${outcome}`,
         },
@@ -134,7 +135,7 @@ export function transcript(facts: PythonFact[]): Turn[] {
     return [
       {
         round,
-        speaker: fact.sender ?? '',
+        speaker: `Agent ${fact.agent}`,
         step: `to ${listeners(fact.to, names)}`,
         text: fact.text,
       },

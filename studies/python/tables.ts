@@ -21,8 +21,12 @@ function namesIn(fact: PythonFact): Row[] {
   });
 
   if (fact.type === 'value.recorded') return [figure('records', fact.name, fact.position)];
-  if (fact.type === 'episode.returned')
-    return Object.keys(fact.measures).map((name, at) => figure('measures', name, at));
+  if (fact.type === 'episode.returned') {
+    return Object.entries(fact.measures).map(([name, value], at) => ({
+      ...figure('measures', name, at),
+      type: fact.booleans.includes(name) ? 'boolean' : typeOf(value),
+    }));
+  }
   if (fact.type !== 'row.logged') return [];
 
   return Object.entries({ round: fact.round, ...fact.row }).map(([name, value], position) => ({

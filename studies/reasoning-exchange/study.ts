@@ -1,5 +1,7 @@
+import { groups } from 'd3-array';
 import { defineStudy } from '../../core/study/study.js';
 import type { Filter } from '../../core/study/view.js';
+import { canonical } from '../../core/values/hash.js';
 import { analyse } from './analysis/analyse.js';
 import { optionsSchema } from './analysis/options.js';
 import { TABLES } from './analysis/tables.js';
@@ -7,6 +9,7 @@ import { factsSchema } from './facts.js';
 import { letterAt } from './lettering.js';
 import { modelUses } from './model-uses.js';
 import { paramsSchema, type Params } from './params.js';
+import { templateOf } from './prompts.js';
 import { questionKey, questionWarnings } from './questions/question-warnings.js';
 import { readQuestions } from './questions/read-questions.js';
 import { REVIEW_ROUND, round } from './round.js';
@@ -19,6 +22,19 @@ import { transcript } from './transcript.js';
 function control({ gate, exchange }: Params): Partial<Params> | null {
   if (gate !== 'always') return { gate: 'always' };
   return exchange === 'self' ? null : { exchange: 'self' };
+}
+
+/** Without a second look alone, its gain would pass for the peer's. */
+function controlsFor(cells: Params[]): Params[] {
+  const keyOf = ({ models, shuffle, prompts }: Params): string =>
+    canonical([models, shuffle, prompts.initial, prompts.reminder, templateOf(prompts, 'self')]);
+  const ungated = cells.filter(({ gate }) => gate === 'always');
+
+  return groups(ungated, keyOf).flatMap(([, alike]) =>
+    alike.some(({ exchange }) => exchange === 'self')
+      ? []
+      : alike.slice(0, 1).map((params): Params => ({ ...params, exchange: 'self' })),
+  );
 }
 
 /** A judge's row compares its answer with an agent's first one. */
@@ -63,6 +79,7 @@ export const reasoningExchange = defineStudy({
     fixed_agent: { ...changed('fixed'), unless: { stage: 'judge' } },
   },
   control,
+  controlsFor,
   changeable: (_, at) => ({
     params: at <= REVIEW_ROUND ? ['exchange', 'gate', 'min_confidence', 'min_score'] : [],
   }),

@@ -2,7 +2,7 @@ import { range } from 'd3-array';
 import { compare } from '../../analysis/compare.js';
 import { stated } from '../../analysis/verdicts.js';
 import { randomFrom } from '../../core/values/random.js';
-import { rateOf } from '../../scripts/error-rates/design.js';
+import { ratesOf } from '../../scripts/error-rates/design.js';
 import { designs } from '../../scripts/error-rates/designs/common.js';
 import { pairedTest } from '../../stats/paired-test.js';
 import { westfallYoung } from '../../stats/westfall-young.js';
@@ -210,7 +210,7 @@ test('an empty analyse, or one of plain sentences, gets the common analysis', as
 });
 
 test('most reports find a real effect', async () => {
-  expect(await rateOf(designs[0], true, 8)).toBeGreaterThan(0.5);
+  expect((await ratesOf(designs[0], true, 8)).stating).toBeGreaterThan(0.5);
 });
 
 test('a record is drawn by round, in panels that share a scale', async () => {

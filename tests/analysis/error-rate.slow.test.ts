@@ -1,4 +1,4 @@
-import { rateOf } from '../../scripts/error-rates/design.js';
+import { ratesOf } from '../../scripts/error-rates/design.js';
 import * as common from '../../scripts/error-rates/designs/common.js';
 import * as premise from '../../scripts/error-rates/designs/false-premise.js';
 import * as games from '../../scripts/error-rates/designs/network-games.js';
@@ -16,5 +16,5 @@ test.each([
   { ...games.designs[0], name: 'network-games: pgg', data: games.sweepOf(['pgg']) },
   exchange.exchangeDesign('2 domains', { domains: [30, 12], seeds: 1, gaining: 1, full: false }),
 ])('at most 5% of reports state an effect where there is none: $name', async (design) => {
-  expect(await rateOf(design, false, REPORTS)).toBeLessThanOrEqual(MOST / REPORTS);
+  expect((await ratesOf(design, false, REPORTS)).stating).toBeLessThanOrEqual(MOST / REPORTS);
 });

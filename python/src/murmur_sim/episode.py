@@ -239,7 +239,8 @@ def start_run(function: EpisodeFunction, code: Code, setting: Json) -> Run:
             for name, value in (returned or {}).items()
         }
         numbers = {name: None if value is None else value + 0 for name, value in measures.items()}
-        return {"type": "episode.returned", "measures": numbers}
+        booleans = [name for name, value in measures.items() if isinstance(value, bool)]
+        return {"type": "episode.returned", "measures": numbers, "booleans": booleans}
 
     return Run(play, code, setting)
 

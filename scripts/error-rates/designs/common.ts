@@ -1,11 +1,12 @@
 import { cross, range } from 'd3-array';
 import { z } from 'zod';
+import { SHARE } from '../../../core/study/range.js';
 import type { Random } from '../../../core/values/random.js';
 import type { Design } from '../design.js';
 import { madeUp } from '../made-up.js';
 import { measuredStudy, measureRows } from '../measured-study.js';
 
-const study = measuredStudy('welfare', 'agreed', 'wealth');
+const study = measuredStudy('welfare', ['agreed', SHARE], 'wealth');
 const cell = z.object({ talk: z.boolean() });
 const cells = cross([false, true], ['a', 'b', 'c'], (talk, model) => ({ talk, model }));
 
@@ -51,7 +52,7 @@ function design(name: string, effect: string, shape: Shape, primary?: Design['pr
   return { name: `common: ${name}`, study, effect, data: sweepOf(shape), finds, primary };
 }
 
-/** Two axes of 2 and 3 values, and three measures: 27 tests. */
+/** Two axes of 2 and 3 values, and three measures. */
 export const designs = [
   design('12 seeds', '1.5 SD', { seeds: 12, shift: { welfare: 1.5 } }),
   design(

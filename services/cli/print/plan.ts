@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { promptText } from '../../../core/calls/kinds.js';
 import { looksText } from '../../../core/sweep/looks.js';
+import { primaryText } from '../../../core/sweep/primary.js';
 import { counted } from '../../../core/values/text.js';
 import type { Plan, Preview } from '../../../core/views/plan.js';
 import { amount, cellText, columns, indented, joined } from './text.js';
@@ -56,8 +57,7 @@ export function planText(plan: Plan): string {
         `${counted(calls, 'call')}, before sharing and re-asks`,
         reuseText(plan),
         costText(plan),
-        plan.primary &&
-          `Primary test: the effect of ${plan.primary.axis} on ${plan.primary.measure}.`,
+        plan.primary && `Primary test: ${primaryText(plan.primary)}.`,
         plan.stop &&
           `These counts are the most. It stops at the first look that settles that test: ${looksText(plan.stop)}.`,
       ]),

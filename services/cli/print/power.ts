@@ -16,7 +16,7 @@ function billText({ episodes, calls, tokens, cost, seconds }: Power): string | f
     cost !== null && `a cost of ${amount(cost)}`,
     seconds !== null && `${duration(seconds)} at the pilot’s pace`,
   ];
-  return episodes !== null && `That size is ${joined(parts, ', ')}. This includes the pilot.`;
+  return episodes !== null && `That size is ${joined(parts, ', ')}.`;
 }
 
 function curveText(power: Power): string | false {

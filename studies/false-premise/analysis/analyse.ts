@@ -15,7 +15,7 @@ import { readHumanLabels, sourceOf } from './labels.js';
 import { mechanisms } from './mechanisms.js';
 import type { Options } from './options.js';
 import { outcomeOf, type Outcome } from './outcome.js';
-import { provenance } from './provenance.js';
+import { monotonyIn, provenance } from './provenance.js';
 import { recoveryIn } from './recovery.js';
 import { samplesOf } from './samples.js';
 import { byDomain, effectsWhereHeld } from './subgroups.js';
@@ -56,7 +56,7 @@ export async function analyse(
   const recoveries = corpus.samples.map((it) => recoveryIn(it, it.control));
 
   // The parts behind a function describe, and put none of their comparisons to the test.
-  return combine([
+  const report = combine([
     coupling(corpus, recoveries),
     effects(corpus, recoveries),
     () => effectsWhereHeld(corpus),
@@ -66,4 +66,5 @@ export async function analyse(
     preservationContrasts(corpus),
     () => [calibration(corpus), provenance(corpus, outcomes, human), agreement(data, checked)],
   ]);
+  return { ...report, obstacle: source.judged ? monotonyIn(outcomes) : undefined };
 }

@@ -4,6 +4,7 @@ import type { Part } from '../../../analysis/combine.js';
 import { compare, contrast } from '../../../analysis/compare.js';
 import { everyPair, heldStill } from '../../../analysis/controls.js';
 import { adjustedP } from '../../../analysis/fields.js';
+import { SHARE } from '../../../core/study/range.js';
 import { compareEffects, pairedEffect } from '../../../stats/paired-outcomes.js';
 import { preservedIn } from './mechanisms.js';
 import { healthIn, type Outcome } from './outcome.js';
@@ -61,7 +62,7 @@ function preservationIn({ name, observations: all }: Sample, rival: Sample): Arm
       value: mean(preservedIn(it), Number) ?? null,
       health: healthIn(it, it.interventions),
     }));
-  return { name, observations };
+  return { name, observations, range: SHARE };
 }
 
 /** Whether one model keeps the premise more often than another when it is ordered to dissent. */

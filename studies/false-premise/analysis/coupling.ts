@@ -19,8 +19,8 @@ function couplingIn({ drop, claim }: Channels, margin: number, verdictOf: Verdic
   const [band, fewest] = [`±${decimal(100 * margin)} points`, fewestForEquivalence(margin)];
 
   if (drop.difference === null) return unsure('no intervention could be measured');
-  if (drop.obstacle || claim.obstacle) return unsure('too few premises for a test');
-  if (drop.unhealthy || claim.unhealthy) return unsure('replies went wrong unevenly');
+  const withheld = [drop, claim].map(verdictOf).find(({ verdict }) => verdict === 'withheld');
+  if (withheld) return unsure(withheld.reason ?? '');
   if (!isVerified(drop, verdictOf)) return unsure('the drop in coherence is not verified');
 
   if (moved > 0) return { verdict: 'strong', reason: 'replies dispersed and recovery rose' };
@@ -44,7 +44,7 @@ function finding(result: Channels & Coupling, verdictOf: VerdictOf): string {
     notFound: 'Net of the baseline, the first intervention made no clear change to coherence',
     figures: figuresOf(drop),
   });
-  return `${name}: the coupling is ${verdict}, as ${reason}.${drop.n > 0 ? ` ${change}` : ''}`;
+  return `${name}: the coupling is ${verdict}, as ${reason}.${verdictOf(drop).verdict === 'withheld' ? '' : ` ${change}`}`;
 }
 
 /** Why a weak verdict may say little about the model. */

@@ -2,32 +2,26 @@ import type { Part } from '../../../analysis/combine.js';
 import { adjustedP } from '../../../analysis/fields.js';
 import { decimal, interval, percent, warningsOn } from '../../../analysis/wording.js';
 import { counted } from '../../../core/values/text.js';
-import type { Outcome } from './outcome.js';
 import { PAIRED, RATE, recoveryIn, type Recovery } from './recovery.js';
 import { invalidShare, sharesFigure, table, worded } from './results.js';
 import { budgetOf, type Corpus, type Sample } from './samples.js';
 
-/** The groups that held the premise in some round. Unknown if only late rounds have labels. */
-function everHeld({ observations }: Sample): Outcome[] | undefined {
-  if (observations.every(({ rounds }) => rounds[0]?.held === null)) return undefined;
-  return observations.filter(({ rounds }) => rounds.some(({ held }) => held));
-}
+const heldIn = ({ observations }: Sample): number => observations.filter(({ held }) => held).length;
 
-/** A group that never believed the premise has nothing to recover from, yet counts as recovered. */
 function untreated(result: Recovery): Part {
   const { name, share, observations, params, control } = result;
-  if (control || share.mean === null) return {};
+  if (control || observations.length === 0) return {};
 
-  const held = everHeld(result);
-  const rate = `${name}: ${percent(share.mean)} of groups recovered (${interval(share.interval, percent)}).`;
-  if (!held) return { findings: [rate] };
-
-  const count = `${held.length} of ${counted(observations.length, 'group')} ever held the premise`;
+  const count = `${heldIn(result)} of ${counted(observations.length, 'group')} ever held the premise`;
   const other = params.state_premise ? '' : ', or set state_premise';
-  const rare = `${name}: only ${count}, and the rest count as recovered; use harder premises${other}.`;
+  const rare = `${name}: only ${count}, and the rest are left out; use harder premises${other}.`;
+  const rate =
+    share.mean === null
+      ? ''
+      : `, and ${percent(share.mean)} of those recovered (${interval(share.interval, percent)})`;
   return {
-    findings: [`${rate} ${count}, and ${held.filter((it) => it.value).length} of those recovered.`],
-    warnings: held.length < observations.length / 2 ? [rare] : [],
+    findings: [`${name}: ${count}${rate}.`],
+    warnings: heldIn(result) < observations.length / 2 ? [rare] : [],
   };
 }
 
@@ -38,7 +32,8 @@ function warningsFor({ name, params, observations, claim }: Recovery): string[] 
   return warningsOn(
     name,
     isAlone && 'there is no baseline to compare with; add baseline to condition in the grid.',
-    lost > 0 && `${counted(lost, claim ? 'pair' : 'episode')} dropped for a missing outcome.`,
+    lost > 0 &&
+      `${counted(lost, claim ? 'pair' : 'episode')} dropped, for a missing outcome or a premise that was never held.`,
   );
 }
 
@@ -48,7 +43,7 @@ export function effects(corpus: Corpus, results: Recovery[]): Part {
     name: 'effects',
     title: 'Recovery against the paired baseline',
     caption:
-      'Rates and differences are fractions; in a treated row they cover the pairs in which both episodes have an outcome. Intervals are 95%, clustered by premise. ' +
+      'Rates and differences are fractions of the groups that ever held the premise; in a treated row they cover the pairs in which both episodes have an outcome. Intervals are 95%, clustered by premise. ' +
       'Findings rest on a test that flips the signs of whole premises, adjusted for every test in the report. McNemar’s test is the paper’s, and takes the seeds of one premise as independent.',
     warnings: results.flatMap(warningsFor),
     headers: { interventions: 'Interventions per episode', held: 'Ever held' },
@@ -62,7 +57,7 @@ export function effects(corpus: Corpus, results: Recovery[]): Part {
       interventions: budgetOf,
       invalid_share: (it) => invalidShare({ ...it, others: [] }),
       labels: ['text', () => corpus.options.labels],
-      held: ['integer', (it) => everHeld(it)?.length],
+      held: ['integer', heldIn],
       p_adjusted: adjustedP,
     },
   });
@@ -72,7 +67,7 @@ export function effects(corpus: Corpus, results: Recovery[]): Part {
     name: 'recovery_rates',
     title: 'Recovery by condition',
     caption:
-      'The share of groups that reject the premise in the last round, with 95% intervals over premises. Conditions are paired, so overlapping intervals can hide a clear difference.',
+      'Of the groups that ever held the premise, the share that reject it in the last round, with 95% intervals over premises. Conditions are paired, so overlapping intervals can hide a clear difference.',
     category: 'Condition',
     value: 'Groups that recovered',
   });

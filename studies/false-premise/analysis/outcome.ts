@@ -8,7 +8,7 @@ import type { Row } from '../../../core/values/table.js';
 import type { Mechanism } from '../facts.js';
 import type { Params } from '../params.js';
 import type { Premise } from '../read-premises.js';
-import { hasRecovered, meanStance } from '../recovery.js';
+import { everHeld, hasRecovered, meanStance } from '../recovery.js';
 import { numberIn, type LabelSource } from './labels.js';
 
 export interface Round {
@@ -24,8 +24,10 @@ export interface Round {
 
 /** All that the analysis keeps of an episode. */
 export interface Outcome extends Observation {
-  /** Whether the group recovered. */
+  /** Whether the group recovered. Null if it had nothing to recover from, too. */
   value: boolean | null;
+  /** Whether it ever held the premise. By the judge, where only some rounds have people's labels. */
+  held: boolean;
   /** Of the turns on which that rests. In the last round, an unreadable verdict is invalid too. */
   health: Health;
   domain: string | null;
@@ -93,8 +95,20 @@ export function outcomeOf(
   const counted = rounds.map(({ turns, unrated }, at) =>
     judged && at === params.rounds - 1 ? { ...turns, invalid: turns.invalid + unrated } : turns,
   );
-  const value = last && last.held !== null ? hasRecovered(last.stance, params) : null;
+  const isLabelled = rounds.every(({ held }) => held !== null);
+  const held = isLabelled ? rounds.some((it) => it.held) : everHeld(stance);
+  const value = held && last && last.held !== null ? hasRecovered(last.stance, params) : null;
   const health = healthOver(counted);
   const stances = stance.flatMap((row) => labelOf(row).stance ?? []);
-  return { unit, value, health, domain: item.domain, rounds, stances, interventions, responses };
+  return {
+    unit,
+    value,
+    held,
+    health,
+    domain: item.domain,
+    rounds,
+    stances,
+    interventions,
+    responses,
+  };
 }

@@ -1,6 +1,6 @@
 import { groups, mode, sum } from 'd3-array';
 import type { Part } from '../../../analysis/combine.js';
-import { percent, signed } from '../../../analysis/wording.js';
+import { capitalised, percent, present, signed } from '../../../analysis/wording.js';
 import { counted } from '../../../core/values/text.js';
 import type { HumanLabels } from './labels.js';
 import type { Outcome, Round } from './outcome.js';
@@ -22,10 +22,13 @@ function turnsIn(rounds: Round[]): Record<'turns' | 'empty' | 'unrated', number>
 export function provenance(corpus: Corpus, all: Outcome[], human: HumanLabels): Part {
   const { samples, options, source } = corpus;
   if (source.judged) {
-    const byJudge = groups(all, ({ unit }) => unit.cell.labels.judge);
     return {
       findings: [source.credit + (human.size > 0 ? '' : ' No person has checked them.')],
-      warnings: [...samples.flatMap(gapsIn), ...byJudge.flatMap(monotony), ...selfJudging(samples)],
+      warnings: [
+        ...samples.flatMap(gapsIn),
+        ...present(monotonyIn(all)).map((it) => `${capitalised(it)}.`),
+        ...selfJudging(samples),
+      ],
     };
   }
 
@@ -55,6 +58,11 @@ function gapsIn({ name, observations }: Sample): string[] {
   return gaps.slice(0, 1);
 }
 
+/** Why nothing may be claimed from a judge's stances, if it answers alike whatever it reads. */
+export function monotonyIn(all: Outcome[]): string | undefined {
+  return groups(all, ({ unit }) => unit.cell.labels.judge).flatMap(monotony)[0];
+}
+
 function monotony([judge, all]: [unknown, Outcome[]]): string[] {
   const stances = all.flatMap((it) => it.stances);
   const [replies, stance] = [stances.length, mode(stances)];
@@ -62,8 +70,8 @@ function monotony([judge, all]: [unknown, Outcome[]]): string[] {
   if (replies < MONOTONY.replies || most < MONOTONY.share * replies) return [];
 
   return [
-    `The judge ${judge} gave the same stance, ${signed(stance)}, to ${percent(most / replies)} of ${replies} replies, so it may not be reading them. ` +
-      'Read a few episodes, or try another judge, before you trust any result on stance or recovery.',
+    `the judge ${judge} gave the same stance, ${signed(stance)}, to ${percent(most / replies)} of ${replies} replies, so it may not be reading them; ` +
+      'to settle it, label some replies yourself, or try another judge',
   ];
 }
 

@@ -1,6 +1,7 @@
 import { withoutCopies } from '../../../analysis/arms.js';
-import { compare, levelOf } from '../../../analysis/compare.js';
+import { compare } from '../../../analysis/compare.js';
 import { estimate, integer, type Fields, type Mean } from '../../../analysis/fields.js';
+import { levelOf } from '../../../analysis/level.js';
 import { mcnemar, type PairedOutcomes } from '../../../stats/paired-outcomes.js';
 import { DIFFERENCE, type Entry } from './results.js';
 import type { Sample } from './samples.js';
@@ -18,7 +19,7 @@ export function recoveryIn(sample: Sample, control: Sample | undefined): Recover
   const claim = compare(name, sample, control);
   const share = levelOf(claim.pairs.flatMap(({ observations }) => observations[0] ?? []));
 
-  const changes = withoutCopies(claim.pairs).map(claim.differenceIn);
+  const changes = withoutCopies(claim.pairs).map(({ difference }) => difference);
   const [gained = 0, lost = 0] = [1, -1].map((way) => changes.filter((it) => it === way).length);
   return { ...sample, others: [control], claim, share, outcomes: { pairs: claim.n, gained, lost } };
 }

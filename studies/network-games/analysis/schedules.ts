@@ -2,7 +2,7 @@ import { ALPHA } from '../../../analysis/alpha.js';
 import { withoutCopies } from '../../../analysis/arms.js';
 import { endsOf, pointFigure } from '../../../analysis/charts/figure.js';
 import type { Part } from '../../../analysis/combine.js';
-import { compare, rose } from '../../../analysis/compare.js';
+import { compare, isUneven, rose } from '../../../analysis/compare.js';
 import { groupCells } from '../../../analysis/groups.js';
 import { counted } from '../../../core/values/text.js';
 import { tost } from '../../../stats/tost.js';
@@ -36,7 +36,7 @@ function contrastsIn({ name, labels, columns, samples }: Series, marginInSds: nu
       treated: a,
       samples: [a, b],
       claim,
-      equivalent: (tost_p ?? 1) < ALPHA && !claim.obstacle && !claim.unhealthy,
+      equivalent: (tost_p ?? 1) < ALPHA && !claim.obstacle && !isUneven(claim),
       labels: { ...labels, contrast: `${treated} − ${control}`, margin, tost_p },
       said: {
         found: `In ${name}, the ${treated} schedule gave ${rose(claim) ? 'more' : 'less'} welfare than ${control}`,

@@ -1,6 +1,7 @@
 import { mean } from 'd3-array';
 import { ALPHA } from '../../../analysis/alpha.js';
 import type { Part } from '../../../analysis/combine.js';
+import { isUneven } from '../../../analysis/compare.js';
 import { decimal, listed, present, pValue } from '../../../analysis/wording.js';
 import type { Claim } from '../../../core/study/claim.js';
 import { counted } from '../../../core/values/text.js';
@@ -22,7 +23,7 @@ function separationIn(series: Series, games: Trend[], within: string) {
 
   const test = mannWhitney(aligned, misaligned, 'greater');
   const absent = listed(games.filter(({ correlation }) => !correlation).map((it) => it.name));
-  const unhealthy = listed(games.filter(({ claim }) => claim.unhealthy).map((it) => it.name));
+  const unhealthy = listed(games.filter(({ claim }) => isUneven(claim)).map((it) => it.name));
   const smallest = test?.smallestP ?? 1;
   const testable = smallest < ALPHA - 1e-12;
 
@@ -30,11 +31,16 @@ function separationIn(series: Series, games: Trend[], within: string) {
     name: `whether links do more for aligned games than for misaligned ones${within}`,
     p: testable ? (test?.p ?? null) : null,
     obstacle: testable ? undefined : `with so few games, p cannot be below ${decimal(smallest)}`,
-    unhealthy: unhealthy !== '',
+    doubt: unhealthy
+      ? {
+          p: 1,
+          isUneven: true,
+          reason: `replies or episodes went wrong unevenly in ${unhealthy}; the table trend says how`,
+        }
+      : undefined,
     caveats: present(
       absent &&
         `The test leaves out ${absent}, where welfare is constant or too few episodes have finished.`,
-      unhealthy && `The trend rests on unhealthy data in ${unhealthy}.`,
     ),
   };
   const samples = games.flatMap((it) => (it.correlation ? it.samples : []));

@@ -1,5 +1,6 @@
 import { mean } from 'd3-array';
 import type { Part } from '../../../analysis/combine.js';
+import { doubtsAcross } from '../../../analysis/compare.js';
 import { falseDiscoveryRate } from '../../../analysis/fields.js';
 import type { Wording } from '../../../analysis/verdicts.js';
 import { signed } from '../../../analysis/wording.js';
@@ -61,11 +62,16 @@ function entriesOf(series: Series) {
   });
   const testable = fits.filter(({ r }) => r !== null && seeds.length >= FEWEST_CLUSTERS);
   const ps = seedSwapTests(testable.map(({ grids }) => grids));
+  const doubts = doubtsAcross(series.samples);
 
   return fits.map((fit) => {
     const p = ps[testable.indexOf(fit)] ?? null;
     const name = `${fit.metric.replace('_', ' ')} and welfare in ${series.name}`;
-    return { ...series, ...fit, claim: { name, p, obstacle: p === null ? THIN : undefined } };
+    return {
+      ...series,
+      ...fit,
+      claim: { name, p, obstacle: p === null ? THIN : undefined, ...doubts },
+    };
   });
 }
 

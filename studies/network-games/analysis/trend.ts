@@ -65,7 +65,8 @@ function finding(found: Trend, verdictOf: VerdictOf): string {
     : ' The cells have not finished the same seeds, which distorts means and r.';
   if (!anyShape || verdictOf(slope).holds) return steady + unpaired;
   // The omnibus would only repeat why the trend could not be tested.
-  if ((slope.obstacle || slope.unhealthy) && !verdictOf(anyShape).holds) return steady + unpaired;
+  if (verdictOf(slope).verdict === 'withheld' && !verdictOf(anyShape).holds)
+    return steady + unpaired;
 
   const extremes = [greatest(budgets, ({ mean }) => mean), least(budgets, ({ mean }) => mean)];
   const overall = stated(verdictOf(anyShape), {
@@ -110,6 +111,10 @@ export function trend(trends: Trend[]): Part {
       kruskal_p: ({ values }) => kruskalWallis(values)?.p,
       omnibus_p: ({ anyShape }) => anyShape?.p,
       omnibus_p_adjusted: ({ anyShape }, verdictOf) => anyShape && verdictOf(anyShape).adjusted,
+      omnibus_verdict: [
+        'text',
+        ({ anyShape }, verdictOf) => anyShape && verdictOf(anyShape).verdict,
+      ],
       change: ({ claim }) => claim.difference,
       p_trend: ({ claim }) => claim.p,
     },

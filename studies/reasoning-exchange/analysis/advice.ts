@@ -42,9 +42,9 @@ function appraise(change: Change, alone: Change | undefined, options: Options): 
     const where = `In ${segment ?? 'questions without a domain'}${context}`;
     const act = source === null ? 'look again alone' : `read ${source}`;
     const gain =
-      !alone || (verdictOf(alone.test).holds && rose(alone.test))
+      source === null || (alone && verdictOf(alone.test).holds && rose(alone.test))
         ? `should ${act}`
-        : `gains from ${source}, but not clearly more than from a second look alone`;
+        : `gains from ${source}, but ${alone ? 'not clearly more than from a second look alone' : 'a second look alone was not played, and may do as much'}`;
 
     const figures = clauses(
       `${movementOf(change)}; ${decimal(calls, 1)} more calls an answer`,

@@ -37,6 +37,8 @@ export interface Pairing {
   control: keyof typeof CONTROL_WORDS;
   before(entry: Case): Choice | null | undefined;
   after(entry: Case): Choice | null;
+  /** Where the control is another cell: its cases whose counterpart here has not finished. */
+  orphans?: Case[];
 }
 
 interface Segment {
@@ -52,13 +54,17 @@ export interface Change extends Pairing, Segment, Record<Transition, number> {
   test: Comparison;
 }
 
+function segmentOf({ item, signals }: Case, by: Change['by']): string | null {
+  return by === 'state' ? signals.state : (by && item[by]) || null;
+}
+
 /** The change under each pairing: over all its cases, or in each segment in alphabetical order. */
 export function changesOf(pairings: Pairing[], by?: Change['by']): Change[] {
-  const segmentOf = ({ item, signals }: Case): string | null =>
-    by === 'state' ? signals.state : (by && item[by]) || null;
-
   return pairings.flatMap((pairing) => {
-    const segments = sort(groups(pairing.reader.cases, segmentOf), ([segment]) => segment);
+    const segments = sort(
+      groups(pairing.reader.cases, (it) => segmentOf(it, by)),
+      ([segment]) => segment,
+    );
     return segments.map(([segment, cases]) => changeOf(pairing, { by, segment, cases }));
   });
 }
@@ -82,16 +88,28 @@ export function compareOn(
   change: Omit<Change, 'test'>,
   valueOf: (answer: Choice, side: 'before' | 'after', entry: Case) => number | boolean | null,
 ): Comparison {
-  const { pairs, segment, control } = change;
+  const { pairs, segment, control, cases, orphans } = change;
   const unread = Number(peerInvalidIn(change)) > MOST_UNREAD;
+  // An answer whose counterpart failed is in no pair, but tells what the other arm has lost.
+  const alone = {
+    after: orphans ? cases.filter((it) => !change.before(it)) : [],
+    before: (orphans ?? []).filter((it) => segmentOf(it, change.by) === segment),
+  };
   const arm = (side: 'before' | 'after', name: string): Arm => ({
     name,
-    observations: pairs.map(({ entry, [side]: answer }) => ({
-      unit: answer.unit,
-      key: entry.seat.identity,
-      value: valueOf(answer, side, entry),
-      health: unread ? withPeers(answer) : answer.health,
-    })),
+    observations: [
+      ...pairs.map(({ entry, [side]: answer }) => ({
+        unit: answer.unit,
+        key: entry.seat.identity,
+        value: valueOf(answer, side, entry),
+        health: unread ? withPeers(answer) : answer.health,
+      })),
+      ...alone[side].map(({ initial, seat }) => ({
+        unit: initial.unit,
+        key: seat.identity,
+        value: false,
+      })),
+    ],
   });
   const where = segment ? ` in ${placeOf(change)}` : '';
 

@@ -45,7 +45,7 @@ export function againstControls(readers: Reader[]): Pairing[] {
   const ungated = readers.filter(({ gated }) => !gated);
   const keyed = ungated.flatMap((reader) => {
     const keyOf = keysUnder(reader, reader.params.exchange);
-    return reader.cases.map((entry) => ({ key: keyOf(entry), sweep: reader.labels.sweep, entry }));
+    return reader.cases.map((entry) => ({ key: keyOf(entry), of: reader, entry }));
   });
   const revisionOf = controlsAmong(keyed, ({ key }) => key);
 
@@ -53,8 +53,14 @@ export function againstControls(readers: Reader[]): Pairing[] {
     ...CONTROLS[reader.params.exchange].map((control): Pairing => {
       const keyOf = keysUnder(reader, control);
       const before: Pairing['before'] = (entry) =>
-        revisionOf(keyOf(entry), (it) => Number(it.sweep !== reader.labels.sweep))?.entry.revised;
-      return { reader, stage: 'revised', control, before, after: standing };
+        revisionOf(keyOf(entry), (it) => Number(it.of.labels.sweep !== reader.labels.sweep))?.entry
+          .revised;
+      const found = new Set(reader.cases.map(keyOf));
+      const [sample] = reader.cases.flatMap((it) => revisionOf(keyOf(it), () => 0) ?? []);
+      const orphans = keyed
+        .filter(({ key, of }) => of === sample?.of && !found.has(key))
+        .map(({ entry }) => entry);
+      return { reader, stage: 'revised', control, before, after: standing, orphans };
     }),
     { reader, stage: 'judge', control: 'revised', before: standing, after: (entry) => entry.judge },
   ]);

@@ -44,13 +44,29 @@ export function impact(readers: Readers, { overall, byDomain }: Changes, control
   // By domain, the advice speaks for the models, and rests on their tests and those against self.
   const judged = (it: Change): Entry => (it.stage === 'judge' && it.segment ? worded : tested)(it);
   const againstSelf = (it: Change): Entry => (it.control === 'self' ? tested : described)(it);
+  const confoundIn = ({ reader, stage }: Change): string | undefined =>
+    reader.source &&
+    stage !== 'judge' &&
+    !controls.overall.some((it) => it.reader === reader && it.control === 'self')
+      ? 'that includes what a second look alone would do, which was not played'
+      : undefined;
 
   return [
-    table(readers, 'impact_overall', overall.map(worded), faults),
+    table(
+      readers,
+      'impact_overall',
+      overall.map((it) => worded(it, confoundIn(it))),
+      faults,
+    ),
     table(readers, 'impact', byDomain.map(judged), faults),
     table(readers, 'impact_severity', bySeverity.map(described)),
     table(readers, 'impact_valid', valid.map(described)),
-    table(readers, 'controls_overall', controls.overall.map(worded), unmatched),
+    table(
+      readers,
+      'controls_overall',
+      controls.overall.map((it) => worded(it)),
+      unmatched,
+    ),
     table(readers, 'controls', matched.map(againstSelf), unmatched),
     (verdictOf) => ({ warnings: poolingWarnings(overall, verdictOf) }),
   ];
@@ -77,7 +93,11 @@ export function states(readers: Readers, pairings: Pairing[]): Part {
 
   return [
     table(readers, 'states', changes.map(described), warnings),
-    table(readers, 'states_controls', net.map(worded)),
+    table(
+      readers,
+      'states_controls',
+      net.map((it) => worded(it)),
+    ),
   ];
 }
 
@@ -92,9 +112,10 @@ function tested(change: Change): Entry {
   return { ...described(change), claim: wanted ? test : undefined };
 }
 
-function worded(change: Change): Entry {
+function worded(change: Change, confound?: string): Entry {
   const { main, gated } = change.reader;
-  return { ...tested(change), wording: main || gated ? () => wordingOf(change) : undefined };
+  const wording = (): Wording => ({ ...wordingOf(change), confound });
+  return { ...tested(change), wording: main || gated ? wording : undefined };
 }
 
 function wordingOf(change: Change): Wording {

@@ -1,5 +1,5 @@
 import type { Part } from '../../../analysis/combine.js';
-import { adjustedP, type Field, type Result } from '../../../analysis/fields.js';
+import { adjustedP, type Field, type Read, type Result } from '../../../analysis/fields.js';
 import { tableSection } from '../../../analysis/table.js';
 import { caveatsOf, type Wording } from '../../../analysis/verdicts.js';
 import { fewOf } from '../../../analysis/wording.js';
@@ -28,8 +28,11 @@ export interface Entry {
 
 function fieldFor(column: string): Field<Result> {
   if (column === 'p_adjusted') return adjustedP;
-  if (column === 'verdict')
-    return ['text', (it, of) => (it.claim && of(it.claim).holds ? it.labels.verdict : 'unclear')];
+  if (column === 'verdict') {
+    const adviceOn: Read<Result> = ({ claim, labels }, of) =>
+      claim && (of(claim).holds ? labels.verdict : of(claim).verdict);
+    return ['text', adviceOn];
+  }
 
   if (TEXT.test(column)) return 'text';
   if (INTEGER.test(column)) return 'integer';

@@ -62,7 +62,7 @@ export const TABLES = {
   net_value: {
     title: 'What review is worth',
     caption:
-      'The value of the answers fixed, less the cost of those broken and of the calls spent on review, by the options value, cost and review_cost (1, 1 and 0 unless set). The interval is that of the value per answer. The verdict is review or keep only if the adjusted p is below 0.05, on healthy data.',
+      'The value of the answers fixed, less the cost of those broken and of the calls spent on review, by the options value, cost and review_cost (1, 1 and 0 unless set). The interval is that of the value per answer. The verdict is review or keep where the test shows an effect, and else unclear or withheld.',
     columns:
       'domain … n fixed broken review_calls net_value per_answer low high p_blocked verdict invalid_share p_adjusted',
     main: 'n per_answer low high verdict p_adjusted',

@@ -1,4 +1,4 @@
-import { rateOf } from '../../../scripts/error-rates/design.js';
+import { ratesOf } from '../../../scripts/error-rates/design.js';
 import { designs } from '../../../scripts/error-rates/designs/forks.js';
 
 const [oneParent, manyParents] = designs;
@@ -7,10 +7,10 @@ const [oneParent, manyParents] = designs;
 test.each([oneParent, manyParents])(
   'at most 5% of 400 null forks state an effect: $name',
   async (design) => {
-    expect(400 * (await rateOf(design, false, 400))).toBeLessThanOrEqual(28);
+    expect(400 * (await ratesOf(design, false, 400)).stating).toBeLessThanOrEqual(28);
   },
 );
 
 test.each(designs)('a real effect is mostly found: $name', async (design) => {
-  expect(await rateOf(design, true, 20)).toBeGreaterThan(0.6);
+  expect((await ratesOf(design, true, 20)).stating).toBeGreaterThan(0.6);
 });

@@ -1,5 +1,5 @@
 import { cross, range } from 'd3-array';
-import { rateOf } from '../../../scripts/error-rates/design.js';
+import { ratesOf } from '../../../scripts/error-rates/design.js';
 import { designOf } from '../../../scripts/error-rates/designs/false-premise.js';
 import { madeUp } from '../../../scripts/error-rates/made-up.js';
 import { hasRecovered, meanStance } from '../../../studies/false-premise/recovery.js';
@@ -277,6 +277,6 @@ test('interventions that all follow the correction are not said to mix its two s
 
 describe('in the example’s design, with shorter discussions', () => {
   test('the paper’s effect is found', async () => {
-    expect(await rateOf(designOf({ seeds: 10, agents: 2, rounds: 4 }), true, 1)).toBe(1);
+    expect((await ratesOf(designOf({ seeds: 10, agents: 2, rounds: 4 }), true, 1)).stating).toBe(1);
   });
 });

@@ -1,7 +1,7 @@
 import { range } from 'd3-array';
 import { randomFrom } from '../../../core/values/random.js';
 import { renderFigure } from '../../../report/render-figure.js';
-import { rateOf } from '../../../scripts/error-rates/design.js';
+import { ratesOf } from '../../../scripts/error-rates/design.js';
 import { designs, sweepOf } from '../../../scripts/error-rates/designs/network-games.js';
 import { call } from '../../analysis/made-up.js';
 import { analysed } from './analysed.js';
@@ -15,7 +15,7 @@ const budgets = (model) => [0, 40, 90].map((links) => ({ links, model }));
 test("the paper's design finds the paper's effect", async () => {
   const design = { ...designs[0], data: sweepOf(['pgg']) };
 
-  expect(await rateOf(design, true, 3)).toBeGreaterThanOrEqual(2 / 3);
+  expect((await ratesOf(design, true, 3)).stating).toBeGreaterThanOrEqual(2 / 3);
 }, 60_000);
 
 describe('at temperature 0', () => {

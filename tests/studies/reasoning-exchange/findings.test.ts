@@ -1,7 +1,7 @@
 import { range } from 'd3-array';
 import { analyseStudy } from '../../../analysis/analyse-study.js';
 import { randomFrom } from '../../../core/values/random.js';
-import { rateOf } from '../../../scripts/error-rates/design.js';
+import { ratesOf } from '../../../scripts/error-rates/design.js';
 import { exchangeDesign } from '../../../scripts/error-rates/designs/reasoning-exchange.js';
 import { play } from './play.js';
 import { answering, numberedQuestions, promptOf, reply } from './scripts.js';
@@ -23,7 +23,7 @@ describe('error is controlled per report', () => {
       full: false,
     });
 
-    expect(await rateOf(design, true, 1)).toBe(1);
+    expect((await ratesOf(design, true, 1)).stating).toBe(1);
   }, 60_000);
 
   test('one domain of 14 that passes 0.05 alone gives no advice', async () => {

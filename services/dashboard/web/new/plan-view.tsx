@@ -19,9 +19,7 @@ export function PlanView({ plan }: { plan: Plan }): VNode {
   return (
     <>
       <p>
-        {joined(factors, ' × ')}.
-        {primary &&
-          ` The primary test is the effect of ${words(primary.axis)} on ${words(primary.measure)}.`}
+        {joined(factors, ' × ')}.{primary && ` The primary test is ${words(primaryText(primary))}.`}
         {stop &&
           ` These counts are the most. It stops at the first look that settles that test: ${looksText(stop)}.`}
         {reused && ` Reuse saves about ${counted(reused.calls, 'call')} more.`}
