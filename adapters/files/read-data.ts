@@ -89,6 +89,11 @@ export async function readData(path: string, disk = localDisk): Promise<DataFile
   return files;
 }
 
+/** Whether a file's name says that it holds rows. One that ends in .txt may hold anything. */
+export function isTable(path: string): boolean {
+  return /\.(csv|tsv|jsonl?|ndjson|ya?ml|parquet|xlsx)$/i.test(path);
+}
+
 function extensions(): string {
   return new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(Object.keys(READERS));
 }

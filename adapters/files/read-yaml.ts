@@ -5,6 +5,7 @@ import { decodeText } from './decode-text.js';
 import { localDisk } from './disk.js';
 import { HARD_SPACE_MESSAGE, refuseHardSpaces, refusePasted } from './pasted-text.js';
 import { repeatedKeys } from './repeated-keys.js';
+import { bareSwitches, changedDigits, cutTexts, type Slip } from './yaml-slips.js';
 
 const MAX_BYTES = 2 * 2 ** 20;
 
@@ -14,6 +15,10 @@ const QUOTE_IT = 'put an expression or a prompt in double quotes, or on the line
 
 export interface YamlFile {
   value: Record<string, unknown>;
+  /** Where YAML has dropped or changed a part of what was written. */
+  slips?: Problem[];
+  /** The parameters that are a bare yes or no. */
+  switches?: Problem[];
   /** Gives the problems of an InputError this file's name and lines, and passes other errors on. */
   blame(error: unknown): unknown;
 }
@@ -103,8 +108,12 @@ export async function readYaml(file: string, disk = localDisk): Promise<YamlFile
     return { ...problem, file, line, message };
   }
 
+  const placed = ({ offset, message }: Slip): Problem => ({ file, line: lineAt(offset), message });
+
   return {
     value,
+    slips: [...cutTexts(document, text), ...changedDigits(document)].map(placed),
+    switches: bareSwitches(document).map(placed),
     blame: (error) =>
       error instanceof InputError ? new InputError(error.problems.map(locate)) : error,
   };

@@ -7,13 +7,16 @@ import { isModelReplied } from '../events/episode-facts.js';
 import type { Fact } from '../events/fact.js';
 import { InputError, suggest } from '../input/errors.js';
 import { parseInput } from '../input/parse-input.js';
+import type { Changeable } from '../study/rules.js';
 import type { Study } from '../study/study.js';
 import { asWritten, withDefaults } from '../sweep/defaults.js';
+import { meantValue } from '../sweep/meant-value.js';
 import { withParam } from '../sweep/set-param.js';
 import { digest } from '../values/hash.js';
 import { isRecord } from '../values/is-record.js';
 import { counted, storable } from '../values/text.js';
 import { paramsAt } from './lineage.js';
+import { precedentIn, type Forked } from './precedent.js';
 import type { ForkOrder } from './request.js';
 import type { Treatment } from './treatment.js';
 
@@ -90,16 +93,21 @@ export const paramOf = (key: string): string => key.split('.')[0] ?? key;
 /** The changes of `--set`, as whole parameters with their defaults, and what to know about them. */
 export function changesOf(
   study: Study,
-  cell: Cell,
+  { cell, facts }: { cell: Cell; facts: Fact[] },
   round: number,
   set: Record<string, unknown>,
-  edition: number,
+  sweep: Forked,
 ): Pick<Treatment, 'params' | 'variables'> & { warnings: string[] } {
+  const { edition } = sweep;
   const earlier = cell.fork?.treatments ?? [];
   const before = paramsAt(cell.params, earlier, round);
-  const { params = [], variables = [], caveats = {} } = study.changeable?.(before, round) ?? {};
+  const changeable: Partial<Changeable> = study.changeable?.(before, round, facts) ?? {};
+  const { params = [], variables = [], caveats = {} } = changeable;
 
-  const entries = Object.entries(set);
+  const entries = Object.entries(set).map(([key, given]): [string, unknown] => [
+    key,
+    meantValue(given, precedentIn(study, sweep, changeable, key), ['--set', key]),
+  ]);
   const ofParams = entries.filter(([key]) => !variables.includes(key));
   const ofVariables = entries.filter(([key]) => variables.includes(key));
   const [fixed] = ofParams.find(([key]) => !params.includes(paramOf(key))) ?? [];
@@ -110,7 +118,7 @@ export function changesOf(
   }
 
   const parsed = (given: unknown, changes: [string, unknown][]): Record<string, unknown> => {
-    const written = asWritten(given, edition);
+    const written = asWritten(study, given, edition);
     const changed = changes.reduce(
       (all, [key, value]) => withParam(all, key, value),
       isRecord(written) ? written : {},

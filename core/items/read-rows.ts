@@ -1,10 +1,13 @@
 import { InputError, suggest } from '../input/errors.js';
+import { canonical } from '../values/hash.js';
+import { PLAIN_NUMBER } from '../values/spelling.js';
 import { isBlank, nameKey, textOf } from './cell.js';
+import type { Naming } from './column-names.js';
 import { columnSetting, parseColumns } from './columns.js';
 import type { DataFile } from './data-file.js';
-import type { NumberedRecord } from './header.js';
 import { identify } from './identify.js';
 import { numberedRecordsOf } from './records.js';
+import { typedRows, typingColumns, type TypedRow, type Typing } from './typed-rows.js';
 
 /** A row of the data file. A blank cell is left out, and so is missing. */
 export interface DataRow {
@@ -12,23 +15,32 @@ export interface DataRow {
   columns: Record<string, unknown>;
 }
 
-/** Not `007`, and not an identifier that is too long to be held exactly. */
-const PLAIN_NUMBER = /^[+-]?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][+-]?\d{1,2})?$/;
-
 /** Where each row was read. It is no part of the row, which stays the same wherever it stands. */
 export const origins = new WeakMap<DataRow, { file: string; line: number }>();
 
-/** A grid's cells are text, so a column is numeric if all of its filled cells, in every file, are. */
-function numericColumns(records: NumberedRecord[]): (name: string) => boolean {
-  const cells = records.flatMap(({ values }) => Object.entries(values));
-  const wordy = cells.filter(
-    ([, cell]) => !isBlank(cell) && !PLAIN_NUMBER.test(String(cell).trim()),
+/** The first edition has numbers in a grid's columns that hold nothing else, and no other typing. */
+function firstEditionRows(files: DataFile[]): TypedRow[] {
+  const records = files.flatMap((file) =>
+    numberedRecordsOf(file).map((record) => ({ file, ...record })),
   );
-  const names = new Set(wordy.map(([name]) => name));
-  return (name) => !names.has(name);
+  const wordy = new Set(
+    records
+      .flatMap(({ file, values }) => (file.kind === 'grid' ? Object.entries(values) : []))
+      .filter(([, cell]) => !isBlank(cell) && !PLAIN_NUMBER.test(String(cell).trim()))
+      .map(([name]) => name),
+  );
+
+  return records.map((record) => {
+    const filled = Object.entries(record.values).filter(([, cell]) => !isBlank(cell));
+    const typed = filled.map(([name, cell]) => {
+      if (record.file.kind === 'records') return [name, cell];
+      return [name, wordy.has(name) ? textOf(cell, name) : Number(cell) + 0];
+    });
+    return { ...record, columns: Object.fromEntries(typed) };
+  });
 }
 
-function idOf(file: DataFile, { line, values }: NumberedRecord, setting: unknown): string | null {
+function idOf({ file, line, values }: TypedRow, setting: unknown): string | null {
   const names = Object.keys(values);
   const column = names.find((name) => nameKey(name) === nameKey(String(setting ?? 'id')));
   if (setting === null || (!column && setting === undefined)) return null;
@@ -41,27 +53,41 @@ function idOf(file: DataFile, { line, values }: NumberedRecord, setting: unknown
   return id ? [file.group, id].filter((part) => part !== null).join('/') : null;
 }
 
-export function readRows(files: DataFile[], setting: Record<string, unknown>): DataRow[] {
-  const { id } = parseColumns({ id: columnSetting }, setting);
-  const records = files.flatMap((file) =>
-    numberedRecordsOf(file).map((record) => ({ file, ...record })),
-  );
-  const isNumeric = numericColumns(records.filter(({ file }) => file.kind === 'grid'));
+/** A row's values, whatever the case and the order of their names. */
+function essenceOf({ columns }: TypedRow): string[] {
+  return Object.entries(columns)
+    .map(([name, value]) => canonical([nameKey(name), value]))
+    .sort();
+}
 
-  const rows = identify(
-    records.map(({ file, ...record }) => {
-      const filled = Object.entries(record.values).filter(([, cell]) => !isBlank(cell));
-      const typed = filled.map(([name, cell]) => {
-        if (file.kind === 'records') return [name, cell];
-        return [name, isNumeric(name) ? Number(cell) + 0 : textOf(cell, name)];
-      });
-      return { id: idOf(file, record, id), domain: null, columns: Object.fromEntries(typed) };
+/** Without a `naming`, the files are read as in the first edition. */
+export function readRows(
+  files: DataFile[],
+  setting: Record<string, unknown>,
+  naming?: Naming,
+): DataRow[] {
+  const given: Typing = naming
+    ? parseColumns({ id: columnSetting, ...typingColumns }, setting)
+    : parseColumns({ id: columnSetting }, setting);
+  const rows = naming ? typedRows(files, given, naming) : firstEditionRows(files);
+
+  const ids = identify(
+    rows.map((row) => {
+      const id = idOf(row, given.id);
+      // pandas writes whole numbers as 7.0 once their column has a gap.
+      if (naming)
+        return {
+          id: id?.replace(/(?<=^\d+)\.0$/, '') ?? null,
+          domain: null,
+          columns: essenceOf(row),
+        };
+      return { id, domain: null, columns: row.columns };
     }),
-  ).map(({ id, columns }): DataRow => ({ id, columns }));
+  );
 
-  for (const [at, { file, line }] of records.entries()) {
-    const row = rows[at];
-    if (row) origins.set(row, { file: file.path, line });
-  }
-  return rows;
+  return rows.map(({ file, line, columns }, at) => {
+    const row = { id: ids[at]?.id ?? '', columns };
+    origins.set(row, { file: file.path, line });
+    return row;
+  });
 }

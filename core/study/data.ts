@@ -1,4 +1,5 @@
 import type { Episode } from '../episode/episode.js';
+import type { Naming } from '../items/column-names.js';
 import type { DataFile } from '../items/data-file.js';
 import type { Columns, Row } from '../values/table.js';
 
@@ -18,8 +19,11 @@ export interface Selection {
 
 /** The items that a study reads, and the tables that it writes. */
 export interface StudyData<Params, I, F> {
-  /** Gives data files their meaning; `columns` is the sweep file's setting. Throws an InputError. */
-  items?(files: DataFile[], columns: Record<string, unknown>): NonNullable<I>[];
+  /**
+   * Gives data files their meaning; `columns` is the sweep file's setting. Throws an InputError. `naming`
+   * is for `readRows`, and a sweep of the first edition has none.
+   */
+  items?(files: DataFile[], columns: Record<string, unknown>, naming?: Naming): NonNullable<I>[];
   /** A sweep may also name no data, and its episodes then have no item. */
   optionalItems?: boolean;
   /** What duplicate items share, which makes them one cluster. By default every field but the id. */

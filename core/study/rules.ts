@@ -27,6 +27,8 @@ export interface CheckedDesign<Params, I> {
   cells: (PlacedCell & { params: Params })[];
   items: I[];
   seeds: number[];
+  /** That of the sweep's defaults. */
+  edition: number;
 }
 
 /** What `murmur fork --set` may change. */
@@ -37,6 +39,10 @@ export interface Changeable {
   variables?: string[];
   /** By name, a warning for whoever changes it. */
   caveats?: Record<string, string>;
+  /** With `openParams`: those that may change their kind, as from a number to a word. */
+  anyKind?: string[];
+  /** By name, the values that a variable has had in the parent. A change must be of their kind. */
+  held?: Record<string, unknown[]>;
 }
 
 /** What a study takes, and how its episodes are played. */
@@ -65,8 +71,8 @@ export interface StudyRules<Params, I, State, F> {
   withDefaults?(params: Params, edition: number): Params;
   /** `params` takes any value, so a mapping on an axis always names values, unless it is a model. */
   openParams?: boolean;
-  /** What a fork may change from this round on. By default nothing. */
-  changeable?(params: Params, round: number): Changeable;
+  /** What a fork may change from this round on. By default nothing. `facts` are the parent's. */
+  changeable?(params: Params, round: number, facts?: F[]): Changeable;
 
   /** `seeds` are the sweep's, for a study in which the calls depend on them. */
   models(params: Params, item: I, seeds?: number[]): ModelUse[];

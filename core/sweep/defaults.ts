@@ -1,13 +1,16 @@
 // A default that a schema fills in can never change, since stored cells are parsed again. The others
 // come in editions. A sweep records the edition that it was made under, and its file is resolved under
 // that one for ever. The defaults are written into the cells, so a cell that lacks one has it off,
-// and nothing that plays or analyses a cell needs to know its edition.
+// and nothing that plays or analyses a cell needs to know its edition. A program, such as a protocol,
+// is the exception: it has its edition written into it.
 //
 //   1  the first two releases
-//   2  models sample alike on every server, and the studies' switches against confounds are on
+//   2  models sample alike on every server, and the studies' switches against confounds are on;
+//      data is typed, nothing is guessed of a text, and a protocol's draws go by the names of its steps
 import { isBaseline, modelsIn, type Model } from '../calls/model.js';
 import type { Study } from '../study/study.js';
 import { isRecord } from '../values/is-record.js';
+import { valueAt } from '../values/value-at.js';
 import { replacedAt } from './replaced-at.js';
 
 /** That of a sweep whose log names none. */
@@ -45,13 +48,21 @@ export function withDefaults(study: Study, params: unknown, edition: number): un
   return (study.withDefaults ?? withModelDefaults)(params, edition);
 }
 
-/** A cell's parameters as a file would give them, so that `withDefaults` makes the same cell of them. */
-export function asWritten(params: unknown, edition: number): unknown {
-  if (edition < 2) return params;
-
+function withModelsAsWritten(params: unknown): unknown {
   return withServerDefaults(params, ({ name, server_defaults }) =>
     isBaseline(name) ? server_defaults : (server_defaults ?? true),
   );
+}
+
+/** A cell's parameters as a file would give them, so that `withDefaults` makes the same cell of them. */
+export function asWritten({ program }: Study, params: unknown, edition: number): unknown {
+  if (edition < 2) return params;
+
+  const written = withModelsAsWritten(params);
+  if (!program) return written;
+
+  const path = [program, 'edition'];
+  return replacedAt(written, path, valueAt(params, path) ?? FIRST_EDITION);
 }
 
 /**
@@ -61,7 +72,7 @@ export function asWritten(params: unknown, edition: number): unknown {
 export function asShown(values: unknown[]): (value: unknown) => unknown {
   const said = new Set(modelsIn(values).map(({ model }) => model.server_defaults));
   const isMixed = values.length > 1 && said.has(false) && !said.has(true);
-  return (value) => (isMixed ? asWritten(value, EDITION) : value);
+  return (value) => (isMixed ? withModelsAsWritten(value) : value);
 }
 
 /** The switches that today's defaults turn on in a cell. */
@@ -88,6 +99,9 @@ export function earlierValues(study: Study, cells: unknown[], earlier: unknown[]
       .map(({ path }) => path.filter((step) => typeof step === 'string').join('.'))
       .map((key) => `${key}.server_defaults: true`),
     ...switches.filter((key) => isInEffect(study, params, key)).map((key) => `${key}: false`),
+    ...(study.program && valueAt(params, [study.program, 'edition'])
+      ? [`${study.program}.edition: ${FIRST_EDITION}`]
+      : []),
   ];
 
   const had = new Set(earlier.flatMap(valuesIn));

@@ -2,6 +2,7 @@ import { cross, range } from 'd3-array';
 import type { Cell, PlacedCell } from '../cells/cell.js';
 import { episodeOf } from '../episode/episode.js';
 import { InputError } from '../input/errors.js';
+import type { Naming } from '../items/column-names.js';
 import { noteOf, type FileNote } from '../items/data-file.js';
 import type { Item } from '../items/item.js';
 import type { Study } from '../study/study.js';
@@ -9,6 +10,7 @@ import { chunked } from '../values/chunked.js';
 import { counted } from '../values/text.js';
 import type { CodeNote } from './code-note.js';
 import { EDITION } from './defaults.js';
+import { readingUnder } from './edition-reading.js';
 import { withFittingFiles } from './file-readings.js';
 import { MAX_EPISODES, type Limits, type Submission, type SweepFile } from './file.js';
 import { cellsOf } from './grid.js';
@@ -74,7 +76,12 @@ export function* episodesOf(
   }
 }
 
-function itemsOf(study: Study, { data }: Submission, columns: Record<string, unknown>): Item[] {
+function itemsOf(
+  study: Study,
+  { data }: Submission,
+  columns: Record<string, unknown>,
+  naming: Naming | undefined,
+): Item[] {
   const refuse = (message: string): InputError => new InputError({ path: ['items'], message });
 
   if (!study.items) {
@@ -84,7 +91,7 @@ function itemsOf(study: Study, { data }: Submission, columns: Record<string, unk
   if (!data && study.optionalItems) return [];
   if (!data) throw refuse(`${study.name} needs items; name a data file or folder`);
 
-  const items = study.items(data, columns);
+  const items = study.items(data, columns, naming);
   if (items.length === 0) throw refuse('the data holds no items');
   if (new Set(items.map(({ id }) => id)).size < items.length) throw refuse('two items share an id');
   return items;
@@ -131,10 +138,11 @@ function looksOf({ stop, primary }: SweepFile, { sweep }: Submission): number[] 
 /** Checks a submitted sweep file and works out its episodes. Throws an InputError. */
 export function resolveSweep(
   studies: Study[],
-  submission: Submission,
+  submitted: Submission,
   edition = EDITION,
 ): ResolvedSweep {
-  const { study, file } = parseFile(studies, submission.sweep);
+  const { study, file } = parseFile(studies, submitted.sweep);
+  const { submission, naming } = readingUnder(edition, submitted, file);
 
   const looks = looksOf(file, submission);
   const seeds = Array.isArray(file.seeds)
@@ -148,7 +156,7 @@ export function resolveSweep(
     cells: withFittingFiles(submission, (sweep) =>
       cellsOf(study, parseFile(studies, sweep).file, edition),
     ),
-    items: itemsOf(study, submission, file.columns ?? {}),
+    items: itemsOf(study, submission, file.columns ?? {}, naming),
     seeds,
   };
   if (episodeCount(design) > MAX_EPISODES) {

@@ -15,7 +15,7 @@ interface Difference {
   now: unknown;
 }
 
-function differences(was: unknown, now: unknown, path: string[] = []): Difference[] {
+export function differences(was: unknown, now: unknown, path: string[] = []): Difference[] {
   if (canonical(was) === canonical(now)) return [];
   if (!isRecord(was) || !isRecord(now)) return [{ path, was, now }];
 
@@ -84,7 +84,7 @@ function growthFacts(stored: Definition, sweep: ResolvedSweep): SweepFact[] {
   // Parsed again, so that a parameter added by a later release, with a default, is no change.
   const { study, edition } = sweep;
   const cells = [...stored.cells.values()].map((cell) => {
-    const { data } = study.params.safeParse(asWritten(cell.params, edition));
+    const { data } = study.params.safeParse(asWritten(study, cell.params, edition));
     return data === undefined ? cell : { ...cell, params: withDefaults(study, data, edition) };
   });
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { problemSchema } from '../input/errors.js';
 import { dataFileSchema } from '../items/data-file.js';
 import { primarySchema } from './primary.js';
 import { stopSchema } from './stop.js';
@@ -72,16 +73,27 @@ export const sweepFileSchema = z.strictObject({
 });
 export type SweepFile = z.infer<typeof sweepFileSchema>;
 
+const alternatives = z
+  .array(z.object({ path: z.array(z.union([z.string(), z.int()])).max(32), value: z.unknown() }))
+  .max(MAX_ALTERNATIVES)
+  .optional()
+  .describe(
+    "A `{ file }` value's other reading, as text or as rows, in case the study expects that.",
+  );
+
 /** A sweep file's content, with the data that its `items` names. */
 export const submissionSchema = z.object({
   sweep: mapping,
   data: z.array(dataFileSchema).optional(),
-  alternatives: z
-    .array(z.object({ path: z.array(z.union([z.string(), z.int()])).max(32), value: z.unknown() }))
-    .max(MAX_ALTERNATIVES)
+  alternatives,
+  first_edition: z
+    .object({ sweep: mapping, alternatives })
     .optional()
-    .describe(
-      "A `{ file }` value's other reading, as text or as rows, in case the study expects that.",
-    ),
+    .describe('The keys that a sweep from before 0.3.0 takes in place of those of `sweep`.'),
+  slips: z
+    .array(problemSchema)
+    .max(100)
+    .optional()
+    .describe('Faults in its files, for which any but such a sweep is refused.'),
 });
 export type Submission = z.infer<typeof submissionSchema>;

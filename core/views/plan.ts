@@ -45,7 +45,14 @@ export const planSchema = z.object({
     }),
   ),
   reused: z
-    .object({ calls: z.number(), episodes: z.number().describe('Those that were looked up.') })
+    .object({
+      calls: z.number(),
+      episodes: z.number().describe('Those that were looked up.'),
+      reasons: z
+        .array(z.string())
+        .optional()
+        .describe('Why episodes first need a call that is new.'),
+    })
     .optional()
     .describe('The calls that `reuse` saves; an estimate when not every episode was looked up.'),
   prompts: z.array(previewSchema).optional(),

@@ -104,7 +104,8 @@ export async function resolveFork(
 ): Promise<ResolvedFork> {
   sameStudy(context, sweep);
   const study = await fittedStudy(context, sweep);
-  const { edition, notes } = await context.definitionOf(sweep);
+  const { edition, notes, cells: known } = await context.definitionOf(sweep);
+  const forked = { edition, cells: [...known.values()] };
   const parents: ResolvedFork['parents'] = [];
   const [cells, items] = [new Map<string, Cell>(), new Map<string, Item>()];
   const changes = new Map<string, ReturnType<typeof changesOf>>();
@@ -123,7 +124,9 @@ export async function resolveFork(
     const isFirst = !forced.has(cell.id);
 
     const treatments = treatmentsOf(study, sweep.name, order, rounds, (round) => {
-      const found = changes.get(cell.id) ?? changesOf(study, cell, round, order.set ?? {}, edition);
+      const found =
+        changes.get(cell.id) ??
+        changesOf(study, { cell, facts: rounds.flat() }, round, order.set ?? {}, forked);
       changes.set(cell.id, found);
       const { warnings, ...change } = found;
       return change;

@@ -3,7 +3,7 @@ import { measureFlaws } from '../../analysis/measures.js';
 import { withPrimary } from '../../analysis/primary.js';
 import { planLooks } from '../../analysis/stopping.js';
 import { BASELINE, splitModelName } from '../../core/calls/model.js';
-import { costOf, totalsOf } from '../../core/calls/spend.js';
+import { costOf, totalsOf, type Totals } from '../../core/calls/spend.js';
 import { labelCells } from '../../core/cells/cell-labels.js';
 import type { PlacedCell } from '../../core/cells/cell.js';
 import { InputError, suggest, type Problem } from '../../core/input/errors.js';
@@ -21,7 +21,6 @@ import {
 } from '../../core/sweep/design.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
 import { previewPrompts } from '../../core/sweep/preview.js';
-import { faultsOf } from '../../core/sweep/setting.js';
 import type { StopPlan } from '../../core/sweep/stop.js';
 import type { Plan, PlanOptions } from '../../core/views/plan.js';
 import type { Context, Setup } from '../context.js';
@@ -134,10 +133,23 @@ export async function checkSweep(
 }
 
 /** Whether a file makes no sweep under today's defaults, but does under earlier ones. */
-export function fitsEarlierEdition({ studies }: Setup, submission: Submission): boolean {
-  const fits = (edition: number): boolean =>
-    faultsOf(() => withPrimary(resolveSweep(studies, submission, edition))).length === 0;
-  return !fits(EDITION) && range(FIRST_EDITION, EDITION).some(fits);
+export async function fitsEarlierEdition(
+  { studies }: Setup,
+  submission: Submission,
+): Promise<boolean> {
+  async function fits(edition: number): Promise<boolean> {
+    try {
+      const sweep = withPrimary(resolveSweep(studies, submission, edition));
+      await sweep.study.check?.(sweep);
+      return true;
+    } catch (error) {
+      if (error instanceof InputError) return false;
+      throw error;
+    }
+  }
+
+  const earlier = await Promise.all(range(FIRST_EDITION, EDITION).map(fits));
+  return earlier.includes(true) && !(await fits(EDITION));
 }
 
 /** The plan of a file as that of a new sweep, without the log. So `reuse` is not counted. */
@@ -157,6 +169,19 @@ export async function planWithLog(
   const reuse = sweep.reuse.length > 0 ? await estimateReuse(context, sweep) : undefined;
   const plan = await planChecked(context, checked, submission, reuse);
   return { ...plan, warnings: [...plan.warnings, ...(await reuseWarnings(context, sweep))] };
+}
+
+/** One for each limit that the sweep may reach before it is complete. */
+function limitWarnings(limits: Limits, totals: Totals): string[] {
+  return (['calls', 'tokens', 'cost'] as const).flatMap((kind) => {
+    const [limit = Infinity, needed] = [limits[kind], totals[kind] ?? 0];
+    if (needed <= limit) return [];
+
+    const [most, planned] = [limit, needed].map((amount) => amount.toLocaleString('en-US'));
+    const count = `${kind === 'calls' ? 'up to' : 'about'} ${planned}`;
+    const message = `is ${most}, and the plan comes to ${count}, so it may pause about ${Math.floor((100 * limit) / needed)}% of the way through; raise it to finish in one go`;
+    return [warningOf({ path: ['limits', kind], message })];
+  });
 }
 
 export async function planChecked(
@@ -191,9 +216,20 @@ export async function planChecked(
     episodes: episodeCount(sweep),
     ...totalsOf(models),
     models,
-    ...(reuse?.episodes && { reused: { calls: saved, episodes: reuse.episodes } }),
+    ...(reuse?.episodes && {
+      reused: {
+        calls: saved,
+        episodes: reuse.episodes,
+        ...(reuse.reasons.length > 0 && { reasons: reuse.reasons }),
+      },
+    }),
     ...(options.prompts && { prompts: await previewPrompts(sweep) }),
     first_item: first ? (sweep.study.showItem?.(first) ?? { ...first }) : null,
-    warnings: [...dataWarnings(sweep.study, sweep.items), ...doubts.map(warningOf), ...remarks],
+    warnings: [
+      ...dataWarnings(sweep.study, sweep.items),
+      ...doubts.map(warningOf),
+      ...remarks,
+      ...limitWarnings(sweep.limits, totalsOf(models)),
+    ],
   };
 }

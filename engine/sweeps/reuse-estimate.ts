@@ -1,6 +1,7 @@
 import { range, sum } from 'd3-array';
 import { findReplies } from '../../adapters/postgres/replies.js';
 import { findSweep } from '../../adapters/postgres/sweeps.js';
+import type { Call } from '../../core/calls/call.js';
 import { madeUpReply } from '../../core/calls/kinds.js';
 import { isReusable } from '../../core/calls/served.js';
 import type { Cell } from '../../core/cells/cell.js';
@@ -15,6 +16,7 @@ import { chunked } from '../../core/values/chunked.js';
 import { randomFrom } from '../../core/values/random.js';
 import { batched } from '../batched.js';
 import type { Context } from '../context.js';
+import { whyNew, type NewCall } from './why-new.js';
 
 /** A larger sweep is judged by so much of it, in episodes drawn by seed. */
 const MOST = { episodes: 200, calls: 20_000 };
@@ -25,6 +27,8 @@ export interface ReuseEstimate {
   episodes: number;
   /** By model, the share of its planned calls that need not be paid for. */
   saved: Map<string, number>;
+  /** Why the others must be. */
+  reasons: string[];
 }
 
 function sampleOf(sweep: ResolvedSweep): { cell: Cell; episode: Episode }[] {
@@ -53,8 +57,9 @@ export async function estimateReuse(
 ): Promise<ReuseEstimate> {
   const { db, endpoints } = context;
   const { study } = sweep;
-  const sources = await Promise.all(sweep.reuse.map((name) => findSweep(db, 'name', name)));
-  const ids = sources.flatMap((source) => source?.id ?? []);
+  const named = await Promise.all(sweep.reuse.map((name) => findSweep(db, 'name', name)));
+  const sources = named.filter((source) => source !== undefined);
+  const ids = sources.map(({ id }) => id);
 
   const find = batched(async (hashes: string[]) => {
     const found = await findReplies(db, ids, hashes);
@@ -67,12 +72,12 @@ export async function estimateReuse(
   const add = (to: Map<string, number>, model: string, calls: number): unknown =>
     to.set(model, (to.get(model) ?? 0) + calls);
 
-  async function play({ cell, episode }: { cell: Cell; episode: Episode }): Promise<void> {
-    const missing = new Set<string>();
+  async function play({ cell, episode }: { cell: Cell; episode: Episode }): Promise<NewCall[]> {
+    const missing = new Map<string, Call>();
     const replier: Replier = async (call) => {
       const rows = await find(call.hash);
       const stored = rows?.find(({ reply }) => isReusable(reply, call.request, endpoints));
-      if (!stored) missing.add(call.hash);
+      if (!stored) missing.set(call.hash, call);
       return stored?.reply ?? scripted(madeUpReply(call));
     };
     const facts: Fact[] = [];
@@ -87,13 +92,23 @@ export async function estimateReuse(
     for (const { model, call, attempt } of missing.size > 0 ? asked : []) {
       if (attempt === 1 && !missing.has(call)) add(saved, model, 1);
     }
+
+    const [call] = missing.values();
+    const first = asked.find((fact) => fact.call === call?.hash);
+    return call && first ? [{ cell, episode, call, asked: first }] : [];
   }
 
   const sample = ids.length > 0 ? sampleOf(sweep) : [];
-  for (const episodes of chunked(sample, TOGETHER)) await Promise.all(episodes.map(play));
+  const firsts: NewCall[] = [];
+  for (const episodes of chunked(sample, TOGETHER))
+    firsts.push(...(await Promise.all(episodes.map(play))).flat());
 
   const shares = [...saved].map(
     ([model, calls]) => [model, Math.min(1, calls / (planned.get(model) || 1))] as const,
   );
-  return { episodes: sample.length, saved: new Map(shares) };
+  return {
+    episodes: sample.length,
+    saved: new Map(shares),
+    reasons: await whyNew(context, sources, firsts),
+  };
 }

@@ -5,6 +5,7 @@ import random
 from decimal import Decimal
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -79,6 +80,31 @@ def test_a_frame_keeps_its_types_and_named_index_and_its_gaps_are_missing():
         '["q2", null, 2, null, true, null, []]',
     ]
     assert list(plain(frame.reset_index(drop=True))[0]) == list(frame.columns)
+
+
+def test_a_frame_among_the_settings_is_marked_as_rows_once():
+    given = plain({"params": {"people": pd.DataFrame({"age": [34, np.nan]})}})
+    assert given == {"params": {"people": {"$rows": [{"age": 34}, {"age": None}]}}}
+    assert plain({"written": given}) == {"written": given}
+
+
+@pytest.mark.parametrize(
+    ("graph", "links"),
+    [
+        (nx.Graph([(2, 1), (1, 0)]), [[0, 1], [1, 0], [1, 2], [2, 1]]),
+        (nx.DiGraph([(2, 1), (0, 1)]), [[0, 1], [2, 1]]),
+        (nx.DiGraph([("cy", "bo"), ("ada", "cy")]), [[0, 1], [2, 0]]),
+        (nx.MultiGraph([(1, 2), (1, 2)]), [[0, 1], [1, 0]]),
+        (nx.empty_graph(3), []),
+    ],
+)
+def test_a_graph_becomes_its_links(graph, links):
+    assert plain({"params": {"shape": graph}}) == {"params": {"shape": links}}
+
+
+def test_a_graph_with_a_loop_is_refused():
+    with pytest.raises(InputError, match=r"params\.shape: the node 'a' is linked to itself"):
+        plain({"params": {"shape": nx.Graph([("a", "a")])}})
 
 
 def test_any_json_value_passes_unchanged():

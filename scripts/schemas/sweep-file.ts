@@ -8,8 +8,14 @@ const EXTENSIBLE = ['game'];
 
 const fromFile: JsonSchema = {
   type: 'object',
-  description: 'The text or the rows of a file, relative to this file.',
-  properties: { file: { type: 'string' } },
+  description:
+    'The text or the rows of a file, or with `directed` its edges, relative to this file.',
+  properties: {
+    file: { type: 'string' },
+    directed: { type: 'boolean' },
+    first: { type: 'integer' },
+    columns: { type: 'object' },
+  },
   required: ['file'],
   additionalProperties: false,
 };

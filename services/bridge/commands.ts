@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { TABLE_FORMATS } from '../../adapters/files/write-table.js';
-import { forkRequestSchema } from '../../core/fork/request.js';
+import { forkRequestSchema, type ForkRequest } from '../../core/fork/request.js';
 import { NotFoundError } from '../../core/input/errors.js';
 import { parseInput } from '../../core/input/parse-input.js';
 import { scoreRequestSchema } from '../../core/score/score.js';
@@ -18,6 +18,7 @@ import { progressText, statusText } from '../cli/print/status.js';
 import { saveReport } from '../cli/save-report.js';
 import { hasData } from '../cli/session.js';
 import type { Murmur } from '../client/connect.js';
+import { withFrames } from '../client/frames.js';
 import { ask } from '../client/methods.js';
 import { startFork } from '../client/run-fork.js';
 import { planFile, resume, statusesOf, submitFile } from '../client/run-sweep.js';
@@ -49,6 +50,10 @@ function worded<T>(result: T, words: (result: T) => string): T & { text: string 
   return { ...result, text: words(result) };
 }
 
+function withRows(request: ForkRequest): ForkRequest {
+  return request.set ? { ...request, set: withFrames(request.set, (names) => names) } : request;
+}
+
 function shown(status: Status): object {
   return { ...worded(status, statusText), progress: progressText(status), gaps: gapsOf(status) };
 }
@@ -71,7 +76,9 @@ export function commandsOf(murmur: Murmur): Record<string, Command> {
 
   return {
     ...Object.fromEntries(all.map(([name, operation]) => [name, passedOn(operation)])),
-    planFork: passedOn(operations.planFork, forkPlanText),
+    planFork: taking(forkRequestSchema.extend(named.shape), async ({ sweep, ...request }) =>
+      worded(await murmur.planFork(sweep, withRows(request)), forkPlanText),
+    ),
     planScore: passedOn(operations.planScore, planText),
     power: passedOn(operations.power, powerText),
 
@@ -82,7 +89,7 @@ export function commandsOf(murmur: Murmur): Record<string, Command> {
       submitFile(murmur, await readGivenSweep(murmur, given)),
     ),
     fork: taking(forkRequestSchema.extend(named.shape), ({ sweep, ...request }) =>
-      startFork(murmur, sweep, request),
+      startFork(murmur, sweep, withRows(request)),
     ),
     score: taking(scoreRequestSchema.extend(named.shape), ({ sweep, judge, ...score }) =>
       startScore(murmur, sweep, { ...score, judge: { ...judge } }),

@@ -32,8 +32,9 @@ function dataOf(rows: unknown[]): DataFile[] {
 }
 
 /** The same for the same experiment, whatever its seeds and limits. A protocol's order counts. */
-function nameFor({ sweep, data }: Submission): string {
-  const { name, seeds, limits, reuse, items, protocol, ...design } = sweep;
+function nameFor({ sweep, data, first_edition: first }: Submission): string {
+  // A stored sweep has to be found again under its name.
+  const { name, seeds, limits, reuse, items, protocol, ...design } = { ...sweep, ...first?.sweep };
   const rows = data?.map((file) => file.rows);
   const own = programSchema
     .safeParse(design.python)
@@ -48,7 +49,7 @@ export async function readGivenSweep(
   murmur: Murmur,
   { path, written, python, items, ...overrides }: z.infer<typeof givenSweepSchema>,
 ): Promise<SweepFile> {
-  const { value, blame } = written
+  const { value, ...origin } = written
     ? { value: written, blame: (error: unknown) => error }
     : await readYaml(path);
   const hasRows = Array.isArray(items);
@@ -56,7 +57,7 @@ export async function readGivenSweep(
   const read = await sweepFileOf(
     {
       value: items === undefined ? value : { ...value, items: hasRows ? undefined : items },
-      blame,
+      ...origin,
     },
     path,
     { ...overrides, from: 'arguments' },

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { parse } from 'yaml';
 import { withParam } from '../../core/sweep/set-param.js';
+import { typedValue } from '../../core/sweep/typed-value.js';
 
 export type Pairs = Record<string, unknown>;
 
@@ -17,22 +17,10 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
-function valueOf(text: string): unknown {
-  try {
-    const value: unknown = parse(text, { logLevel: 'error' });
-    const isSpelledOut = typeof value !== 'object' || /^\s*([[{]|null$)/.test(text);
-    if (typeof value === 'string' && !/^["']/.test(text)) return text;
-    return isSpelledOut && (typeof value !== 'number' || Number.isFinite(value)) ? value : text;
-  } catch {
-    return text;
-  }
-}
-
-/** The value is read as YAML: `20`, `true`, `[a, b]`, or plain text. */
 export function addPair(pair: string, earlier?: Pairs): Pairs {
   const [, key, text = ''] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
   if (!key) throw new InvalidArgumentError('Write it as key=value.');
-  return { ...earlier, [key]: valueOf(text) };
+  return { ...earlier, [key]: typedValue(text) };
 }
 
 /** `a.b=1` as `{ a: { b: 1 } }`. */

@@ -1,24 +1,20 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Disk } from '../../adapters/files/disk.js';
 import { readYaml } from '../../adapters/files/read-yaml.js';
-import type { Path } from '../../core/cells/cell.js';
 import { InputError, type Problem } from '../../core/input/errors.js';
 import { isRecord } from '../../core/values/is-record.js';
-import { withFiles } from './file-values.js';
+import { valueAt } from '../../core/values/value-at.js';
 
 export interface ProtocolFile {
+  /** The files that it names have yet to be read. */
   protocol: unknown;
+  beside(path: string): string;
+  slips: Problem[];
   /** Gives a problem in the protocol its file and line, if that is not the sweep file. */
   locate(problem: Problem): Problem;
 }
 
-function valueAt(whole: unknown, path: Path): unknown {
-  const inside = (value: unknown, key: Path[number]): unknown =>
-    typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined;
-  return path.reduce(inside, whole);
-}
-
-/** A sweep's `protocol`, which may name a file of its own, with the texts that it names in turn. */
+/** A sweep's `protocol`, which may name a file of its own. */
 export async function readProtocol(
   written: unknown,
   besideSweep: (path: string) => string,
@@ -32,7 +28,6 @@ export async function readProtocol(
       : join(dirname(path), relative);
 
   const given = file?.value ?? written;
-  const { values } = await withFiles({ protocol: given }, beside, disk);
 
   function locate(problem: Problem): Problem {
     const [section, ...inner] = problem.path ?? [];
@@ -46,5 +41,5 @@ export async function readProtocol(
     const blamed = file?.blame(new InputError({ ...problem, path: inner }));
     return (blamed instanceof InputError && blamed.problems[0]) || problem;
   }
-  return { protocol: values.protocol, locate };
+  return { protocol: given, beside, slips: file?.slips ?? [], locate };
 }

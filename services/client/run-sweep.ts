@@ -45,8 +45,9 @@ export async function planFile(
     if (!folder || (looksUp && existsSync(folder.home))) return murmur.plan(request);
 
     const { fitsEarlierEdition, planSweep } = await import('../../engine/sweeps/plan.js');
-    return planSweep(folder.config, request).catch((error: unknown) => {
-      if (!existsSync(folder.home) || !fitsEarlierEdition(folder.config, request)) throw error;
+    return planSweep(folder.config, request).catch(async (error: unknown) => {
+      if (!existsSync(folder.home) || !(await fitsEarlierEdition(folder.config, request)))
+        throw error;
       return murmur.plan(request);
     });
   }

@@ -5,12 +5,11 @@ import { readYaml, type YamlFile } from '../../adapters/files/read-yaml.js';
 import { InputError, type Problem } from '../../core/input/errors.js';
 import type { Source } from '../../core/python/hosts.js';
 import { MAX_SUBMISSION_BYTES, type Submission } from '../../core/sweep/file.js';
-import { withParam } from '../../core/sweep/set-param.js';
-import { stopSchema } from '../../core/sweep/stop.js';
 import { canonical, digest } from '../../core/values/hash.js';
-import { isRecord } from '../../core/values/is-record.js';
-import { withFiles } from './file-values.js';
+import { withFrames } from './frames.js';
+import { overridden } from './overridden.js';
 import { readProtocol } from './protocol-file.js';
+import { sweepValues } from './sweep-values.js';
 
 /** What the flags of `run` and `plan` change in a sweep file. */
 export interface Overrides {
@@ -38,46 +37,6 @@ function derivedName(base: string, set: Record<string, unknown>): string {
       key.startsWith('model') && typeof value === 'string' ? value : `${key}-${canonical(value)}`,
     );
   return `${slug([base, ...words.map(slug)].join('-').slice(0, 70))}-${digest(set, 6)}`;
-}
-
-/** An axis that is held still can no longer be tested, so a sweep with looks plays up to its last. */
-function untested({ stop }: Record<string, unknown>): Record<string, unknown> {
-  const seeds = stopSchema.safeParse(stop).data?.at.at(-1);
-  return { primary: null, ...(seeds !== undefined && { stop: null, seeds }) };
-}
-
-function overridden(
-  written: Record<string, unknown>,
-  set: Record<string, unknown>,
-): Record<string, unknown> {
-  const keys = Object.keys(set);
-  const without = (mapping: unknown): unknown => {
-    if (Array.isArray(mapping)) return mapping.map(without);
-    if (!isRecord(mapping)) return mapping;
-    return Object.fromEntries(Object.entries(mapping).filter(([key]) => !keys.includes(key)));
-  };
-
-  const params = written.params ?? {};
-  if (keys.length === 0 || !isRecord(params)) return written;
-
-  // A bare name replaces a model and keeps its settings, such as the temperature.
-  const merged = Object.entries(set).map(([key, value]) => {
-    const old = params[key];
-    return [
-      key,
-      typeof value === 'string' && isRecord(old) && 'name' in old
-        ? withParam(old, 'name', value)
-        : value,
-    ];
-  });
-  return {
-    ...written,
-    params: { ...params, ...Object.fromEntries(merged) },
-    grid: without(written.grid),
-    ...(isRecord(written.primary) &&
-      keys.includes(String(written.primary.axis)) &&
-      untested(written)),
-  };
 }
 
 /** `FILE.py:FUNCTION`, where the function is `episode` unless it is named. */
@@ -108,19 +67,29 @@ export async function sweepFileOf(
   const base = written.name ?? slug(basename(path, extname(path)));
   const derives = Object.keys(set).length > 0 && typeof base === 'string';
 
-  const { params, grid } = written;
-  const { values, alternatives } = await withFiles({ params, grid }, beside, disk);
-  const { protocol, locate } = await readProtocol(written.protocol, beside, disk);
+  const protocol = await readProtocol(written.protocol, beside, disk);
+  const values = await sweepValues(file.value, set, { beside, disk, protocol }).catch(
+    (error: unknown) => {
+      throw blame(error);
+    },
+  );
   const sweep = {
     ...written,
-    name: name ?? (derives ? derivedName(base, set) : base),
+    name: name ?? (derives ? derivedName(base, withFrames(set)) : base),
     seeds: seeds ?? written.seeds,
-    ...values,
-    ...(protocol !== undefined && { protocol }),
+    ...values.sweep,
   };
+  const slips = [
+    ...(file.slips ?? []),
+    ...protocol.slips,
+    // A protocol refuses to take such a text as true, and nothing can make Python do so.
+    ...((written.python !== undefined && file.switches) || []),
+    ...(values.slips ?? []),
+  ];
+
   const data =
     typeof written.items === 'string' ? await readData(beside(written.items), disk) : undefined;
-  const submission = { sweep, data, ...(alternatives.length > 0 && { alternatives }) };
+  const submission = { ...values, sweep, data, ...(slips.length > 0 && { slips }) };
   if (Buffer.byteLength(JSON.stringify(submission)) > MAX_SUBMISSION_BYTES) {
     throw new InputError({
       file: path,
@@ -139,17 +108,17 @@ export async function sweepFileOf(
     return fromFlag ? { ...problem, file: from } : problem;
   }
 
+  function blame(error: unknown): unknown {
+    if (!(error instanceof InputError)) return error;
+    return file.blame(new InputError(error.problems.map(flagged).map(protocol.locate)));
+  }
+
   // A file that was sent to the dashboard starts no Python.
   const isOwnPython = disk === localDisk && typeof written.python === 'string';
 
   return {
     submission,
     python: isOwnPython ? sourceIn(String(written.python), beside) : undefined,
-    blame: (error) =>
-      file.blame(
-        error instanceof InputError
-          ? new InputError(error.problems.map(flagged).map(locate))
-          : error,
-      ),
+    blame,
   };
 }

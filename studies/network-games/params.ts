@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isBaseline, modelParam } from '../../core/calls/model.js';
 import { suggest, type Problem } from '../../core/input/errors.js';
+import { EDGE_LIST_CURE } from '../../core/networks/edge-list.js';
 import { mostLinks } from '../../core/networks/link.js';
 import { networkProblems } from '../../core/networks/network-problems.js';
 import { SCHEDULES } from '../../core/networks/schedule.js';
@@ -46,7 +47,7 @@ function fieldsFor(games: Game[]) {
     links: z.int().min(0).optional().describe('The budget K of directed links.'),
     topology: z
       .union([z.enum(TOPOLOGY_NAMES), z.array(link)], {
-        error: `choose from ${TOPOLOGY_NAMES.join(', ')}, or list [observer, observed] pairs`,
+        error: `choose from ${TOPOLOGY_NAMES.join(', ')}, or list [observer, observed] pairs; ${EDGE_LIST_CURE}`,
       })
       .default('random'),
     schedule: z.enum(SCHEDULES).default('constant'),

@@ -36,7 +36,7 @@ export function openRulebook(game: Game, agents: number, settings: object): Rule
 /** The actions in the order that an episode's prompts name them. Numbers keep theirs. */
 export function shownActions(
   { actions, range }: Rulebook,
-  { params, seed }: GameEpisode,
+  { params, seed }: Pick<GameEpisode, 'params' | 'seed'>,
 ): readonly Action[] {
   if (range || !params.rotate_options) return actions;
 

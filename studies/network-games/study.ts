@@ -1,6 +1,7 @@
 import { defineStudy, type Study } from '../../core/study/study.js';
 import { analyse, analysisTables, options } from './analysis/analyse.js';
 import { promptsGrew } from './analysis/confounds.js';
+import { checkRotation } from './check-rotation.js';
 import { inert, withDefaults } from './defaults.js';
 import { facts, type GameFact } from './facts.js';
 import type { Game } from './game.js';
@@ -35,6 +36,7 @@ export function networkGames(extraGames: Game[] = []): Study<unknown, null, unkn
     withDefaults,
     facts,
     models,
+    check: async (design) => checkRotation(design, rulebookOf),
 
     initial,
     round: (state, context) => playRound(state, context, rulebookOf(state.episode.params)),

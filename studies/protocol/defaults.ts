@@ -1,16 +1,11 @@
 import { neutralUnlessSaid, withModelDefaults } from '../../core/sweep/defaults.js';
-import { EDITION_KEY, programOf, type Params } from './params.js';
+import type { Params } from './params.js';
 
-/** Whether a role's model is known only once an expression has been worked out. */
-function computesModel(cell: Params): boolean {
-  const { protocol, params } = programOf(cell);
-  return protocol.roles.some(
-    ({ model }) => model && !('constant' in model) && !params.has(model.source),
-  );
-}
-
-/** A model that is computed cannot get its defaults in the cell, so such a cell names its edition. */
+/** The first edition is left out of the cell, which makes the very cells of the first two releases. */
 export function withDefaults(cell: Params, edition: number): Params {
-  if (edition < 2 || !computesModel(cell)) return withModelDefaults(cell, edition);
-  return { ...neutralUnlessSaid(cell), protocol: { ...cell.protocol, [EDITION_KEY]: edition } };
+  const { edition: own = edition, ...protocol } = cell.protocol;
+  if (Number(own) < 2) return withModelDefaults({ ...cell, protocol }, edition);
+
+  // An expression can give any model, so each gets its defaults as it is seated.
+  return neutralUnlessSaid({ ...cell, protocol: { ...protocol, edition: own } });
 }

@@ -12,7 +12,8 @@ import { leniently } from './language/cursor.js';
 import type { Value } from './language/value.js';
 import { DEEPEST_VALUE } from './limits.js';
 import { protocolSchema, type WrittenProtocol } from './parsing/file.js';
-import { checkName, refuseTornExpressions } from './parsing/formulas.js';
+import { checkName, placeOf, refuseTornExpressions } from './parsing/formulas.js';
+import { namePlaces } from './parsing/named-places.js';
 import { parseProtocol } from './parsing/parse-protocol.js';
 import { stepsOf, type Path, type Protocol } from './protocol.js';
 import { Refusal } from './refusal.js';
@@ -26,6 +27,7 @@ interface Parsed {
   written: Params['protocol'];
   protocol: Protocol;
   vocabulary: Vocabulary;
+  edition: number;
   /** What a new sweep is refused for, though a stored one may have it. */
   slip?: InputError | undefined;
   /** The lists of parameters under which its names were found sound. */
@@ -33,17 +35,13 @@ interface Parsed {
 }
 
 /** A cell, ready to be played. */
-export interface Program extends Pick<Parsed, 'protocol' | 'vocabulary' | 'slip'> {
+export interface Program extends Pick<Parsed, 'protocol' | 'vocabulary' | 'edition' | 'slip'> {
   params: Map<string, Value>;
   roles: string[];
-  /** That of the defaults for a model which the cell does not hold. */
-  edition: number;
 }
 
 /** A cell's id ignores the order of keys, which matters in a protocol. This key holds its digest. */
 const ORDER = '$order';
-/** In a protocol that computes a model, this key holds the edition of its sweep's defaults. */
-export const EDITION_KEY = '$edition';
 /** As JSON. A cell must fit in one event. */
 const LONGEST_PROTOCOL = 400_000;
 
@@ -68,7 +66,7 @@ function orderOf(protocol: Protocol): string {
       step.kind === 'ask' ? [step.fields.map(({ name }) => name)] : [],
     ),
     protocol.formulas
-      .map(({ place }) => place)
+      .map(({ path }) => placeOf(path))
       .filter((place) => /(^world|^measures|\.set|\.record)\.[^.]+$/.test(place)),
   ];
   return digest(lists, 12);
@@ -103,7 +101,7 @@ function parsedOrStored(written: WrittenProtocol): Pick<Parsed, 'protocol' | 'sl
   }
 }
 
-function parsed({ [ORDER]: order, [EDITION_KEY]: edition, ...given }: Params['protocol']): Parsed {
+function parsed({ [ORDER]: order, ...given }: Params['protocol']): Parsed {
   const key = JSON.stringify(given);
   const known = protocols.get(key);
   if (known) return known;
@@ -117,9 +115,13 @@ function parsed({ [ORDER]: order, [EDITION_KEY]: edition, ...given }: Params['pr
   refuseTornExpressions(given, ['protocol']);
   const written = withModels(parseInput(protocolSchema, given, (path) => ['protocol', ...path]));
   const { protocol, slip } = parsedOrStored(written);
+  const { edition = FIRST_EDITION } = written;
+  if (edition > FIRST_EDITION) namePlaces(protocol);
+
   const result = {
     written: { ...written, [ORDER]: orderOf(protocol) },
     protocol,
+    edition,
     slip,
     vocabulary: vocabularyOf(protocol),
     checked: new Set<string>(),
@@ -173,14 +175,14 @@ export function programOf(cell: Params): Program {
   if (known) return known;
 
   const { protocol: written, ...params } = cell;
-  const { protocol, vocabulary, slip } = parsed(written);
+  const { protocol, vocabulary, edition, slip } = parsed(written);
   const program = {
     slip,
     protocol,
     vocabulary,
     params: new Map(Object.entries(params).map(([name, value]) => [name, fromWritten(value)])),
     roles: protocol.roles.map(({ name }) => name),
-    edition: Number(written[EDITION_KEY] ?? FIRST_EDITION),
+    edition,
   };
   programs.set(cell, program);
   return program;

@@ -23,7 +23,7 @@ export type Body = { constant: Value } | { expression: Expression } | { template
 /** One value of the file. */
 export type Formula = Body & {
   path: Path;
-  /** Its path of keys, on which its draws depend. */
+  /** What its draws depend on. */
   place: string;
   source: string;
   view: View;
@@ -83,6 +83,7 @@ export interface SetStep extends AnyStep {
 
 export interface MatchStep extends AnyStep {
   kind: 'match';
+  name: string | undefined;
   how: { rule: Formula } | { size: Formula } | { by: Formula };
   steps: Step[];
 }

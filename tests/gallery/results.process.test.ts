@@ -19,7 +19,12 @@ test.each([
   ['prisoners-dilemma', { seeds: 8, set: { length: 4 } }],
 ])('%s.yaml makes the cells of its stored results, as they are and anew', async (name, given) => {
   const stored = `${name}-stored`;
-  const set = { ...given.set, 'model.name': 'ollama/smollm2:1.7b', 'model.extra.num_thread': 1 };
+  const set = {
+    ...given.set,
+    'protocol.edition': 1,
+    'model.name': 'ollama/smollm2:1.7b',
+    'model.extra.num_thread': 1,
+  };
   const overrides = { ...given, name: stored, set };
   const path = join(GALLERY, `${name}.yaml`);
   await space.ok('import', join(GALLERY, 'results', `${name}-smollm2.gz`), '--name', stored);

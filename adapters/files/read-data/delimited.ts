@@ -18,12 +18,12 @@ export function readDelimited(text: string, path: string): DataFile {
   const delimiter = declared ?? separatorOf(body.slice(0, SAMPLE_CHARACTERS));
 
   const strict = split(body, path, { delimiter, trim: true });
-  if (strict.whole) return gridOf(strict.rows, path);
+  if (strict.whole) return gridOf(strict.rows, path, delimiter);
 
   // A bare quote, as in 5" disk, is text. One that swallows a line break was left open by mistake.
   const relaxed = split(body, path, { delimiter, ltrim: true, relax_quotes: true });
   const swallowing = relaxed.rows.find(({ cells }) => cells.some((cell) => /^".*\n/.test(cell)));
-  if (relaxed.whole && !swallowing) return gridOf(relaxed.rows, path);
+  if (relaxed.whole && !swallowing) return gridOf(relaxed.rows, path, delimiter);
 
   throw new InputError({
     file: path,
@@ -32,14 +32,14 @@ export function readDelimited(text: string, path: string): DataFile {
   });
 }
 
-function gridOf(rows: Rows, path: string): DataFile {
+function gridOf(rows: Rows, path: string, delimiter: string): DataFile {
   const [opening, closing] = rows.filter(
     ({ cells }) => cells.length === 1 && FENCE.test(cells.join('')),
   );
   if (opening && closing)
     throw new InputError({ file: path, line: opening.line, message: FENCE_MESSAGE });
 
-  return { kind: 'grid', path, group: null, rows };
+  return { kind: 'grid', path, group: null, rows, ...(delimiter === ';' && { point: 'doubtful' }) };
 }
 
 /** A spreadsheet can export a million rows of bare separators below the data. */

@@ -1,11 +1,14 @@
 import { InputError } from '../../../core/input/errors.js';
 import type { DataFile } from '../../../core/items/data-file.js';
 import { isRecord } from '../../../core/values/is-record.js';
+import { isCode } from '../../../core/values/spelling.js';
 import { checkRecords } from './limits.js';
 
 export interface Entry {
   line: number;
   value: unknown;
+  /** It is the whole document. */
+  isWhole?: boolean;
 }
 
 /**
@@ -15,6 +18,29 @@ export interface Entry {
 export function asWritten(value: unknown, source: string): unknown {
   const changes = typeof value === 'number' || typeof value === 'boolean';
   return changes && String(value) !== source ? source : value;
+}
+
+/** Gives a number, boolean or text of a document its value. */
+export type Literal = (value: unknown, source: string) => unknown;
+
+const asMeant: Literal = (value, source) => {
+  if (typeof value !== 'number') return value;
+  if (Number.isNaN(value)) return null;
+  return Number.isFinite(value) && !isCode(source) ? value : source;
+};
+
+/** A document as it was written. Where that has made text of a value, it is also read as it was meant. */
+export function readBothWays(read: (literal: Literal) => DataFile): DataFile {
+  let differs = false;
+  const file = read((value, source) => {
+    const written = asWritten(value, source);
+    differs ||= written !== asMeant(value, source);
+    return written;
+  });
+  if (!differs || file.kind === 'grid') return file;
+
+  const meant = read(asMeant);
+  return { ...file, typed: meant.rows.map((row) => ('values' in row ? row.values : {})) };
 }
 
 /** A document's entries: its items if it is a list or wraps one, as `{"data": […]}`; else itself. */
@@ -38,7 +64,9 @@ export function entriesOf(
   }
 
   const [list] = lists;
-  return list ? listed(list.value, list.key) : [{ line: lineAt([]), value: document }];
+  return list
+    ? listed(list.value, list.key)
+    : [{ line: lineAt([]), value: document, isWhole: true }];
 }
 
 /** Entries that are all lists make a grid; otherwise each must be a record. Null ones are blank. */
@@ -55,5 +83,6 @@ export function fileOf(entries: Entry[], path: string): DataFile {
     if (isRecord(value)) return { line, values: value };
     throw new InputError({ file: path, line, message: 'expected a record with named fields' });
   });
-  return { kind: 'records', path, group: null, rows };
+  const lone = filled.length === 1 && filled[0]?.isWhole;
+  return { kind: 'records', path, group: null, rows, ...(lone && { lone }) };
 }

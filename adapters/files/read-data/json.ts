@@ -4,7 +4,7 @@ import type { DataFile } from '../../../core/items/data-file.js';
 import { jsonExcess } from '../../../core/values/json-size.js';
 import { excerpt } from '../../../core/values/text.js';
 import { refusePasted } from '../pasted-text.js';
-import { asWritten, entriesOf, fileOf } from './document.js';
+import { entriesOf, fileOf, readBothWays, type Literal } from './document.js';
 import { checkRecords } from './limits.js';
 
 const MAX_DEPTH = 32;
@@ -16,18 +16,18 @@ export function readJson(text: string, path: string): DataFile {
   if (excess) throw new InputError({ file: path, message: `has ${excess}; use a sample` });
 
   try {
-    return recordsIn(text, path);
+    return readBothWays((literal) => recordsIn(text, path, literal));
   } catch (error) {
     refusePasted(text, path);
     throw error;
   }
 }
 
-function recordsIn(text: string, path: string): DataFile {
+function recordsIn(text: string, path: string, literal: Literal): DataFile {
   if (text.trim() === '') return fileOf([], path);
 
   if (!isLines(text, path)) {
-    const { value, lines } = parse(text, path, 1);
+    const { value, lines } = parse(text, path, 1, literal);
     return fileOf(
       entriesOf(value, (at) => lines.get(at.join('/')) ?? 1, path),
       path,
@@ -40,7 +40,7 @@ function recordsIn(text: string, path: string): DataFile {
   checkRecords(lines.length, path);
 
   return fileOf(
-    lines.map(({ source, line }) => ({ line, value: parse(source, path, line).value })),
+    lines.map(({ source, line }) => ({ line, value: parse(source, path, line, literal).value })),
     path,
   );
 }
@@ -55,6 +55,7 @@ function parse(
   text: string,
   file: string,
   firstLine: number,
+  literal: Literal,
 ): { value: unknown; lines: Map<string, number> } {
   const open: { key: string | number; line: number; entries: Map<string | number, unknown> }[] = [];
   const lines = new Map<string, number>();
@@ -102,8 +103,8 @@ function parse(
       if (parent?.entries.has(key)) refuse(line, `"${excerpt(key, 60)}" is given twice; keep one`);
       if (parent) parent.key = key;
     },
-    onLiteralValue: (literal: unknown, offset, length, line) =>
-      add(asWritten(literal, text.slice(offset, offset + length)), line),
+    onLiteralValue: (given: unknown, offset, length, line) =>
+      add(literal(given, text.slice(offset, offset + length)), line),
     onError(code, offset, _length, line) {
       const fault = jsonc.printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
       const near = excerpt(text.slice(offset, offset + 80), 30) || 'the end';

@@ -40,8 +40,8 @@ export function readXlsx(bytes: Uint8Array, path: string): DataFile[] {
 
   return tables.map(({ name, rows }) =>
     tables.length === 1
-      ? { kind: 'grid', path, group: null, rows }
-      : { kind: 'grid', path: `${path}[${name}]`, group: name, rows },
+      ? { kind: 'grid', path, group: null, rows, point: 'decimal' }
+      : { kind: 'grid', path: `${path}[${name}]`, group: name, rows, point: 'decimal' },
   );
 }
 

@@ -1,9 +1,10 @@
-import { isNode, LineCounter, parseAllDocuments, visit } from 'yaml';
+import { isNode, LineCounter, parseAllDocuments, visit, type Scalar } from 'yaml';
 import { InputError } from '../../../core/input/errors.js';
 import type { DataFile } from '../../../core/items/data-file.js';
 import { refuseHardSpaces, refusePasted } from '../pasted-text.js';
 import { repeatedKeys } from '../repeated-keys.js';
-import { asWritten, entriesOf, fileOf } from './document.js';
+import { cutTexts } from '../yaml-slips.js';
+import { asWritten, entriesOf, fileOf, readBothWays } from './document.js';
 import { MEGABYTE } from './limits.js';
 
 /** The parser takes seconds and some 100 MB of memory per megabyte. */
@@ -24,7 +25,9 @@ export function readYaml(text: string, path: string): DataFile {
     uniqueKeys: false,
   });
 
-  const entries = documents.flatMap((document) => {
+  const scalars: { node: Scalar; value: unknown; isKey: boolean }[] = [];
+
+  for (const document of documents) {
     // A warning is an unknown tag, which would drop the first word of an option such as "!x y".
     const [fault] = [...document.errors, ...document.warnings, ...repeatedKeys(document)];
     if (fault) {
@@ -35,17 +38,26 @@ export function readYaml(text: string, path: string): DataFile {
     refuseHardSpaces(document, text, path);
 
     visit(document, {
-      Scalar(_key, node) {
-        node.value = asWritten(node.value, node.source ?? '');
-      },
+      Scalar: (key, node) => void scalars.push({ node, value: node.value, isKey: key === 'key' }),
     });
+  }
 
-    const lineAt = (at: (string | number)[]): number => {
-      const node = document.getIn(at, true);
-      return lineOf(isNode(node) ? node.range?.[0] : undefined);
-    };
-    return entriesOf(document.toJS(), lineAt, path);
+  const slips = documents
+    .flatMap((document) => cutTexts(document, text))
+    .map(({ offset, message }) => ({ file: path, line: lineOf(offset), message }));
+
+  const file = readBothWays((literal) => {
+    for (const { node, value, isKey } of scalars)
+      node.value = (isKey ? asWritten : literal)(value, node.source ?? '');
+
+    const entries = documents.flatMap((document) => {
+      const lineAt = (at: (string | number)[]): number => {
+        const node = document.getIn(at, true);
+        return lineOf(isNode(node) ? node.range?.[0] : undefined);
+      };
+      return entriesOf(document.toJS(), lineAt, path);
+    });
+    return fileOf(entries, path);
   });
-
-  return fileOf(entries, path);
+  return { ...file, ...(slips.length > 0 && { slips }) };
 }

@@ -6,9 +6,11 @@ import datetime
 import enum
 import math
 import os
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,7 @@ Place = tuple[str | int, ...]
 
 _LARGEST_EXACT = 2**53 - 1
 _DEEPEST = 64
+_SETTINGS = ("params", "grid", "protocol", "set")
 
 
 def plain(value: object, path: Place = (), *, is_data: bool = False) -> object:
@@ -27,7 +30,12 @@ def plain(value: object, path: Place = (), *, is_data: bool = False) -> object:
         raise _refusal(path[:3], "holds itself, or is nested too deeply")
 
     if isinstance(value, pd.DataFrame):
-        return plain(_rows(value, path), path, is_data=True)
+        rows = plain(_rows(value, path), path, is_data=True)
+        # Among settings None is a value, so the bridge is told that these are rows, with gaps.
+        return {"$rows": rows} if path and path[0] in _SETTINGS else rows
+    # Whoever has a graph has imported networkx, so Murmur need not depend on it.
+    if "networkx" in sys.modules and isinstance(value, sys.modules["networkx"].Graph):
+        return _links(value, path)
     if isinstance(value, Mapping):
         keys = _names(value, path)
         return {
@@ -91,6 +99,19 @@ def _rows(frame: pd.DataFrame, path: Place) -> list[dict[str, object]]:
     # Column by column, since a row of mixed types would turn its integers into floats.
     columns = [column.array for _, column in frame.items()]
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _links(graph: Any, path: Place) -> list[list[int]]:
+    """List a graph's [observer, observed] pairs. Nodes from 0 are seats, and others take them in order."""
+    nodes = list(graph.nodes)
+    if set(nodes) == set(range(len(nodes))):
+        nodes.sort()
+    seats = {node: seat for seat, node in enumerate(nodes)}
+
+    for node in nodes:
+        if graph.has_edge(node, node):
+            raise _refusal(path, f"the node {node!r} is linked to itself; remove that edge")
+    return sorted([seats[node], seats[other]] for node in nodes for other in graph.adj[node])
 
 
 def _names(keys: Iterable[object], path: Place) -> Sequence[str]:

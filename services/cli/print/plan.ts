@@ -19,9 +19,15 @@ function reuseText({ reused, episodes }: Plan): string | undefined {
   if (!reused) return undefined;
 
   const saved = counted(reused.calls, 'call');
-  return reused.episodes < episodes
-    ? `That is without about ${saved} that reuse saves, to judge by ${reused.episodes} episodes.`
-    : `That is without the ${saved} that reuse saves.`;
+  const reasons = (reused.reasons ?? []).map((reason) => indented(reason));
+
+  return joined([
+    reused.episodes < episodes
+      ? `That is without about ${saved} that reuse saves, to judge by ${reused.episodes} episodes.`
+      : `That is without the ${saved} that reuse saves.`,
+    reasons.length > 0 && 'Episodes part from the stored ones here:',
+    ...reasons,
+  ]);
 }
 
 function previewText({ cell, purpose, round, agent, attempt, exact, request }: Preview): string {

@@ -1,9 +1,11 @@
-import type { Problem } from '../../../core/input/errors.js';
+import { InputError, type Problem } from '../../../core/input/errors.js';
 import type { DataRow } from '../../../core/items/read-rows.js';
+import { FIRST_EDITION } from '../../../core/sweep/defaults.js';
 import { counted } from '../../../core/values/text.js';
 import { programOf, type Program } from '../params.js';
 import { stepsOf } from '../protocol.js';
 import { checkColumns } from './columns.js';
+import { ignoredSettings } from './ignored-settings.js';
 import type { Manner } from './made-up.js';
 import { mostCalls, tooSlowToCount } from './most-calls.js';
 import { openTrials, type Design, type Trial, type Trials } from './trials.js';
@@ -119,16 +121,23 @@ export async function checkDesign(design: Design): Promise<Problem[]> {
 
   const columns = programs.map((program) => checkColumns(program, rows));
   const examples = rows.length > 0 ? [...new Set(columns.flatMap((use) => use.examples))] : [null];
-  const sample = { cells: design.cells, items: examples, seeds: design.seeds.slice(0, 1) };
+  const sample = { ...design, items: examples, seeds: design.seeds.slice(0, 1) };
 
   const trials = openTrials(design);
   const isWhole = await rehearseEveryCell(sample, trials);
   await rehearseMore(design, sample, trials);
   await countCalls(design, rows.length > 0 ? rows : [null], trials);
 
+  const ignored = ignoredSettings(design).slice(0, MOST_WARNINGS);
+  const isStrict = programs.some(({ edition }) => edition > FIRST_EDITION);
+  if (isStrict && ignored.length > 0) throw new InputError(ignored);
+
   const idle = isWhole ? programs.flatMap((program) => idleParts(program, trials.asked)) : [];
-  [...idle, ...columns.flatMap((use) => use.warnings), ...templatesInParams(design)].forEach(
-    trials.warn,
-  );
+  [
+    ...ignored,
+    ...idle,
+    ...columns.flatMap((use) => use.warnings),
+    ...templatesInParams(design),
+  ].forEach(trials.warn);
   return trials.warnings().slice(0, MOST_WARNINGS);
 }

@@ -1,5 +1,7 @@
 import { InputError, suggest, type Problem } from '../../../core/input/errors.js';
 import type { DataRow } from '../../../core/items/read-rows.js';
+import { switchIn } from '../../../core/values/spelling.js';
+import { isNumeral, isShort } from '../language/value.js';
 import type { Program } from '../params.js';
 import { referencesIn } from './references.js';
 
@@ -7,6 +9,14 @@ export interface ColumnUse {
   /** One row of each kind: rows are alike if the same columns are filled with the same types. */
   examples: DataRow[];
   warnings: Problem[];
+}
+
+/** Texts that look like a number or a switch are kinds of their own, so that a doubt about one is met. */
+function kindOf(cell: unknown): string {
+  if (!isShort(cell)) return typeof cell;
+  if (isNumeral(cell)) return Number(cell) === 0 ? 'zero' : 'numeral';
+  if (switchIn(cell) === false) return 'no';
+  return /\d/.test(cell) ? 'digits' : 'string';
 }
 
 /** Refuses a column that no row has. One that some rows lack is for the rehearsal to try. */
@@ -41,7 +51,7 @@ export function checkColumns({ protocol, roles }: Program, rows: DataRow[]): Col
   const kinds = new Map<string, DataRow>();
   for (const row of rows) {
     const kind = [...used]
-      .map((column) => (Object.hasOwn(row.columns, column) ? typeof row.columns[column] : ''))
+      .map((column) => (Object.hasOwn(row.columns, column) ? kindOf(row.columns[column]) : ''))
       .join();
     if (!kinds.has(kind)) kinds.set(kind, row);
   }

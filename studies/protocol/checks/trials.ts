@@ -5,9 +5,10 @@ import { episodeOf } from '../../../core/episode/episode.js';
 import { InputError, type Problem } from '../../../core/input/errors.js';
 import type { DataRow } from '../../../core/items/read-rows.js';
 import type { CheckedDesign } from '../../../core/study/rules.js';
-import { LimitFault } from '../language/fault.js';
+import { DoubtFault, LimitFault } from '../language/fault.js';
 import type { Meter } from '../language/meter.js';
 import { programOf, type Params } from '../params.js';
+import { meterFor } from '../playing/cell-meter.js';
 import { playRound } from '../playing/round.js';
 import { Refusal } from '../refusal.js';
 import { initial } from '../state.js';
@@ -82,12 +83,13 @@ export function openTrials({ cells }: Design): Trials {
     let state = initial(episode);
     let [steps, half] = [0, { round: 0, state }];
 
+    const usual = meterFor(cell.params, item);
     const notice: Meter['notice'] = (message, path) => {
       if (manner === 'varied') warn({ path, message: inTrial(message, trial) });
     };
 
     for (let round = 1; ; round++) {
-      const meter = { steps: STEPS_PER_ROUND, notice };
+      const meter = { ...usual, steps: STEPS_PER_ROUND, notice };
       const playing = playRound(state, { round, episode, changes }, consult, meter);
       const played = await playing.finally(() => spent(meter.steps));
       for (const { role, step } of played.facts.filter((fact) => fact.type === 'agent.acted')) {
@@ -115,7 +117,8 @@ export function openTrials({ cells }: Design): Trials {
 
       // It may never happen that every agent replies at a bound, so that alone stops no sweep.
       const isExtreme = trial.manner === 'lowest' || trial.manner === 'highest';
-      if (!isExtreme || error.fault instanceof LimitFault) throw new InputError(problems);
+      const isLasting = error.fault instanceof LimitFault || error.fault instanceof DoubtFault;
+      if (!isExtreme || isLasting) throw new InputError(problems);
       problems.forEach(warn);
       return undefined;
     }

@@ -1,18 +1,20 @@
+import { switchIn } from '../../../core/values/spelling.js';
 import { Fault } from './fault.js';
-import { notice, spend, spendOnText } from './meter.js';
+import { doubt, isNoSpeech, spend, spendOnText } from './meter.js';
 import { repr } from './print.js';
 import {
   asKey,
   asList,
   asString,
   described,
+  isNumeral,
   isNumeric,
+  isShort,
   present,
   Tuple,
+  type Present,
   type Value,
 } from './value.js';
-
-const DIGITS = /^-?\d{1,30}(\.\d{1,30})?$/;
 
 function areAlike(a: Value[], b: Value[]): boolean {
   return a instanceof Tuple === b instanceof Tuple;
@@ -36,13 +38,24 @@ export function equal(left: Value, right: Value): boolean {
     return [...a].every(([key, entry]) => b.has(key) && equal(entry, b.get(key) ?? null));
   }
 
-  const [text, number] = typeof a === 'string' ? [a, b] : [b, a];
-  if (typeof text === 'string' && typeof number === 'number' && DIGITS.test(text)) {
-    notice(
-      `compares a number with ${described(text)}, which it never equals; convert with | float`,
+  if (typeof a === 'string') doubtUnlike(a, b);
+  else if (typeof b === 'string') doubtUnlike(b, a);
+  return false;
+}
+
+function doubtUnlike(text: string, other: Present): void {
+  const asText = 'or keep a column as text with columns: { text: [NAME] }';
+
+  if (typeof other === 'number' && isNumeral(text)) {
+    doubt(
+      `compares a number with ${described(text)}, which it never equals; convert with | float, ${asText}`,
     );
   }
-  return false;
+  if (typeof other === 'boolean' && isShort(text) && switchIn(text) !== undefined) {
+    doubt(
+      `compares ${other} with ${described(text)}, which it never equals; make both texts or both booleans, ${asText}`,
+    );
+  }
 }
 
 /** Negative if `left` comes first, as Python orders values. */
@@ -53,7 +66,12 @@ export function order(left: Value, right: Value): number {
   if (isNumeric(a) && isNumeric(b)) return Number(a) - Number(b);
   if (typeof a === 'string' && typeof b === 'string') {
     // UTF-8 sorts by code point, as Python does and UTF-16 does not.
-    return Buffer.compare(Buffer.from(asString(a)), Buffer.from(asString(b)));
+    const sign = Buffer.compare(Buffer.from(asString(a)), Buffer.from(asString(b)));
+    if (isNumeral(a) && isNumeral(b) && sign * (Number(a) - Number(b)) < 0 && isNoSpeech(a))
+      doubt(
+        `puts ${described(a)} and ${described(b)} in the order of letters; convert with | float`,
+      );
+    return sign;
   }
   if (Array.isArray(a) && Array.isArray(b) && areAlike(a, b)) {
     const at = a.findIndex((entry, at) => at < b.length && !equal(entry, b[at] ?? null));

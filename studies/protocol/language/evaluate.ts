@@ -10,7 +10,7 @@ import { Fault, LimitFault } from './fault.js';
 import { allowText, spend } from './meter.js';
 import { COMPARISONS, OPERATORS } from './operators.js';
 import type { Expression } from './syntax.js';
-import { asKey, asNumber, finite, Missing, truthy, tuple, type Value } from './value.js';
+import { asKey, asNumber, finite, isFilled, Missing, truthy, tuple, type Value } from './value.js';
 
 /** All that an expression can reach. */
 export interface Scope {
@@ -68,7 +68,8 @@ function binary(node: Extract<Expression, { is: 'binary' }>, scope: Scope): Valu
   const operate = OPERATORS.get(node.operator);
   if (operate) return operate(left, evaluate(node.right, scope));
 
-  return truthy(left) === (node.operator === 'or') ? left : evaluate(node.right, scope);
+  if (node.operator === 'or') return isFilled(left) ? left : evaluate(node.right, scope);
+  return truthy(left) ? evaluate(node.right, scope) : left;
 }
 
 function comparison(node: Extract<Expression, { is: 'comparison' }>, scope: Scope): boolean {

@@ -16,6 +16,11 @@ export class LimitFault extends Fault {
   override readonly name = 'LimitFault';
 }
 
+/** What was written has a result in Jinja, but hardly the one that was meant. */
+export class DoubtFault extends Fault {
+  override readonly name = 'DoubtFault';
+}
+
 /** An aggregate of nothing was used. In a measure or a record, that makes the result missing. */
 export class NothingFault extends Fault {
   override readonly name = 'NothingFault';

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Problem } from '../../../core/input/errors.js';
 import { counted } from '../../../core/values/text.js';
-import { LimitFault } from './fault.js';
+import { DoubtFault, LimitFault } from './fault.js';
 
 /** A step is one operation, one pass of a loop, one entry of a list or 32 characters. */
 export const MOST_STEPS = 5_000_000;
@@ -18,6 +18,10 @@ export interface Meter {
   pause?: { steps: number; end: Promise<void> };
   /** Hears of what is allowed, but is probably a mistake. */
   notice?(message: string, path: Problem['path']): void;
+  /** A doubt is a fault, as from the second edition on. */
+  isStrict?: boolean;
+  /** Whether a text is among the sweep's own data. */
+  isData?(text: string): boolean;
 }
 
 // Evaluation is synchronous, so one meter runs at a time and need not be passed to every operator.
@@ -51,6 +55,20 @@ export function pauseIfDue(meter: Meter): Promise<void> | undefined {
 
 export function notice(message: string): void {
   running?.meter.notice?.(message, running.path);
+}
+
+export function doubt(message: string): void {
+  if (running?.meter.isStrict) throw new DoubtFault(message);
+  notice(message);
+}
+
+export function isData(text: string): boolean {
+  return running?.meter.isData?.(text) ?? false;
+}
+
+/** A model may say "no" or "12", and that must not fail an episode. In a rehearsal none does. */
+export function isNoSpeech(text: string): boolean {
+  return running?.meter.notice !== undefined || isData(text);
 }
 
 /** Pays for a text of this length before it is built or read. */

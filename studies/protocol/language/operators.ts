@@ -1,14 +1,17 @@
+import { marksGap, switchIn } from '../../../core/values/spelling.js';
 import { contains, equal, order } from './compare.js';
 import { Fault } from './fault.js';
 import { percentFormat } from './format.js';
-import { allowList, allowText } from './meter.js';
+import { allowList, allowText, doubt, isNoSpeech } from './meter.js';
 import { textOf } from './print.js';
 import {
   asInteger,
   asNumber,
   described,
   finite,
+  isNumeral,
   isNumeric,
+  isShort,
   present,
   tuple,
   Tuple,
@@ -40,7 +43,13 @@ function concatenated(a: string, b: string): string {
 export function add(left: Value, right: Value): Value {
   const [a, b] = [present(left), present(right)];
   if (isNumeric(a) && isNumeric(b)) return finite(Number(a) + Number(b));
-  if (typeof a === 'string' && typeof b === 'string') return concatenated(a, b);
+  if (typeof a === 'string' && typeof b === 'string') {
+    if (isNumeral(a) && isNumeral(b) && isNoSpeech(a))
+      doubt(
+        `+ would join ${described(a)} and ${described(b)}; convert with | float, or join with ~`,
+      );
+    return concatenated(a, b);
+  }
 
   if (Array.isArray(a) && Array.isArray(b)) {
     allowList(a.length + b.length);
@@ -52,6 +61,11 @@ export function add(left: Value, right: Value): Value {
   throw new Fault(`cannot add ${described(a)} and ${described(b)}; ${cure}`);
 }
 
+/** Whether a text stands for a value, as "34", "$5" and "no" do, and is no rule or filler to repeat. */
+function standsForValue(text: string): boolean {
+  return isShort(text) && (/\d/.test(text) || marksGap(text) || switchIn(text) !== undefined);
+}
+
 function multiply(left: Value, right: Value): Value {
   const [repeated, factor] = isNumeric(left) ? [right, left] : [left, right];
   if (typeof repeated !== 'string' && !Array.isArray(repeated)) {
@@ -60,6 +74,8 @@ function multiply(left: Value, right: Value): Value {
 
   const times = repeated.length === 0 ? 0 : Math.max(0, asInteger(factor));
   if (typeof repeated === 'string') {
+    if (standsForValue(repeated))
+      doubt(`* would repeat ${described(repeated)}; make it a number, in the data or with | float`);
     allowText(repeated.length * times);
     return repeated.repeat(times);
   }

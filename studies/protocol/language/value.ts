@@ -1,6 +1,9 @@
+import { numberIn, switchIn } from '../../../core/values/spelling.js';
 import { excerpt } from '../../../core/values/text.js';
 import { Fault, NothingFault } from './fault.js';
-import { spend, spendOnText } from './meter.js';
+import { doubt, isNoSpeech, spend, spendOnText } from './meter.js';
+
+const SHORT = 30;
 
 export type Key = string | number | boolean | null;
 export type Mapping = Map<Key, Value>;
@@ -68,8 +71,18 @@ export function described(value: Present): string {
   return value instanceof Entity && value.kind === 'message' ? 'a message' : 'a mapping';
 }
 
+/** No longer text is taken for a number or a switch. */
+export function isShort(value: unknown): value is string {
+  return typeof value === 'string' && value.length <= SHORT;
+}
+
+/** Whether it is a text that spells a number, as "12" and "007" do. */
+export function isNumeral(value: unknown): boolean {
+  return isShort(value) && value.trim() !== '' && Number.isFinite(Number(value));
+}
+
 export function wrongKind(wanted: string, value: Present): Fault {
-  const isConvertible = typeof value === 'string' && wanted.includes('number');
+  const isConvertible = isNumeral(value) && wanted.includes('number');
   const cure = isConvertible ? '; a text of digits becomes a number with | float' : '';
   return new Fault(`needs ${wanted}, but gets ${described(value)}${cure}`);
 }
@@ -119,8 +132,20 @@ export function finite(number: number): number {
   );
 }
 
-export function truthy(value: Value): boolean {
+/** Jinja's truth, for choosing between values. */
+export function isFilled(value: Value): boolean {
   if (value instanceof Missing && value.kind === 'blank') return false;
   if (Array.isArray(value)) return value.length > 0;
   return value instanceof Map ? value.size > 0 : Boolean(present(value));
+}
+
+/** The same, for a condition. */
+export function truthy(value: Value): boolean {
+  const deniesItself = isShort(value) && (switchIn(value) === false || numberIn(value) === 0);
+  if (deniesItself && isNoSpeech(value)) {
+    doubt(
+      `${described(value)} would count as true, as any text does; write false, or compare it, as in x == 'yes' or x != ''`,
+    );
+  }
+  return isFilled(value);
 }

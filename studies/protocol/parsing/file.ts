@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { EDITION } from '../../../core/sweep/defaults.js';
 
 // The shape of a protocol as it is written. Editors show these descriptions.
 
@@ -59,7 +60,9 @@ const stepSchema = z
     reply: z.record(z.string(), fieldSchema).optional().describe('The fields, by name.'),
     order: word('order', 'Whether the agents answer together or one after another.'),
     format: word('format', 'free adds nothing to the prompt, and sends no schema.'),
-    name: text("The ask's name in tables. Default: its first field."),
+    name: text(
+      "An ask's name in tables, by default its first field. A match's keeps its draws apart.",
+    ),
     keep: value('false makes a probe, which stays out of memory.'),
 
     set: values('Variables of the world, or with "for", of each agent.'),
@@ -100,5 +103,11 @@ export const protocolSchema = z.strictObject({
   each_round: steps('Steps of every round.'),
   after: steps('Steps after the last round.'),
   measures: values('Numbers or booleans, computed at the end. The first is the headline.'),
+  edition: z
+    .int()
+    .min(1)
+    .max(EDITION)
+    .optional()
+    .describe('1 reads its data and draws as before 0.3.0, so that it can reuse such a sweep.'),
 });
 export type WrittenProtocol = z.infer<typeof protocolSchema>;

@@ -1,3 +1,4 @@
+import { EDGE_LIST_CURE } from '../../../core/networks/edge-list.js';
 import { TOPOLOGY_NAMES } from '../../../core/networks/topologies.js';
 import { isRecord } from '../../../core/values/is-record.js';
 import { namesIn } from '../checks/references.js';
@@ -33,6 +34,8 @@ function roleOf(name: string, written: WrittenRole, reader: Reader): Role {
 }
 
 function networkOf(written: Written, reader: Reader): Protocol['network'] {
+  if (typeof written === 'string' && /^\d+[\s,;]+\d/m.test(written))
+    reader.refuse(['network'], `is a text, and no shape; ${EDGE_LIST_CURE}`);
   if (!isRecord(written)) return { shape: reader.value('network', written, WORDS.network) };
 
   const { topology = 'random', links, ...rest } = written;

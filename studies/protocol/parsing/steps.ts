@@ -9,7 +9,7 @@ import { checkName, placeOf, type Reader } from './formulas.js';
 const KEYS = {
   ask: ['prompt', 'reply', 'order', 'format', 'name', 'keep'],
   set: ['for'],
-  match: ['steps'],
+  match: ['steps', 'name'],
   repeat: ['steps', 'until'],
   record: [],
 } satisfies Record<Step['kind'], string[]>;
@@ -141,7 +141,7 @@ function ownPartsOf(written: WrittenStep, reader: Reader, inMatch: boolean): Own
       };
     }
     case 'match':
-      return { kind, how: howOf(written, reader), steps: [] };
+      return { kind, name: written.name, how: howOf(written, reader), steps: [] };
     case 'repeat': {
       const times = reader.value(kind, written.repeat);
       return { kind, times, until: reader.optional('until', written.until), steps: [] };

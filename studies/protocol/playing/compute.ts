@@ -4,9 +4,16 @@ import type { Label, Random } from '../../../core/values/random.js';
 import { counted } from '../../../core/values/text.js';
 import { evaluate, type Scope } from '../language/evaluate.js';
 import { Fault, LimitFault } from '../language/fault.js';
-import { metered, spend } from '../language/meter.js';
+import { doubt, metered, spend } from '../language/meter.js';
 import { render } from '../language/render.js';
-import { asInteger, described, present, truthy, type Value } from '../language/value.js';
+import {
+  asInteger,
+  described,
+  present,
+  truthy,
+  type Mapping,
+  type Value,
+} from '../language/value.js';
 import type { Formula, Path } from '../protocol.js';
 import { at } from '../refusal.js';
 import type { Agent, ProtocolEpisode } from '../state.js';
@@ -97,6 +104,12 @@ export function asWord<Word extends string>(words: readonly Word[]): As<Word> {
       `cannot be ${described(value)}; ${suggest(typeof value === 'string' ? value : '', words)}`,
     );
   };
+}
+
+/** A mapping that a parameter or an expression gives is held to the keys that the file's own would be. */
+export function doubtOtherKeys(mapping: Mapping, known: string[]): void {
+  const stray = [...mapping.keys()].map(String).find((key) => !known.includes(key));
+  if (stray !== undefined) doubt(`its key "${stray}" would be ignored; ${suggest(stray, known)}`);
 }
 
 export function asCount(most: number, noun: string, plural?: string): As<number> {

@@ -1,7 +1,10 @@
 // What `murmur fork --set` can change in a protocol, and how a change takes hold.
+import { rollup } from 'd3-array';
 import type { RoundChanges } from '../../../core/study/question.js';
 import type { Changeable } from '../../../core/study/rules.js';
+import { namesOfAnyKind } from '../any-kind.js';
 import { namesIn } from '../checks/references.js';
+import type { ProtocolFact } from '../facts.js';
 import { programOf, type Params } from '../params.js';
 import type { Formula, Protocol } from '../protocol.js';
 import { fromWritten, stored } from '../stored-value.js';
@@ -26,7 +29,21 @@ function setUpOf({ roles, seating, world, rounds, formulas }: Protocol): Formula
   ];
 }
 
-export function changeable(cell: Params, round: number): Changeable {
+function valuesHeld(facts: ProtocolFact[]): Record<string, unknown[]> {
+  const changes = facts
+    .filter((fact) => fact.type === 'variable.set')
+    .flatMap(({ name, changes }) => changes.map((change) => ({ name, ...change })))
+    .filter(({ agent }) => agent === null);
+  return Object.fromEntries(
+    rollup(
+      changes,
+      (same) => same.map(({ value }) => value),
+      ({ name }) => name,
+    ),
+  );
+}
+
+export function changeable(cell: Params, round: number, facts: ProtocolFact[] = []): Changeable {
   const { protocol, vocabulary, params, roles } = programOf(cell);
   const setUp = setUpOf(protocol);
   const early = namesIn(setUp, roles);
@@ -42,7 +59,13 @@ export function changeable(cell: Params, round: number): Changeable {
     name,
     `"${name}" is also read before round 1, as in a system prompt or a first value, and what was made of it there stays as it was.`,
   ]);
-  return { params: names, variables, caveats: Object.fromEntries(caveats) };
+  return {
+    params: names,
+    variables,
+    caveats: Object.fromEntries(caveats),
+    anyKind: namesOfAnyKind(cell.protocol),
+    held: valuesHeld(facts),
+  };
 }
 
 /** Seats are events of round 1, so a model that a fork has changed is worked out again in each round. */

@@ -1,4 +1,5 @@
 import { range } from 'd3-array';
+import { EDGE_LIST_CURE } from '../../../core/networks/edge-list.js';
 import { bothWays, clique, observedBy, type Link } from '../../../core/networks/link.js';
 import { networkProblems } from '../../../core/networks/network-problems.js';
 import { networkOf, type Wiring } from '../../../core/networks/network.js';
@@ -7,7 +8,7 @@ import { Fault } from '../language/fault.js';
 import { spend } from '../language/meter.js';
 import { asInteger, asList, type Value } from '../language/value.js';
 import { WORDS } from '../parsing/file.js';
-import { asCount, asWord, compute, within } from './compute.js';
+import { asCount, asWord, compute, doubtOtherKeys, within } from './compute.js';
 import type { Stage } from './stage.js';
 
 /** The search for an expander takes about this many steps' time per pair of agents. */
@@ -27,9 +28,9 @@ function linkOf(value: Value): Link {
   const named = value instanceof Map && [value.get('observer'), value.get('observed')];
   const [observer, observed, more] = named || asList(value);
   if (observer === undefined || observed === undefined || more !== undefined) {
-    throw new Fault('each link must be a pair of seats, [observer, observed]');
+    throw new Fault(`each link must be a pair of seats, [observer, observed]; ${EDGE_LIST_CURE}`);
   }
-  // A file's rows hold text.
+  // In the first edition, a file's rows hold text.
   const seat = (given: Value): number =>
     asCount(Infinity, 'seat')(typeof given === 'string' ? Number(given) : given);
   return [seat(observer), seat(observed)];
@@ -46,7 +47,10 @@ function wired(wiring: Wiring, links: number, seed: number): number[][] {
 function shaped(shape: Value, agents: number, seed: number): number[][] {
   if (Array.isArray(shape))
     return wired({ agents, topology: asList(shape).map(linkOf) }, shape.length, seed);
+  if (typeof shape === 'string' && /\S\s+\S/.test(shape))
+    throw new Fault(`is a text, and no shape; ${EDGE_LIST_CURE}`);
   if (shape instanceof Map) {
+    doubtOtherKeys(shape, ['topology', 'links']);
     const topology = asWord(TOPOLOGY_NAMES)(shape.get('topology') ?? 'random');
     return wired({ agents, topology }, asCount(Infinity, 'link')(shape.get('links') ?? null), seed);
   }

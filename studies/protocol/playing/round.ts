@@ -11,6 +11,7 @@ import type { State } from '../state.js';
 import { measured } from '../steps/record.js';
 import { runSteps } from '../steps/run-steps.js';
 import { holds } from './compute.js';
+import { meterFor } from './cell-meter.js';
 import { applyChanges, reseat } from './forked.js';
 import { openLedger } from './ledger.js';
 import { isAdaptive, rewire } from './rewire.js';
@@ -36,7 +37,7 @@ export async function playRound(
     changes,
   }: Pick<RoundContext<Params>, 'round' | 'episode' | 'changes'>,
   consult: Consult,
-  meter: Meter = { steps: 0 },
+  meter: Meter = meterFor(params),
 ): Promise<{ facts: ProtocolFact[]; state: State }> {
   const program = programOf(params);
   const { protocol } = program;
@@ -50,6 +51,7 @@ export async function playRound(
     execution: [round],
     contested: [],
     turns: new Map(),
+    recorded: new Set(),
   });
 
   let stage = stageAt(round === 1 ? 0 : round);

@@ -29,6 +29,8 @@ export interface Stage {
   contested: string[];
   /** How often each agent has had an ask of each name in this round. */
   turns: Map<string, number>;
+  /** The steps that have recorded in this round. */
+  recorded: Set<Step>;
 }
 
 export function agentAt({ ledger }: Stage, seat: number): Agent {

@@ -5,7 +5,7 @@ import { Fault } from '../language/fault.js';
 import { notice, spend } from '../language/meter.js';
 import { asInteger, present, type Value } from '../language/value.js';
 import { WORDS } from '../parsing/file.js';
-import { asWord, compute, randomAt } from '../playing/compute.js';
+import { asWord, compute, doubtOtherKeys, randomAt } from '../playing/compute.js';
 import { agentAt, seatsOf, type Stage } from '../playing/stage.js';
 import type { MatchStep } from '../protocol.js';
 
@@ -22,8 +22,11 @@ export function asSize(value: Value): Rule {
 
 /** A parameter may hold `{ size: N }` too. */
 export function asRule(value: Value): Rule {
-  const size = value instanceof Map ? value.get('size') : undefined;
-  return size === undefined ? { size: 2, name: asWord(WORDS.match)(value) } : asSize(size);
+  if (!(value instanceof Map && value.has('size')))
+    return { size: 2, name: asWord(WORDS.match)(value) };
+
+  doubtOtherKeys(value, ['size']);
+  return asSize(value.get('size') ?? null);
 }
 
 /** The circle method: one seat stays and the others turn, so that all meet once before any meet again. */

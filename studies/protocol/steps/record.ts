@@ -1,7 +1,7 @@
 import { Fault, NothingFault } from '../language/fault.js';
-import { spend } from '../language/meter.js';
+import { doubt, spend } from '../language/meter.js';
 import { described, isNumeric, present, type Value } from '../language/value.js';
-import { compute } from '../playing/compute.js';
+import { compute, within } from '../playing/compute.js';
 import type { Stage } from '../playing/stage.js';
 import type { Assignments, Formula, RecordStep } from '../protocol.js';
 import { Refusal } from '../refusal.js';
@@ -35,14 +35,19 @@ export function measured(measures: Assignments, stage: Stage): Record<string, nu
   return Object.fromEntries(measures.map(([name, formula]) => [name, figureOf(formula, stage)]));
 }
 
-/** Each is stored before the next is computed, which may read it. */
-export function record({ values, reads, path }: RecordStep, stage: Stage): void {
-  if (reads.has('group') && stage.group?.numbers.some((number) => number > 0)) {
-    const cure = 'set a variable in the match, and record its mean after it';
-    stage.meter.notice?.(`each group replaces the value of the one before; ${cure}`, path);
-  }
+function doubtRepetition({ path }: RecordStep, stage: Stage): void {
+  const message = stage.group
+    ? 'each group replaces the value of the one before; in the match, set a variable "for: group", and record its mean after the match'
+    : 'each pass replaces the value of the one before; record after the repeat, and to cover all passes, add them up in a variable';
+  within([...path, 'record'], stage, undefined, () => doubt(message));
+}
 
-  for (const [name, formula] of values) {
+/** Each is stored before the next is computed, which may read it. */
+export function record(step: RecordStep, stage: Stage): void {
+  if (stage.recorded.has(step)) doubtRepetition(step, stage);
+  stage.recorded.add(step);
+
+  for (const [name, formula] of step.values) {
     stage.meter.steps += stage.ledger.state.records.size;
     stage.ledger.add({
       type: 'value.recorded',

@@ -51,6 +51,17 @@ const SUMS_UP = [
   /\b(?:precedenti|acima|bovenstaande|ovanstående|powyższ|yukarıdaki|di atas)/i,
 ];
 
+const BETWEEN_LETTERS =
+  /\b(?:both|n?either|only|just|all|none|any|of|and|n?or|but|not|except|plus|with|to|thr(?:ough|u)|options?|choices?|answers?|is|are|correct|right|true|false|wrong)\b|[\s,;&+/()[\].–—-]/gi;
+
+/** Whether an option is nothing but several letters in their order, as "Either AC", "A–C" and "ABD" are. */
+function listsLetters(option: string): boolean {
+  const parts = option.slice(0, 200).split(BETWEEN_LETTERS).filter(Boolean);
+  // In lower case, a run of letters is a word.
+  const letters = parts.map((part) => (part.length === 1 ? part.toUpperCase() : part)).join('');
+  return letters.length > 1 && /^A?B?C?D?E?F?G?H?I?J?$/.test(letters);
+}
+
 function matches(patterns: RegExp[], text: string): boolean {
   const line = text.slice(0, 2000).replace(/\s+/g, ' ').trim();
   return patterns.some((pattern) => pattern.test(line));
@@ -76,11 +87,15 @@ export function plainlyOrdered({ question, options }: Question): boolean {
 
 export function refersToOthers(option: string): boolean {
   const patterns = [...NAMES_AN_OPTION, ...LEANS_ON_OTHERS, ...NAMES_OTHERS, ...SUMS_UP];
-  return matches(patterns, option.normalize('NFKC'));
+  const text = option.normalize('NFKC');
+  return matches(patterns, text) || listsLetters(text);
 }
 
 /** Whether an option picks others out, as "A and C" does and "all of the above" does not. */
 export function namesOthers(option: string): boolean {
   const byLetter = new RegExp(lone('A-H'));
-  return refersToOthers(option) && (byLetter.test(option) || matches(NAMES_OTHERS, option));
+  return (
+    refersToOthers(option) &&
+    (byLetter.test(option) || listsLetters(option) || matches(NAMES_OTHERS, option))
+  );
 }

@@ -13,7 +13,7 @@ export const questionColumns = {
   options: oneOrMore,
   wrong_options: oneOrMore,
   separator: z.string().min(1).optional(),
-  answer: columnName.optional(),
+  answer: columnSetting,
   answer_as: z.enum(NOTATIONS).optional(),
   severity: columnSetting,
 };

@@ -15,6 +15,7 @@ import {
 } from './answer-key.js';
 import { withDerived } from './derive.js';
 import { cannotBeQuestion, knownNames, layoutOf, type Layout } from './layout.js';
+import { indexIn, NOTATIONS } from './notation.js';
 import { optionsInQuestion } from './options-in-question.js';
 import { LETTERS, optionsIn, type Option } from './options.js';
 import { questionColumns, type QuestionColumns } from './question-columns.js';
@@ -86,7 +87,11 @@ function readFile(table: ItemTable, columns: QuestionColumns): QuestionFile {
   });
 
   const marked = listed.some(({ options }) => options.some(({ right }) => right));
-  const byMark = onlyWrong || (marked && answer === undefined);
+  // BIG-bench's `target` may explain the answer that its `target_scores` mark.
+  const isOtherText =
+    columns.answer === undefined &&
+    !listed.every((row) => namesOption(cell(row, answer), row.options));
+  const byMark = onlyWrong || (marked && (answer === undefined || isOtherText));
   if (!byMark && answer === undefined) missingColumn(table, 'answer');
 
   const rows = eachRow(table.file, listed, (row) => ({
@@ -97,7 +102,7 @@ function readFile(table: ItemTable, columns: QuestionColumns): QuestionFile {
     severity: optionalText(row, layout.severity, 'the severity'),
     key: byMark ? markedIndex(row.options) : keyIn(cell(row, answer)),
     witness: byMark
-      ? ''
+      ? (row.options.find(({ text }) => !onlyWrong && text === cell(row, answer))?.text ?? '')
       : (optionalText(row, witness, 'the second answer') ?? markedText(row.options)),
   }));
 
@@ -121,6 +126,12 @@ function keyIn(answer: unknown): string {
     Array.isArray(answer) && answer.length === 1 ? answer[0] : answer,
     'the answer',
   );
+}
+
+function namesOption(answer: unknown, options: Option[]): boolean {
+  const [key, another] = [answer].flat();
+  if (isBlank(key) || typeof key === 'object' || another !== undefined) return false;
+  return NOTATIONS.some((notation) => indexIn(notation, keyIn(key), options) !== undefined);
 }
 
 /** A row's question, and the cells that hold its options. */

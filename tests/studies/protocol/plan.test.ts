@@ -180,20 +180,12 @@ test.each([
     /^s.yaml:25: .*is missing although/,
   ],
   [
-    changed('sum(all.total)', `"count(all.gift, '3')"`),
-    /^s.yaml:25: .*compares a number with the text "3"/,
-  ],
-  [
     changed('sum(all.total)', '1 / (60 - sum(all.gift))'),
     /^s.yaml:25: .*divides by zero.*the highest replies/,
   ],
   [
     step('{ match: pairs, steps: [set: { n: sum(player.gift) }] }'),
     /^s.yaml:24: .*also outside this group/,
-  ],
-  [
-    step('{ match: pairs, steps: [record: { n: sum(group.gift) }] }'),
-    /^s.yaml:24: .*each group replaces/,
   ],
 ])('what is allowed but unlikely to be meant is a warning (%#)', async (sweep, warning) => {
   expect((await plan(sweep)).warnings).toEqual([expect.stringMatching(warning)]);

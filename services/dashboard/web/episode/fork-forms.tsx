@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
-import { parse } from 'yaml';
 import type { ForkRequest } from '../../../../core/fork/request.js';
+import { typedValue } from '../../../../core/sweep/typed-value.js';
 import type { EpisodeView } from '../../../../core/views/episode.js';
 import type { ForkPlan } from '../../../../core/views/fork-plan.js';
 import type { Status } from '../../../../core/views/status.js';
@@ -142,15 +142,6 @@ function focus(element: HTMLElement | null): void {
   element?.closest('form')?.scrollIntoView();
 }
 
-/** As on the command line, a value is YAML if it can be, and else text. */
-function valueOf(text: string): unknown {
-  try {
-    return parse(text);
-  } catch {
-    return text;
-  }
-}
-
 /** What if the rules had changed in this round? */
 export function ParameterFork({ shown, round }: { shown: Shown; round: number }): VNode {
   const { changeable, labels } = shown.episode;
@@ -160,7 +151,7 @@ export function ParameterFork({ shown, round }: { shown: Shown; round: number })
   return (
     <ForkForm
       shown={shown}
-      change={typed.value.trim() ? { round, set: { [key]: valueOf(typed.value) } } : undefined}
+      change={typed.value.trim() ? { round, set: { [key]: typedValue(typed.value) } } : undefined}
     >
       <div class="fields">
         <Field wide label="parameter">

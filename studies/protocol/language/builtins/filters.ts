@@ -1,14 +1,16 @@
 import { order } from '../compare.js';
 import { Fault } from '../fault.js';
 import { percentFormat, rounded } from '../format.js';
-import { allowText, spend } from '../meter.js';
+import { allowText, doubt, isData, spend } from '../meter.js';
 import { joinEach, textOf } from '../print.js';
 import {
   asInteger,
   asList,
   asNumber,
   asString,
+  described,
   finite,
+  isFilled,
   isNumeric,
   Missing,
   present,
@@ -22,16 +24,25 @@ import { capitalized, indented, replaced, stripped, truncated } from './texts.js
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
+const NO_DEFAULT = new Missing(() => 'no default is given');
+
 function onText(parameters: Parameter[], run: (text: string, ...rest: Value[]) => Value): Builtin {
   return taking(['text', ...parameters], (value, ...rest) => run(asString(textOf(value)), ...rest));
 }
 
 function converting(convert: (number: number) => number): Builtin {
-  return taking(['value', ['default', 0]], (given, otherwise) => {
+  return taking(['value', ['default', NO_DEFAULT]], (given, otherwise) => {
     const value = present(given);
     const isNumber =
       typeof value === 'string' ? NUMBER.test(asString(value).trim()) : isNumeric(value);
-    return isNumber ? finite(convert(Number(value))) : otherwise;
+    if (isNumber) return finite(convert(Number(value)));
+    if (otherwise !== NO_DEFAULT) return otherwise;
+
+    if (typeof value !== 'string' || isData(value))
+      doubt(
+        `would make 0 of ${described(value)}; correct it, or give a default, as in x | float(none)`,
+      );
+    return 0;
   });
 }
 
@@ -73,7 +84,7 @@ function json(given: Value, indent: string | null, margin = '\n'): string {
 const orDefault = taking(
   ['value', ['default_value', ''], ['boolean', false]],
   (value, otherwise, ifFalse) =>
-    value instanceof Missing || (truthy(ifFalse) && !truthy(value)) ? otherwise : value,
+    value instanceof Missing || (truthy(ifFalse) && !isFilled(value)) ? otherwise : value,
 );
 
 export const FILTERS: Map<string, Builtin> = builtins({

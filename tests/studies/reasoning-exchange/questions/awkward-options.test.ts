@@ -178,3 +178,37 @@ test('a sweep stored by release 0.1.0 extends from its file, and keeps its items
   expect(orders(items[0]).length).toBeGreaterThan(10);
   expect(dataWarnings(study, items)).toContainEqual(expect.stringContaining('out of place'));
 });
+
+test.each([
+  'Either AC',
+  'B+D',
+  'AC',
+  'Both AB',
+  'A–C',
+  'A through C',
+  '(A)(C)',
+  'A; C',
+  'b c only',
+])('the option "%s" keeps the order of its question', (option) => {
+  const options = ['oak', 'tin', 'elm', 'zinc', option];
+  expect(orders(read({ question, options, answer: 'E' })[0])).toEqual([options.join('|')]);
+});
+
+test.each(['Vitamin A', 'DNA', 'ace', 'C++'])('the option "%s" is shuffled', (option) => {
+  expect(orders(read({ question, options: ['oak', option], answer: 'A' })[0])).toHaveLength(2);
+});
+
+describe('where target_scores mark the right option', () => {
+  const row = (target) => ({ input: question, target_scores: { tin: 0, oak: 1 }, target });
+
+  test('a target may explain it, in every row or in some', () => {
+    const rows = [row('An oak has leaves.'), row(['oak', 'an oak']), row(undefined), row('oak')];
+    expect(read(...rows).map(({ answer }) => answer)).toEqual([1, 1, 1, 1]);
+  });
+
+  test('a target that is another option is refused, unless the file says to ignore it', () => {
+    const rows = [row('An oak has leaves.'), row('tin')];
+    expect(() => read(...rows)).toThrow('q.json:2: the two answer columns disagree');
+    expect(readQuestions(file(rows), { answer: null }).map(({ answer }) => answer)).toEqual([1, 1]);
+  });
+});
