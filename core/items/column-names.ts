@@ -1,3 +1,4 @@
+import { group } from 'd3-array';
 import { textsIn } from '../values/texts-in.js';
 import { nameKey } from './cell.js';
 
@@ -19,10 +20,10 @@ export function namingFor(protocol: unknown, params: unknown): Naming {
   const spellings = new Map(read.map((name) => [nameKey(name), name]));
 
   return (names) => {
-    const keys = names.map(nameKey);
+    const alike = group(names, nameKey);
     return names.map((name) => {
       const key = nameKey(name);
-      const isAlone = keys.indexOf(key) === keys.lastIndexOf(key);
+      const isAlone = alike.get(key)?.length === 1;
       return isAlone && !exact.has(name) ? (spellings.get(key) ?? name) : name;
     });
   };

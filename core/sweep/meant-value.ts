@@ -2,6 +2,7 @@ import { InputError, suggest } from '../input/errors.js';
 import { canonical } from '../values/hash.js';
 import { switchIn } from '../values/spelling.js';
 import { excerpt } from '../values/text.js';
+import { valueAt } from '../values/value-at.js';
 
 /** What a sweep shows of one parameter. */
 export interface Precedent {
@@ -12,6 +13,13 @@ export interface Precedent {
 }
 
 const WORD = /^[\p{L}\p{N}_-]+$/u;
+
+const KEPT_KINDS = ['number', 'list', 'mapping'];
+
+function kindOf(value: unknown): string {
+  if (typeof value !== 'object') return typeof value;
+  return Array.isArray(value) ? 'list' : 'mapping';
+}
 
 /** Among named wordings, another single word is a name that was mistyped. */
 function isMistypedName(given: unknown, { names }: Precedent): boolean {
@@ -32,13 +40,14 @@ export function meantValue(given: unknown, precedent: Precedent, path: string[])
     throw refuse(`names none of its values; ${suggest(String(given), [...names.keys()])}`);
 
   const values = precedent.values.filter((value) => value !== null && value !== undefined);
-  const kinds = [...new Set(values.map((value) => typeof value))].join();
+  const kinds = [...new Set(values.map(kindOf))].join();
   const named = names.size > 0 ? `, or one of ${[...names.keys()].join(', ')}` : '';
   const misfit = (kind: string): InputError =>
     refuse(`is not of the kind that it has in the sweep; give ${kind}${named}`);
 
-  if (kinds === 'number' && typeof given !== 'number') throw misfit('a number');
-  if (kinds === 'object' && isScalar) throw misfit('a list or a mapping');
+  if (KEPT_KINDS.includes(kinds) && kindOf(given) !== kinds) throw misfit(`a ${kinds}`);
+  // A model's name may give way to a model with settings.
+  if (kinds === 'string' && !isScalar && !valueAt(given, ['name'])) throw misfit('a text');
   if (kinds !== 'boolean') return given;
 
   const meant = given === 0 || given === 1 ? given === 1 : switchIn(String(given));

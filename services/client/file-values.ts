@@ -36,7 +36,10 @@ async function readRows(
 
   const slips = files.flatMap((data) => data.slips ?? []);
   if (slips.length > 0) throw new InputError(slips);
-  return typedRows(files, typing, naming).map(({ columns }) => columns);
+
+  const rows = typedRows(files, typing, naming);
+  if (rows.length === 0) throw new InputError({ file, message: 'there are no rows of data' });
+  return rows.map(({ columns }) => columns);
 }
 
 /** What a file can be read as, the likelier first. If nothing, throws the likelier one's error. */

@@ -82,7 +82,7 @@ export function overriddenAsMeant(
 ): Written {
   let base = written;
 
-  const meant = Object.entries(set).map(([key, given]) => {
+  const entries = Object.entries(set).map(([key, given]) => {
     const { names, values, isOfModel } = precedentIn(written, key);
     if (typeof given !== 'object' && names.has(String(given))) {
       // As on its axis, it takes the place of the whole parameter.
@@ -94,7 +94,8 @@ export function overriddenAsMeant(
       names: new Map([...names].map(([name, value]) => [name, standIn(value)])),
       values: keepsKind(key) && !isOfModel ? values.map(standIn) : [],
     };
-    return [key, meantValue(given, precedent, ['params', key])];
+    const meant = meantValue(standIn(given), precedent, ['params', key]);
+    return [key, typeof given === 'object' ? given : meant];
   });
-  return overridden(base, Object.fromEntries(meant));
+  return overridden(base, Object.fromEntries(entries));
 }

@@ -22,10 +22,11 @@ async function valuesIn(
   naming?: Naming,
 ): Promise<Pick<Submission, 'sweep' | 'alternatives'>> {
   const read = (sections: Written, from: typeof beside): ReturnType<typeof withFiles> =>
-    withFiles(withFrames(sections, naming), { beside: from, disk, naming });
+    withFiles(sections, { beside: from, disk, naming });
 
   const { values, alternatives } = await read({ params, grid }, beside);
-  const { protocol } = (await read({ protocol: own.protocol }, own.beside)).values;
+  const { protocol } = (await read(withFrames({ protocol: own.protocol }, naming), own.beside))
+    .values;
   return {
     sweep: { ...values, ...(protocol !== undefined && { protocol }) },
     ...(alternatives.length > 0 && { alternatives }),
@@ -41,7 +42,7 @@ export async function sweepValues(
   set: Written,
   sources: Sources,
 ): Promise<Omit<Submission, 'data'>> {
-  const first = await valuesIn(overridden(written, set), sources);
+  const first = await valuesIn(overridden(withFrames(written), withFrames(set)), sources);
 
   // A built-in study or a plugin has a schema, which gives each value its type.
   const isOpen = written.study === undefined || written.protocol !== undefined;
@@ -49,8 +50,13 @@ export async function sweepValues(
   const anyKind = namesOfAnyKind(protocol);
 
   try {
-    const meant = overriddenAsMeant(written, set, (key) => isOpen && !anyKind.includes(key));
     const naming = isOpen ? namingFor(protocol, [params, grid]) : undefined;
+    const keepsKind = (key: string): boolean => isOpen && !anyKind.includes(key);
+    const meant = overriddenAsMeant(
+      withFrames(written, naming),
+      withFrames(set, naming),
+      keepsKind,
+    );
     const today = await valuesIn(meant, sources, naming);
 
     const isAlike = JSON.stringify(today.sweep) === JSON.stringify(first.sweep);

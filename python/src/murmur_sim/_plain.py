@@ -102,7 +102,7 @@ def _rows(frame: pd.DataFrame, path: Place) -> list[dict[str, object]]:
 
 
 def _links(graph: Any, path: Place) -> list[list[int]]:
-    """List a graph's [observer, observed] pairs. Nodes from 0 are seats, and others take them in order."""
+    """List who observes whom. Nodes from 0 are seats, and any others take them in order."""
     nodes = list(graph.nodes)
     if set(nodes) == set(range(len(nodes))):
         nodes.sort()

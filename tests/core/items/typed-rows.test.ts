@@ -160,6 +160,12 @@ test.each([
   expect(await rowsIn(name, content)).toMatch(message);
 });
 
+test('a table of personas with only a header is refused', async () => {
+  const sweep = asking('{{ rows }}', 'params: { rows: { file: t.csv } }');
+  const { refusal } = await planned({ 's.yaml': sweep, 't.csv': 'name,age\n' });
+  expect(refusal).toBe('t.csv: there are no rows of data');
+});
+
 test('a file may still hold one record, and ids may be anything', async () => {
   expect(await rowsIn('t.yaml', 'name: Ada\nage: 3')).toEqual([{ name: 'Ada', age: 3 }]);
   expect(await rowsIn('t.csv', 'id\n1\n2\n2b')).toEqual([{ id: '1' }, { id: '2' }, { id: '2b' }]);

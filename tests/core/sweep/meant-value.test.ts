@@ -25,6 +25,7 @@ test.each([
   ['talk=no', 'Be kind. 10 hush 1'],
   ['talk=OFF', 'Be kind. 10 hush 1'],
   ['talk=0', 'Be kind. 10 hush 1'],
+  ['people={ file: p.csv }', 'Be kind. 10 talk 1'],
   ['length=3', 'Be kind. 3 talk 1'],
   ['span=chat', 'Be kind. 10 talk 1'],
 ])('--set %s gives the prompt %j', async (pair, prompt) => {
@@ -36,7 +37,8 @@ test.each([
   ['length=abc', /^command line: length: "abc" is not of the kind.*a number/],
   ['length=010', /a number/],
   ['talk=flase', /true or false/],
-  ['people=others.csv', /a list or a mapping/],
+  ['people=others.csv', /give a list/],
+  ['tactic=[a, b]', /give a text/],
 ])('--set %s is refused', async (pair, message) => {
   expect((await setting(pair)).refusal).toMatch(message);
 });

@@ -92,6 +92,7 @@ describe('a fork', () => {
     [{ length: 'abc' }, /--set.length: "abc" is not of the kind.*a number/],
     [{ talk: 'flase' }, /true or false/],
     [{ secret: 'seven' }, /a number/],
+    [{ tactic: { file: 'rude.txt' } }, /give a text/],
     [{ tactic: 'hostil' }, /did you mean "hostile"/],
   ])('that sets %j is refused', async (set, message) => {
     await expect(api.planFork('base', { round: 2, set })).rejects.toThrow(message);
