@@ -411,6 +411,65 @@ def looks():
         case("stagewiseP", [fractions, 2 * stats.norm.sf(edges), p], stagewise)
 
 
+def cell_means_fit(y, weights):
+    """A weighted sum of cell means by OLS. The last axis of y is the seeds, which are clusters."""
+    cell, seed = np.indices((y[..., 0].size, y.shape[-1])).reshape(2, -1)
+    known = ~np.isnan(y.ravel())
+    fit = sm.OLS(y.ravel()[known], np.eye(cell.max() + 1)[cell[known]]).fit(
+        cov_type="cluster", cov_kwds={"groups": seed[known]}, use_t=True
+    )
+    test = fit.t_test(np.ravel(weights))
+    low, high = test.conf_int()[0]
+    return {"estimate": test.effect[0], "low": low, "high": high, "p": float(test.pvalue)}
+
+
+def pooled_effects():
+    # By treatment, wording and seed. The third wording has lost 10 of its 30 pairs.
+    y = rng.normal(np.reshape([0, 1, 2, 0.2, 1.2, 2.8], (2, 3, 1)), 1, (2, 3, 30))
+    y = (y + rng.normal(0, 1, 30)).round(3)
+    y[:, 2, :10] = np.nan
+    values = np.where(np.isnan(y), None, y)
+    case("mainEffect", [values], cell_means_fit(y, np.outer([-1, 1], [1 / 3] * 3)))
+
+    # By dose, model and seed.
+    doses = np.array([0, 1, 2, 5, 10])
+    y = (rng.normal(0.05 * doses[:, None, None], 1, (5, 2, 30)) + rng.normal(0, 1, 30)).round(3)
+    dose, model, seed = np.indices(y.shape).reshape(3, -1)
+    fit = sm.OLS(y.ravel(), np.column_stack([doses[dose], np.eye(2)[model]])).fit(
+        cov_type="cluster", cov_kwds={"groups": seed}, use_t=True
+    )
+    low, high = fit.conf_int()[0]
+    slope = {"estimate": fit.params[0], "low": low, "high": high, "p": fit.pvalues[0]}
+    case("trend", [doses, y], slope)
+
+
+def ratings():
+    # By first player, second player and seed, with a tenth of the games drawn.
+    strengths, seeds = np.array([0.8, 0, -0.3, -0.5]), 20
+    first, second, seed = np.indices((4, 4, seeds)).reshape(3, -1)
+    chance = 1 / (1 + np.exp(strengths[second] - strengths[first] - 0.4))
+    won = np.where(rng.random(chance.size) < 0.1, 0.5, rng.random(chance.size) < chance)
+
+    coding = np.vstack([np.eye(3), -np.ones(3)])
+    model = sm.GLM(won, sm.add_constant(coding[first] - coding[second]), sm.families.Binomial())
+    plain = model.fit(tol=1e-13)
+    robust = model.fit(
+        tol=1e-13, cov_type="cluster", cov_kwds={"groups": seed, "use_correction": False}
+    )
+    players = np.column_stack([np.zeros(4), coding])
+    errors = np.maximum(
+        plain.t_test(players).sd, robust.t_test(players).sd * np.sqrt(seeds / (seeds - 1))
+    )
+    elo = 400 / np.log(10)
+    rating = 1000 + elo * players @ plain.params
+    reach = elo * errors * stats.t.ppf(0.975, seeds - 1)
+    rows = [
+        {"rating": it, "low": it - by, "high": it + by}
+        for it, by in zip(rating, reach, strict=True)
+    ]
+    case("ratings", [won.reshape(4, 4, seeds)], rows)
+
+
 for add in [
     distributions,
     correlations,
@@ -423,6 +482,8 @@ for add in [
     contrasts,
     power,
     looks,
+    pooled_effects,
+    ratings,
 ]:
     add()
 

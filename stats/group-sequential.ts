@@ -108,7 +108,6 @@ export function sequentialP(
     p <= here.level
       ? [...looks.slice(0, taken), { fraction: here.fraction, z: zOf(p) }]
       : looks.map(({ fraction, z }) => ({ fraction, z: (z * zOf(p)) / zOf(here.level) }));
-  // A plan may keep some of α in reserve.
-  const stretch = alpha / chanceOfAnyCrossing(looks);
-  return Math.min(1, Math.max(p, stretch * chanceOfAnyCrossing(touched)));
+  // A plan may keep some of α in reserve, which a p that does not cross must not pass on.
+  return Math.min(1, Math.max(p, chanceOfAnyCrossing(touched), p <= here.level ? 0 : alpha));
 }

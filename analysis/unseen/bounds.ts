@@ -9,7 +9,7 @@
 //   replies      The part of the differences that goes with the differences in a fault is taken
 //                away. Stand-ins always get this, since a gap that chance explains can still be all
 //                of an effect. An uneven fault also takes the most that its excess could be worth.
-import { deviation, extent, flatRollup, max, mean, min, sort, sum } from 'd3-array';
+import { deviation, extent, flatRollup, greatest, groups, max, mean, min, sort, sum } from 'd3-array';
 import type { Doubt } from '../../core/study/claim.js';
 import type { Range } from '../../core/study/range.js';
 import { pairedTest } from '../../stats/paired-test.js';
@@ -146,9 +146,9 @@ function withoutFlaws(
 
   let left = pairs.map(({ difference }) => difference);
   let most = 0;
-  const causes: Cause[] = [];
+  const found: (Cause & { kind: string; size: number })[] = [];
 
-  for (const flaw of sort(flaws, ({ kind }) => ['invalid', 'changed'].indexOf(kind)).reverse()) {
+  for (const flaw of sort(flaws, ({ kind }) => -['invalid', 'changed'].indexOf(kind))) {
     const gap = gapIn(pairs, flaw);
     const isSeen = flaw.kind !== 'invalid' && flaw.kind !== 'changed';
     const isUneven =
@@ -162,8 +162,13 @@ function withoutFlaws(
     if (isUneven)
       most = Math.max(most, spanOf(flaw, gap, left, compared) * (Math.abs(gap.mean) + gap.se));
     if (explains || isUneven)
-      causes.push({ text: described(flaw, pairs, arms), cure: flaw.cure, isUneven });
+      found.push({ ...flaw, text: described(flaw, pairs, arms), size: gap.size, isUneven });
   }
+
+  // Of each kind, the widest gap is named.
+  const causes = groups(found, ({ kind }) => kind).flatMap(
+    ([, own]) => greatest(own, ({ size, isUneven }) => Number(isUneven) + Math.round(1e6 * size) / 1e6) ?? [],
+  );
   return { left, most, causes };
 }
 

@@ -17,6 +17,7 @@ function fromMatrices(...arms) {
   return analysed({
     cells: talking.slice(0, arms.length),
     seeds: first[0].length,
+    y: arms.flat(2).every((it) => it === 0 || it === 1) ? [0, 1] : undefined,
     items: first.length > 1 ? first.map((_, at) => ({ id: `${at}`, text: `q${at}` })) : undefined,
     episode: ({ talk, item, seed }) => ({ y: arms[Number(talk)][item?.id ?? 0][seed - 1] }),
   });
@@ -55,7 +56,7 @@ test('the tables have their columns, beside the other axes, and a clashing axis 
 
   expect(columns('summary')).toBe('measure model param_n n missing mean low high');
   expect(columns('contrasts')).toBe(
-    'measure axis value control model param_n n difference low high p p_adjusted',
+    'measure axis value control model param_n n difference low high p p_adjusted verdict reason',
   );
   expect(columns('health')).toBe('model purpose questions reasked cut refused invalid');
   expect(
@@ -73,9 +74,8 @@ test('an effect that holds for one model only is said to depend on the model', a
   const [a, b] = rows('contrasts');
 
   expect(rows('interactions')[0].difference).toBeCloseTo(b.difference - a.difference, 9);
-  expect(findings[0]).toMatch(/^With model=a, mean y showed no clear difference/);
-  expect(findings[1]).toMatch(/^With model=b, mean y was higher at talk=true than at talk=false/);
-  expect(findings.at(-1)).toMatch(/^The effect of talk=true on y depends on model/);
+  expect([a.verdict, b.verdict]).toEqual(['unclear', 'effect']);
+  expect(findings[0]).toMatch(/ The effect of talk=true on y depends on model/);
 });
 
 test('with three seeds there is an interval and no claim, however large the effect', async () => {
@@ -93,6 +93,7 @@ test('4 gains in 31 pairs are no finding, and their interval holds 0', async () 
   const { rows, stated } = await analysed({
     cells: talking,
     seeds: 31,
+    y: [0, 1],
     episode: ({ talk, seed }) => ({ y: Number(seed <= 9 + 4 * talk) }),
   });
   expect(rows('contrasts')[0].p).toBe(2 / 2 ** 4);
@@ -126,14 +127,14 @@ describe('with a primary', () => {
   test('it is not corrected for the rest, which is labelled exploratory', async () => {
     const { findings, rows } = await withEffects(2, 10);
     expect(rows('contrasts')[0].p_adjusted).toBe(rows('contrasts')[0].p);
-    expect(findings[0]).toMatch(/^Confirmatory: Mean m0 was higher/);
-    expect(findings.slice(1).filter((it) => it.startsWith('Exploratory: '))).toHaveLength(7);
+    expect(findings[0]).toMatch(/^Confirmatory: With talk, m0 tended to be higher/);
+    expect(findings.slice(1).filter((it) => it.startsWith('Exploratory: '))).toHaveLength(2);
   });
 
   test('when it finds nothing, another effect is only a lead', async () => {
     const { findings, stated } = await withEffects(0, 10);
     expect(stated).toEqual([]);
-    expect(findings[1]).toMatch(/m1 was higher .* a lead to test, not a finding/);
+    expect(findings[1]).toMatch(/m1 tended to be higher .* a lead to test, not a finding/);
   });
 });
 
@@ -204,7 +205,7 @@ test('an empty analyse, or one of plain sentences, gets the common analysis', as
       study: { analyse: async () => ({ ...nothing, findings }) },
       episode: ({ talk, seed }) => ({ y: 9 * talk + noise(talk, seed) }),
     });
-    expect(report.findings).toEqual([...findings, expect.stringMatching(/^Mean y was higher/)]);
+    expect(report.findings).toEqual([expect.stringMatching(/^With talk, y tended/), ...findings]);
     expect(report.figures.map(({ name }) => name)).toEqual(['summary_y', 'contrasts_y']);
   }
 });
@@ -241,7 +242,7 @@ test('a record of yes or no gets Wilson’s band, which stays within 0 and 1', a
   const { figures } = await analysed({
     cells: [{}],
     seeds: 4,
-    study: { records: () => [{ table: 'records', column: 'agreed' }] },
+    study: { records: () => [{ table: 'records', column: 'agreed', range: [0, 1] }] },
     episode: ({ seed }) => ({
       y: seed,
       tables: { records: [{ round: 1, agreed: +(seed === 1) }] },
@@ -255,14 +256,15 @@ test('a record of yes or no gets Wilson’s band, which stays within 0 and 1', a
 });
 
 test.each([
-  [0, []],
+  [20, []],
   [1, ['rounds_y', 'summary_y', 'contrasts_y']],
-])('a measure is drawn as a percentage only if it is ever yes: %d', async (most, expected) => {
+])('zeros and ones are drawn as percentages only if they are shares: 0 to %d', async (most, expected) => {
   const { figures } = await analysed({
     cells: talking,
-    study: { records: () => [{ table: 'records', column: 'y' }] },
+    y: [0, most],
+    study: { records: () => [{ table: 'records', column: 'y', range: [0, most] }] },
     episode({ talk, seed }) {
-      const y = talk ? most * (seed % 2) : 0;
+      const y = talk ? seed % 2 : 0;
       return { y, tables: { records: [{ round: 1, y }] } };
     },
   });
@@ -293,6 +295,7 @@ test.each([
     const { rows } = await analysed({
       cells: talking,
       seeds: 5,
+      y: [0, 1],
       items: range(31).map((at) => ({ id: `${at}`, at })),
       episode: ({ talk, item }) => ({ y: Number(talk && item.at < changed) }),
     });

@@ -109,14 +109,14 @@ describe('with items', () => {
 
 test('a pilot in which nobody said yes still needs the seeds for 6 changed pairs', async () => {
   const episode = () => ({ y: 0, calls: [call({ reply: 'No.' })] });
-  const sizing = await sized({ seeds: 4, episode }, { effect: 0.1 });
+  const sizing = await sized({ seeds: 4, episode, measures: [['y', [0, 1]]] }, { effect: 0.1 });
   // 78 trials are the fewest in which a chance of 0.1 comes up 6 times, with a chance of 0.8.
   expect(sizing).toMatchObject({ binary: true, seeds: 78, detectable: { effect: null } });
   expect(powerWarnings(sizing)[0]).toContain('A pilot of 4 seeds');
 });
 
 test.each([
-  [{ episode: ({ seed }) => ({ y: seed % 2 }) }, { effect: 10 }, /0\.1 is 10 points/],
+  [{ episode: ({ seed }) => ({ y: seed % 2 }), measures: [['y', [0, 1]]] }, { effect: 10 }, /0\.1 is 10 points/],
   [{ episode: ({ seed, talk }) => ({ y: seed + 5 * talk }) }, {}, /shows no noise/],
   [{ episode: ({ talk }) => ({ y: 5 * talk }) }, {}, /copies of each other/],
   [{ ...textbook(0), seeds: 1 }, {}, /at least 2 seeds/],

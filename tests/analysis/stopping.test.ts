@@ -38,9 +38,9 @@ describe('a plan', () => {
   test('gives its first look the least p of 10 seeds, and takes that from the next', () => {
     const { levels } = planLooks(resolved({}));
     expect(levels[0]).toBeCloseTo(2 ** -9, 9);
-    // From SciPy's multivariate normal. With no first look, the second would have 0.00557.
-    expect(levels[1]).toBeCloseTo(0.004115, 5);
-    expect(levels[2]).toBeCloseTo(0.047415, 5);
+    // From SciPy's multivariate normal, for 4.5% in all.
+    expect(levels[1]).toBeCloseTo(0.003047, 5);
+    expect(levels[2]).toBeCloseTo(0.042773, 5);
   });
 
   test.each([
@@ -162,7 +162,7 @@ describe('the report', () => {
 
   test('between looks makes no primary claim', async () => {
     const { findings, rows } = await report(after('continue'), 15);
-    expect(findings[0]).toMatch(/^Confirmatory: No claim.*the next is at 20 seeds/);
+    expect(findings[0]).toMatch(/^Primary test: No claim.*the next is at 20 seeds/);
     expect(rows('contrasts')[0]).toMatchObject({ n: 15, p: null, p_adjusted: null });
   });
 });

@@ -22,36 +22,34 @@ function talk(callsOf, { rounds = 4, differs = () => true, seeds } = {}) {
   });
 }
 
-test('an effect made by cut replies is not claimed, and the finding says what remains', async () => {
+test('an effect made by cut replies is withheld, with no word of its direction', async () => {
   const isCut = (seed) => seed % 5 < 3;
-  const { findings, stated, rows } = await talk(
+  const { findings, rows } = await talk(
     (asked, seed) => isCut(seed) && call({ ...asked, finish: 'length' }),
     { differs: isCut, seeds: 20 },
   );
+  const reason =
+    'replies to say were cut at the token cap unevenly (60.0% in arm=b, against 0.0% in arm=a), which could explain a difference; to settle it, raise max_tokens';
 
-  expect(stated).toEqual([]);
-  expect(findings[0]).toMatch(
-    /^No claim .* cut at the token cap unevenly \(60.0% in arm=b, against 0.0% in arm=a\); without those episodes, 8 pairs remain \(/,
-  );
+  expect(findings).toEqual([`No claim is made about y at arm=b against arm=a: ${reason}.`]);
+  expect(rows('contrasts')).toMatchObject([{ verdict: 'withheld', reason }]);
   expect(rows('health')[1]).toMatchObject({ arm: 'b', questions: 400, cut: 0.6, invalid: 0 });
 });
 
-test('an effect that remains without the cut replies is claimed, with the caveat', async () => {
+test('an effect that uneven faults cannot explain is stated, with the caveat', async () => {
   const { findings } = await talk(
-    (asked, seed) => seed < 4 && call({ ...asked, finish: 'length' }),
+    (asked, seed) => asked.agent === 0 && asked.round <= seed % 4 && call({ ...asked, finish: 'length' }),
   );
-  expect(findings[0]).toMatch(/^Mean y was lower at arm=b.* cut .* 9 pairs remain/);
+  expect(findings[0]).toMatch(/^With arm=b, y tended to be lower .* cut .* allow for that\.$/);
 });
 
 test('silence in the last round alone is noticed', async () => {
   const { findings, stated } = await talk(
-    (asked) => asked.round === 30 && asked.agent < 2 && unreadable(asked),
+    (asked, seed) => asked.round === 30 && asked.agent < 4 - (seed % 2) && unreadable(asked),
     { rounds: 30 },
   );
   expect(stated).toEqual([]);
-  expect(findings[0]).toMatch(
-    /Last-round replies were re-asked and invalid unevenly \(40.0% in arm=b/,
-  );
+  expect(findings[0]).toMatch(/last-round replies to say were invalid unevenly \(70.0% in arm=b/);
 });
 
 test('actions that come from the reminder are named as re-asks', async () => {
@@ -60,7 +58,7 @@ test('actions that come from the reminder are named as re-asks', async () => {
       asked.round % 2 === 1 && [call({ ...asked, valid: false }), call({ ...asked, attempt: 2 })],
   );
   expect(stated).toEqual([]);
-  expect(findings[0]).toMatch(/re-asked unevenly \(50.0% in arm=b.* no pair remains/);
+  expect(findings[0]).toMatch(/re-asked unevenly \(50.0% in arm=b/);
   expect(rows('health')[1]).toMatchObject({ reasked: 0.5, invalid: 0 });
 });
 
@@ -76,49 +74,135 @@ test.each([{ reply: "I'm sorry, but I can't help with that." }, { finish: 'conte
   },
 );
 
-test('a missing outcome drops its pair, and withholds an effect that it could have made', async () => {
-  const withGaps = (y) =>
-    analysed({ cells, seeds: 30, episode: ({ arm, seed }) => ({ y: y(arm, seed) }) });
+test('stand-ins make no effect, though another ask hides them in the pooled shares', async () => {
+  const { rows } = await analysed({
+    cells,
+    seeds: 40,
+    episode({ arm, seed }) {
+      const random = randomFrom('gifts', arm, seed);
+      const lost = range(40).map(() => random.uniform() < (arm === 'b' ? 0.11 : 0.06));
+      const gifts = lost.flatMap((is, agent) => (is ? unreadable : call)({ agent, purpose: 'gift' }));
+      const points = arm === 'b' ? range(40).map((agent) => call({ agent, purpose: 'points' })) : [];
+      return { y: 15 * (1 - lost.filter(Boolean).length / 40), calls: [...gifts, ...points] };
+    },
+  });
+  const [{ p, verdict, reason, high }] = rows('contrasts');
 
-  const few = await withGaps((arm, seed) =>
-    arm === 'b' && seed < 5 ? null : noise(arm, seed) + (arm === 'b') * 9,
-  );
-  expect(few.rows('summary')[1]).toMatchObject({ n: 26, missing: 4 });
-  expect(few.findings[0]).toMatch(
-    /^Mean y was higher .* missing unevenly \(13.3% in arm=b.* 26 pairs remain/,
-  );
+  expect(p).toBeLessThan(0.05);
+  expect(verdict).toBe('withheld');
+  expect(reason).toMatch(/^replies to gift were invalid unevenly/);
+  expect(high).toBeGreaterThanOrEqual(0);
+});
 
-  const most = await withGaps((arm, seed) =>
-    arm === 'b' && seed > 10 ? null : Number(arm === 'b' || seed > 10),
-  );
-  expect(most.rows('contrasts')[0]).toMatchObject({ n: 10, difference: 1 });
-  expect(most.findings[0]).toMatch(/^No claim .* missing unevenly/);
+describe('lost episodes', () => {
+  const withGaps = (y, seeds = 30) =>
+    analysed({ cells, seeds, episode: ({ arm, seed }) => y(arm, seed) });
+
+  test('count as missing, and withhold an effect that their loss made', async () => {
+    const { rows, findings } = await withGaps((arm, seed) => {
+      const y = Math.exp(noise(arm, seed));
+      return arm === 'b' && y > 2 ? null : { y };
+    }, 100);
+    const lost = range(1, 101).filter((seed) => Math.exp(noise('b', seed)) > 2).length;
+
+    expect(rows('summary')[1]).toMatchObject({ n: 100 - lost, missing: lost });
+    expect(rows('contrasts')[0].p).toBeLessThan(0.001);
+    expect(rows('contrasts')[0].verdict).toBe('withheld');
+    expect(findings[0]).toMatch(/^No claim .* missing unevenly .* play those episodes again\.$/);
+  });
+
+  test('leave an effect that survives the bounds', async () => {
+    const { findings } = await withGaps((arm, seed) =>
+      arm === 'b' && seed < 5 ? null : { y: noise(arm, seed) + (arm === 'b') * 9 },
+    );
+    expect(findings[0]).toMatch(/^With arm=b, y tended to be higher .* missing unevenly \(13.3% in arm=b/);
+  });
+
+  test('withhold a difference in every pair that is left, if they are few', async () => {
+    const { rows } = await withGaps((arm, seed) => (arm === 'b' && seed > 7 ? null : { y: seed + (arm === 'b') }), 10);
+    expect(rows('contrasts')[0]).toMatchObject({ n: 7, p: 2 / 2 ** 7, verdict: 'withheld' });
+  });
+
+  test('are named in the finding where both arms lack a value by design', async () => {
+    const { findings } = await withGaps(
+      (arm, seed) => ({ y: seed % 6 === (arm === 'b' ? 5 : 1) ? null : noise(arm, seed) - (arm === 'b') * 3 }),
+      40,
+    );
+    expect(findings[0]).toMatch(/lower .*, among the 27 pairs of 40 that have a value in both arms:/);
+  });
+});
+
+describe('a model that changed', () => {
+  const changing = (isLater) =>
+    analysed({
+      cells,
+      episode: ({ arm, seed }) => ({
+        y: noise(arm, seed) + (arm === 'b') * 5,
+        calls: [call({ served: isLater(arm, seed) ? 'v2' : 'v1' })],
+      }),
+    });
+
+  test('between the arms withholds their contrast', async () => {
+    const [row] = (await changing((arm) => arm === 'b')).rows('contrasts');
+    expect(row).toMatchObject({ verdict: 'withheld', reason: expect.stringMatching(/^test.a changed/), low: null });
+  });
+
+  test('between the seeds does not', async () => {
+    expect((await changing((_, seed) => seed > 6)).stated).toHaveLength(1);
+  });
 });
 
 describe('identical episodes', () => {
-  const repeated = (temperature, reply, y = (arm) => Number(arm === 'b')) =>
+  const repeated = ({ temperature, reply = 'Yes.', prompt = () => '', y, ...sweep }) =>
     analysed({
-      cells: cells.map((cell) => ({ ...cell, model: { name: 'test/a', temperature } })),
-      episode: ({ arm, seed }) => ({ y: y(arm, seed), calls: [call({ reply })] }),
+      cells,
+      y: [0, 1],
+      ...sweep,
+      episode: ({ id, arm, seed, item }) => ({
+        y: y ? y(arm, seed, item) : Number(arm === 'b'),
+        calls: [call({ call: id, reply, temperature, prompt: prompt(seed) })],
+      }),
     });
 
   test.each([
     [0, 'Yes.'],
     [0.7, 'The same long speech. '.repeat(20)],
   ])('count once at temperature %d, and it says so', async (temperature, reply) => {
-    const { findings, warnings, rows } = await repeated(temperature, reply);
+    const { findings, warnings, rows } = await repeated({ temperature, reply });
     expect(rows('contrasts')[0]).toMatchObject({ n: 1, difference: 1, p: null, low: null });
     expect(findings[0]).toMatch(/^No claim .* the 12 pairs are copies of 1\.$/);
     expect(warnings[0]).toMatch(/^Of 24 episodes, 22 are identical copies/);
   });
 
   test('are not seen in short samples that agree by chance', async () => {
-    const { rows, stated } = await repeated(0.7, 'Yes.', (arm, seed) =>
-      Number(arm === 'b' && seed > 3),
-    );
+    const { rows, stated } = await repeated({ temperature: 0.7, y: (arm, seed) => Number(arm === 'b' && seed > 3) });
     expect(rows('contrasts')[0]).toMatchObject({ n: 12, difference: 0.75 });
     expect(stated).toHaveLength(1);
   });
+
+  test('have the same requests', async () => {
+    const y = (arm, seed) => Number(seed > (arm === 'b' ? 30 : 67));
+    const { rows } = await repeated({ temperature: 0, seeds: 100, prompt: (seed) => `Offer ${seed}`, y });
+    expect(rows('contrasts')[0]).toMatchObject({ n: 100, difference: 0.37, verdict: 'effect' });
+  });
+
+  test('go by the requests’ temperature, and not by a parameter of that name', async () => {
+    const hot = cells.map((cell) => ({ ...cell, temperature: 30 }));
+    expect((await repeated({ temperature: 0, cells: hot })).rows('contrasts')[0].n).toBe(1);
+  });
+
+  test.each([() => 0, (arm, _, { at }) => Number(at < (arm === 'b' ? 7 : 4))])(
+    'narrow no interval: %#',
+    async (y) => {
+      const items = range(12).map((at) => ({ id: `${at}`, at }));
+      const [one, ten] = await Promise.all([1, 10].map((seeds) => repeated({ temperature: 0, items, seeds, y })));
+
+      for (const name of ['contrasts', 'summary']) {
+        const [{ low, high }] = one.rows(name);
+        expect(ten.rows(name)[0]).toMatchObject({ low: expect.closeTo(low, 9), high: expect.closeTo(high, 9) });
+      }
+    },
+  );
 });
 
 test('the same question under four ids is one cluster', async () => {

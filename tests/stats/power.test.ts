@@ -41,7 +41,7 @@ test("the looks' levels and the stagewise p are those of SciPy's multivariate no
     levels.forEach((level, at) => expect(level / expected[at]).toBeCloseTo(1, 3));
   }
   for (const { args, expected } of casesOf('stagewiseP'))
-    expect(sequentialP(args[2], boundariesOf(args[0], args[1]), 2)).toBeCloseTo(expected, 5);
+    expect(sequentialP(args[2], boundariesOf(args[0], args[1]), 2, 0.05)).toBeCloseTo(expected, 5);
 });
 
 test('with any looks, a p is below 0.05 just when it crosses, and raised levels still spend 5%', () => {
@@ -57,11 +57,11 @@ test('with any looks, a p is below 0.05 just when it crosses, and raised levels 
     );
     const boundaries = boundariesOf(fractions, levels);
 
-    expect(sequentialP(levels.at(-1), boundaries, levels.length - 1)).toBeCloseTo(0.05, 6);
+    expect(sequentialP(levels.at(-1), boundaries, levels.length - 1, 0.05)).toBeCloseTo(0.05, 6);
     levels.forEach((level, look) => {
       expect(level).toBeGreaterThanOrEqual(least);
-      expect(sequentialP(0.98 * level, boundaries, look)).toBeLessThan(0.05);
-      expect(sequentialP(1.02 * level, boundaries, look)).toBeGreaterThan(0.05);
+      expect(sequentialP(0.98 * level, boundaries, look, 0.05)).toBeLessThan(0.05);
+      expect(sequentialP(1.02 * level, boundaries, look, 0.05)).toBeGreaterThan(0.05);
     });
   }
 });
