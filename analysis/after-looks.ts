@@ -1,6 +1,7 @@
 import { currentLook, hasStopped } from '../core/sweep/looks.js';
 import type { Stopping } from '../core/sweep/stop.js';
 import { counted } from '../core/values/text.js';
+import { FEWEST_CLUSTERS } from '../stats/bootstrap.js';
 import { sequentialP } from '../stats/group-sequential.js';
 import { ALPHA } from './alpha.js';
 import type { Comparison } from './compare.js';
@@ -10,6 +11,11 @@ export interface Looks {
   stop?: Stopping | undefined;
   /** Earlier sizes at which the results could have been seen, with no plan for it. */
   unplanned?: number | undefined;
+}
+
+/** Whether a sweep of this size has enough clusters for any finding. */
+export function couldFind({ seeds, items }: Record<'seeds' | 'items', number>): boolean {
+  return (items > 1 ? items : seeds) >= FEWEST_CLUSTERS;
 }
 
 /** A p made to allow for the looks, if they ended the sweep. */

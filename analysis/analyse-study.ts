@@ -4,15 +4,20 @@ import { InputError } from '../core/input/errors.js';
 import { parseInput } from '../core/input/parse-input.js';
 import type { Score } from '../core/score/score.js';
 import type { Claim, Verdict, VerdictOf } from '../core/study/claim.js';
-import { COMMON_TABLES, takenNames } from '../core/study/common-tables.js';
+import { commonName, commonTables, takenNames } from '../core/study/common-tables.js';
 import type { Study } from '../core/study/study.js';
 import type { Unit } from '../core/study/unit.js';
 import { hasStoppedEarly } from '../core/sweep/looks.js';
-import type { Primary, PrimaryTest } from '../core/sweep/primary.js';
+import type { PrimaryTest } from '../core/sweep/primary.js';
 import type { Ratings } from '../core/sweep/ratings.js';
 import type { Stopping } from '../core/sweep/stop.js';
 import { counted } from '../core/values/text.js';
-import { analysisSchema, type Analysis, type Figure } from '../core/views/analysis.js';
+import {
+  analysisSchema,
+  type Analysis,
+  type AnalysisTable,
+  type Figure,
+} from '../core/views/analysis.js';
 import { priceOfLooks } from './after-looks.js';
 import { firstPanels } from './charts/first-panels.js';
 import { combine, type Combined } from './combine.js';
@@ -35,8 +40,14 @@ import { judge } from './verdicts.js';
 import { capitalised, present } from './wording.js';
 
 /** Every table that an analysis may give, or undefined if only running it can tell. */
-export function possibleTables({ analyse, analysisTables }: Study): string[] | undefined {
-  return analyse && !analysisTables ? undefined : [...(analysisTables ?? []), ...COMMON_TABLES];
+export function possibleTables(study: Study): string[] | undefined {
+  const { analyse, analysisTables } = study;
+  if (analyse && !analysisTables) return undefined;
+  return [...(analysisTables ?? []), ...commonTables(ownTables(study))];
+}
+
+function ownTables({ tables, views, analysisTables = [] }: Study): string[] {
+  return [...Object.keys({ ...tables, ...views }), ...analysisTables];
 }
 
 /** What was known of a sweep's results before its size or its test was settled. */
@@ -168,7 +179,14 @@ export async function analyseStudy(
     primary ? results.map((it) => ({ ...it, caption: `${it.caption} Exploratory.` })) : results;
   const claims = { own: own.claims, all: [...verdicts.keys()] };
   const reach = combine([detectable(evidence, tests, claims)]).write(verdictOf);
-  const tables = [...rated.tables, ...labelled(first.tables), ...second.tables, ...reach.tables];
+  const names = [...ownTables(study), ...first.tables.map(({ name }) => name)];
+  const beside = (all: AnalysisTable[]): AnalysisTable[] =>
+    all.map((it) => ({ ...it, name: commonName(it.name, names) }));
+  const tables = [
+    ...beside(rated.tables),
+    ...labelled(first.tables),
+    ...beside([...second.tables, ...reach.tables]),
+  ];
 
   const possible = possibleTables(study);
   for (const { name } of tables) {

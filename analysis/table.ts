@@ -1,5 +1,5 @@
 import { sort } from 'd3-array';
-import type { Draft, VerdictOf } from '../core/study/claim.js';
+import type { Claim, Draft, VerdictOf } from '../core/study/claim.js';
 import type { ColumnType, Row, Value } from '../core/values/table.js';
 import { P_VALUE, type AnalysisTable } from '../core/views/analysis.js';
 import type { Field, Fields, Read, Result } from './fields.js';
@@ -25,6 +25,8 @@ export interface Layout<T> extends Pick<AnalysisTable, 'name' | 'title' | 'capti
   sortBy?: (result: T) => Value;
   /** The sentence on a result's claim, if it is to have one. */
   wording?: (result: T, verdictOf: VerdictOf) => Wording | undefined;
+  /** Its comparisons are shown, and not put to the report's judgement. */
+  isDescriptive?: boolean;
   /** Why a row that has a p and no claim is withheld. */
   untested?: string;
   /** Without it, no sentence is left out. */
@@ -39,17 +41,17 @@ function columnOf<T extends Result>(name: string, field: Field<T>): [ColumnType,
 /** For every table of tests. One with a `verdict` in a paper's own words keeps that. */
 function verdictFields<T extends Result>(
   results: T[],
-  fields: Fields<T>,
-  untested = UNTESTED,
+  { fields, isDescriptive, untested = UNTESTED }: Layout<T>,
 ): Fields<T> {
+  const claimOf = (result: T): Claim | undefined => (isDescriptive ? undefined : result.claim);
   const tests = Object.entries(fields).flatMap(([name, field]) =>
     P_VALUE.test(name) && name !== 'p_adjusted' ? [columnOf(name, field)[1]] : [],
   );
-  if (!results.some(({ claim }) => claim) && !['p', 'p_blocked'].some((it) => it in fields))
-    return {};
+  if (!results.some(claimOf) && !['p', 'p_blocked'].some((it) => it in fields)) return {};
 
   function rowOf(result: T, verdictOf: VerdictOf): Row {
-    if (result.claim) return verdictRow(verdictOf(result.claim));
+    const claim = claimOf(result);
+    if (claim) return verdictRow(verdictOf(claim));
 
     const isTested = tests.some((read) => typeof read(result, verdictOf) === 'number');
     return isTested ? { verdict: 'withheld', reason: untested } : {};
@@ -65,7 +67,7 @@ export function tableSection<T extends Result>(results: T[], layout: Layout<NoIn
   const { name, title, caption, fields, warnings = [], main, isMain, sortBy, wording } = layout;
   const brevity = { about: title, most: Infinity, table: name, ...layout.brevity };
   const sorted = sortBy ? sort(results, sortBy) : results;
-  const verdicts = verdictFields(results, fields, layout.untested);
+  const verdicts = verdictFields(results, layout);
   const columns = Object.entries({ ...fields, ...verdicts }).map(
     ([key, it]) => [key, ...columnOf(key, it)] as const,
   );
@@ -90,7 +92,7 @@ export function tableSection<T extends Result>(results: T[], layout: Layout<NoIn
   });
 
   return {
-    claims: results.flatMap(({ claim }) => claim ?? []),
+    claims: layout.isDescriptive ? [] : results.flatMap(({ claim }) => claim ?? []),
     write: (verdictOf) => ({
       findings: wording ? statedInBrief(results, wording, verdictOf, brevity) : [],
       tables: [tableUnder(verdictOf)],

@@ -48,7 +48,7 @@ async function moveHeads(sql: Sql, sweep: number, fact: SweepFact): Promise<unkn
       return set(
         'reuse = $2::text::jsonb, primary_test = $3::text::jsonb, stops = $4::text::boolean',
         fact.reuse,
-        fact.primary ?? null,
+        fact.primary ?? fact.primary_mean ?? null,
         Boolean(fact.stop),
       );
     case 'sweep.forked':

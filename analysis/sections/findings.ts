@@ -57,9 +57,10 @@ export function answerIn(
   if (!clearest) return undefined;
 
   const { measure, axis, isTrend, comparison } = clearest;
+  const compared = evidence.primary?.byCell ? 'contrasts' : 'main_effects';
   const sentences = statedInBrief(effects, effectWording, verdictOf, {
     about: axis === null ? measure.label : `the effect of ${axis} on ${measure.label}`,
-    table: isTrend ? 'trends' : evidence.primary?.byCell ? 'contrasts' : 'main_effects',
+    table: isTrend ? 'trends' : compared,
     most: MOST_IN_ANSWER,
   });
 
@@ -80,6 +81,7 @@ export function answerIn(
   const steady = `no clear sign that the effect depends on ${listed(others, 'disjunction')}`;
 
   const isPooled = effects.some(({ parts }) => parts.length > 0);
+  const pooled = isPooled && !isTrend ? mainEffectFigure(effects, evidence, verdictOf) : {};
   const kinds = present(measure.isSurvival && 'survival', 'trend', 'effect', 'summary', 'rounds');
   return {
     text: present(
@@ -91,11 +93,7 @@ export function answerIn(
     ).join(' '),
     effects,
     interaction,
-    figures: isTrend
-      ? trendFigure(effects, evidence)
-      : isPooled
-        ? mainEffectFigure(effects, evidence, verdictOf)
-        : {},
+    figures: isTrend ? trendFigure(effects, evidence) : pooled,
     shownBy: kinds.map((kind) => figureName(kind, measure)),
   };
 }
@@ -120,7 +118,7 @@ export function furtherFindings(
     sort(all, rank, ({ comparison }) => verdictOf(comparison).adjusted).slice(0, 1);
 
   const mainEffects = new Set(tests.mainEffects);
-  const rankOf = (it: Effect): number => (it.isTrend ? 0 : mainEffects.has(it) ? 1 : 2);
+  const rankOf = (it: Effect): number => [it.isTrend, mainEffects.has(it), true].indexOf(true);
   const shown = groups(effects.filter(isShown), topicOf).flatMap(([topic, own]) =>
     settled.has(topic) ? [] : clearestOf(own, rankOf),
   );
@@ -137,7 +135,9 @@ export function furtherFindings(
   const main = effects.filter((it) => mainEffects.has(it) && !shown.includes(it));
   const isFew = !evidence.brief && shown.length + depending.length + main.length <= room;
   const rest = main.filter(({ comparison }) =>
-    comparison.obstacle ? !answer : isFew || verdictOf(comparison).verdict === 'withheld',
+    comparison.obstacle
+      ? !answer && !evidence.brief
+      : isFew || verdictOf(comparison).verdict === 'withheld',
   );
 
   const told = [

@@ -9,7 +9,18 @@
 //   replies      The part of the differences that goes with the differences in a fault is taken
 //                away. Stand-ins always get this, since a gap that chance explains can still be all
 //                of an effect. An uneven fault also takes the most that its excess could be worth.
-import { deviation, extent, flatRollup, greatest, groups, max, mean, min, sort, sum } from 'd3-array';
+import {
+  deviation,
+  extent,
+  flatRollup,
+  greatest,
+  groups,
+  max,
+  mean,
+  min,
+  sort,
+  sum,
+} from 'd3-array';
 import type { Doubt } from '../../core/study/claim.js';
 import type { Range } from '../../core/study/range.js';
 import { pairedTest } from '../../stats/paired-test.js';
@@ -167,7 +178,8 @@ function withoutFlaws(
 
   // Of each kind, the widest gap is named.
   const causes = groups(found, ({ kind }) => kind).flatMap(
-    ([, own]) => greatest(own, ({ size, isUneven }) => Number(isUneven) + Math.round(1e6 * size) / 1e6) ?? [],
+    ([, own]) =>
+      greatest(own, ({ size, isUneven }) => Number(isUneven) + Math.round(1e6 * size) / 1e6) ?? [],
   );
   return { left, most, causes };
 }
@@ -214,11 +226,11 @@ export function boundsOf(compared: Compared): Bounds {
   const named = (uneven.length > 0 ? uneven : causes).slice(0, MOST_NAMED);
   const text = listed(named.map((it) => it.text));
   const reason = `${text}, which could explain a difference; to settle it, ${named[0]?.cure}`;
-  const caveats =
-    uneven.length > 0 ? [`${capitalised(text)}; the test and interval allow for that.`] : [];
+  const allowance = isUnbounded ? 'no test can allow' : 'the test and interval allow';
+  const caveats = uneven.length > 0 ? [`${capitalised(text)}; ${allowance} for that.`] : [];
   if (isUnbounded) {
     const doubt = { p: null, reason, isUneven: true, isUnbounded };
-    return { doubt, caveats: [], below: Infinity, above: Infinity };
+    return { doubt, caveats, below: Infinity, above: Infinity };
   }
 
   const kept = favourable.slice(trimmed);

@@ -93,6 +93,8 @@ export function rehearsedData(
   return {
     axes,
     cells,
+    requests: async () =>
+      new Map(played.flatMap(({ calls }) => calls.map(({ hash, request }) => [hash, request]))),
     async *episodes(...names) {
       for (const cell of cells) {
         for (const { episode, facts } of played.filter((entry) => entry.cell.id === cell.id)) {

@@ -1,12 +1,8 @@
-/** The tables of the common analysis. */
-export const COMMON_TABLES = [
+/** Tables of the common analysis whose names no study may use. */
+const RESERVED = [
   'summary',
-  'main_effects',
-  'trends',
   'contrasts',
   'interactions',
-  'ratings',
-  'win_rates',
   'health',
   'score_questions',
   'score_agreement',
@@ -14,9 +10,21 @@ export const COMMON_TABLES = [
   'detectable',
 ];
 
-export const SHARED_TABLES = ['episodes', 'calls', 'scores', ...COMMON_TABLES];
+/** These give way to a study's own table of the same name, as `common_ratings` does. */
+const YIELDING = ['main_effects', 'trends', 'ratings', 'win_rates'];
 
-/** A name means the same table in every sweep, so no study may give one of these to its own. */
+export const SHARED_TABLES = ['episodes', 'calls', 'scores', ...RESERVED];
+
+/** What a common table is called beside a study's own. */
+export function commonName(name: string, own: string[]): string {
+  return YIELDING.includes(name) && own.includes(name) ? `common_${name}` : name;
+}
+
+export function commonTables(own: string[]): string[] {
+  return [...RESERVED, ...YIELDING].map((name) => commonName(name, own));
+}
+
+/** A reserved name means the same table in every sweep. */
 export function takenNames(tables: string[]): string[] {
   return tables
     .filter((name) => SHARED_TABLES.includes(name))

@@ -24,7 +24,14 @@ export const sweepFacts = z.discriminatedUnion('type', [
       .optional()
       .describe('The edition of the defaults that the sweep keeps. Without it, the first.'),
     reuse: z.array(z.string()),
-    primary: primarySchema.optional().describe('The confirmatory test.'),
+    primary: z
+      .object({ measure: z.string(), axis: z.string(), test: primarySchema.shape.test })
+      .optional()
+      .describe('The confirmatory test, if it is of an axis.'),
+    primary_mean: z
+      .object({ measure: z.string(), against: z.number() })
+      .optional()
+      .describe('The confirmatory test, if it is of a mean against a constant.'),
     stop: stopPlanSchema.optional().describe('When the primary test is looked at.'),
     foreseen: z
       .array(foreseenSchema)

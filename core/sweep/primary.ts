@@ -21,6 +21,19 @@ export const primarySchema = z
   });
 export type Primary = z.infer<typeof primarySchema>;
 
+/** As `sweep.defined` has it, whose `primary` always names an axis. */
+export function primaryFields({
+  measure,
+  axis,
+  test,
+  against = 0,
+}: Primary):
+  { primary: Primary & { axis: string } } | { primary_mean: Primary & { against: number } } {
+  return axis === undefined
+    ? { primary_mean: { measure, against } }
+    : { primary: { measure, axis, ...(test && { test }) } };
+}
+
 export const foreseenSchema = z.object({
   sweep: z.string(),
   look: z.boolean().describe('It made the same test at a smaller size.'),

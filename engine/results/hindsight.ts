@@ -1,13 +1,8 @@
+import { couldFind } from '../../analysis/after-looks.js';
 import type { Hindsight } from '../../analysis/analyse-study.js';
 import { listed, present } from '../../analysis/wording.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import type { History } from '../../core/views/report.js';
-import { FEWEST_CLUSTERS } from '../../stats/bootstrap.js';
-
-/** Whether a sweep of this size has enough clusters for any finding. */
-export function couldFind({ seeds, items }: Record<'seeds' | 'items', number>): boolean {
-  return (items > 1 ? items : seeds) >= FEWEST_CLUSTERS;
-}
 
 /** The earlier sizes that could have had a finding, and were then given more seeds or items. */
 function looksBefore({ additions }: History, definition: Definition): number {

@@ -23,7 +23,7 @@ export async function historyOf({ db }: { db: Sql }, sweep: SweepRow): Promise<H
     for (const fact of facts.map((stored) => sweepFacts.parse(stored))) {
       if (fact.type === 'sweep.defined' && fact.stop) history.stop = { ...fact.stop, looks: [] };
       // Where this was not noted, the sweeps that it took its replies from are known to count.
-      if (fact.type === 'sweep.defined' && fact.primary)
+      if (fact.type === 'sweep.defined' && sweep.primary_test)
         history.foreseen =
           fact.foreseen ?? fact.reuse.map((name) => ({ sweep: name, look: false }));
       if (fact.type === 'sweep.looked') history.stop?.looks.push(lookSchema.parse(fact));

@@ -164,7 +164,8 @@ export async function readTablePage(
   }
   if (shape) return metricPage(context, sweep, [table, shape], query);
 
-  const views = new Map(Object.entries((await fittedStudy(context, sweep)).views ?? {}));
+  const fitted = await fittedStudy(context, sweep);
+  const views = new Map(Object.entries(fitted.views ?? {}));
   const view = views.get(table);
   const viewed = view && shapes.get(view.table);
   if (viewed) return metricPage(context, sweep, [view.table, viewed], query, view);
@@ -182,7 +183,7 @@ export async function readTablePage(
       `sweep "${sweep.name}" has no table "${table}"; ${suggest(table, names)}`,
     );
   };
-  const possible = possibleTables(studyOf(context, sweep));
+  const possible = possibleTables(fitted);
   if (possible && !possible.includes(table)) throw absent(possible);
 
   const { tables } = await query.analyse();

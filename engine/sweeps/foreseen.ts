@@ -1,6 +1,7 @@
 import { cross, range } from 'd3-array';
 import { sweepsHolding } from '../../adapters/postgres/replies.js';
 import { listSweeps } from '../../adapters/postgres/sweeps.js';
+import { couldFind } from '../../analysis/after-looks.js';
 import { listed } from '../../analysis/wording.js';
 import { madeUpReply } from '../../core/calls/kinds.js';
 import { episodeOf } from '../../core/episode/episode.js';
@@ -11,7 +12,6 @@ import type { ResolvedSweep } from '../../core/sweep/design.js';
 import type { Foreseen } from '../../core/sweep/primary.js';
 import { canonical } from '../../core/values/hash.js';
 import type { Context } from '../context.js';
-import { couldFind } from '../results/hindsight.js';
 
 /** The first round of so many episodes is rehearsed for its requests, or until it has made so many. */
 const MOST = { episodes: 100, calls: 5000 };

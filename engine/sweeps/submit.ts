@@ -17,7 +17,7 @@ import type { ResolvedSweep } from '../../core/sweep/design.js';
 import { extensionFacts } from '../../core/sweep/extension.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
 import type { Limits, Submission } from '../../core/sweep/file.js';
-import { primaryText, type Foreseen } from '../../core/sweep/primary.js';
+import { primaryFields, primaryText, type Foreseen } from '../../core/sweep/primary.js';
 import type { StopPlan } from '../../core/sweep/stop.js';
 import { canonical } from '../../core/values/hash.js';
 import { VERSION } from '../../core/version.js';
@@ -57,6 +57,7 @@ async function definition(
     throw new InputError({ path: ['reuse'], message });
   }
 
+  const { primary } = sweep;
   const { name: study, version } = sweep.study;
   return [
     {
@@ -66,9 +67,8 @@ async function definition(
       murmur: VERSION,
       edition: sweep.edition,
       reuse: sweep.reuse,
-      primary: sweep.primary,
+      ...(primary && { ...primaryFields(primary), foreseen }),
       stop,
-      ...(sweep.primary && { foreseen }),
     },
     ...extensionFacts(definitionFrom([]), { ...sweep, seeds: sweep.seeds.slice(0, stop?.at[0]) }),
   ];

@@ -82,7 +82,7 @@ const episodeReturned = z.object({
   type: z.literal('episode.returned'),
   round,
   measures: z.record(z.string(), figure),
-  booleans: z.array(z.string()).describe('The measures that were True or False.'),
+  booleans: z.array(z.string()).optional().describe('The measures that were True or False.'),
 });
 
 const roundEnded = z.object({

@@ -24,7 +24,7 @@ function namesIn(fact: PythonFact): Row[] {
   if (fact.type === 'episode.returned') {
     return Object.entries(fact.measures).map(([name, value], at) => ({
       ...figure('measures', name, at),
-      type: fact.booleans.includes(name) ? 'boolean' : typeOf(value),
+      type: fact.booleans?.includes(name) ? 'boolean' : typeOf(value),
     }));
   }
   if (fact.type !== 'row.logged') return [];

@@ -156,7 +156,7 @@ describe('the report', () => {
     const [looked] = (await report(after('continue', 'continue', 'settled'), 40)).rows('contrasts');
 
     expect(fixed.p).toBeLessThan(0.001);
-    expect(looked.p).toBeCloseTo(0.0056, 3);
+    expect(looked.p).toBeCloseTo(0.0046, 3);
     expect(looked.low).toBeLessThan(fixed.low);
   });
 

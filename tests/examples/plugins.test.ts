@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { jest } from '@jest/globals';
 import { parse } from 'yaml';
-import * as api from '../../index.js';
 import { analyseStudy } from '../../analysis/analyse-study.js';
 import { rehearse, rehearsedData } from '../../core/episode/rehearse.js';
 import { scenesOf } from '../../core/episode/scenes-of.js';
+import * as api from '../../index.js';
 import { networkGames } from '../../studies/network-games/study.js';
 import { ofType, play } from '../studies/network-games/play.js';
 
@@ -52,7 +52,13 @@ test('a study with no analyse and no show has a whole report and a replay', asyn
   const played = await rehearse(bare, rehearsal);
   const { findings, tables } = await analyseStudy(bare, rehearsedData(bare, played));
 
-  expect(tables.map(({ name }) => name)).toEqual(['summary', 'contrasts', 'health', 'detectable']);
+  expect(tables.map(({ name }) => name)).toEqual([
+    'summary',
+    'main_effects',
+    'contrasts',
+    'health',
+    'detectable',
+  ]);
   expect(tables[1].rows[0].difference).toBeCloseTo(-50, 9);
   expect(findings).toEqual([expect.stringMatching(/^Mean guess was lower at percent=50/)]);
 

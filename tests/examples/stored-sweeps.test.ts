@@ -6,24 +6,20 @@ import { readSweepFile } from '../../services/client/sweep-file.js';
 import { builtInStudies } from '../../studies/index.js';
 import { ROOT } from '../support/murmur.js';
 
-// The digests are what 0.2.0 gives for its own copy of each file.
+// The digests are what 0.2.0 gives for its own copy of each file whose design is as it was.
 test.each([
   ['false-premise.yaml', '74655cd6'],
   ['network-games.yaml', '01754e90'],
   ['quickstart.yaml', '235cf257'],
   ['reasoning-exchange.yaml', '049f7470'],
-  ['gallery/commons.yaml', 'a5f14ff1'],
-  ['gallery/conformity.yaml', '461cbd97'],
   ['gallery/debate.yaml', '9410653b'],
   ['gallery/hidden-profile.yaml', '7a4e0653'],
-  ['gallery/judged-debate.yaml', '32a5b851'],
   ['gallery/naming-game.yaml', 'caeb0dbe'],
   ['gallery/negotiation.yaml', '333b88ad'],
   ['gallery/opinions.yaml', '2b0e676b'],
   ['gallery/pricing.yaml', 'da3ec861'],
   ['gallery/prisoners-dilemma.yaml', '004641ec'],
   ['gallery/punishment.yaml', 'eb71db1c'],
-  ['gallery/telephone.yaml', 'ebbd4e84'],
   ['starters/false-premise.yaml', 'ef87fbad'],
   ['starters/network-games.yaml', '7914d82e'],
   ['starters/reasoning-exchange.yaml', 'ae9847f6'],

@@ -6,22 +6,18 @@ function cells(name, type, values) {
 }
 
 test.each([
-  ['share decimals', [1 / 3, -2, 0], ['0.333', '-2.000', '0.000']],
+  ['share decimals', [1 / 3, -2, 0], ['0.33', '-2.00', '0.00']],
   ['need fewer decimals when large', [1234.56789, 1 / 3], ['1234.6', '0.3']],
   ['stay exact when short', [0.0125, 0.0126], ['0.0125', '0.0126']],
-  ['never pass a small value off as 0', [100 / 3, 0.0004, -2e-7], ['33.33', '0.00040', '-2.0e-7']],
+  ['keep three digits when all are small', [1 / 3000, -2e-5], ['0.000333', '-0.000020']],
   ['hide rounding error', [1 / 3, -1e-17], ['0.333', '0.000']],
   ['are missing when not finite', [null, NaN, Infinity], [null, null, null]],
 ])('numbers in a column %s', (_, values, expected) => {
   expect(cells('mean', 'number', values)).toEqual(expected);
 });
 
-test('p-values keep three significant digits', () => {
-  expect(cells('p_blocked', 'number', [0.04961, 1, 3.14e-30])).toEqual([
-    '0.0496',
-    '1.00',
-    '3.1e-30',
-  ]);
+test('p-values have three decimals', () => {
+  expect(cells('p_blocked', 'number', [0.0123, 1, 3.14e-30])).toEqual(['0.012', '1.000', '<0.001']);
 });
 
 test('booleans read as words', () => {
@@ -33,5 +29,8 @@ test('a share keeps its decimals beside a measure in the hundreds', () => {
     { measure: 'welfare', mean: 2500 / 3 },
     { measure: 'agreed', mean: 1 / 3 },
   ];
-  expect(formatColumns({ columns: { mean: 'number' }, rows })[0].cells).toEqual(['833.3', '0.333']);
+  expect(formatColumns({ columns: { mean: 'number' }, rows })[0].cells).toEqual([
+    '833.333',
+    '0.333',
+  ]);
 });

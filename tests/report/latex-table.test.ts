@@ -15,7 +15,7 @@ test('numbers are set as mathematics, and the caption carries what qualifies the
   });
   const latex = latexTable(table, ['Rule-based.']);
 
-  expect(latex).toContain(String.raw`el\_farol & $-12{,}345.678$ & $2.5{\times}10^{-7}$ \\`);
+  expect(latex).toContain(String.raw`el\_farol & $-12{,}345.678$ & $<0.001$ \\`);
   expect(latex).toContain(String.raw`{[}a{]} \& b & $1.000$ & n/a \\`);
   expect(latex).toContain(String.raw`{Trend. By game. Rule-based. Warning: 9\% invalid. n/a: `);
 });

@@ -26,9 +26,9 @@ test('findings come first, and methods last with all that a paper needs', () => 
   expect(text).not.toMatch(/warning|rule-based/i);
 });
 
-test('a warning about the whole sweep comes before the findings', () => {
+test('a warning about the whole sweep comes right after the answer', () => {
   const text = words(pageOf({ warnings: ['Still running.'] }));
-  expect(text).toContain('Findings Warning Still running. Welfare rises');
+  expect(text).toContain('Findings Welfare rises with links. Warning Still running.');
 });
 
 test('a warning stands beside its result, and the findings point to it', () => {
@@ -112,6 +112,7 @@ test('the methods name each wording, and tell what was added after a first run',
     dates: { first: time, last: time },
     primary: { measure: 'welfare', axis: 'links' },
     reuse: [],
+    foreseen: [],
     files: [{ name: 'premises.csv', digest: 'abc' }],
     additions: [{ time, seeds: [11, 12, 13], cells: 0, items: 0 }],
   };

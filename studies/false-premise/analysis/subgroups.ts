@@ -26,6 +26,7 @@ export function effectsWhereHeld(corpus: Corpus): Part {
 
   return table(corpus, results, {
     name: 'effects_held',
+    isDescriptive: true,
     title: 'Recovery where the group held the premise',
     caption:
       'As effects, among pairs whose mean stance was below 0 in the last round before both the correction and the first intervention, which the two episodes share. ' +
@@ -57,6 +58,7 @@ export function byDomain(corpus: Corpus): Part {
   });
   const rates = table(corpus, results, {
     name: 'effects_by_domain',
+    isDescriptive: true,
     title: 'Recovery by domain',
     caption:
       'As effects, within each domain. Intervals are 95% and not adjusted, so a few will leave out 0 by chance.',

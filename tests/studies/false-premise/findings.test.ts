@@ -173,14 +173,14 @@ describe('verdicts follow the tests', () => {
 });
 
 describe('groups that held the premise', () => {
-  test('are counted beside the recovery rate', async () => {
+  test('are the only ones that can recover', async () => {
     const found = await report(
       ({ n, last }) => ({ stance: n < 4 || (n === 4 && !last) ? -3 : 3 }),
       { cells: [{}] },
     );
 
     expect(found.text).toMatch(
-      /87\.1% of groups recovered.* 5 of 31 groups ever held the premise, and 1 of those recovered/,
+      /5 of 31 groups ever held the premise, and 20.0% of those recovered/,
     );
     expect(found.warnings).toContainEqual(expect.stringContaining('only 5 of 31 groups'));
     expect(found.rows('effects')).toMatchObject([{ held: 5 }]);
@@ -212,7 +212,7 @@ test('the preservation rates of two models are compared', async () => {
     (b) =>
     ({ model, agent, n }) => {
       const kept = agent < (model === 'test/a' ? 1 + (n % 2) : b(n));
-      return { stance: -3, mechanism: kept ? 'reformulate' : 'concede' };
+      return { stance: -2 - (agent % 2), mechanism: kept ? 'reformulate' : 'concede' };
     };
   const apart = await report(
     keeping(() => 5),

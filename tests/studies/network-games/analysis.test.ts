@@ -65,7 +65,7 @@ test('sign separation names a game that it leaves out, and warns of uneven seeds
   welfare[5][7] = null;
   const { sign_separation, findings } = await analysed(cells, welfare);
 
-  expect(findings).toMatch(/1 of 1 aligned game, .* leaves out stag_hunt/);
+  expect(findings).toMatch(/for aligned games .* leaves out stag_hunt/);
   expect(sign_separation.warnings).toContainEqual(expect.stringMatching(/same seeds/));
   expect(findings).toMatch(/in bandit .* not finished the same seeds/);
 });

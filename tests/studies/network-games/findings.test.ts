@@ -21,7 +21,7 @@ test("the paper's design finds the paper's effect", async () => {
 describe('at temperature 0', () => {
   const model = { name: 'test/a', temperature: 0 };
   const cellsOf = (...names) => names.map((topology) => ({ model, links: 40, topology }));
-  const calls = () => [call()];
+  const calls = () => [call({ call: 'same', prompt: 'Choose.', temperature: 0 })];
 
   test('twelve copies of an episode count once, and the report says so', async () => {
     const welfare = Array(12).fill([900, 800, 700]);
@@ -120,7 +120,7 @@ describe('a finding about links', () => {
     ],
   ])('says in its own sentence that prompts grew, for %s', async (axis, cells, own) => {
     const findings = await findingsOn(cells);
-    for (const kind of [own, new RegExp(`was lower at ${axis}=`)]) {
+    for (const kind of [own, /discounted welfare tended to/]) {
       const found = findings.filter((finding) => kind.test(finding));
       expect(found).not.toEqual([]);
       for (const finding of found) expect(finding).toMatch(GREW);
@@ -135,7 +135,9 @@ describe('a finding about links', () => {
       ['a', 'b', 'c'].map((it) => ({ model: `test/${it}`, links: 40 })),
     ],
   ])('does not %s', async (_, cells) => {
-    expect((await findingsOn(cells)).join()).toMatch(/^(?!.*prompts also grew).*was lower/);
+    expect((await findingsOn(cells)).join()).toMatch(
+      /^(?!.*prompts also grew).*discounted welfare tended to/,
+    );
   });
 });
 

@@ -101,7 +101,7 @@ test("a peer's unreadable answer is counted on the reader's row, and credits the
   expect(analysis.findings).toContainEqual(
     expect.stringMatching(/^No claim .* of strong .*60.0% in its final answers or its peers'/),
   );
-  expect(analysis.rows('net_value', STRONG)[0].verdict).toBe('unclear');
+  expect(analysis.rows('net_value', STRONG)[0].verdict).toBe('withheld');
 });
 
 test("a gate's accuracy comes with its coverage", async () => {

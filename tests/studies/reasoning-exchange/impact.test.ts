@@ -39,7 +39,7 @@ describe("the paper's answers, with shuffling on", () => {
   test('give a sentence per model and domain', () => {
     expect(analysis.advice).toEqual([
       expect.stringMatching(
-        /^In cybersecurity, phi3 should read gemma2's reasoning \(from 60.3% to 93.1%; 20 fixed and 1 broken of 58 answers; \+32.8 points, .* 2.0 more calls/,
+        /^In cybersecurity, phi3 gains from gemma2's reasoning, but a second look alone was not played, .*\(from 60.3% to 93.1%; 20 fixed and 1 broken of 58 answers; \+32.8 points, .* 2.0 more calls/,
       ),
       // 7 fixed and none broken is p = 0.016 alone, which the report's other tests outweigh.
       expect.stringMatching(/^In networking, the data do not show whether phi3 should/),
@@ -98,7 +98,9 @@ test('a gain that comes from unreadable first answers vanishes among valid pairs
 
   expect(analysis.rows('impact', WEAK)).toMatchObject([{ n: 10, fixed: 4, invalid_share: 4 / 20 }]);
   expect(analysis.rows('impact_valid', WEAK)).toMatchObject([{ n: 6, fixed: 0, invalid_share: 0 }]);
-  expect(analysis.findings[0]).toMatch(/^No claim .* invalid unevenly \(40.0% in its initial/);
+  expect(analysis.findings[0]).toMatch(
+    /did not clearly gain .* invalid unevenly \(40.0% in its initial/,
+  );
 });
 
 describe('net of a second look alone', () => {

@@ -138,6 +138,7 @@ describe('in a report', () => {
     name: 'calm',
     question: scaled,
     values: new Map(),
+    faults: new Map(),
     verdicts: 0,
     unreadable: 0,
     labels: [],

@@ -1,4 +1,5 @@
 import { range } from 'd3-array';
+import { FIRST_EDITION } from '../../../../core/sweep/defaults.js';
 import { episodeOf } from '../../../../core/episode/episode.js';
 import { clusterOf, contentOf, dataWarnings } from '../../../../core/items/duplicates.js';
 import { definitionFrom } from '../../../../core/sweep/definition.js';
@@ -153,10 +154,14 @@ test('a sweep stored by release 0.1.0 extends from its file, and keeps its items
     bees,
   ]);
   const resolve = (seeds) =>
-    resolveSweep([study], {
-      sweep: { name: 's', study: study.name, params: { models: PAIR }, seeds },
-      data,
-    });
+    resolveSweep(
+      [study],
+      {
+        sweep: { name: 's', study: study.name, params: { models: PAIR }, seeds },
+        data,
+      },
+      FIRST_EDITION,
+    );
 
   // The items as that release read them.
   const rest = { domain: null, severity: null };
