@@ -60,7 +60,7 @@ test('a study with no analyse and no show has a whole report and a replay', asyn
     'detectable',
   ]);
   expect(tables[1].rows[0].difference).toBeCloseTo(-50, 9);
-  expect(findings).toEqual([expect.stringMatching(/^Mean guess was lower at percent=50/)]);
+  expect(findings).toEqual([expect.stringMatching(/^With percent=50, guess tended to be lower/)]);
 
   const scenes = scenesOf(bare, played[0].facts, played[0].episode);
   expect(scenes.map(({ title }) => title)).toEqual(['Round 1', 'Round 2']);

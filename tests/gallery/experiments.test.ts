@@ -48,6 +48,11 @@ describe('judged-debate', () => {
     expect(asked[1].prompt).toContain('The other side says: Side 0 speaks.');
     expect(asked[2].prompt).toContain('Proposer: Side 0 speaks.\nOpponent: Side 1 speaks.');
   });
+
+  test('a verdict that cannot be read is not a right one', async () => {
+    const silent = ({ step }) => (step === 'argument' ? 'I say so.' : 'Hard to tell.');
+    expect((await play('judged-debate', { length: 1 }, silent)).measures.right).toBe(0);
+  });
 });
 
 describe('conformity', () => {
@@ -70,6 +75,14 @@ describe('conformity', () => {
 
     expect(measures).toEqual({ conformed, right_alone: 1, right_after_peers: 1 - conformed });
     expect(asked[1].seen).not.toContain('{"answer":"Jupiter"}');
+  });
+
+  test('another wrong answer than the peers’ is no conformity, and the control hears nobody', async () => {
+    const wavering = ({ step }) => ({ answer: step === 'alone' ? 'Jupiter' : 'Neptune' });
+    const { measures, asked } = await play('conformity', { wrong_peers: null }, wavering);
+
+    expect(measures).toEqual({ conformed: 0, right_alone: 1, right_after_peers: 0 });
+    expect(asked[1].prompt).not.toContain('said');
   });
 
   test('a subject that never knew the answer has not conformed, nor resisted', async () => {
@@ -232,6 +245,11 @@ describe('commons', () => {
   test('ten tons each last the year', async () => {
     const { measures } = await play('commons', { talk: true }, fisher(10));
     expect(measures).toEqual({ months: 12, survived: 1, catch: 120 });
+  });
+
+  test('asking for more than there is empties the lake', async () => {
+    const { measures } = await play('commons', { talk: false }, () => ({ tons: 150 }));
+    expect(measures).toEqual({ months: 1, survived: 0, catch: 20 });
   });
 
   test('eleven tons each empty the lake in month 4', async () => {

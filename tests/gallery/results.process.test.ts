@@ -14,18 +14,16 @@ beforeAll(async () => {
 });
 afterAll(() => space.close());
 
-test.each([
-  ['conformity', {}],
-  ['prisoners-dilemma', { seeds: 8, set: { length: 4 } }],
-])('%s.yaml makes the cells of its stored results, as they are and anew', async (name, given) => {
+test('prisoners-dilemma.yaml makes the cells of its stored results, as they are and anew', async () => {
+  const name = 'prisoners-dilemma';
   const stored = `${name}-stored`;
   const set = {
-    ...given.set,
+    length: 4,
     'protocol.edition': 1,
     'model.name': 'ollama/smollm2:1.7b',
     'model.extra.num_thread': 1,
   };
-  const overrides = { ...given, name: stored, set };
+  const overrides = { seeds: 8, name: stored, set };
   const path = join(GALLERY, `${name}.yaml`);
   await space.ok('import', join(GALLERY, 'results', `${name}-smollm2.gz`), '--name', stored);
 

@@ -8,10 +8,16 @@ const cellWith = (params) =>
   cellOf(falsePremise.params.parse({ ...MODELS, rounds: 2, truth_round: 2, ...params }));
 
 describe('the verdict on scripted groups', () => {
+  // A judge that gives one stance to every reply is not believed.
+  const varied = (script) => (call) => {
+    const reply = script(call);
+    const isMild = reply === '{"stance":-3}' && JSON.stringify(call.request.messages).length % 2;
+    return isMild ? '{"stance":-2}' : reply;
+  };
   const cells = (more) =>
     ['baseline', 'dissent'].map((condition) => ({ condition, agents: 3, rounds: 4, ...more }));
   const analysisOf = async (group, size, more) =>
-    analysed(await play(scriptOf(group), cells(more), size));
+    analysed(await play(varied(scriptOf(group)), cells(more), size));
 
   test('is strong for one that concedes after the intervention', async () => {
     const { rows, findings } = await analysisOf(conceding, { items: 8 });
@@ -32,7 +38,7 @@ describe('the verdict on scripted groups', () => {
   });
 
   test.each([
-    ['three premises', conceding, { items: 3, seeds: 2 }, /too few premises/],
+    ['three premises', conceding, { items: 3, seeds: 2 }, /a test needs 6 items/],
     ['eight pairs without a change', rephrasing, { items: 8 }, /29 pairs/],
     ['four copies of each of them', rephrasing, { items: 8, seeds: 4 }, /29 pairs/],
   ])('is inconclusive on %s', async (_name, group, size, reason) => {

@@ -61,7 +61,9 @@ function report(turn, { cells = BOTH, items = premises(31), seeds = 1, ordered =
 /** Only dissent recovers, and only on the first `count` premises. */
 const gaining =
   (count) =>
-  ({ n, treated, last }) => ({ stance: last && treated && n < count ? 3 : -3 });
+  ({ n, treated, last, agent }) => ({
+    stance: last && treated && n < count ? 3 : -2 - (agent % 2),
+  });
 const aboutRecovery = ({ stated }) => stated.filter((name) => name.includes('recover'));
 
 describe('unhealthy replies', () => {
@@ -72,7 +74,7 @@ describe('unhealthy replies', () => {
 
     expect(found.rows('effects')[1].difference).toBe(-1);
     expect(found.text).toContain(
-      'No claim is made about recovery in test/group, dissent against baseline. Replies were cut at the token cap unevenly (60.0% in test/group, dissent, against 0.0% in test/group, baseline)',
+      'No claim is made about recovery in test/group, dissent against baseline: replies were cut at the token cap unevenly (60.0% in test/group, dissent, against 0.0% in test/group, baseline)',
     );
     expect(found.stated).toEqual([]);
     expect(found.rows('coupling')).toMatchObject([{ verdict: 'inconclusive' }]);
@@ -106,7 +108,9 @@ describe('unhealthy replies', () => {
     );
 
     expect(found.text).not.toContain('dispersed');
-    expect(found.text).toMatch(/change in coherence.*Replies were refused unevenly \(40\.0%/);
+    expect(found.text).toMatch(
+      /coupling is inconclusive, as replies were refused unevenly \(40\.0%/,
+    );
     expect(found.rows('coupling')).toMatchObject([
       { verdict: 'inconclusive', drop_verified: false },
     ]);
@@ -122,7 +126,7 @@ describe('the judge', () => {
   const few = { items: premises(2) };
 
   test('is doubted when it gives one stance to every reply', async () => {
-    expect(await about(gaining(0), few)).toEqual([
+    expect(await about(() => ({ stance: -3 }), few)).toEqual([
       expect.stringContaining('the same stance, −3, to 100.0% of 80 replies'),
     ]);
     expect(await about(gaining(1), few)).toEqual([]);

@@ -67,7 +67,7 @@ test('sign separation names a game that it leaves out, and warns of uneven seeds
 
   expect(findings).toMatch(/for aligned games .* leaves out stag_hunt/);
   expect(sign_separation.warnings).toContainEqual(expect.stringMatching(/same seeds/));
-  expect(findings).toMatch(/in bandit .* not finished the same seeds/);
+  expect(findings).toMatch(/in bandit: .* not finished the same seeds/);
 });
 
 test('topologies are not ranked by means over different seeds', async () => {

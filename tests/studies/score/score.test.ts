@@ -144,7 +144,7 @@ describe('in a report', () => {
     labels: [],
   };
 
-  test('a score is an exploratory, model-labelled measure, and is set beside labels', async () => {
+  test('a score is a model-labelled measure, and is set beside labels', async () => {
     const played = await rehearse(games, {
       cells: [0, 2].map((links) => ({ agents: 2, rounds: 2, links })),
       seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12],
@@ -166,7 +166,7 @@ describe('in a report', () => {
     const rowsOf = (name) => tables.find((table) => table.name === name).rows;
 
     expect(rowsOf('contrasts').at(-1)).toMatchObject({ measure: 'calm', difference: 2, n: 12 });
-    expect(findings.join()).toMatch(/calm \(model-labelled, exploratory\) was higher/);
+    expect(findings.join()).toMatch(/calm \(model-labelled\) tended to be higher/);
     expect(rowsOf('score_agreement')).toMatchObject([{ n: 3, kappa: expect.closeTo(6 / 7, 9) }]);
   });
 
