@@ -11,13 +11,20 @@ import { capitalised, decimal, listed, percent, points, signed } from '../wordin
 type Format = (value: number | null) => string;
 
 /** One precision for a sentence: that which gives its difference or its interval three digits. */
-export function precisionOf(comparison: Comparison): Record<'level' | 'change', Format> {
-  if (comparison.share) return { level: percent, change: points };
+export function precisionOf(
+  comparison: Comparison,
+  isSlope = false,
+): Record<'level' | 'change', Format> {
+  if (comparison.share && !isSlope) return { level: percent, change: points };
 
   const { low = 0, high = 0 } = comparison.interval() ?? {};
   const size = max([comparison.difference ?? 0, low, high], Math.abs) || 1;
   const digits = Math.min(12, Math.max(0, 2 - Math.floor(Math.log10(size))));
-  return { level: (value) => decimal(value, digits), change: (value) => signed(value, digits) };
+  const change: Format = (value) =>
+    comparison.share
+      ? `${signed(value && 100 * value, Math.max(0, digits - 2))} points`
+      : signed(value, digits);
+  return { level: (value) => decimal(value, digits), change };
 }
 
 /** `with talk`, `without talk`, or `with model=a`. */
@@ -59,18 +66,16 @@ function wasOrTended({ binary }: Comparison, how: string): string {
 
 export function effectWording(effect: Effect): Wording {
   const { measure, axis, value, control, isTrend, comparison, confound } = effect;
-  const { level, change } = precisionOf(comparison);
+  const { level, change } = precisionOf(comparison, isTrend);
   const [after, before] = comparison.means.map(level);
   const [scope, { label }] = [scopeOf(effect), measure];
 
   if (isTrend) {
     const by = comparison.pairs[0]?.observations[0]?.unit.clusteredBy ?? 'seed';
-    const slope: Format = (it) =>
-      comparison.share ? `${signed(100 * Number(it))} points` : change(it);
     return {
       found: `As ${axis} rose, ${label} tended to ${rose(comparison) ? 'rise' : 'fall'}${scope}`,
       notFound: `There is no clear trend of ${label} with ${axis}${scope}`,
-      figures: `for each unit of ${axis}, ${figuresOf(comparison, slope, counted(comparison.clusters, by))}`,
+      figures: `for each unit of ${axis}, ${figuresOf(comparison, change, counted(comparison.clusters, by))}`,
       confound,
     };
   }
@@ -101,7 +106,7 @@ export function spreadWording(effect: Effect, holds: boolean): string | undefine
   const sizes = effect.parts.flatMap(({ comparison }) => comparison.difference ?? []);
   if (sizes.length < 2) return undefined;
 
-  const { change } = precisionOf(effect.comparison);
+  const { change } = precisionOf(effect.comparison, effect.isTrend);
   const [least, most] = extent(sizes).map((it) => change(it ?? null));
   const span =
     least === most ? `is ${most}` : `runs from ${least?.replace(/ points$/, '')} to ${most}`;

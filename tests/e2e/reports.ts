@@ -23,7 +23,7 @@ export function reportTests(site: Site) {
     await site.run('planned', 'network-games', { ...SMALL, primary, seeds: 4 });
 
     const { findings, methods } = await reportOf('planned');
-    expect(findings[0]).toMatch(/^Confirmatory: .*links=2/);
+    expect(findings[0]).toMatch(/^Exploratory: .*links=2.*seeds were added/);
     expect(findings.slice(1).filter((it) => !it.startsWith('Exploratory: '))).toEqual([]);
     expect(methods.history).toMatchObject([
       {
