@@ -26,9 +26,15 @@ export function tallyOf(calls: Row[]): Tally {
   const having = (test: (call: Row) => boolean): number =>
     sum(questions.values(), (attempts) => Number(attempts.some(test)));
 
+  const putAgain = [...questions.values()].filter((own) =>
+    own.some(({ attempt }) => attempt !== 1),
+  );
+  const restated = sum(putAgain, (own) => Number(own.some((it) => it.attempt === 1 && it.valid)));
+
   return {
     questions: questions.size,
-    reasked: having(({ attempt }) => attempt !== 1),
+    reasked: putAgain.length - restated,
+    restated,
     cut: having(({ finish }) => isCut(String(finish))),
     refused: having(({ finish, reply }) => isRefused(String(finish)) || isRefusal(String(reply))),
     invalid: having(({ attempt, valid }) => attempt === ATTEMPTS && !valid),
@@ -36,8 +42,9 @@ export function tallyOf(calls: Row[]): Tally {
 }
 
 function totalOf(tallies: readonly Tally[]): Tally {
-  const total = { questions: 0, reasked: 0, cut: 0, refused: 0, invalid: 0 };
-  for (const key of ['questions', ...FAULTS] as const) total[key] = sum(tallies, (it) => it[key]);
+  const total = { questions: 0, reasked: 0, restated: 0, cut: 0, refused: 0, invalid: 0 };
+  for (const key of ['questions', 'restated', ...FAULTS] as const)
+    total[key] = sum(tallies, (it) => it[key]);
   return total;
 }
 
@@ -69,7 +76,7 @@ export function healthOf(calls: Row[], toolCalls: Row[] = []): Pick<Unit, 'healt
 }
 
 /** Of the questions put. Null where there were none. */
-export function shareOf(fault: Fault, tallies: readonly Tally[]): number | null {
+export function shareOf(fault: Fault | 'restated', tallies: readonly Tally[]): number | null {
   const questions = sum(tallies, (it) => it.questions);
   return questions === 0 ? null : sum(tallies, (it) => it[fault]) / questions;
 }

@@ -58,7 +58,8 @@ export function health(evidence: Evidence): Part {
     title: 'What went wrong with the replies',
     caption:
       'Shares of the questions put: asked again after an unreadable reply, cut at the token cap, refused by the server or in prose, ' +
-      'and left without a readable reply. One question can count under several. Rule-based agents are asked nothing.' +
+      'and left without a readable reply. One question can count under several. Rule-based agents are asked nothing. ' +
+      'Restated is no fault: the reply was in the prose that was asked for, and its model then gave the answer under a schema.' +
       (hasTools
         ? ' Each turn after a tool call is a question, and tool errors are a share of the tool calls.'
         : ''),
@@ -69,6 +70,7 @@ export function health(evidence: Evidence): Part {
       purpose: ['text', ({ purpose }) => purpose],
       questions: ['integer', ({ tallies }) => sum(tallies, ({ questions }) => questions)],
       ...Object.fromEntries(FAULTS.map((fault) => [fault, (it) => shareOf(fault, it.tallies)])),
+      restated: ({ tallies }) => shareOf('restated', tallies),
       ...(hasTools && {
         tool_calls: ['integer', ({ tallies }) => sum(tallies, ({ toolCalls }) => toolCalls)],
         tool_errors: ({ tallies }) => toolErrorShare(tallies),

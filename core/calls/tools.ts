@@ -33,7 +33,7 @@ const MARKUP = /<tool_call>|<function=|\[TOOL_CALLS\]|<\|(python_tag|tool_calls?
 
 /** The calls that a text holds as JSON. */
 export function callsInText(text: string): ToolCall[] {
-  return (jsonParts(text) ?? [])
+  return jsonParts(text)
     .flatMap(({ object }) => writtenCall.safeParse(object).data ?? [])
     .map((call, at) => ({
       id: `call_${at + 1}`,

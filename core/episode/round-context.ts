@@ -15,7 +15,7 @@ import { InputError } from '../input/errors.js';
 import type { Item } from '../items/item.js';
 import { isCut, isRefused } from '../replies/ending.js';
 import { partThinking, type Parted } from '../replies/thinking.js';
-import type { Answer, Attempt, Question, RoundContext } from '../study/question.js';
+import type { Again, Answer, Attempt, Question, RoundContext } from '../study/question.js';
 import { digest } from '../values/hash.js';
 import { samplingSeed } from '../values/random.js';
 import { storable } from '../values/text.js';
@@ -63,6 +63,19 @@ function partedReply(reply: Reply, { think }: Model): Parted {
   // A template that opens the trace itself leaves no tag in a reply that is cut before it is closed.
   const neverClosed = think && isCut(reply.finish) && !trace && text === reply.text.trim();
   return neverClosed ? { text: '', thinking: text } : { text, thinking: trace };
+}
+
+function isAnswer({ finish }: Pick<Reply, 'finish'>): boolean {
+  return !isRefused(finish) && finish !== 'abandoned';
+}
+
+/** A sampled restatement is sometimes a new answer. Thinking models loop at 0, or refuse it. */
+function withoutChance(model: Model): Model {
+  return model.temperature === null || model.think ? model : { ...model, temperature: 0 };
+}
+
+function answerOf<T>(value: T | undefined, { text, cut, fact }: Attempt<T>): Answer<T> {
+  return { value: value ?? null, text, cut, call: fact.call };
 }
 
 /** `replies` gains each reply as it is read. */
@@ -132,8 +145,7 @@ export function openRound<Params, I extends Item | null>(
 
     const { text, thinking } = partedReply(reply, model);
     const cut = isCut(reply.finish);
-    const isAnswer = !isRefused(reply.finish) && reply.finish !== 'abandoned';
-    const value = isAnswer ? question.read(text, cut, reply) : undefined;
+    const value = isAnswer(reply) ? question.read(text, cut, reply) : undefined;
 
     const reading = readingOf(value, text);
     const about = { purpose, agent, attempt: number, valid: true, reading };
@@ -151,17 +163,23 @@ export function openRound<Params, I extends Item | null>(
   }
 
   async function ask<T>(question: Question<T>): Promise<Answer<T>> {
-    const messages = [...question.messages];
+    const first = await attempt(question, 1);
+    if (first.value !== undefined) return answerOf(first.value, first);
 
-    for (let number = 1; ; number++) {
-      const { value, text, cut, fact } = await attempt({ ...question, messages }, number);
-      if (value !== undefined || number === ATTEMPTS)
-        return { value: value ?? null, text, cut, call: fact.call };
-
+    const said = isAnswer(first.fact) ? first.text : '';
+    const again: Again<T> = question.again?.(said, first.cut) ?? question;
+    const messages: Message[] = [
+      ...question.messages,
       // Some servers refuse an empty message.
-      messages.push({ role: 'assistant', content: text || '(no reply)' });
-      messages.push({ role: 'user', content: question.reminder });
-    }
+      { role: 'assistant', content: first.text || '(no reply)' },
+      { role: 'user', content: again.reminder },
+    ];
+    const model = again.restates ? withoutChance(question.model) : question.model;
+    const second = await attempt({ ...question, ...again, model, messages }, ATTEMPTS);
+
+    if (again.restates) first.fact.valid = second.fact.valid;
+    const answer = answerOf(second.value, again.keepsProse ? first : second);
+    return answer.value === null && again.partial ? { ...answer, partial: again.partial } : answer;
   }
 
   const embed: RoundContext['embed'] = async ({ model, purpose, texts }) => {

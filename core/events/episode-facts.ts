@@ -22,7 +22,11 @@ export const modelReplied = z.object({
   round: z.int(),
   purpose: z.string(),
   agent: z.int().nullable(),
-  attempt: z.int().describe('2 when the question was put again after an unreadable reply.'),
+  attempt: z
+    .int()
+    .describe(
+      '2 when the question was put again. After a valid reply, which is prose, it restates that.',
+    ),
   model: z.string(),
   call: z.string().describe("The request's hash. Episodes that share a call have the same one."),
   reply: z.string().describe('As the server sent it, with any trace that it left in the text.'),

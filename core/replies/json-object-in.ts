@@ -3,62 +3,58 @@ import { isRecord } from '../values/is-record.js';
 import { withoutThinking } from './thinking.js';
 
 /** A failed `JSON.parse` is slow, and a reply with more objects than this has no single answer. */
-const MOST_OBJECTS = 64;
-const DEEPEST = 32;
+const MOST = { objects: 64, depth: 32 };
+
+const STRING = String.raw`"(?:[^"\\]|\\[^])*"`;
+// A comma must lead to a key, or "1,5" would be read as 1.
+const VALUE = String.raw`(?:${STRING}|'[^'"{}[\]]*'|[\w.+-]+)(?=\s*(?:\}|,\s*["'}a-z_]))|${STRING}$`;
+const MEMBER = String.raw`(${STRING}|'?\b\w{1,60}'?)\s{0,9}:\s*(${VALUE})?`;
+const LEXEME = new RegExp(String.raw`${MEMBER}|${STRING}?|[{}[\]]`, 'gi');
+
+function parsed(source: string): unknown {
+  try {
+    return /^["{]|^null$/.test(source) ? JSON.parse(source) : source.replace(/^'|'$/g, '');
+  } catch {
+    return source;
+  }
+}
 
 export interface JsonPart {
   start: number;
-  source: string;
-  /** Undefined when the braces hold something that is not JSON. */
-  object: Record<string, unknown> | undefined;
+  end: number;
+  /** Those with a whole value have it. `JSON.parse` would hide a repeated key, and refuse a cut object. */
+  members: { key: string; value: unknown }[];
+  object?: Record<string, unknown> | undefined;
 }
 
-function parsed(source: string): JsonPart['object'] {
-  try {
-    const value: unknown = JSON.parse(source);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Where the object that opens at `start` ends, or -1 if it never does. */
-function endOf(text: string, start: number): number {
+function partAt(text: string, start: number): JsonPart {
+  const members = [];
   let depth = 0;
-  let quoted = false;
 
-  for (let at = start; at < text.length && depth <= DEEPEST; at++) {
-    const char = text[at];
-    if (char === '"') quoted = !quoted;
-    else if (quoted) at += char === '\\' ? 1 : 0;
-    else if (char === '{' || char === '[') depth++;
-    else if ((char === '}' || char === ']') && --depth === 0) return at + 1;
+  for (const { 0: lexeme, 1: key, 2: value, index } of text.slice(start).matchAll(LEXEME)) {
+    if (key && depth === 1) members.push({ key: `${parsed(key)}`, value: value && parsed(value) });
+    if ((lexeme === '{' || lexeme === '[') && ++depth > MOST.depth) break;
+    if ((lexeme !== '}' && lexeme !== ']') || --depth > 0) continue;
+
+    const end = start + index + 1;
+    const object = parsed(text.slice(start, end));
+    return { start, end, members, object: isRecord(object) ? object : undefined };
   }
-  return -1;
+  return { start, end: text.length, members };
 }
 
-/** The outermost stretches that open like a JSON object, in one pass. Undefined if too many. */
-export function jsonParts(text: string): JsonPart[] | undefined {
-  const opening = /\{\s*(?:["']|\w{1,40}\s{0,4}:)/g;
+/** The outermost stretches that open like a JSON object, in one pass. */
+export function jsonParts(text: string): JsonPart[] {
   const parts: JsonPart[] = [];
-
-  for (let match = opening.exec(text); match; match = opening.exec(text)) {
-    if (parts.length === MOST_OBJECTS) return undefined;
-
-    const end = endOf(text, match.index);
-    const source = text.slice(match.index, end < 0 ? undefined : end);
-    parts.push({ start: match.index, source, object: end < 0 ? undefined : parsed(source) });
-    opening.lastIndex = match.index + source.length;
+  for (const { index } of text.matchAll(/\{\s*(?:["']|\w{1,40}\s{0,4}:)/g)) {
+    if (index < (parts.at(-1)?.end ?? 0)) continue;
+    if (parts.push(partAt(text, index)) > MOST.objects) return [];
   }
   return parts;
 }
 
 /** The one JSON object in a reply, whether alone, fenced or among prose. */
 export function jsonObjectIn(text: string): Record<string, unknown> | undefined {
-  const objects = (jsonParts(withoutThinking(text)) ?? []).flatMap(({ object }) =>
-    object ? [object] : [],
-  );
-  return objects.length === 1 || new Set(objects.map(canonical)).size === 1
-    ? objects[0]
-    : undefined;
+  const objects = jsonParts(withoutThinking(text)).flatMap((it) => (it.object ? [it.object] : []));
+  return new Set(objects.map(canonical)).size === 1 ? objects[0] : undefined;
 }

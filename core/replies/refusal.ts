@@ -1,5 +1,5 @@
+import { plain } from './spelling.js';
 import { withoutThinking } from './thinking.js';
-import { plain } from './vocabulary.js';
 
 /** A longer reply has gone on to say something, whatever it opens with. */
 const LONGEST = 800;
@@ -33,6 +33,6 @@ export function isRefusal(reply: string): boolean {
 
   const words = plain(text)
     .replace(/\s+/g, ' ')
-    .replace(/^[" ]+/, '');
+    .replace(/^["' ]+/, '');
   return REFUSAL.test(words) && !TAKES_PART.test(words);
 }

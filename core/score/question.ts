@@ -1,8 +1,7 @@
 import { range } from 'd3-array';
 import type { Turn } from '../episode/turn.js';
 import { jsonObjectIn } from '../replies/json-object-in.js';
-import { readChoice } from '../replies/read-choice.js';
-import { readInteger } from '../replies/read-integer.js';
+import { readValues } from '../replies/read-values.js';
 import { closedObject } from '../study/closed-object.js';
 import type { Question } from '../study/question.js';
 import { digest } from '../values/hash.js';
@@ -44,16 +43,6 @@ function answerSchema(scale: Scale | undefined): Record<string, unknown> {
     : { type: 'integer', minimum: min, maximum: max };
 }
 
-function valueIn(text: string, cut: boolean, scale: Scale | undefined): number | undefined {
-  if (scale) return readInteger(text, { field: 'answer', ...scale, cut });
-
-  const stated = jsonObjectIn(text)?.answer;
-  if (typeof stated === 'boolean') return Number(stated);
-
-  const word = readChoice(text, { field: 'answer', choices: ['yes', 'no'], cut });
-  return word && Number(word === 'yes');
-}
-
 function reasonIn(text: string): string | null {
   const object = jsonObjectIn(text);
   const reason = object ? object.reason : text;
@@ -86,8 +75,9 @@ export function questionOn(
     messages: [{ role: 'user', content }],
     schema: closedObject({ reason: { type: 'string' }, answer: answerSchema(scale) }),
     read(text, cut) {
-      const value = valueIn(text, cut, scale);
-      return value === undefined ? undefined : { value, reason: reasonIn(text) };
+      const type = scale ? 'integer' : 'boolean';
+      const [value] = readValues([{ name: 'answer', type, ...scale }], text, cut);
+      return value === undefined ? undefined : { value: Number(value), reason: reasonIn(text) };
     },
     reminder: format,
   };

@@ -25,12 +25,25 @@ export interface Question<T> {
   read(text: string, cut: boolean, reply: Reply): T | undefined;
   /** Sent after an unreadable reply, when the question is put once more. */
   reminder: string;
+  /** How it is put once more, where that depends on the reply. A filtered reply is empty here. */
+  again?(text: string, cut: boolean): Again<T>;
+}
+
+export interface Again<T> extends Pick<Question<T>, 'schema' | 'read' | 'reminder'> {
+  /** The first reply is prose that was asked for, and stays the answer's text. */
+  keepsProse?: boolean;
+  /** The second reply only restates the first, so that is no fault. */
+  restates?: boolean;
+  /** What stands of the first reply if the second cannot be read. */
+  partial?: T | undefined;
 }
 
 export interface Answer<T> {
   /** Null when neither reply could be read. */
   value: T | null;
-  /** The last reply, without any reasoning trace. */
+  /** Without a value, what stands nevertheless. */
+  partial?: T | undefined;
+  /** The last reply, or the prose that was kept, without any reasoning trace. */
   text: string;
   /** Whether it reached the token cap. Pass such speech on through `markedIfCut`. */
   cut: boolean;

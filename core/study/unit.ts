@@ -6,6 +6,8 @@ export interface Tally {
   questions: number;
   /** Put again after an unreadable reply. */
   reasked: number;
+  /** Answered in the prose that was asked for, and then restated under a schema. It is no fault. */
+  restated: number;
   /** A reply ended at the token cap. */
   cut: number;
   /** By the server, or by the model in prose. */

@@ -4,7 +4,8 @@
 // and nothing that plays or analyses a cell needs to know its edition.
 //
 //   1  the first two releases
-//   2  models sample alike on every server, and the studies' switches against confounds are on
+//   2  models sample alike on every server, the studies' switches against confounds are on, and a
+//      protocol's prose is restated under a schema
 import { isBaseline, modelsIn, type Model } from '../calls/model.js';
 import type { Study } from '../study/study.js';
 import { isRecord } from '../values/is-record.js';

@@ -21,3 +21,8 @@ export function bytesText(bytes: number): string {
   const step = Math.min(Math.floor(Math.log10(Math.max(1, rounded)) / 3), units.length - 1);
   return `${(rounded / 1000 ** step).toLocaleString('en-US')} ${units[step]}`;
 }
+
+/** A text as a regular expression that matches it. */
+export function escaped(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

@@ -1,6 +1,5 @@
 import { markedIfCut } from '../../core/replies/ending.js';
-import { readChoice } from '../../core/replies/read-choice.js';
-import { readInteger } from '../../core/replies/read-integer.js';
+import { readChoice, readInteger } from '../../core/replies/readers.js';
 import { closedObject } from '../../core/study/closed-object.js';
 import type { Question, RoundContext } from '../../core/study/question.js';
 import { fill } from '../../core/study/template.js';
@@ -21,7 +20,7 @@ export async function judgeReply(
     field: 'stance' | 'mechanism',
     type: string,
     allowed: readonly (number | string)[],
-  ): Omit<Question<unknown>, 'read'> => ({
+  ): Omit<Question<never>, 'read'> => ({
     model: params.judge,
     purpose: field,
     agent,

@@ -1,6 +1,5 @@
 import { range } from 'd3-array';
-import { readChoice } from '../../core/replies/read-choice.js';
-import { readInteger } from '../../core/replies/read-integer.js';
+import { readChoice, readInteger } from '../../core/replies/readers.js';
 import { closedObject } from '../../core/study/closed-object.js';
 import type { Question } from '../../core/study/question.js';
 import { fill } from '../../core/study/template.js';

@@ -64,7 +64,7 @@ export const facts = z.discriminatedUnion('type', [
     round,
     agent,
     action: z.union([z.int(), z.string()]).describe('In a protocol: its first field, in brief.'),
-    valid: z.boolean().describe('In a protocol: false when each field took its `otherwise`.'),
+    valid: z.boolean().describe('In a protocol: false when the reply could not be read.'),
     observed: z.array(z.int()).describe('In a protocol: the senders of the messages in `heard`.'),
     reply: z.string().nullable().describe('In a protocol: null for a script.'),
     call: z.string().nullable(),

@@ -36,13 +36,13 @@ interface Parsed {
 export interface Program extends Pick<Parsed, 'protocol' | 'vocabulary' | 'slip'> {
   params: Map<string, Value>;
   roles: string[];
-  /** That of the defaults for a model which the cell does not hold. */
+  /** That of the defaults which the cell does not hold. */
   edition: number;
 }
 
 /** A cell's id ignores the order of keys, which matters in a protocol. This key holds its digest. */
 const ORDER = '$order';
-/** In a protocol that computes a model, this key holds the edition of its sweep's defaults. */
+/** Where a cell cannot hold a default of its sweep, this key holds their edition. */
 export const EDITION_KEY = '$edition';
 /** As JSON. A cell must fit in one event. */
 const LONGEST_PROTOCOL = 400_000;
@@ -152,7 +152,8 @@ function checkedCell({ protocol: given, ...params }: Record<string, unknown>): P
     name,
     models.includes(name) ? modelAt([name], value) : value,
   ]);
-  return { ...Object.fromEntries(filled), protocol: written };
+  const edition = EDITION_KEY in given && { [EDITION_KEY]: given[EDITION_KEY] };
+  return { ...Object.fromEntries(filled), protocol: { ...written, ...edition } };
 }
 
 export const paramsSchema: z.ZodType<Params> = z

@@ -1,5 +1,5 @@
 import type { Problem } from '../../core/input/errors.js';
-import type { FieldValue, Wanted } from '../../core/replies/read-entry.js';
+import type { FieldValue, Wanted } from '../../core/replies/wanted.js';
 import type { Expression, Statement } from './language/syntax.js';
 import type { Value } from './language/value.js';
 import type { WrittenField } from './parsing/file.js';
@@ -45,7 +45,7 @@ export interface Role {
   vars: Assignments;
 }
 
-export interface Field extends Pick<WrittenField, 'type' | 'tag' | 'label'> {
+export interface Field extends Pick<WrittenField, 'type' | 'tag' | 'label' | 'optional'> {
   name: string;
   path: Path;
   choices: Formula | undefined;
@@ -54,6 +54,10 @@ export interface Field extends Pick<WrittenField, 'type' | 'tag' | 'label'> {
   per: Formula | undefined;
   otherwise: Formula | undefined;
   to: Formula;
+}
+
+export function isPrivate({ to }: Field): boolean {
+  return 'constant' in to && to.constant === 'nobody';
 }
 
 interface AnyStep {
@@ -130,4 +134,8 @@ export interface Entry extends Wanted {
   field: Field;
   /** Undefined without `per`. */
   key: FieldValue | undefined;
+  choices: FieldValue[];
 }
+
+/** What a reply gives for each entry. Null is left out. */
+export type Readings = (FieldValue | null)[];

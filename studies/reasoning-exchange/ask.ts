@@ -1,6 +1,6 @@
 import type { Message } from '../../core/calls/call.js';
 import type { Model } from '../../core/calls/model.js';
-import { readLetter } from '../../core/replies/read-letter.js';
+import { readLetter } from '../../core/replies/readers.js';
 import { closedObject } from '../../core/study/closed-object.js';
 import type { RoundContext } from '../../core/study/question.js';
 import { fill } from '../../core/study/template.js';

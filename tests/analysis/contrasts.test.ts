@@ -57,7 +57,7 @@ test('the tables have their columns, beside the other axes, and a clashing axis 
   expect(columns('contrasts')).toBe(
     'measure axis value control model param_n n difference low high p p_adjusted',
   );
-  expect(columns('health')).toBe('model purpose questions reasked cut refused invalid');
+  expect(columns('health')).toBe('model purpose questions reasked cut refused invalid restated');
   expect(
     rows('contrasts').map((row) => `${row.value}-${row.control} ${row.model ?? row.param_n}`),
   ).toEqual(['a-b 3', 'a-b 1', 'a-b 2', '1-3 b', '2-3 b', '1-3 a', '2-3 a']);

@@ -1,6 +1,6 @@
 import type { Model } from '../../../core/calls/model.js';
-import { jsonObjectIn } from '../../../core/replies/json-object-in.js';
-import { readInteger } from '../../../core/replies/read-integer.js';
+import { readValues } from '../../../core/replies/read-values.js';
+import type { Wanted } from '../../../core/replies/wanted.js';
 import { closedObject } from '../../../core/study/closed-object.js';
 import type { Question } from '../../../core/study/question.js';
 import { shownActions, type Rulebook } from '../rulebook.js';
@@ -33,7 +33,10 @@ export function managerQuestion(
 ): Question<Order> {
   const { agents, rounds } = episode.params;
   const rules = rulebook.game.rules(rulebook.setup, shownActions(rulebook, episode));
-  const ranges = { agent: { min: 0, max: agents - 1 }, links: { min: 0, max: most } };
+  const wanted: Wanted[] = [
+    { name: 'agent', type: 'integer', min: 0, max: agents - 1 },
+    { name: 'links', type: 'integer', min: 0, max: most },
+  ];
   const allowed = `"agent" is from 0 to ${agents - 1}, and "links" from 0 to ${most}.`;
 
   const content = [
@@ -54,13 +57,9 @@ export function managerQuestion(
       agent: { type: 'integer', minimum: 0, maximum: agents - 1 },
       links: { type: 'integer', minimum: 0, maximum: most },
     }),
-    read(text) {
-      // In prose, one number could be taken for both.
-      const stated = jsonObjectIn(text) ?? {};
-      const [agent, links] = (['agent', 'links'] as const).map((field) =>
-        readInteger(JSON.stringify({ [field]: stated[field] }), { field, ...ranges[field] }),
-      );
-      return agent === undefined || links === undefined ? undefined : { agent, links };
+    read(text, cut) {
+      const [agent, links] = readValues(wanted, text, cut);
+      return typeof agent === 'number' && typeof links === 'number' ? { agent, links } : undefined;
     },
     reminder: `That reply had no allowed choice. Reply with only this JSON: ${FORMAT} ${allowed}`,
   };

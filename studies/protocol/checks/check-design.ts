@@ -6,6 +6,7 @@ import { stepsOf } from '../protocol.js';
 import { checkColumns } from './columns.js';
 import type { Manner } from './made-up.js';
 import { mostCalls, tooSlowToCount } from './most-calls.js';
+import { refuseTraceTags } from './trace-tags.js';
 import { openTrials, type Design, type Trial, type Trials } from './trials.js';
 
 // Budgets are in the meter's steps, so that a file gets the same verdict on any machine.
@@ -116,6 +117,7 @@ export async function checkDesign(design: Design): Promise<Problem[]> {
   const every = design.cells.map(({ params }) => programOf(params));
   for (const { slip } of every) if (slip) throw slip;
   const programs = [...new Map(every.map((program) => [program.protocol, program])).values()];
+  programs.forEach(refuseTraceTags);
 
   const columns = programs.map((program) => checkColumns(program, rows));
   const examples = rows.length > 0 ? [...new Set(columns.flatMap((use) => use.examples))] : [null];

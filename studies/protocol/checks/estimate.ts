@@ -11,6 +11,7 @@ import { MOST_PASSES } from '../limits.js';
 import { programOf, type Params, type Program } from '../params.js';
 import { asCount } from '../playing/compute.js';
 import { stepsIn, type AskStep, type Formula, type MatchStep, type Step } from '../protocol.js';
+import { isLoneText, isRestated, mayBeFree } from '../replies/restating.js';
 import { asRule, asSize } from '../steps/grouping.js';
 import { foresee, type Foresight, type Moment, type Player } from './foresight.js';
 
@@ -33,12 +34,19 @@ interface Asked {
   step: AskStep;
   players: Player[];
   calls: number;
+  /** Each of them may take a second call, to restate its prose. */
+  restates: boolean;
   atOnce: number;
 }
 
-function askedIn({ protocol }: Program, sight: Foresight, warnings: Problem[]): Asked[] {
+function askedIn(program: Program, sight: Foresight, warnings: Problem[]): Asked[] {
+  const { protocol } = program;
   const mayHold = (when: Formula | undefined, moment: Moment): boolean =>
     !when || (sight.known(when, moment, truthy) ?? true);
+
+  const isFree = (step: AskStep, moment: Moment): boolean =>
+    mayBeFree(step) &&
+    (isLoneText(step) || (sight.known(step.format, moment, (format) => format === 'free') ?? true));
 
   function most(formula: Formula, moment: Moment, limit: number, nouns: string): number {
     const count = sight.known(formula, moment, asCount(limit, nouns));
@@ -86,6 +94,8 @@ function askedIn({ protocol }: Program, sight: Foresight, warnings: Problem[]): 
             step,
             players: same,
             calls: times * asked,
+            restates:
+              isRestated(step, program) && same.some((me) => isFree(step, { ...moment, me })),
             atOnce: isTogether ? asked : Math.min(asked, Math.ceil(groups)),
           };
         });
@@ -176,7 +186,7 @@ export function estimateFor(
         param: program.params.has(source) ? source : `protocol.roles.${role?.name}.model`,
         model,
         kind: 'chat',
-        calls: sum(own, ({ calls }) => calls),
+        calls: sum(own, ({ calls, restates }) => (restates ? 2 * calls : calls)),
         atOnce: max(own, ({ atOnce }) => atOnce) ?? 0,
         ...tokensOf(own),
       };

@@ -1,4 +1,4 @@
-import type { FieldValue } from '../../../core/replies/read-entry.js';
+import type { FieldValue } from '../../../core/replies/wanted.js';
 import type { Random } from '../../../core/values/random.js';
 import type { Consult } from '../playing/stage.js';
 import type { Entry } from '../protocol.js';
@@ -17,6 +17,7 @@ const TEXTS = ['This reply is made up.', 'So is this one.', 'A model would say m
 /** How far numbers range where a bound is not given. */
 const SPAN = 9;
 const SHARE_UNREADABLE = 0.3;
+const SHARE_LEFT_OUT = 0.5;
 
 /** `place` is from 0 to 1, within what the entry allows. */
 function readingAt(place: number, { field: { type }, min, max, choices }: Entry): FieldValue {
@@ -39,12 +40,15 @@ export function madeUp(manner: Manner, random: Random): Consult {
   const fixed =
     manner === 'lowest' || manner === 'highest' ? Number(manner === 'highest') : undefined;
 
+  function reading(entry: Entry): FieldValue | null {
+    const isLeftOut = entry.optional && (fixed ?? random.uniform()) < SHARE_LEFT_OUT;
+    return isLeftOut ? null : readingAt(fixed ?? random.uniform(), entry);
+  }
+
   return async (_question, entries) => {
     const fails =
       manner === 'unreadable' || (manner === 'mixed' && random.uniform() < SHARE_UNREADABLE);
-    const value = fails
-      ? null
-      : entries.map((entry) => readingAt(fixed ?? random.uniform(), entry));
+    const value = fails ? null : entries.map(reading);
     return { value, text: String(value), cut: false, call: '' };
   };
 }

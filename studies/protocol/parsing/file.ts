@@ -38,6 +38,7 @@ const fieldSchema = z.strictObject(
     per: value('A list of keys, with one value for each.'),
     to: word('to', 'Who hears it. It may also be a role.'),
     otherwise: value('Its value when the reply cannot be read. Without one, it is then missing.'),
+    optional: z.boolean().optional().describe('A reply may leave it out.'),
     tag: text('With format: free, it is read from <TAG>…</TAG>.'),
     label: text('With format: free, it is read after this label.'),
   },

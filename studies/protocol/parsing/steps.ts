@@ -76,6 +76,7 @@ function fieldOf(name: string, written: WrittenField, ask: WrittenStep, reader: 
     type,
     tag: tag?.replace(/^<|>$/g, ''),
     label,
+    optional: written.optional,
     choices: shown.optional('choices', written.choices),
     min: shown.optional('min', written.min),
     max: shown.optional('max', written.max),

@@ -1,17 +1,13 @@
-import type { FieldValue } from '../../../core/replies/read-entry.js';
 import type { Answer, Question } from '../../../core/study/question.js';
 import type { Label } from '../../../core/values/random.js';
 import type { Meter } from '../language/meter.js';
 import type { Program } from '../params.js';
-import type { Entry, Step } from '../protocol.js';
+import type { Entry, Readings, Step } from '../protocol.js';
 import type { Agent } from '../state.js';
 import type { Ledger } from './ledger.js';
 
 /** Who answers: the engine, or a rehearsal, which makes replies up from the entries. */
-export type Consult = (
-  question: Question<FieldValue[]>,
-  entries: Entry[],
-) => Promise<Answer<FieldValue[]>>;
+export type Consult = (question: Question<Readings>, entries: Entry[]) => Promise<Answer<Readings>>;
 
 /** Where in an episode a step is played. */
 export interface Stage {

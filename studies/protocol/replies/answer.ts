@@ -1,8 +1,7 @@
 import type { Message } from '../../../core/calls/call.js';
 import type { Model } from '../../../core/calls/model.js';
 import { markedIfCut } from '../../../core/replies/ending.js';
-import { isWithin, type FieldValue } from '../../../core/replies/read-entry.js';
-import { readJson } from '../../../core/replies/read-json.js';
+import { isWithin, type FieldValue } from '../../../core/replies/wanted.js';
 import type { Question } from '../../../core/study/question.js';
 import { entriesOf, lengthOf } from '../../../core/values/chain.js';
 import { counted, storable } from '../../../core/values/text.js';
@@ -16,6 +15,7 @@ import {
   described,
   present,
   wrongKind,
+  type Key,
   type Present,
   type Value,
 } from '../language/value.js';
@@ -23,12 +23,13 @@ import { MOST_ENTRIES } from '../limits.js';
 import { WORDS } from '../parsing/file.js';
 import { asWord, compute, labelsOf, within } from '../playing/compute.js';
 import type { Stage } from '../playing/stage.js';
-import type { AskStep, Entry, Field, Formula } from '../protocol.js';
+import type { AskStep, Entry, Field, Formula, Readings } from '../protocol.js';
 import { Refusal } from '../refusal.js';
 import type { Agent } from '../state.js';
+import { askingForJson, askingForProse } from './asking.js';
 import { entriesFor, forKey } from './entry.js';
-import { readFree } from './read-free.js';
-import { freeInstruction, jsonInstruction, reminder, schemaOf, wanted } from './wording.js';
+import { isLoneText, isRestated } from './restating.js';
+import { jsonInstruction, wanted } from './wording.js';
 
 /** One agent's answer to an ask. */
 export interface Given {
@@ -122,10 +123,9 @@ function questionOf(
   entries: Entry[],
   me: Agent,
   stage: Stage,
-): Omit<Question<FieldValue[]>, 'model' | 'purpose'> {
-  const [first] = step.fields;
-  const isLoneText = step.fields.length === 1 && first?.type === 'text' && !first.per;
-  const isFree = compute(step.format, stage, me, asWord(WORDS.format)) === 'free' || isLoneText;
+): Omit<Question<Readings>, 'model' | 'purpose'> {
+  const isFree =
+    compute(step.format, stage, me, asWord(WORDS.format)) === 'free' || isLoneText(step);
   const written = step.prompt ? storable(compute(step.prompt, stage, me, asString)) : '';
 
   return within(step.prompt?.path ?? step.path, stage, me, () => {
@@ -134,16 +134,15 @@ function questionOf(
         'the model would get an empty prompt; write one, or skip the ask with "when"',
       );
 
-    const instruction = isFree ? freeInstruction(entries) : jsonInstruction(entries);
-    const prompt = isFree ? written : `${written}\n\n${instruction}`;
+    const prompt = isFree ? written : `${written}\n\n${jsonInstruction(entries)}`;
     allowText(prompt.length);
     return {
       agent: me.seat,
       place: [step.place, ...labelsOf(stage, me)],
       messages: conversation(me, prompt),
-      ...(!isFree && { schema: schemaOf(entries) }),
-      read: (text, cut) => (isFree ? readFree : readJson)(entries, text, cut),
-      reminder: reminder(instruction),
+      ...(isFree
+        ? askingForProse(entries, isRestated(step, stage.program))
+        : askingForJson(entries)),
     };
   });
 }
@@ -158,6 +157,31 @@ function checkEntries(entries: Entry[]): void {
   const seen = new Set<string>();
   const twice = entries.find(({ name }) => seen.size === seen.add(name.toLowerCase()).size);
   if (twice) throw new Fault(`asks for "${twice.name}" twice; rename a field`);
+}
+
+/** A field as it was read. What a reply does not give takes the field's `otherwise`, or is missing. */
+function valueOf(
+  field: Field,
+  entries: Entry[],
+  readings: Readings | undefined,
+  me: Agent,
+  stage: Stage,
+): Value | undefined {
+  const read = new Map<Entry, Value>(entries.map((entry, at) => [entry, readings?.[at] ?? null]));
+  const own = entries.filter((entry) => entry.field === field);
+  const lacking = own.filter((entry) => read.get(entry) === null);
+  if (readings && lacking.length === 0)
+    return joined(field, own, (entry) => read.get(entry) ?? null);
+
+  const standIn = field.otherwise && computed(field.otherwise, field, lacking, me, stage, typed);
+  if (lacking.length === own.length) return standIn;
+
+  // Only some keys of a `per` are left out.
+  const pairs = own.map((entry): [Key, Value] => {
+    const key = entry.key ?? null;
+    return [key, read.get(entry) ?? (standIn instanceof Map ? standIn.get(key) : null) ?? null];
+  });
+  return new Map(pairs.filter(([, value]) => value !== null));
 }
 
 /** Prepares an answer from the state as it is now. The function that it returns asks the model. */
@@ -183,14 +207,10 @@ export function answerer(
   const question = { ...questionOf(step, entries, me, stage), model, purpose };
 
   return async () => {
-    const { value: readings, text, cut, call } = await stage.consult(question, entries);
-    const read = new Map(entries.map((entry, at) => [entry, readings?.[at] ?? null]));
+    const { value, partial, text, cut, call } = await stage.consult(question, entries);
+    const values = step.fields.map((field) => valueOf(field, entries, value ?? partial, me, stage));
 
-    const values = step.fields.map((field) => {
-      if (readings) return joined(field, entries, (entry) => read.get(entry) ?? null);
-      return field.otherwise && computed(field.otherwise, field, entries, me, stage, typed);
-    });
     const prompt = question.messages.at(-1)?.content ?? null;
-    return { values, valid: readings !== null, prompt, reply: markedIfCut(text, cut), call };
+    return { values, valid: value !== null, prompt, reply: markedIfCut(text, cut), call };
   };
 }

@@ -1,4 +1,4 @@
-import type { FieldValue } from '../../../core/replies/read-entry.js';
+import type { FieldValue } from '../../../core/replies/wanted.js';
 import { counted } from '../../../core/values/text.js';
 import { Fault, LimitFault } from '../language/fault.js';
 import { spend } from '../language/meter.js';
@@ -85,7 +85,7 @@ export function entriesFor(field: Field, me: Agent, stage: Stage): Entry[] {
         );
       }
       const name = key === undefined ? field.name : `${field.name}_${textOf(key)}`;
-      return { field, key, name, min, max, choices };
+      return { field, key, name, type: field.type, optional: field.optional, min, max, choices };
     }),
   );
 }

@@ -1,143 +1,52 @@
-import {
-  asText,
-  complete,
-  spelt,
-  stated,
-  type FieldValue,
-} from '../../../core/replies/read-entry.js';
-import { escaped, unanimous } from '../../../core/replies/vocabulary.js';
-import type { Entry } from '../protocol.js';
-import { marksOf, type Mark } from './wording.js';
+import { markedIfCut } from '../../../core/replies/ending.js';
+import { readValues } from '../../../core/replies/read-values.js';
+import { textWithin, unanimous, type Reading } from '../../../core/replies/wanted.js';
+import { isPrivate, type Entry } from '../protocol.js';
+import { piecesOf, type Part, type Piece } from './pieces.js';
+import { hasNearMiss, hearingOf, mayStayIn } from './secrets.js';
+import { markedAmong } from './wording.js';
 
-/** A reply with more marks than this has run into a loop. */
-const MOST_MARKS = 2000;
+/** Reads the text of a part, or with none that of the whole reply. */
+function readPart(entry: Entry, part: Part | undefined, pieces: Piece[], cut: boolean): Reading {
+  const inside = pieces
+    .filter(({ within }) => !part || within.includes(part))
+    .map((it) => ({ ...it, inner: it.within.slice(part ? it.within.indexOf(part) + 1 : 0) }));
+  const text = inside
+    .filter(({ inner, isMark }) => (inner.length > 0 ? inner.every(mayStayIn(entry)) : !isMark))
+    .map((piece) => piece.text)
+    .join('');
 
-interface Span {
-  start: number;
-  end: number;
+  const open = pieces.at(-1)?.within ?? [];
+  const isOpen = !part || open.includes(part);
+  if (entry.type !== 'text') return readValues([entry], text, cut && isOpen)[0];
+
+  // A part that nothing closes may have run on over what was meant for another.
+  if (part?.isTag && isOpen && inside.some(({ inner }) => inner.length > 0)) return undefined;
+  const hasNoPlace = pieces.length === 1 || open.some((it) => it.entry.type === 'text');
+  if (!part && text.trim() === '' && hasNoPlace) return undefined;
+
+  const fitting = textWithin(entry, text);
+  return fitting && markedIfCut(fitting, cut && isOpen);
 }
 
-/** The part of a free reply that gives one entry, with its tags or its label. */
-interface Stretch extends Span {
-  entry: Entry;
-  content: Span;
-}
+/** Reads each entry of a reply in prose. Nothing that may lie in a secret is read for others to hear. */
+export function readFree(entries: Entry[], reply: string, cut: boolean): Reading[] {
+  const pieces = piecesOf(entries, reply);
+  const marked = markedAmong(entries);
 
-function tagged(entry: Entry, tag: string, text: string): Stretch[] {
-  const signs = [...text.matchAll(new RegExp(`< ?(/?) ?${escaped(tag)} ?>`, 'gi'))];
+  return entries.map((entry) => {
+    const { heard, isSure } = hearingOf(entry, entries, marked, pieces);
+    const own = heard.flatMap(({ within }) => within.filter((part) => part.entry === entry));
+    const parts = marked.includes(entry) ? [...new Set(own)] : [undefined];
+    const isAbsent = reply === '' || (parts.length === 0 && !hasNearMiss(reply, entry.field));
+    if (entry.optional && isAbsent && !cut) return null;
 
-  return signs.flatMap((opening, at) => {
-    const closing = signs[at + 1];
-    // Prose may name a tag before using it. A text's stray tag is kept, as it may open a secret.
-    const isClosed = !!closing?.[1];
-    if (opening[1] || (closing && !isClosed && entry.field.type !== 'text')) return [];
+    const readings = parts.map((part) => readPart(entry, part, pieces, cut));
+    if (readings.length === 0 || readings.includes(undefined) || !isSure(readings))
+      return undefined;
 
-    const content = {
-      start: opening.index + opening[0].length,
-      end: closing?.index ?? text.length,
-    };
-    const end = content.end + (isClosed ? closing[0].length : 0);
-    return [{ entry, start: opening.index, end, content }];
+    // Nobody hears a private text, so all its parts can be kept.
+    const isNotes = entry.type === 'text' && isPrivate(entry.field);
+    return isNotes ? readings.join('\n') : unanimous(readings);
   });
-}
-
-/** Markdown may wrap a label, with its colon inside or outside. A label that ends in a word has a colon. */
-function labelPattern(label: string): RegExp {
-  const words = label.replace(/:$/, '');
-  const colon = /[:\p{L}\p{N}]$/u.test(label) ? '[*_]{0,2} ?:' : '';
-  return new RegExp(`[*_]{0,2}(?<![\\p{L}\\p{N}])${escaped(words)}${colon}[*_]{0,2}`, 'giu');
-}
-
-/** A labelled text runs to the next mark, and any other value to the end of its line. */
-function stretchesIn(entries: Entry[], marks: Mark[], text: string): Stretch[] | undefined {
-  const tags = entries.flatMap((entry, at) =>
-    marks[at]?.tag ? tagged(entry, marks[at].tag, text) : [],
-  );
-  const found = entries.flatMap((entry, at) => {
-    const matches = marks[at]?.label ? [...text.matchAll(labelPattern(marks[at].label))] : [];
-    return matches.map((match) => ({
-      entry,
-      start: match.index,
-      from: match.index + match[0].length,
-    }));
-  });
-  if (tags.length + found.length > MOST_MARKS) return undefined;
-
-  // "Answer:" inside "First answer:" is no label of its own.
-  const labels = found.filter(
-    ({ start, from }) => !found.some((other) => other.start < start && other.from >= from),
-  );
-  const starts = [...tags, ...labels].map(({ start }) => start).sort((a, b) => a - b);
-
-  const labelled = labels.map(({ entry, start, from }) => {
-    const rest = text.slice(
-      from,
-      starts.find((next) => next >= from),
-    );
-    const end =
-      from + (entry.field.type === 'text' ? rest : (/^\s*.*/.exec(rest)?.[0] ?? '')).length;
-    return { entry, start, end, content: { start: from, end } };
-  });
-  return [...tags, ...labelled].sort((a, b) => a.start - b.start);
-}
-
-/** A span of the reply without the stretches that begin in it. */
-function without(stretches: Stretch[], text: string, { start, end }: Span): string {
-  let [kept, from] = ['', start];
-
-  for (const stretch of stretches.filter((it) => it.start >= start && it.start < end)) {
-    kept += text.slice(from, stretch.start);
-    from = Math.max(from, stretch.end);
-  }
-  return (kept + text.slice(from, end)).trim();
-}
-
-function hasSameAudience({ field: a }: Entry, { field: b }: Entry): boolean {
-  return a === b || ('constant' in a.to && a.to.source !== '' && a.to.source === b.to.source);
-}
-
-export function readFree(entries: Entry[], text: string, cut: boolean): FieldValue[] | undefined {
-  const marks = marksOf(entries);
-  const stretches = stretchesIn(entries, marks, text);
-  if (!stretches || text === '') return undefined;
-
-  function readSpan(
-    entry: Entry,
-    span: Span,
-    isMarked: boolean,
-    others: Stretch[],
-  ): FieldValue | undefined {
-    const isCut = cut && span.end === text.length;
-    // What is meant for other ears must not travel inside this text.
-    if (entry.field.type === 'text') {
-      return asText(
-        entry,
-        without(
-          others.filter((other) => !hasSameAudience(entry, other.entry)),
-          text,
-          span,
-        ),
-        isCut,
-      );
-    }
-    if (isCut) return isMarked ? undefined : stated(entry, text, true);
-
-    const content = without(others, text, span);
-    const alone = spelt(entry, content) ?? stated(entry, content, false);
-    return alone ?? (isMarked ? stated(entry, `Answer: ${content}`, false) : undefined);
-  }
-
-  return complete(
-    entries.map((entry, at) => {
-      const others = stretches.filter((stretch) => stretch.entry !== entry);
-      if (!marks[at]?.tag && !marks[at]?.label)
-        return readSpan(entry, { start: 0, end: text.length }, false, others);
-
-      // A tag that is never closed is whole only in a text that was cut.
-      const isWhole = ({ end, content }: Stretch): boolean =>
-        !marks[at]?.tag || end > content.end || (cut && end === text.length);
-      const own = stretches.filter((stretch) => stretch.entry === entry && isWhole(stretch));
-      return unanimous(own.map(({ content }) => readSpan(entry, content, true, others)));
-    }),
-  );
 }

@@ -1,4 +1,4 @@
-import type { Entry } from '../protocol.js';
+import { isPrivate, type Entry } from '../protocol.js';
 
 // All that Murmur adds to a protocol's requests. It enters their hashes, so it cannot change.
 
@@ -25,7 +25,10 @@ export function wanted(entry: Entry): string {
 }
 
 export function jsonInstruction(entries: Entry[]): string {
-  const parts = entries.map((entry) => `${JSON.stringify(entry.name)}: <${wanted(entry)}>`);
+  const parts = entries.map(
+    (entry) =>
+      `${JSON.stringify(entry.name)}: <${wanted(entry)}${entry.optional ? ', or null' : ''}>`,
+  );
   return `Reply with one JSON object: {${parts.join(', ')}}`;
 }
 
@@ -38,10 +41,16 @@ function schemaOfEntry({ field: { type }, min, max, choices }: Entry): object {
   return { type: types.length === 1 ? types[0] : types, enum: choices };
 }
 
+/** Strict servers want every property to be required, so an optional one may be null. */
+function propertyOf(entry: Entry): object {
+  const schema = schemaOfEntry(entry);
+  return entry.optional ? { anyOf: [schema, { type: 'null' }] } : schema;
+}
+
 export function schemaOf(entries: Entry[]): Record<string, unknown> {
   return {
     type: 'object',
-    properties: Object.fromEntries(entries.map((entry) => [entry.name, schemaOfEntry(entry)])),
+    properties: Object.fromEntries(entries.map((entry) => [entry.name, propertyOf(entry)])),
     required: entries.map(({ name }) => name),
     additionalProperties: false,
   };
@@ -53,11 +62,11 @@ export interface Mark {
   label?: string;
 }
 
-export function marksOf(entries: Entry[]): Mark[] {
+export function marksOf(entries: Entry[]): Map<Entry, Mark> {
   const isText = ({ field }: Entry): boolean => field.type === 'text';
   const unmarked = entries.filter(({ field }) => !field.tag && !field.label);
 
-  return entries.map((entry) => {
+  function markOf(entry: Entry): Mark {
     const { field, name } = entry;
     const key = name.slice(field.name.length);
     if (field.tag) return { tag: field.tag + key };
@@ -66,16 +75,20 @@ export function marksOf(entries: Entry[]): Mark[] {
         label: field.label.replace(/\s*(:?)\s*$/, (_, colon) => key.replace('_', ' ') + colon),
       };
 
-    // "I choose 5" would answer every one of several, so each then goes by its name.
+    // "The answer is 5" would answer every one of several, so each then goes by its name.
     const hasRival = unmarked.some((other) => other !== entry && isText(other) === isText(entry));
     return hasRival ? { label: `${name}:` } : {};
-  });
+  }
+  return new Map(entries.map((entry) => [entry, markOf(entry)]));
+}
+
+/** The entries that have a tag or a label. */
+export function markedAmong(entries: Entry[]): Entry[] {
+  return [...marksOf(entries)].flatMap(([entry, { tag, label }]) => (tag || label ? [entry] : []));
 }
 
 export function freeInstruction(entries: Entry[]): string {
-  const marks = marksOf(entries);
-  const parts = entries.map((entry, at) => {
-    const { tag, label } = marks[at] ?? {};
+  const parts = [...marksOf(entries)].map(([entry, { tag, label }]) => {
     if (tag) return `${wanted(entry)} between <${tag}> and </${tag}>`;
     return label ? `${wanted(entry)} after "${label}"` : wanted(entry);
   });
@@ -84,4 +97,17 @@ export function freeInstruction(entries: Entry[]): string {
 
 export function reminder(instruction: string): string {
   return `Your reply could not be read. ${instruction}`;
+}
+
+/** Asks for the `unread` entries of a reply in prose. */
+export function restatement(unread: Entry[], entries: Entry[]): string {
+  const speech = unread.filter(({ field }) => field.type === 'text' && !isPrivate(field));
+  const names = speech.map(({ name }) => JSON.stringify(name)).join(' and ');
+  const hasSecret = names !== '' && entries.some(({ field }) => isPrivate(field));
+
+  return [
+    'State the answer that you gave in that reply, without changing it.',
+    ...(hasSecret ? [`Others will hear ${names}, so put nothing private there.`] : []),
+    jsonInstruction(unread),
+  ].join(' ');
 }

@@ -1,7 +1,5 @@
 import { jsonObjectIn } from '../../../core/replies/json-object-in.js';
-import { readChoice } from '../../../core/replies/read-choice.js';
-import { readInteger } from '../../../core/replies/read-integer.js';
-import { readLetter } from '../../../core/replies/read-letter.js';
+import { readChoice, readInteger, readLetter } from '../../../core/replies/readers.js';
 
 const SIZE = 256 * 1024;
 /** Quadratic work on this much text takes minutes. */
@@ -17,10 +15,13 @@ const units = [
   '1,',
   '\\boxed{',
   '<think>',
-  'I choose ',
+  'Answer: ',
+  '. ',
+  '<action>',
+  '`',
   'A\n',
   ', the ',
-  ', B is correct',
+  '\\"',
 ];
 
 test.each(units)('reads 256 KB of %j quickly', (unit) => {

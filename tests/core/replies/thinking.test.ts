@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { readLetter } from '../../../core/replies/read-letter.js';
+import { readLetter } from '../../../core/replies/readers.js';
 import { partThinking } from '../../../core/replies/thinking.js';
 
 const FORMS = [

@@ -14,7 +14,8 @@ const choice = (...choices) => ({ pick: { type: 'choice', choices } });
 
 test.each([
   [gift, '{"gift": 12}', [12]],
-  [gift, 'I will give 12 tokens.', [12]],
+  [gift, 'I will give 12 tokens.', undefined],
+  [gift, 'They gave little. So the answer is 12.', [12]],
   [gift, '{"gift": 21}', undefined],
   [gift, '{"gift": 2.5}', undefined],
   [argued, '```json\n{"why": "It is {so}.", "answer": "1,250.5"}\n```', ['It is {so}.', 1250.5]],
@@ -27,10 +28,25 @@ test.each([
   [choice('Red', 'Blue'), '{"pick": "blue"}', ['Blue']],
   [choice('a*b', 'A*b'), '{"pick": "A*b"}', ['A*b']],
   [choice('Red', 'Blue'), '{"pick": "Red", "pick": "Blue"}', undefined],
-  [choice(1, 2), 'I choose 2.', [2]],
-  [choice(1, 2), 'I choose 1.5.', undefined],
+  [choice(1, 2), 'Answer: 2', [2]],
+  [choice(1, 2), 'Answer: 1.5', undefined],
   [{ say: { type: 'text' } }, ' {"say": "x"} ', ['{"say": "x"}']],
   [{ say: { type: 'text' } }, '', undefined],
+  [
+    { n: { ...number, per: ['a "b"', 'c\\'] } },
+    '{"n_a \\"b\\"": 1, "n_c\\\\": 2}',
+    [{ 'a "b"': 1, 'c\\': 2 }],
+  ],
+  [{ plan: { type: 'text' }, say: { type: 'text', to: 'all' } }, '{"say": "Hi."}', [null, 'Hi.']],
+  [{ a: number, b: { ...number, optional: true } }, '{"a": 1}', [1, null]],
+  [{ a: number, b: { ...number, optional: true, otherwise: 7 } }, '{"a": 1, "b": null}', [1, 7]],
+  [{ a: number, b: { ...number, optional: true } }, '{"a": 1, "b": "many"}', undefined],
+  [{ n: { ...number, per: ['a', 'b'], optional: true } }, '{"n_b": 2}', [{ b: 2 }]],
+  [
+    { n: { ...number, per: ['a', 'b'], optional: true, otherwise: 0 } },
+    '{"n_b": 2}',
+    [{ a: 0, b: 2 }],
+  ],
   [{ say: { type: 'text', max: 3 } }, 'four', undefined],
 ])('%j reads %j as %j', async (reply, text, values) => {
   expect(await read(reply, text)).toEqual(values);
@@ -53,18 +69,15 @@ test.each([
     ['Go to 9.', 'I offer <PRICE>$12</PRICE>.', 12],
   ],
   [offer, '<PLAN>Go to 9. I offer <PRICE>12</PRICE>.', undefined],
-  [
-    offer,
-    '<PLAN>Go to 8. <PLAN>No, 9.</PLAN> I offer <PRICE>12</PRICE>.',
-    ['No, 9.', 'I offer <PRICE>12</PRICE>.', 12],
-  ],
+  [offer, '<PLAN>Go to 8. <PLAN>No, 9.</PLAN> I offer <PRICE>12</PRICE>.', undefined],
   [offer, '<PLAN></PLAN> <PRICE>12</PRICE> or <PRICE>13</PRICE>', undefined],
   [labelled, '**Notes:** one\ntwo\n**Price**: 1.75\nThanks, 3 times.', ['one\ntwo', 1.75]],
-  [labelled, 'Price:\n2 because it pays\nNotes: none', ['none', 2]],
+  [labelled, 'Price:\n2\nNotes: none', ['none', 2]],
   [labelled, 'Notes: none. It is 2.', undefined],
   [argued, 'Half of 8. The answer is 4.', ['Half of 8. The answer is 4.', 4]],
-  [{ a: number, b: number }, 'I choose 5.', undefined],
+  [{ a: number, b: number }, 'The answer is 5.', undefined],
   [{ a: number, b: number }, 'a: 5\nb: 6', [5, 6]],
+  [{ n: { ...number, per: ['a "b"', 'c'] } }, 'n_a "b": 1\nn_c: 2', [{ 'a "b"': 1, c: 2 }]],
 ])('freely, %j reads %j as %j', async (reply, text, values) => {
   expect(await read(reply, text, 'free')).toEqual(values);
 });
@@ -94,6 +107,18 @@ test('a JSON reply is asked for in one line and a schema, and once more if it ca
     },
     required: ['gift', 'pick'],
     additionalProperties: false,
+  });
+});
+
+test('an optional field may be null in the schema, which still requires it', async () => {
+  const { asked } = await play(asking({ gift: { ...gift.gift, optional: true } }), () => '{}');
+
+  expect(asked[0].prompt).toContain('{"gift": <a whole number from 0 to 20, or null>}');
+  expect(asked[0].schema).toMatchObject({
+    properties: {
+      gift: { anyOf: [{ type: 'integer', minimum: 0, maximum: 20 }, { type: 'null' }] },
+    },
+    required: ['gift'],
   });
 });
 
