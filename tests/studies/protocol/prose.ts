@@ -12,7 +12,7 @@ export async function speak(
   edition = EDITION,
 ) {
   const protocol = {
-    $edition: edition,
+    edition,
     seating: 'fixed',
     roles: { speaker: null, listener: null },
     each_round: [

@@ -71,12 +71,12 @@ test.each([
   [{ temperature: 0.9, think: true }, [0.9, 0.9]],
 ])('a model with %j speaks and restates at the temperatures %j', async (settings, temperatures) => {
   const each_round = [{ ask: 'a', prompt: 'Q', format: 'free', reply: { move } }];
-  const protocol = { $edition: EDITION, roles: { a: null }, each_round };
+  const protocol = { edition: EDITION, roles: { a: null }, each_round };
   const { calls } = await play(protocol, undefined, {
     params: { model: { name: MODEL, ...settings } },
   });
 
-  expect(calls.map(({ request }) => request.options.temperature ?? null)).toEqual(temperatures);
+  expect(calls.map(({ request }) => request.temperature)).toEqual(temperatures);
 });
 
 test('a server that ignores the schema may restate in the tags', async () => {
