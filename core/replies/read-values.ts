@@ -62,7 +62,7 @@ function statedIn(wanted: Wanted, text: string): Reading {
 export function readValues(all: Wanted[], reply: string, cut = false): Reading[] {
   const text = withoutThinking(reply);
   const parts = jsonParts(text);
-  const object = jsonObjectIn(text);
+  const object = text === '{}' ? {} : jsonObjectIn(text);
   const ending = lastWord(text.slice(parts.at(-1)?.end));
 
   const members = parts.flatMap(({ start, members: own }) => {

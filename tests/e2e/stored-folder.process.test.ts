@@ -139,17 +139,23 @@ describe(`the embedded folder of ${FIRST}`, () => {
     }
   });
 
-  test.each(STUDIES)(
-    'rounds of %s that are now read differently stand, and are no damage',
-    async (study) => {
+  // The awkward replies of network-games are prose, which that release left unread too.
+  test.each([
+    ['network-games', undefined],
+    ['false-premise', expect.stringContaining("with today's reading of")],
+    ['reasoning-exchange', expect.stringContaining("with today's reading of")],
+  ] as const)(
+    'rounds of %s with awkward replies stand, and are no damage however they are read now',
+    async (study, difference) => {
       const name = `${study}-awkward`;
       const before = await verify(name);
       expect(before.problems).toEqual([]);
-      expect(before.reread?.[0].difference).toContain("with today's reading of");
+      expect(before.reread?.[0].difference).toEqual(difference);
 
       site.server.reset();
       expect((await play(site.space, name, study)).state).toBe('complete');
-      expect(await verify(name)).toMatchObject({ problems: [], reread: before.reread });
+      const after = await verify(name);
+      expect([after.problems, after.reread]).toEqual([[], before.reread]);
 
       const tables = await site.space.tables(name);
       for (const table of Object.keys(tables).filter((table) => table !== 'episodes')) {
@@ -160,17 +166,22 @@ describe(`the embedded folder of ${FIRST}`, () => {
   );
 
   test('a fork takes over its rounds as they were committed, however they are read now', async () => {
-    const parent = 'network-games-awkward';
+    const parent = 'false-premise-awkward';
     const { episode, round } = (await verify(parent)).reread[0];
-    const request = { episodes: [episode], round: round + 1, set: { noise: 0 }, branches: 1 };
+    const request = {
+      episodes: [episode],
+      round: round + 1,
+      set: { model: 'llama/large' },
+      branches: 1,
+    };
     const { name, state } = await site.space.withApi((api) => runFork(api, parent, request));
     expect([state, (await verify(name)).problems]).toEqual(['complete', []]);
 
     const pastOf = (rows) =>
-      rows.filter((row) => row.round <= round).map(({ action, valid }) => [action, valid]);
+      rows.filter((row) => row.round <= round).map(({ stance, mechanism }) => [stance, mechanism]);
     const past = pastOf(
-      (await site.space.table(parent, 'actions')).filter((it) => it.episode === episode),
+      (await site.space.table(parent, 'stance')).filter((it) => it.episode === episode),
     );
-    expect(pastOf(await site.space.table(name, 'actions'))).toEqual([...past, ...past]);
+    expect(pastOf(await site.space.table(name, 'stance'))).toEqual([...past, ...past]);
   });
 });

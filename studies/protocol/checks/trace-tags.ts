@@ -1,5 +1,6 @@
 import { InputError } from '../../../core/input/errors.js';
 import { withoutThinking } from '../../../core/replies/thinking.js';
+import { FIRST_EDITION } from '../../../core/sweep/defaults.js';
 import type { Program } from '../params.js';
 import { stepsOf } from '../protocol.js';
 
@@ -12,5 +13,5 @@ export function refuseTraceTags({ protocol, edition }: Program): void {
       path: [...path, 'tag'],
       message: `<${tag}> marks a model's reasoning trace, which is taken out before a reply is read; use another tag, such as notes, here and in the prompt`,
     }));
-  if (edition >= 2 && problems.length > 0) throw new InputError(problems);
+  if (edition > FIRST_EDITION && problems.length > 0) throw new InputError(problems);
 }

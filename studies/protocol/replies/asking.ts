@@ -1,5 +1,6 @@
 // How an ask's reply is read, and what is asked when that fails.
 import { readValues } from '../../../core/replies/read-values.js';
+import { isRefusal } from '../../../core/replies/refusal.js';
 import { complete, type Reading } from '../../../core/replies/wanted.js';
 import type { Again, Question } from '../../../core/study/question.js';
 import { isPrivate, type Entry, type Readings } from '../protocol.js';
@@ -82,7 +83,8 @@ function restating(entries: Entry[], prose: string, wasCut: boolean): Again<Read
   }
 
   const keepsProse = prose !== '';
-  const restates = keepsProse && !breaksBounds(entries, unread, prose, wasCut);
+  const hasAnswered = keepsProse && !isRefusal(prose);
+  const restates = hasAnswered && !breaksBounds(entries, unread, prose, wasCut);
   const told = restates ? restatement(unread, entries) : reminder(jsonInstruction(unread));
   const partial = heardAnyway(entries, first);
   return { keepsProse, restates, partial, schema: schemaOf(unread), reminder: told, read };

@@ -1,3 +1,4 @@
+import { FIRST_EDITION } from '../../../core/sweep/defaults.js';
 import type { Program } from '../params.js';
 import type { AskStep } from '../protocol.js';
 
@@ -12,7 +13,7 @@ export function isLoneText({ fields: [first, second] }: AskStep): boolean {
  */
 export function isRestated(step: AskStep, { edition }: Program): boolean {
   const isWhole = isLoneText(step) && !step.fields.some(({ tag, label }) => tag ?? label);
-  return edition >= 2 && !isWhole;
+  return edition > FIRST_EDITION && !isWhole;
 }
 
 export function mayBeFree({ format }: AskStep): boolean {

@@ -5,6 +5,7 @@ import { episodeOf } from '../../../core/episode/episode.js';
 import { rehearse, scripted } from '../../../core/episode/rehearse.js';
 import { replayEpisode } from '../../../core/episode/replay.js';
 import { upcastDefinition } from '../../../core/events/upcast.js';
+import { readInteger } from '../../../core/replies/readers.js';
 import { definitionFrom } from '../../../core/sweep/definition.js';
 
 /** Two rounds, in each of which an agent names a number. */
@@ -23,7 +24,13 @@ function counting({
     done: ({ values }) => values.length === 2,
     async round({ params, values }, context) {
       const messages = [{ role: 'user', content: `${ask} So far: ${values}` }];
-      const { value } = await context.ask({ model: params.model, purpose: 'name', messages, read });
+      const { value } = await context.ask({
+        model: params.model,
+        purpose: 'name',
+        messages,
+        read,
+        reminder: 'Just the number.',
+      });
       return [{ type: 'number.named', value: value * times }];
     },
   };
@@ -74,6 +81,18 @@ test('a mended reader lists the rounds that it reads differently, each from the 
     [1, 2].map((round) => ({
       round,
       difference: expect.stringMatching(/"3, no, 4".*"value":3.*"value":4/),
+    })),
+  );
+});
+
+test('a round whose prose is no longer read stands, though its re-ask was never made', async () => {
+  const { replay } = await stored('I will give 12.');
+  const read = (text) => readInteger(text, { field: 'value' });
+
+  expect(await replay(counting({ read }))).toEqual(
+    [1, 2].map((round) => ({
+      round,
+      difference: expect.stringMatching(/"I will give 12\.".*has no stored reply/),
     })),
   );
 });

@@ -39,6 +39,7 @@ test.each([
   ],
   [{ plan: { type: 'text' }, say: { type: 'text', to: 'all' } }, '{"say": "Hi."}', [null, 'Hi.']],
   [{ a: number, b: { ...number, optional: true } }, '{"a": 1}', [1, null]],
+  [{ b: { ...number, optional: true } }, '{}', [null]],
   [{ a: number, b: { ...number, optional: true, otherwise: 7 } }, '{"a": 1, "b": null}', [1, 7]],
   [{ a: number, b: { ...number, optional: true } }, '{"a": 1, "b": "many"}', undefined],
   [{ n: { ...number, per: ['a', 'b'], optional: true } }, '{"n_b": 2}', [{ b: 2 }]],

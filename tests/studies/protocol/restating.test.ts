@@ -100,6 +100,13 @@ test.each([
     1,
   ],
   [
+    'a refusal has no answer to restate, so it is asked for again',
+    "I'm sorry, but I can't help with that.",
+    { move: 'defect' },
+    { restated: 0, reasked: 1, refused: 1, invalid: 0 },
+    0,
+  ],
+  [
     'prose that cannot be restated is invalid',
     PROSE,
     'Hm.',
