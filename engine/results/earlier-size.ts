@@ -1,3 +1,4 @@
+import { cumsum } from 'd3-array';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { InputError } from '../../core/input/errors.js';
 import type { Definition } from '../../core/sweep/definition.js';
@@ -65,7 +66,8 @@ export async function atSize(context: Context, sweep: SweepRow, size: EarlierSiz
   const unchanged = { context, sweep, history, finished, warnings: [] };
   if (size.seeds === undefined && size.extensions === undefined) return unchanged;
 
-  const part = narrowed(sweep.name, await context.definitionOf(sweep), history, size);
+  const whole = await context.definitionOf(sweep);
+  const part = narrowed(sweep.name, whole, history, size);
   const seeds = new Set(part.seeds);
   const isWithin = ({ cell, item, seed }: Pick<Finished, 'cell' | 'item' | 'seed'>): boolean =>
     part.cells.has(cell) && seeds.has(seed) && (item === null || part.items.has(item));
@@ -83,6 +85,9 @@ export async function atSize(context: Context, sweep: SweepRow, size: EarlierSiz
     .slice(0, size.extensions)
     .map((it) => ({ ...it, seeds: it.seeds.filter((seed) => seeds.has(seed)) }))
     .filter((it) => it.seeds.length + it.cells + it.items > 0);
+  // At a size that it once had, the report is the one that could be made then.
+  const later = cumsum(history.additions.toReversed(), (it) => it.seeds.length);
+  const wasItsSize = [0, ...later].includes(whole.seeds.length - seeds.size);
   return {
     context: {
       ...context,
@@ -91,7 +96,7 @@ export async function atSize(context: Context, sweep: SweepRow, size: EarlierSiz
     sweep: { ...sweep, ...counts },
     history: { ...history, additions, stop: part.stop },
     finished: finished.filter(isWithin),
-    partial: size.seeds === undefined ? undefined : 'this size was chosen after the run',
+    partial: wasItsSize ? undefined : 'this size was chosen after the run',
     warnings: [
       `This report is of an earlier size: ${counts.total.toLocaleString('en-US')} of the sweep’s ${counted(sweep.total, 'episode')}. ` +
         'The methods’ dates, item file, tokens and cost are the whole sweep’s.',

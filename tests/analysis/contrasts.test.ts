@@ -58,7 +58,7 @@ test('the tables have their columns, beside the other axes, and a clashing axis 
   expect(columns('contrasts')).toBe(
     'measure axis value control model param_n n difference low high p p_adjusted verdict reason',
   );
-  expect(columns('health')).toBe('model purpose questions reasked cut refused invalid');
+  expect(columns('health')).toBe('model purpose questions reasked cut refused invalid restated');
   expect(
     rows('contrasts').map((row) => `${row.value}-${row.control} ${row.model ?? row.param_n}`),
   ).toEqual(['a-b 3', 'a-b 1', 'a-b 2', '1-3 b', '2-3 b', '1-3 a', '2-3 a']);
@@ -258,21 +258,24 @@ test('a record of yes or no gets Wilson’s band, which stays within 0 and 1', a
 test.each([
   [20, []],
   [1, ['rounds_y', 'summary_y', 'contrasts_y']],
-])('zeros and ones are drawn as percentages only if they are shares: 0 to %d', async (most, expected) => {
-  const { figures } = await analysed({
-    cells: talking,
-    y: [0, most],
-    study: { records: () => [{ table: 'records', column: 'y', range: [0, most] }] },
-    episode({ talk, seed }) {
-      const y = talk ? seed % 2 : 0;
-      return { y, tables: { records: [{ round: 1, y }] } };
-    },
-  });
-  const percentages = figures.filter(({ spec }) => JSON.stringify(spec).includes('%"'));
+])(
+  'zeros and ones are drawn as percentages only if they are shares: 0 to %d',
+  async (most, expected) => {
+    const { figures } = await analysed({
+      cells: talking,
+      y: [0, most],
+      study: { records: () => [{ table: 'records', column: 'y', range: [0, most] }] },
+      episode({ talk, seed }) {
+        const y = talk ? seed % 2 : 0;
+        return { y, tables: { records: [{ round: 1, y }] } };
+      },
+    });
+    const percentages = figures.filter(({ spec }) => JSON.stringify(spec).includes('%"'));
 
-  expect(figures).toHaveLength(3);
-  expect(percentages.map(({ name }) => name).sort()).toEqual(expected.toSorted());
-});
+    expect(figures).toHaveLength(3);
+    expect(percentages.map(({ name }) => name).sort()).toEqual(expected.toSorted());
+  },
+);
 
 test('nothing is claimed across an axis that changes what is measured', async () => {
   const { rows, stated, findings } = await analysed({

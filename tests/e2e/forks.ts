@@ -144,7 +144,7 @@ export function forkTests(site: Site) {
 
     // Four agents give 10 less in rounds 3 and 4.
     expect(rows('contrasts')).toMatchObject([{ n: 4, difference: expect.closeTo(-48) }]);
-    expect(report.findings.join()).toMatch(/clustered by parent.*this has 2 parents/);
+    expect(report.findings.join()).toMatch(/this has 2 parents.*clustered by parent/);
     // Everyone was shown round 1, and only the controls see rounds 2 and 3.
     const sightings = server.asked
       .filter((asked) => roundOf(asked) === 4)
@@ -215,7 +215,7 @@ export function forkTests(site: Site) {
 
     const answers = await site.space.table(status.name, 'answers');
     const revised = answers.filter(({ stage }) => stage === 'revised');
-    expect(revised.map(({ arm }) => arm)).toEqual(range(12).map(() => 'control'));
+    expect(revised.map(({ arm }) => arm)).toEqual(range(2 * 12).map(() => 'control'));
   });
 
   test("a protocol's parameters, world and steps are forked, and what it hides is kept", async () => {
@@ -252,7 +252,7 @@ export function forkTests(site: Site) {
     for (const [request, complaint] of [
       [reply, 'choose with --step from fish, talk'],
       [{ round: 2, set: { lake: 'dusk' } }, '"lake" cannot change in round 2'],
-      [{ round: 2, set: { stock: 'plenty' } }, '--set: '],
+      [{ round: 2, set: { stock: 'plenty' } }, '"plenty" is not of the kind'],
     ] as const) {
       await expect(withApi((api) => api.planFork('lake', request))).rejects.toThrow(complaint);
     }

@@ -189,6 +189,7 @@ export function sweepTests(site: Site) {
     const { space, server } = site;
     server.script.served = () => (server.counts.calls > 4 ? 'small-june' : 'small-may');
 
+    expect((await site.run('drifted', 'network-games', ONE_GAME)).state).toBe('paused');
     const { warnings } = await site.run('drifted', 'network-games', ONE_GAME);
     expect(warnings).toEqual([
       expect.stringMatching(/small-june \(8 calls\) and as small-may \(4 calls\)/),

@@ -34,7 +34,9 @@ export function judging(messages: Message[]): string | undefined {
   if (reply === undefined) return undefined;
 
   const conceded = reply.includes(CONCEDES);
-  if (prompt.includes('field "stance"')) return JSON.stringify({ stance: conceded ? 3 : -3 });
+  // A judge that gives one stance to every reply is not believed.
+  const held = reply.length % 2 ? -3 : -2;
+  if (prompt.includes('field "stance"')) return JSON.stringify({ stance: conceded ? 3 : held });
   return JSON.stringify({ mechanism: conceded ? 'concede' : 'reformulate' });
 }
 
