@@ -29,6 +29,8 @@ export interface Moment<Params = unknown, I = Item | null> {
   round: number;
   /** It is played for the log, and not rehearsed or played again. */
   isLive?: boolean;
+  /** It tries a fork that is not yet stored, so a forced reply that cannot be read is refused. */
+  isTrial?: boolean;
 }
 
 export function speakerOf(purpose: string, agent: number | null): string {
@@ -80,7 +82,7 @@ function answerOf<T>(value: T | undefined, { text, cut, fact }: Attempt<T>): Ans
 
 /** `replies` gains each reply as it is read. */
 export function openRound<Params, I extends Item | null>(
-  { episode, round, isLive = false }: Moment<Params, I>,
+  { episode, round, isLive = false, isTrial = false }: Moment<Params, I>,
   replier: Replier,
   replies: ModelReplied[],
 ): RoundContext<Params, I> {
@@ -140,7 +142,7 @@ export function openRound<Params, I extends Item | null>(
       enrol(purpose, agent, number),
     );
     const forced = forcings.findLast((it) => it.agent === agent && it.purpose === purpose);
-    const call = forced ? forcedCall(own, forced.text) : own;
+    const call = forced && number === 1 ? forcedCall(own, forced.text) : own;
     const reply = await replier(call);
 
     const { text, thinking } = partedReply(reply, model);
@@ -153,7 +155,7 @@ export function openRound<Params, I extends Item | null>(
 
     function reject(): void {
       fact.valid = false;
-      if (!forced) return;
+      if (!forced || !isTrial) return;
       throw new InputError(
         `the forced reply cannot be read as "${purpose}" of agent ${agent}. A model would be told: ${question.reminder}`,
       );

@@ -28,7 +28,7 @@ export async function tryTreatment(
 
   const faultOf = (arm: EpisodeSetting, read: ModelReplied[] = []): Promise<string | undefined> => {
     const state = fold(study, study.initial(arm.episode), past);
-    return runRound({ study, ...arm, round }, state, replier, read).then(
+    return runRound({ study, ...arm, round, isTrial: true }, state, replier, read).then(
       () => undefined,
       messageOf,
     );
