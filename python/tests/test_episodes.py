@@ -132,13 +132,37 @@ def test_a_script_plays_in_a_host_as_it_would_by_itself(project, model):
     (project / "script.py").write_text(
         textwrap.dedent("""
         from __future__ import annotations
-        import enum, functools
+        import dataclasses, enum, functools, typing
         from random import shuffle
         import murmur_sim as murmur
         from murmur_sim._host.code import Code
+        from murmur_sim._host.packing import pack, unpack
         import rates
 
+        if typing.TYPE_CHECKING:
+            from decimal import Decimal
+
         NAMES = {f"agent {n}" for n in range(12)}
+
+        @dataclasses.dataclass(slots=True)
+        class Stake:
+            size: int
+            share: Decimal | None = None
+
+        class Pot:
+            __slots__ = ("stake",)
+
+        POT = Pot()
+        POT.stake = Stake(3)
+        Coin = dataclasses.make_dataclass("Coin", [("side", str, "heads")])
+
+        @functools.singledispatch
+        def worded(value: Decimal) -> str:
+            return Coin().side
+
+        @worded.register(Stake)
+        def _(value):
+            return f"{value.size} on {worded(None)}"
 
         class Mood(enum.Enum):
             GLAD = "glad"
@@ -151,11 +175,12 @@ def test_a_script_plays_in_a_host_as_it_would_by_itself(project, model):
         async def episode(ep):
             names = list(NAMES)
             shuffle(names)
+            names.append(worded(POT.stake))
             await ep.agent("ann").ask(" ".join(names) * rates.RATE, tools=tools())
 
         if __name__ == "__main__":
             print(murmur.plan(episode, model="lab/small", prompts=True).details["prompts"][0])
-            print(Code(episode).digest)
+            print(Code(unpack(pack(episode))).digest)
             rates.RATE = 5
             murmur.plan(episode, model="lab/small")
         """)
@@ -164,10 +189,13 @@ def test_a_script_plays_in_a_host_as_it_would_by_itself(project, model):
         subprocess.run([sys.executable, "script.py"], capture_output=True, text=True) for _ in "12"
     )
     assert "glad" in first.stdout, first.stderr
+    assert "3 on heads" in first.stdout
     assert first.stdout == second.stdout
 
     # A cluster's host loads the same function from its file.
     program = "import script; print(script.Code(script.episode).digest)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert first.stdout.endswith(loaded)
+    from_file = {"python": "script.py:episode", "params": {"model": "lab/small"}}
+    assert first.stdout.startswith(str(murmur.plan(from_file, prompts=True).details["prompts"][0]))
     assert "rates.RATE is not what its module gives it" in first.stderr

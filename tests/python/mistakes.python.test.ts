@@ -65,6 +65,21 @@ test.each([
     /the code changes the global SAID/,
   ],
   [
+    'state in a default',
+    '\nasync def episode(ep, said=[]):\n    await ep.agent("ann").ask("Hi")\n    said.append(1)',
+    /the code changes the closure, a default or an attribute of episode/,
+  ],
+  [
+    'a module of its own that is named by a text',
+    episode('importlib.import_module("mistake")', 'import importlib'),
+    /mistake.py:7: this loads \S*mistake.py by its name as a text/,
+  ],
+  [
+    'a file of its own that is run',
+    episode('runpy.run_path(__file__)', 'import runpy'),
+    /this loads \S*mistake.py by its name as a text/,
+  ],
+  [
     'an agent asked twice at once',
     episode('await asyncio.gather(ann.ask("A"), ann.ask("B"))'),
     /ann is asked while it still answers the ask at \S*mistake.py:7/,

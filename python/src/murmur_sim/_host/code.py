@@ -12,7 +12,9 @@ libraries' objects, are no part of the digest either.
 from __future__ import annotations
 
 import ast
+import collections
 import contextlib
+import csv
 import dataclasses
 import enum
 import functools
@@ -40,7 +42,8 @@ import numpy as np
 import pydantic
 from pydantic.fields import FieldInfo
 
-from . import source
+from ..errors import EpisodeError
+from . import source, state
 from .values import Json
 
 GENERATORS = {"random": random.random.__self__, "numpy.random": np.random.rand.__self__}  # type: ignore[attr-defined]
@@ -78,17 +81,25 @@ class Code:
         self._secrets = {it for key, it in os.environ.items() if _SECRET.search(key)}
         self._secrets &= self._environment
 
+        self.files: set[str] = set()
+        """The user's modules that count as a whole."""
+        self.sets: list[set[Any]] = []
+        """Those that an episode can reach."""
+
         self._pieces: dict[str, None] = {}
         self._packages: set[str] = set()
         self._known: dict[object, tuple[object, object]] = {}
         """Code and globals as they first were, each with the object that keeps its id alive."""
         self._within: list[int] = []
         self._watched: dict[tuple[str, str], tuple[_Scope, str]] = {}
+        self._first_keys: dict[int, tuple[set[object], object]] = {}
+        """What a defaultdict or a library's object held when the code was loaded."""
         self._met: dict[int, tuple[int, object]] = {}
         self._is_loaded = False
         self._lock = threading.RLock()
         self.digest = _digest(self._shape(function, outside=False))
 
+        self._watched["__main__", ""] = ({"": function}, "")
         # Taken again, since a cycle was cut short where the first walk happened to enter it.
         for key, (scope, _) in list(self._watched.items()):
             self._watched[key] = (scope, self._apart(scope[key[1]], outside=False))
@@ -117,13 +128,15 @@ class Code:
         return {
             f"{owner}.{name}": digest
             for (owner, name), (scope, digest) in self._watched.items()
-            if owner != "__main__" and isinstance(scope, dict)
+            if owner != "__main__" and isinstance(scope, dict) and not _is_function(scope[name])
         }
 
-    def changed_globals(self) -> list[str]:
-        """Name the globals that no longer hold what they did when the code was loaded."""
+    def changed_state(self) -> list[str]:
+        """Say what episodes share that no longer holds what it did when the code was loaded."""
         return [
-            name
+            f"the closure, a default or an attribute of {name or self.name}"
+            if _is_function(scope.get(name))
+            else f"the global {name}"
             for (_, name), (scope, digest) in list(self._watched.items())
             if self._apart(scope.get(name), outside=False) != digest
         ]
@@ -193,6 +206,8 @@ class Code:
 
         if value is os.environ or isinstance(value, io.IOBase | logging.Logger):
             return None
+        if any(value is generator for generator in GENERATORS.values()):
+            return kind
         if is_own and not isinstance(value, tuple):
             if id(value) in self._met:
                 return self._met[id(value)][0]
@@ -210,21 +225,23 @@ class Code:
             return [str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
         if isinstance(value, Mapping):
             factory = getattr(value, "default_factory", None)
-            return [kind, self._all([factory, *value, *value.values()], outside)]
+            entries = value if outside else self._written(value)
+            return [kind, self._all([factory, *entries, *entries.values()], outside)]
         if isinstance(value, list | tuple):
             return [kind, self._all(value, outside)]
         if isinstance(value, set | frozenset):
+            if type(value) is set and not (outside or self._is_loaded):
+                self.sets.append(value)
             return sorted(self._apart(it, outside) for it in value)
-        if is_own and not outside and (lazy := _lazy_names(type(value))):
-            state = {name: it for name, it in vars(value).items() if name not in lazy}
-            return [kind, self._shape(state, outside)]
         if isinstance(value, os.PathLike):
             return self._shape(os.fspath(value), outside)
 
         # What NumPy and pandas print leaves most of a large table out.
-        for whole in ("to_csv", "tolist"):
-            if hasattr(type(value), whole):
-                return self._shape(getattr(value, whole)(), outside)
+        if hasattr(type(value), "to_csv"):
+            dtypes = [value.index.dtype, *(value.dtypes if value.ndim == 2 else [value.dtype])]
+            return self._all([repr(dtypes), value.to_csv(quoting=csv.QUOTE_NONNUMERIC)], outside)
+        if hasattr(type(value), "tolist"):
+            return self._all([str(getattr(value, "dtype", "")), value.tolist()], outside)
         if hasattr(type(value), "__murmur_label__") or (
             outside and not is_own and type(value).__module__ not in _VALUES
         ):
@@ -232,10 +249,40 @@ class Code:
 
         # All that pickle would keep of it. What cannot be pickled has no state to speak of.
         with contextlib.suppress(TypeError, NotImplementedError, RuntimeError):
-            _, *state = value.__reduce_ex__(4)
-            parts = [list(part) if hasattr(part, "__next__") else part for part in state]
-            return [kind, self._all(parts, outside)]
+            attributes, rest = state.parts_of(value)
+            if not outside:
+                attributes = self._uncached(value, attributes)
+            return [kind, self._all([attributes, rest], outside)]
         return [kind, re.sub(r" at 0x[0-9a-f]+", "", repr(value))]
+
+    def _held_at_first(self, owner: object, now: set[Any], if_new: set[Any]) -> set[Any]:
+        if not self._is_loaded:
+            self._first_keys.setdefault(id(owner), (now, owner))
+        return self._first_keys.get(id(owner), (if_new, None))[0]
+
+    def _written(self, mapping: Mapping[Any, Any]) -> Mapping[Any, Any]:
+        """Leave out the entries that a defaultdict has gained by being read."""
+        if not isinstance(mapping, collections.defaultdict) or not mapping.default_factory:
+            return mapping
+        if not (later := mapping.keys() - self._held_at_first(mapping, set(mapping), set())):
+            return mapping
+
+        blank = self._apart(mapping.default_factory(), outside=False)
+        read = {key for key in later if self._apart(mapping[key], outside=False) == blank}
+        return {key: entry for key, entry in mapping.items() if key not in read}
+
+    def _uncached(self, owner: object, attributes: Json) -> Json:
+        """Leave out the attributes that an object fills in as it is read."""
+        kind: type = type(owner)
+        kept = {key: it for key, it in attributes.items() if not state.is_lazy(kind, key)}
+        if source.is_own_class(kind):
+            return kept
+
+        # A library keeps a cache under that name, or in a private attribute that is unset at first.
+        kept = {key: it for key, it in kept.items() if not state.is_cache(key, it)}
+        filled = {key for key, it in kept.items() if it is not None}
+        filled = self._held_at_first(owner, filled, filled)
+        return {key: it for key, it in kept.items() if key in filled or not key.startswith("_")}
 
     def _routine(self, value: Any, outside: bool) -> object:
         if isinstance(value, types.MethodType) and source.is_own_class(type(value.__self__)):
@@ -246,7 +293,8 @@ class Code:
         if source.is_own_function(value):
             cells = [it.cell_contents for it in value.__closure__ or () if it != types.CellType()]
             kinds = [kind for kind in _annotations(value).values() if not isinstance(kind, str)]
-            parts = [*cells, *kinds, value.__defaults__, value.__kwdefaults__]
+            attributes = {name: it for name, it in vars(value).items() if not name.startswith("__")}
+            parts = [*cells, *kinds, value.__defaults__, value.__kwdefaults__, attributes]
             key = (value.__code__, value.__code__.co_filename, outside)
             own = self._once(key, None, lambda: self._function(value, outside))
             if outside:
@@ -257,8 +305,8 @@ class Code:
             return self._all([value.func, value.args, value.keywords], outside)
         if isinstance(value, property):
             return self._all([value.fget, value.fset], outside)
-        if handlers := getattr(value, "registry", None):
-            return self._all(handlers.values(), outside)
+        if handlers := getattr(getattr(value, "dispatcher", value), "registry", None):
+            return self._all([*handlers, *handlers.values()], outside)
         if inner := getattr(value, "__wrapped__", None) or getattr(value, "func", None):
             return self._shape(inner, outside)
 
@@ -275,16 +323,33 @@ class Code:
         modules = self._imports(node, scope.get("__package__"))
 
         shapes = [source.outline(node), self._all(modules, outside)]
+        shapes.append(self._found_by_text(node, scope, modules))
         shapes.append(self._annotated(source.annotated_names(node), scope, outside))
         # By name, since versions of Python nest comprehensions differently.
-        parts = list(source.nested(code, node))
         for is_recorded in (False, True):
-            own = [part for part, mark in parts if mark == is_recorded]
-            read = {name for part in own for name in source.globals_read(part)}
-            attributes = {name for part in own for name in part.co_names}
+            read, attributes = source.names_used(code, node, is_recorded)
             reached = [*modules, *(scope.get(name) for name in sorted(read))]
             shapes.append(self._globals(read, scope, outside or is_recorded))
             shapes.append(self._members(reached, attributes, outside or is_recorded))
+        return shapes
+
+    def _found_by_text(self, tree: ast.AST, scope: _Scope, modules: list[Any]) -> object:
+        """Take in all that `globals()` or `import_module` could give to this code."""
+        names, shapes = source.names_and_attributes(tree), []
+
+        if "globals" in source.names_in(tree) and not isinstance(tree, ast.Module):
+            if scope["__name__"] == "__main__":
+                raise EpisodeError(
+                    "globals() hides which names of a script or a notebook the code needs; "
+                    "put the choices in a dict, or move the code to a file of its own"
+                )
+            shapes.append(self._globals(set(scope), scope, outside=True))
+
+        if names & {"import_module", "__import__"}:
+            packages = [scope.get("__package__") or "", *(it.__name__ for it in modules)]
+            paths = {path for name in packages for path in source.files_of_package(name)}
+            self.files |= paths
+            shapes.append([_digest(source.outline(source.parsed(it))) for it in sorted(paths)])
         return shapes
 
     def _annotated(self, names: set[str], scope: _Scope, outside: bool) -> object:
@@ -313,10 +378,10 @@ class Code:
         def shape(name: str) -> object:
             value = scope[name]
             own = self._shape(value, outside)
-            is_code = inspect.isroutine(value) or isinstance(value, type | types.ModuleType)
-            if not (outside or is_code or holds_recorded(value) or typing.get_origin(value)):
+            is_fixed = isinstance(value, type | types.ModuleType) or typing.get_origin(value)
+            if not (outside or is_fixed or holds_recorded(value)):
                 self._watched[owner or scope["__name__"], name] = (scope, _digest(own))
-                if own is not None and not owner:
+                if own is not None and not owner and not inspect.isroutine(value):
                     self._pieces[f"{name} = {repr(value)[:_LONGEST_VALUE]}"] = None
             return own
 
@@ -341,6 +406,8 @@ class Code:
         self._pieces[source.class_text(kind)] = None
         members = set(vars(kind)) - {"_abc_impl", "model_fields", "model_computed_fields"}
         members -= {"__annotate__", "__annotate_func__"}
+        # The copy that a host gets of a script's class has no slots.
+        members -= {name for name, it in vars(kind).items() if inspect.ismemberdescriptor(it)}
         fields: list[object] = []
 
         if issubclass(kind, enum.Enum):
@@ -370,8 +437,10 @@ class Code:
             return module.__name__
 
         def whole() -> object:
-            tree = source.parsed(str(module.__file__))
-            return [source.outline(tree), self._all(self._imports(tree, module.__package__), True)]
+            self.files.add(path := str(module.__file__))
+            modules = self._imports(tree := source.parsed(path), module.__package__)
+            found = self._found_by_text(tree, vars(module), modules)
+            return [source.outline(tree), self._all(modules, outside=True), found]
 
         return self._once(id(module), module, whole)
 
@@ -399,9 +468,8 @@ def holds_recorded(value: object) -> bool:
     return any(hasattr(it, "__murmur_recorded__") for kind in kinds for it in vars(kind).values())
 
 
-def _lazy_names(kind: type) -> set[str]:
-    members = [it for base in kind.__mro__ for it in vars(base).items()]
-    return {name for name, member in members if isinstance(member, functools.cached_property)}
+def _is_function(value: object) -> bool:
+    return inspect.isroutine(value) or isinstance(value, functools.partial)
 
 
 def _annotations(owner: Any) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import importlib
 import os
 import random
 import sys
@@ -45,6 +46,7 @@ def install() -> None:
     _refuse_in_episodes(time, "sleep", "time.sleep stops every episode; await asyncio.sleep")
     _refuse_in_episodes(asyncio, "run", "asyncio.run is called in an episode; await the function")
     _fail_on_forgotten_awaits()
+    _refuse_unseen_imports()
 
     _keep_from_other_threads(random, random.__all__, random.Random())
     _keep_from_other_threads(np.random, np.random.__all__, np.random.RandomState())
@@ -60,6 +62,8 @@ def install() -> None:
 
 
 def _refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "exec":
+        _expect_seen(getattr(arguments[0], "co_filename", ""))
     if event not in _EFFECTS or not (run := current()):
         return
     if event == "open":
@@ -72,6 +76,29 @@ def _refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
             return
     if not _is_importing():
         run.loop.fail(EpisodeError(f"this {_EFFECTS[event]}. {OUTSIDE}"))
+
+
+def _expect_seen(path: str) -> None:
+    is_users = path.endswith(".py") and is_outside_libraries(path)
+    if is_users and (run := current()) and path not in run.code.files:
+        message = (
+            f"this loads {path} by its name as a text, so a change to it would go unnoticed. "
+            'Write "import" with that module, or with its package, inside the function'
+        )
+        run.loop.fail(EpisodeError(message))
+
+
+def _refuse_unseen_imports() -> None:
+    """Cover the modules that are loaded already, which are not executed again."""
+    import_module = importlib.import_module
+
+    @functools.wraps(import_module)
+    def guarded(name: str, package: str | None = None) -> Any:
+        module = import_module(name, package)
+        _expect_seen(getattr(module, "__file__", None) or "")
+        return module
+
+    importlib.import_module = guarded
 
 
 def _is_users_data(path: str, folder: str) -> bool:

@@ -79,6 +79,7 @@ class Host:
         for source in self._settings["sources"]:
             for function in load(source):
                 code = Code(function)
+                _put_in_order(code.sets)
                 self._programs[code.digest] = (function, code)
 
         pin_sources()
@@ -128,14 +129,14 @@ class Host:
     def _refuse_shared_state(self, code: Code) -> None:
         """Look as an episode ends, unless the globals are so large that it would slow the sweep."""
         if not self._changed.get(code) and (start := time.monotonic()) >= self._next_check:
-            self._changed[code] = code.changed_globals()
+            self._changed[code] = code.changed_state()
             took = time.monotonic() - start
             self._next_check = start + _REST_PER_CHECK * took * (took > 0.002)
 
         if changed := self._changed.get(code):
             raise EpisodeError(
-                f"the code changes the global {' and '.join(changed)}, which all the episodes in a "
-                "process share. Keep such state inside the function, and a cache in functools.cache"
+                f"the code changes {' and '.join(changed)}, which all the episodes in a process "
+                "share. Make such state inside the episode, and keep a cache in functools.cache"
             )
 
     def _perform(self, message: Json, reply: Callable[[Json], None]) -> None:
@@ -214,6 +215,14 @@ class Host:
         if run := current():
             seconds = self._settings["step_seconds"]
             run.loop.fail(HangError(f"the code ran for {seconds} s without asking anything"))
+
+
+def _put_in_order(sets: list[set[Any]]) -> None:
+    """Fill them anew, since a set's order depends on how it was made, in a file or from a script."""
+    for each in sets:
+        members = sorted(each, key=repr)
+        each.clear()
+        each.update(members)
 
 
 def _megabytes() -> int:

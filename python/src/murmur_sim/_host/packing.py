@@ -23,9 +23,11 @@ from . import source
 from .code import GENERATORS, Code
 from .values import Json
 
+_DISPATCHING = functools.singledispatch(print).__code__  # type: ignore[attr-defined]
 _SINGLETONS = {
     id(dataclasses.MISSING): ("dataclasses", "MISSING"),
     id(os.environ): ("os", "environ"),
+    id(GENERATORS["numpy.random"]): ("numpy.random.mtrand", "_rand"),
 }
 
 
@@ -33,15 +35,43 @@ def _cached(function: Any, options: Json) -> Any:
     return functools.lru_cache(**options)(function)
 
 
+def _is_dispatching(value: object) -> bool:
+    return isinstance(value, types.FunctionType) and value.__code__ is _DISPATCHING
+
+
+def _register(dispatching: Any, handlers: dict[type, Any]) -> None:
+    for kind, handler in handlers.items():
+        dispatching.register(kind, handler)
+
+
+def _annotated_in_text(function: Any) -> Any:
+    """Copy a function whose annotations name what only a type checker imports, as 3.14 allows."""
+    annotationlib = importlib.import_module("annotationlib")
+    copy = types.FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    for name in ("name", "qualname", "module", "doc", "defaults", "kwdefaults", "dict"):
+        setattr(copy, f"__{name}__", getattr(function, f"__{name}__"))
+
+    copy.__annotations__ = annotationlib.call_annotate_function(
+        function.__annotate__, annotationlib.Format.STRING
+    )
+    return copy
+
+
 class _Packer(Pickler):
     def reducer_override(self, value: Any) -> Any:
+        if _is_dispatching(value) and value.__module__ == "__main__":
+            handlers = dict(value.registry)
+            return functools.singledispatch, (value.__wrapped__,), handlers, None, None, _register
         if isinstance(value, functools._lru_cache_wrapper) and value.__module__ == "__main__":
             return _cached, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, functools.cached_property):
             return functools.cached_property, (value.func,), {"attrname": value.attrname}
         if type(value).__name__ == "TypeAliasType" and value.__module__ == "__main__":
             return type(value), (value.__name__, value.__value__)
-        return super().reducer_override(value)  # type: ignore[no-untyped-call]
+        try:
+            return super().reducer_override(value)  # type: ignore[no-untyped-call]
+        except NameError:
+            return super().reducer_override(_annotated_in_text(value))  # type: ignore[no-untyped-call]
 
     def persistent_id(self, value: Any) -> object:
         """Take over what a copy would spoil."""

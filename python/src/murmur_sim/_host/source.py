@@ -42,6 +42,9 @@ def is_own_class(kind: object) -> bool:
     if not isinstance(kind, type):
         return False
     module = sys.modules.get(kind.__module__)
+    # What make_dataclass makes names one of these modules, and is not in it.
+    if kind.__module__ in ("types", "abc"):
+        return getattr(module, kind.__name__, None) is not kind
     return kind.__module__ == "__main__" or is_own(getattr(module, "__file__", None) or "")
 
 
@@ -101,28 +104,78 @@ def class_text(kind: type) -> str:
     return ""
 
 
-def nested(code: types.CodeType, tree: ast.AST) -> Iterator[tuple[types.CodeType, bool]]:
-    """List this code and all within it, each with whether it is part of a recorded function."""
-    recorded = [
-        range(first_line(node), (node.end_lineno or 0) + 1)
+def names_used(code: types.CodeType, tree: ast.AST, is_recorded: bool) -> tuple[set[str], set[str]]:
+    """List the globals and the attributes that recorded functions use here, or else the rest does."""
+    given = [
+        part
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and _is_mark(node.func)
+        for argument in node.args
+        for part in ast.walk(argument)
+    ]
+    inside = {name for name, node in _mentions(tree) if node in given}
+    only_inside = inside - {name for name, node in _mentions(tree) if node not in given}
+
+    functions: list[Any] = [node for node in given if isinstance(node, ast.Lambda)]
+    functions += [
+        node
         for node in ast.walk(tree)
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-        and any(ast.unparse(mark).endswith("recorded") for mark in node.decorator_list)
+        and (node.name in only_inside or any(map(_is_mark, node.decorator_list)))
     ]
-    waiting = [code]
-    while waiting:
-        part = waiting.pop()
-        waiting += [it for it in part.co_consts if isinstance(it, types.CodeType)]
-        yield part, any(part.co_firstlineno in lines for lines in recorded)
+    lines = {line for it in functions for line in range(first_line(it), it.end_lineno + 1)}
+
+    read: set[str] = set()
+    attributes: set[str] = set()
+    for part in _nested(code):
+        used = set(part.co_names)
+        if part.co_firstlineno in lines:
+            used = used if is_recorded else set()
+        else:
+            used = used & inside if is_recorded else used - only_inside
+        read |= used & _globals_read(part)
+        attributes |= used
+    return read, attributes
 
 
-def globals_read(code: types.CodeType) -> set[str]:
+def _is_mark(node: ast.AST) -> bool:
+    return getattr(node, "id", getattr(node, "attr", "")) == "recorded"
+
+
+def _mentions(tree: ast.AST) -> Iterator[tuple[str, ast.AST]]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name | ast.Attribute):
+            yield node.id if isinstance(node, ast.Name) else node.attr, node
+
+
+def _nested(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _nested(constant)
+
+
+def _globals_read(code: types.CodeType) -> set[str]:
     loads = ("LOAD_GLOBAL", "LOAD_NAME", "STORE_GLOBAL")
     return {step.argval for step in dis.get_instructions(code) if step.opname in loads}
 
 
 def names_in(tree: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def names_and_attributes(tree: ast.AST) -> set[str]:
+    return {name for name, _ in _mentions(tree)}
+
+
+def files_of_package(name: str) -> list[str]:
+    """List the modules of the top package of this one, if it is the user's own."""
+    folders = getattr(sys.modules.get(name.partition(".")[0]), "__path__", ())
+    return [
+        str(path)
+        for folder in filter(is_outside_libraries, folders)
+        for path in Path(folder).rglob("*.py")
+    ]
 
 
 def annotated_names(tree: ast.AST) -> set[str]:
