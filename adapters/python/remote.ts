@@ -14,6 +14,7 @@ import {
 import type { PythonSettings } from '../../core/python/settings.js';
 import { digest } from '../../core/values/hash.js';
 import { isRecord } from '../../core/values/is-record.js';
+import { excerpt } from '../../core/values/text.js';
 
 const RETRY_MS = 500;
 const READY_MS = 5000;
@@ -33,7 +34,7 @@ const routeOf = (url: string, path: string): string => url.replace(/\/$/, '') + 
 export function remoteHosts(
   { urls, token }: Remote,
   settings: PythonSettings,
-): Hosts & { close(): Promise<void> } {
+): Hosts & { check(url: string): Promise<string>; close(): Promise<void> } {
   const dispatcher = new Agent({ bodyTimeout: 0 });
   const silent = new Set<string>();
   /** By code, since when no host has taken a message. */
@@ -130,6 +131,28 @@ export function remoteHosts(
       }
       // The one that is silent may be the one that has the code.
       return silence ? outage(code, silence, since) : refusal;
+    },
+
+    async check(url) {
+      const signal = AbortSignal.timeout(READY_MS);
+      const ready = await request(routeOf(url, '/readyz'), { dispatcher, signal }).catch(
+        (error: unknown) => {
+          throw new Error(
+            `${url} does not answer (${codeOf(error) ?? messageOf(error)}); start "murmur serve python" there`,
+          );
+        },
+      );
+      const told = excerpt(await ready.body.text());
+      if (ready.statusCode !== 200) throw new Error(`${url} is not ready: ${told}`);
+
+      // No host has this code, and only one that takes the token says so.
+      const posted = await post(url, { op: 'ping', code: '', episode: '' });
+      if ('silence' in posted) throw new Error(posted.silence);
+      const refusal =
+        'refusal' in posted && posted.refusal.state === 'away' && posted.refusal.reason;
+      if (refusal && refusal.code === 'bad_key')
+        throw new Error(`${refusal.cause}. ${refusal.cure}`);
+      return `${url} is ready, and takes the token`;
     },
     close: () => dispatcher.destroy(),
   };

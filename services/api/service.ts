@@ -45,6 +45,7 @@ export const service: Service = {
     // Results can be read without these, so they are for `doctor` and not for readiness.
     const others: Record<string, Probe> = {
       temporal: runner.describe,
+      ...config.python.probes,
       ...(kafka && { kafka: () => describeKafka(kafkaClient(kafka, log), kafka) }),
       async workers() {
         const { length } = await liveWorkers(db);

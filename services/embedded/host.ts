@@ -11,6 +11,7 @@ import { messageOf } from '../../core/input/errors.js';
 import { createContext, type Context } from '../../engine/context.js';
 import { createPlayer } from '../../engine/play/player.js';
 import { repeat } from '../../engine/repeat.js';
+import { runProbes } from '../../engine/sweeps/doctor.js';
 import { catchUp, projectFromLog } from '../../engine/tables/catch-up.js';
 import { createApi } from '../api/app.js';
 import type { Config } from '../setup/config.js';
@@ -76,7 +77,8 @@ export async function hostFolder(
     runner,
     tokens: { operator: token },
     unset: config.unset,
-    checkServices: async () => [{ name: 'embedded', state: 'ok', detail: `${home} is open` }],
+    checkServices: () =>
+      runProbes({ embedded: async () => `${home} is open`, ...config.python.probes }),
   });
 
   return {

@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { processStart } from '../../adapters/files/process-start.js';
 import { startPool, type Pool } from '../../adapters/python/pool.js';
-import type { Launch } from '../../adapters/python/process.js';
+import { startProcess, type Launch } from '../../adapters/python/process.js';
 import { remoteHosts } from '../../adapters/python/remote.js';
 import { messageOf } from '../../core/input/errors.js';
 import {
@@ -24,6 +24,7 @@ import {
 import type { PythonSettings } from '../../core/python/settings.js';
 import { digest } from '../../core/values/hash.js';
 import { excerpt } from '../../core/values/text.js';
+import type { Probe } from '../../engine/sweeps/doctor.js';
 import { newSecret, openUserState, type State } from '../setup/state.js';
 
 const IDLE_MS = 600_000;
@@ -45,6 +46,8 @@ export interface PythonHosts extends Hosts {
   launchOf(sources: Source[]): Launch;
   /** Starts hosts for one function, which last until `close`. Throws an InputError. */
   lend(source: Source): Promise<Program>;
+  /** For `doctor`: a cluster's hosts, or else the Python that MURMUR_PYTHON names. */
+  probes: Record<string, Probe>;
   close(): Promise<void>;
 }
 
@@ -166,9 +169,28 @@ export function createHosts(settings: PythonSettings, env: NodeJS.ProcessEnv): P
     return send(message);
   }
 
+  function probes(): Record<string, Probe> {
+    if (cluster) {
+      const named = settings.urls.map((url) => [
+        `python ${new URL(url).host}`,
+        () => cluster.check(url),
+      ]);
+      return Object.fromEntries(named);
+    }
+    if (!env.MURMUR_PYTHON) return {};
+
+    async function python(): Promise<string> {
+      const host = startProcess(launchOf([]));
+      await host.programs.finally(host.stop);
+      return `${env.MURMUR_PYTHON} has this version of murmur-sim`;
+    }
+    return { python };
+  }
+
   return {
     launchOf,
     send,
+    probes: probes(),
 
     async lend(source) {
       const launch = launchOf([source]);

@@ -124,6 +124,13 @@ test('a host answers only its probes without its own token', async () => {
   expect(await statuses(TOKEN)).toEqual([200, 200, 200, 400]);
 });
 
+test('doctor checks each host', async () => {
+  const { checks } = await lab.withApi((api) => api.doctor());
+  expect(checks.filter(({ name }) => name.startsWith('python'))).toMatchObject(
+    hosts.map(({ port }) => ({ name: `python 127.0.0.1:${port}`, state: 'ok' })),
+  );
+});
+
 test('a host publishes the metrics that the manual names', async () => {
   const named = readFileSync(join(ROOT, 'docs/operations.md'), 'utf8').match(/murmur_python_\w+/g);
   const published = (await metricsOf(hosts[0])).match(/(?<=# TYPE )murmur_\w+/g);

@@ -11,7 +11,11 @@ import { until } from '../../support/murmur.js';
 async function scriptedHost(name: string) {
   const server = createServer(({ method }, response) => {
     host.messages += Number(method === 'POST');
-    sendJson(response, host.status, host.outcome);
+    sendJson(
+      response,
+      method === 'GET' ? (host.readiness ?? host.status) : host.status,
+      host.outcome,
+    );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
@@ -74,6 +78,20 @@ test.each([
     expect(await send()).toEqual({ name: 'b' });
   },
 );
+
+test('a check tells a sound host from one that refuses the token, is not ready, or is gone', async () => {
+  Object.assign(first, { readiness: 200, status: 404 });
+  expect(await hosts.check(first.url)).toContain('is ready');
+
+  first.status = 401;
+  await expect(hosts.check(first.url)).rejects.toThrow(/refuses the token.*MURMUR_PYTHON_TOKEN/);
+
+  Object.assign(first, { readiness: 503, outcome: { python: 'the code has changed' } });
+  await expect(hosts.check(first.url)).rejects.toThrow(/not ready.*the code has changed/);
+
+  second.server.close();
+  await expect(hosts.check(second.url)).rejects.toThrow('does not answer (ECONNREFUSED)');
+});
 
 test('the only host that may have the code is waited for, and anew after a pause', async () => {
   [first.status, second.status] = [404, 503];
