@@ -1,3 +1,4 @@
+import { cumsum } from 'd3-array';
 import type { Commit } from '../../core/events/event.js';
 import type { Fact } from '../../core/events/fact.js';
 import { countReplies, type ReplyCount } from '../../core/replies/reply-counts.js';
@@ -85,12 +86,16 @@ export async function appendToEpisodes(
   sweep: number,
   appends: EpisodeAppend[],
 ): Promise<boolean[]> {
-  const records = appends.map((append, at) => ({
+  // The facts go beside the JSON, since Postgres takes ten times a text's size to parse it out.
+  const texts = appends.map(({ facts }) => Buffer.from(JSON.stringify(facts)));
+  const ends = cumsum(texts, ({ length }) => length);
+  const records = appends.map(({ facts, counts = countReplies(facts), ...append }, at) => ({
     ...append,
     at,
-    size: append.facts.length,
-    facts: JSON.stringify(append.facts),
-    counts: append.counts ?? countReplies(append.facts),
+    size: facts.length,
+    bytes: texts[at]?.length,
+    last_byte: ends[at],
+    counts,
   }));
 
   const won = await sql.query<{ at: number }>(
@@ -101,11 +106,12 @@ export async function appendToEpisodes(
          status = case when a.done then 'completed' else e.status end,
          replicas = coalesce(a.replicas, e.replicas)
        from jsonb_to_recordset($2::text::jsonb) as a(at integer, stream bigint, after integer,
-         size integer, facts text, round integer, done boolean, replicas jsonb, time timestamptz,
-         counts jsonb)
+         size integer, bytes integer, last_byte integer, round integer, done boolean,
+         replicas jsonb, time timestamptz, counts jsonb)
        where e.id = any($3) and e.id = a.stream and e.seq = a.after and exists (select from locked)
          and e.status = case when a.round is null then 'completed' else 'pending' end
-       returning a.at, a.stream, a.size, a.facts, a.done, a.time, a.counts, e.episode, e.seq),
+       returning a.at, a.stream, a.size, a.bytes, a.last_byte, a.done, a.time, a.counts,
+         e.episode, e.seq),
      counted as (
        insert into murmur.reply_counts as r
        select $1, model, purpose, sum(replies), sum(unreadable), sum(cut), sum(refused), sum(split)
@@ -125,10 +131,10 @@ export async function appendToEpisodes(
      written as (
        insert into murmur.commits (sweep, position, stream, subject, seq, time, facts)
        select $1, start + sum(size) over (order by at), stream, episode, seq,
-         coalesce(time, now()), facts
+         coalesce(time, now()), convert_from(substr($4::bytea, last_byte - bytes + 1, bytes), 'UTF8')
        from moved, head)
      select at from moved`,
-    [sweep, JSON.stringify(records), appends.map(({ stream }) => stream)],
+    [sweep, JSON.stringify(records), appends.map(({ stream }) => stream), Buffer.concat(texts)],
   );
 
   const winners = new Set(won.map(({ at }) => at));

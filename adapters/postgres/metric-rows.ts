@@ -1,6 +1,7 @@
 import { group } from 'd3-array';
 import type { Study } from '../../core/study/study.js';
 import type { Filter } from '../../core/study/view.js';
+import { chunked } from '../../core/values/chunked.js';
 import type { Row, Value } from '../../core/values/table.js';
 import { quoted, type Sql } from './database.js';
 import { shapesOf, SQL_TYPES, tableName, type TableShape } from './metric-schema.js';
@@ -9,6 +10,8 @@ import { readPage, type Page } from './read-page.js';
 /** How many episodes' rows are read at once, if they fit a page. */
 const EPISODES = 50;
 const ROWS = 100_000;
+/** In one statement. PGlite never gives back the memory that its largest one took. */
+const ROWS_WRITTEN = 2000;
 
 /** One metric table of one sweep. */
 export interface TableRef {
@@ -40,13 +43,14 @@ export async function upsertRows(sql: Sql, ref: TableRef, rows: Row[]): Promise<
   const names = Object.keys(columns).map(quoted);
   const typed = Object.entries(columns).map(([name, type]) => `${quoted(name)} ${SQL_TYPES[type]}`);
 
-  await sql.query(
-    `insert into ${from} (sweep, ${list})
+  for (const chunk of chunked(rows, ROWS_WRITTEN))
+    await sql.query(
+      `insert into ${from} (sweep, ${list})
      select $1, * from jsonb_to_recordset($2::text::jsonb) as r(episode text, ${typed.join(', ')})
      on conflict (sweep, ${order}) do update
      set ${names.map((name) => `${name} = excluded.${name}`).join(', ')}`,
-    [ref.sweep, JSON.stringify(rows)],
-  );
+      [ref.sweep, JSON.stringify(chunk)],
+    );
 }
 
 /** The next rows in key order, of all episodes or of some. `after` is a row's `keyOf`, or empty to start. */

@@ -110,7 +110,7 @@ export function openRound<Params, I extends Item | null>(
   }
 
   async function attempt<T>(question: Question<T>, number: number): Promise<Attempt<T>> {
-    const { model, purpose, agent = null, identity, schema = null, tools } = question;
+    const { model, purpose, agent = null, identity, schema = null, tools, reminder } = question;
     const { place = [purpose, round, identity ?? agent] } = question;
     const item = question.anyItem ? null : (episode.item?.id ?? null);
 
@@ -139,11 +139,12 @@ export function openRound<Params, I extends Item | null>(
     const about = { purpose, agent, attempt: number, valid: true, reading };
     const fact = record({ ...about, ...(thinking && { thinking }) }, call, reply);
 
+    // This outlives the call, so it must not hold the question and its messages.
     function reject(): void {
       fact.valid = false;
       if (!forced) return;
       throw new InputError(
-        `the forced reply cannot be read as "${purpose}" of agent ${agent}. A model would be told: ${question.reminder}`,
+        `the forced reply cannot be read as "${purpose}" of agent ${agent}. A model would be told: ${reminder}`,
       );
     }
     if (value === undefined) reject();

@@ -41,7 +41,7 @@ function factsAfter(deliveries: Delivery[], seq: number): Fact[] | undefined {
   for (const part of deliveries) {
     const seen = seq + facts.length - (part.seq - part.facts.length);
     if (seen < 0) return undefined;
-    facts.push(...part.facts.slice(seen));
+    for (const fact of part.facts.slice(seen)) facts.push(fact);
   }
   return facts;
 }

@@ -8,6 +8,7 @@ import {
   type Hosts,
 } from '../../core/python/hosts.js';
 import { StudyFault } from '../../core/study/fault.js';
+import { drain } from '../../core/values/drain.js';
 import { digest } from '../../core/values/hash.js';
 import { storable } from '../../core/values/text.js';
 import { answerTo, waitSchema, type Answered, type Answering } from './answer.js';
@@ -15,9 +16,12 @@ import { completed, type PythonFact } from './facts.js';
 import { ownParams, type PythonRound } from './params.js';
 import { TAKEN_NAMES } from './tables.js';
 
+/** Of one episode's asks. An open call holds several copies of its prompt while it waits for a slot. */
+const MOST_OPEN = 2000;
+
 const given = { facts: z.array(z.record(z.string(), z.unknown())), rejected: z.array(z.int()) };
 const steppedSchema = z.union([
-  z.object({ state: z.literal('asking'), ...given, requests: z.array(waitSchema) }),
+  z.object({ state: z.literal('asking'), ...given, requests: z.array(z.unknown()) }),
   z.object({ state: z.enum(['between', 'ended']), ...given, read: z.array(z.string()) }),
 ]);
 const performedSchema = z.object({
@@ -115,22 +119,16 @@ export async function playSteps(
       trail = to;
 
       for (const at of stepped.rejected) answered[at]?.reject?.();
-      for (const fact of stepped.facts) facts.push(completed(fact, round, facts.length + 1));
+      for (const fact of stepped.facts.splice(0))
+        facts.push(completed(fact, round, facts.length + 1));
       if (stepped.state !== 'asking') {
         facts.push({ type: 'round.ended', round, read: stepped.read, trail });
         return { facts, trail };
       }
 
-      // All are waited for, so that which error comes out does not depend on timing.
-      const settled = await Promise.allSettled(
-        stepped.requests.map((wait, at) =>
-          answerTo(wait, { context, readAs, perform: () => perform(at) }),
-        ),
+      answered = await drain(stepped.requests, MOST_OPEN, (wait, at) =>
+        answerTo(waitSchema.parse(wait), { context, readAs, perform: () => perform(at) }),
       );
-      answered = settled.map((one) => {
-        if (one.status === 'rejected') throw one.reason;
-        return one.value;
-      });
       handed = { answers: answered.map(({ answer }) => answer) };
     }
   } catch (error) {
