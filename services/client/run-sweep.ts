@@ -66,6 +66,8 @@ export async function expectModels(murmur: Murmur, models: { model: string }[]):
 
 export async function submitFile(murmur: Murmur, written: SweepFile): Promise<Status> {
   const file = await withProgram(murmur, written);
+  // Making a new folder briefly takes 700 MB, which must not come on top of a rehearsal's memory.
+  if (murmur.folder && written.python) await murmur.about();
   if (murmur.folder)
     await expectModels(murmur, (await planFile(murmur, file, { reuse: false })).models);
 
