@@ -218,7 +218,7 @@ class Host:
 
 
 def _put_in_order(sets: list[set[Any]]) -> None:
-    """Fill them anew, since a set's order depends on how it was made, in a file or from a script."""
+    """Fill them anew, since a file and a script make them in different orders."""
     for each in sets:
         members = sorted(each, key=repr)
         each.clear()

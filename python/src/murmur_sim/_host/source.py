@@ -105,7 +105,7 @@ def class_text(kind: type) -> str:
 
 
 def names_used(code: types.CodeType, tree: ast.AST, is_recorded: bool) -> tuple[set[str], set[str]]:
-    """List the globals and the attributes that recorded functions use here, or else the rest does."""
+    """List the globals and attributes that are used in recorded functions, or outside them."""
     given = [
         part
         for node in ast.walk(tree)

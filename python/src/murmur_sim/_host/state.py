@@ -15,7 +15,7 @@ def parts_of(value: Any) -> tuple[Json, list[object]]:
     held, *entries = [*later, None, None, None][:3]
     rest = [arguments, *(list(part or ()) for part in entries)]
 
-    layers = held if isinstance(held, tuple) and len(held) == 2 else (held,)
+    layers: Any = held if isinstance(held, tuple) and len(held) == 2 else (held,)
     if not all(layer is None or _is_attributes(layer) for layer in layers):
         return {}, [held, *rest]
     attributes = {name: it for layer in layers for name, it in (layer or {}).items()}
