@@ -172,7 +172,13 @@ function invalidReplies({ questions, invalid }: Methods): string {
   return `${number(invalid)} of ${counted(questions, 'question')} (${share}%) had no readable reply, even when asked again`;
 }
 
-function models({ spend, baselines, sampling }: Methods): Html {
+function bill(spend: Methods['spend']): string {
+  const { calls, tokens, cost } = totalsOf(spend);
+  const price = cost === null ? '' : `, at a cost of ${number(Number(cost.toPrecision(4)))}`;
+  return `${counted(calls, 'call')} and ${counted(tokens, 'token')}${price}`;
+}
+
+function models({ spend, reused, baselines, sampling }: Methods): Html {
   const rules =
     baselines.length > 0 &&
     html`<p>Rule-based agents, which are programs and call no model: ${baselines.join(', ')}.</p>`;
@@ -193,18 +199,18 @@ function models({ spend, baselines, sampling }: Methods): Html {
     },
     rows: spend.map((row) => ({ ...row, digest_or_served_name: row.served })),
   });
-  const { calls, tokens, cost } = totalsOf(spend);
-  const price = cost === null ? '' : `, at a cost of ${number(Number(cost.toPrecision(4)))}`;
-  const gaps = spend.flatMap(({ model, unmetered, cost }) => [
+  const whole = [...spend, ...reused];
+  const parts =
+    reused.length > 0 &&
+    ` Of these, ${bill(reused)}, were paid for by other sweeps, whose replies were reused. The table has the rest.`;
+  const gaps = whole.flatMap(({ model, unmetered, cost }) => [
     cost === null && ` ${model} has no configured price.`,
     unmetered > 0 && ` ${model} gave no token counts for ${counted(unmetered, 'call')}.`,
   ]);
 
   return html`${table}
     <p>
-      In all, ${counted(calls, 'call')} and ${counted(tokens, 'token')}${price}. A call that
-      episodes share counts once, and a reply reused from another sweep costs
-      nothing.${[...new Set(gaps)]}
+      In all, ${bill(whole)}.${parts} A call that episodes share counts once.${[...new Set(gaps)]}
     </p>
     ${sampling.map((note) => html`<p>${note}</p>`)} ${rules}`;
 }

@@ -89,6 +89,26 @@ export function usageOf(sql: Sql, sweep: number): Promise<Usage[]> {
   );
 }
 
+/** What the replies that these sweeps copied first took. Each counts once, unless one of them paid for it. */
+export function reusedUsageOf(sql: Sql, sweeps: number[]): Promise<Usage[]> {
+  return sql.query(
+    `select model, reply->>'served' as served, count(*) as calls, 0 as reused,
+       count(*) filter (where reply->>'input_tokens' is null or reply->>'output_tokens' is null) as unmetered,
+       coalesce(sum((reply->>'input_tokens')::bigint), 0)::bigint as input_tokens,
+       coalesce(sum((reply->>'output_tokens')::bigint), 0)::bigint as output_tokens
+     from (
+       select model, reply::jsonb - '{text,thinking,vectors,calls,native}'::text[] as reply
+       from murmur.replies r
+       where sweep = any($1) and reused and model not in ('${FORCED}', '${RECORDED}')
+         and not exists (
+           select from murmur.replies
+           where sweep = any($1) and hash = r.hash and (not reused or sweep < r.sweep))
+       offset 0) as copied
+     group by 1, 2 order by 1, 2`,
+    [sweeps],
+  );
+}
+
 /** Stored calls by hash, each with its request's whole text. What `known` prompts hold is not read again. */
 export async function readCalls(
   sql: Sql,

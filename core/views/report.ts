@@ -52,6 +52,8 @@ export const reportSchema = analysisSchema.extend({
     questions: z.number(),
     invalid: z.number(),
     spend: z.array(spendSchema),
+    /** What the replies that were copied from sweeps outside this report took when they were asked for. */
+    reused: z.array(spendSchema),
     /** Where a model was sampled otherwise than its parameters alone would say. */
     sampling: z.array(z.string()),
     /** Rule-based agents that played, such as `baseline/imitator`. */

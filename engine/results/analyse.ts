@@ -27,6 +27,7 @@ import { baselinesOf } from './cells.js';
 import { atSize, type Sized } from './earlier-size.js';
 import { fittedStudy } from './fitted-study.js';
 import { joiningWarnings, joinSweeps, refuseUnjoinable } from './join-sweeps.js';
+import { reusedSpend } from './reused-spend.js';
 import { samplePrompts } from './sample-prompts.js';
 import { dataOf, type Finished } from './sweep-data.js';
 
@@ -179,6 +180,7 @@ export async function analyseSweeps(
         context.endpoints,
         parts.flatMap(({ usage }) => usage),
       ),
+      reused: await reusedSpend(context, sweeps),
       sampling: distinct((part) =>
         samplingNotes(withLaterParams(part.cells), part.usage, context.endpoints),
       ),

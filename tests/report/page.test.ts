@@ -64,6 +64,17 @@ test('what is missing is said in words', () => {
   }
 });
 
+test('the cost is that of all the replies, with the part that other sweeps paid', () => {
+  const paid = (calls: number, cost: number) => [
+    spendOf({ calls, input_tokens: 90 * calls, output_tokens: 10 * calls, cost }),
+  ];
+  const text = words(pageOf({}, { spend: paid(2, 0.5), reused: paid(8, 2) }));
+
+  expect(text).toContain(
+    'In all, 10 calls and 1,000 tokens, at a cost of 2.5. Of these, 8 calls and 800 tokens, at a cost of 2, were paid for by other sweeps',
+  );
+});
+
 test('a very long table is cut, and says so', () => {
   const rows = range(2000).map((n) => ({ n }));
   const markup = pageOf({ tables: [tableOf({ n: 'integer' }, rows)] }, { spend: [] });

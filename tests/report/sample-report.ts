@@ -56,6 +56,7 @@ export function reportOf(rest = {}, methods = {}) {
       questions: 1200,
       invalid: 30,
       spend: [spendOf()],
+      reused: [],
       sampling: [],
       baselines: [],
       prompts: [{ purpose: 'act', text: 'Round 1.' }],
