@@ -83,6 +83,23 @@ export function rowsAfter(
   });
 }
 
+/** The stored rows that have the episodes and keys of these, in their order. */
+export function rowsWithKeys(sql: Sql, ref: TableRef, rows: Row[]): Promise<Row[]> {
+  const { from, list, order, ...shape } = partsOf(ref);
+  const key = ['episode', ...shape.key];
+  const typed = key.map((name) => `${quoted(name)} ${SQL_TYPES[shape.columns[name] ?? 'text']}`);
+  const wanted = rows.map((row) => Object.fromEntries(key.map((name) => [name, row[name]])));
+
+  return sql.query(
+    `select found.*
+     from rows from (json_to_recordset($2::text::json) as (${typed.join(', ')})) with ordinality as w,
+       lateral (select ${list} from ${from}
+         where sweep = $1 and (${order}) = (${key.map((name) => `w.${quoted(name)}`).join(', ')}) offset 0) as found
+     order by w.ordinality`,
+    [ref.sweep, JSON.stringify(wanted)],
+  );
+}
+
 /** The rows that any of a sweep's episodes has, each once. */
 export function distinctRows(sql: Sql, ref: TableRef): Promise<Row[]> {
   const { from, columns } = partsOf(ref);

@@ -1,4 +1,5 @@
 import type { Episode } from '../episode/episode.js';
+import type { Fact } from '../events/fact.js';
 import type { DataFile } from '../items/data-file.js';
 import type { Columns, Row } from '../values/table.js';
 
@@ -8,6 +9,14 @@ export interface Table<Params, I, F> {
   /** A later row with the same key replaces the earlier one. */
   key: string[];
   rows(fact: F, episode: Episode<Params, I>): Row[];
+}
+
+/** A table whose columns differ from sweep to sweep. It is stored nowhere, and folded from the log as it is read. */
+export interface LogTable<Params, I> {
+  /** Those that every sweep has. The others are typed by their values. */
+  columns: Columns;
+  /** Gives a function that takes each round's facts in turn. That round's rows are made only if they are wanted. */
+  reader(episode: Episode<Params, I>): (facts: Fact[]) => () => Row[];
 }
 
 /** The rows of a metric table whose columns have these values. */
@@ -28,4 +37,7 @@ export interface StudyData<Params, I, F> {
   itemWarnings?(items: NonNullable<I>[]): string[];
 
   tables: Record<string, Table<Params, I, F>>;
+  /** The tables that are read in the order of their facts. For `calls`, those must name their `call`. */
+  inOrderOfPlay?: string[];
+  logTables?: Record<string, LogTable<Params, I>>;
 }

@@ -27,6 +27,8 @@ const PARTS: Record<keyof Study, string> = {
   evolve: 'function',
   done: 'function',
   tables: 'object',
+  inOrderOfPlay: 'object?',
+  logTables: 'object?',
   measures: 'function',
   records: 'function?',
   incomparable: 'object?',

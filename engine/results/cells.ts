@@ -55,7 +55,8 @@ export async function summariseCells(context: Context, sweep: SweepRow): Promise
       tally,
     ]),
   );
-  const baselines = baselinesOf(study, await context.definitionOf(sweep));
+  const definition = await context.definitionOf(sweep);
+  const baselines = baselinesOf(study, definition);
 
   return {
     axes,
@@ -67,6 +68,9 @@ export async function summariseCells(context: Context, sweep: SweepRow): Promise
     }),
     baselines: [...new Set(baselines.map(({ model }) => model))],
     filters: filtersOf(study),
-    tables: [...shapesOf(study).keys(), ...Object.keys(study.views ?? {})],
+    tables: [
+      ...shapesOf(study).keys(),
+      ...Object.keys({ ...study.views, ...study.logTables }),
+    ],
   };
 }

@@ -24,6 +24,7 @@ import { ensureTables } from '../tables/rebuild.js';
 import { withPrompts } from './calls-with-prompts.js';
 import { labelledCells } from './cells.js';
 import { fittedStudy } from './fitted-study.js';
+import { logTablePage, pageInOrderOfPlay } from './log-tables.js';
 
 /** A prompt holds the whole conversation so far. */
 const PROMPTS_PER_PAGE = 200;
@@ -75,6 +76,11 @@ async function metricPage(
 ): Promise<TablePage> {
   const study = studyOf(context, sweep);
   if (after === undefined) await ensureTables(context, study);
+
+  if (study.inOrderOfPlay?.includes(table)) {
+    const page = await pageInOrderOfPlay(context, sweep, table, { after, limit });
+    return withSettings(context, sweep, { columns: shape.columns, ...page });
+  }
 
   const { rows, full } = await rowsAfter(
     context.db,
@@ -164,6 +170,11 @@ export async function readTablePage(
   }
   if (shape) return metricPage(context, sweep, [table, shape], query);
 
+  const logTables = Object.entries(studyOf(context, sweep).logTables ?? {});
+  const logged = logTables.find(([name]) => name === table);
+  if (logged)
+    return withSettings(context, sweep, await logTablePage(context, sweep, logged, query));
+
   const views = new Map(Object.entries((await fittedStudy(context, sweep)).views ?? {}));
   const view = views.get(table);
   const viewed = view && shapes.get(view.table);
@@ -177,7 +188,8 @@ export async function readTablePage(
   }
 
   const absent = (analysed: string[]): NotFoundError => {
-    const names = [...shapes.keys(), ...views.keys(), ...scoreTables, ...analysed];
+    const derived = [...views.keys(), ...logTables.map(([name]) => name), ...scoreTables];
+    const names = [...shapes.keys(), ...derived, ...analysed];
     return new NotFoundError(
       `sweep "${sweep.name}" has no table "${table}"; ${suggest(table, names)}`,
     );

@@ -12,6 +12,7 @@ import { show } from './show.js';
 import { evolve, initial } from './state.js';
 import { tables } from './tables.js';
 import { transcript } from './transcript.js';
+import { variables } from './variables.js';
 
 function rowsOf(table: string, names: string[]): Measure[] {
   return names.map((name) => ({ name, table, column: 'value', where: { measure: name } }));
@@ -41,6 +42,8 @@ export const protocolStudy = defineStudy({
   done: ({ done }) => done,
 
   tables,
+  inOrderOfPlay: ['turns', 'calls'],
+  logTables: { variables },
   measures: (params) =>
     rowsOf(
       'measures',

@@ -46,6 +46,7 @@ export function pythonStudy(hosts: Hosts): Study<Params, DataRow | null, State, 
     done: ({ done }) => done,
 
     tables,
+    inOrderOfPlay: ['turns', 'calls'],
     ...fit([], []),
     show,
     transcript,

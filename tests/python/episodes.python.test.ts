@@ -79,6 +79,19 @@ describe('the example', () => {
     expect(await collect(lab.api.events('audit', { types: ['tool.called'] }))).toHaveLength(40);
   });
 
+  test("has each round's calls in the order of play, the tool calls before the answers", async () => {
+    const { calls, turns } = await lab.tables('audit');
+    const purposes = calls.slice(0, 4).map(({ purpose }) => purpose);
+    expect(purposes).toEqual(['ask', 'ask', 'ask/2', 'ask/2']);
+
+    const acted = await collect(lab.api.events('audit', { types: ['agent.acted'] }));
+    const inLog = acted
+      .filter(({ subject }) => subject === turns[0].episode)
+      .map(({ data }) => data.agent);
+    expect(turns.slice(0, 10).map(({ agent }) => agent)).toEqual(inLog);
+    expect(inLog).not.toEqual([0, 1, 0, 1, 0, 1, 0, 1, 0, 1]);
+  });
+
   test('is reported with its primary test, its code and its tool calls', async () => {
     const { methods, tables } = await lab.api.report('audit');
     expect(methods.code).toEqual([expect.stringContaining('async def episode(ep')]);

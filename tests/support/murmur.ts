@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { sort } from 'd3-array';
 import { stringify } from 'yaml';
 import { connect } from '../../services/client/connect.js';
 import { readTable } from '../../services/client/read-table.js';
@@ -12,6 +13,14 @@ import { copyEmptyDatabase } from './empty-database.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const MAIN = join(ROOT, 'dist/services/cli/main.js');
+
+const KEYS = {
+  calls: ['episode', 'round', 'purpose', 'agent', 'attempt'],
+  turns: ['episode', 'round', 'step', 'agent', 'field'],
+};
+
+const byKey = (table: string, rows: object[]) =>
+  table in KEYS ? sort(rows, ...KEYS[table].map((column) => (row) => row[column])) : rows;
 
 export type Env = Record<string, string | undefined>;
 
@@ -119,11 +128,13 @@ export async function workspace(config: object = {}, extra: Env = {}) {
     status: (sweep: string) => withApi((api) => api.status(sweep)),
     events: (sweep: string) => withApi((api) => collect(api.events(sweep))),
 
-    /** Every metric table of a sweep, by name. */
+    /** Every metric table of a sweep, by name. Rows are in the order of their keys, as the stored releases gave them. */
     async tables(sweep: string) {
       const { tables } = await withApi((api) => api.cells(sweep));
       return Object.fromEntries(
-        await Promise.all(tables.map(async (name) => [name, await table(sweep, name)])),
+        await Promise.all(
+          tables.map(async (name) => [name, byKey(name, await table(sweep, name))]),
+        ),
       );
     },
 
