@@ -6,11 +6,13 @@ import type { Claim, Verdict } from '../core/study/claim.js';
 import { COMMON_TABLES, takenNames } from '../core/study/common-tables.js';
 import type { Study } from '../core/study/study.js';
 import type { Unit } from '../core/study/unit.js';
+import type { AddedMeasure } from '../core/sweep/added-measure.js';
 import { hasStoppedEarly } from '../core/sweep/looks.js';
 import type { Primary } from '../core/sweep/primary.js';
 import type { Stopping } from '../core/sweep/stop.js';
 import { counted } from '../core/values/text.js';
 import { analysisSchema, type Analysis, type Figure } from '../core/views/analysis.js';
+import { giveAdded } from './added-measures.js';
 import { firstPanels } from './charts/first-panels.js';
 import { combine, type Combined } from './combine.js';
 import { contrastFindings, contrasts, contrastsIn, type Contrast } from './sections/contrasts.js';
@@ -37,6 +39,7 @@ export interface AnalysisSettings {
   primary?: Primary | undefined;
   stop?: Stopping | undefined;
   scores?: Score[];
+  added?: AddedMeasure[];
 }
 
 interface Judged {
@@ -52,7 +55,7 @@ interface Judged {
 export async function judgeStudy(
   study: Study,
   data: AnyData,
-  { options = {}, primary, stop, scores = [] }: AnalysisSettings,
+  { options = {}, primary, stop, scores = [], added }: AnalysisSettings,
 ): Promise<Judged> {
   const schema = study.options ?? z.strictObject({});
   const chosen = parseInput(schema, options, (path) => ['--set', ...path]);
@@ -61,7 +64,7 @@ export async function judgeStudy(
   // A study's own analysis takes a cell's parameters to hold throughout, and its episodes to be free.
   const forked = data.cells.some(({ fork }) => fork);
   const ofStudy = combine([(forked ? {} : await study.analyse?.(data, chosen, unitOf)) ?? {}]);
-  const scored = addScores(units, scores);
+  const scored = [...addScores(units, scores), ...giveAdded(units, added)];
   const brief = forked || ofStudy.claims.length > 0;
   const evidence = evidenceOf(study, data, units, { primary, stop, brief, scored });
   const own = combine([ofStudy, forkSection(evidence)]);

@@ -132,7 +132,7 @@ function placesAround(chosen: number, others: number[]): number[] {
 export async function sizeFromPilot(
   study: Study,
   data: AnyData,
-  settings: Pick<AnalysisSettings, 'primary' | 'scores'>,
+  settings: Pick<AnalysisSettings, 'primary' | 'scores' | 'added'>,
   query: PowerQuery,
 ): Promise<Sizing> {
   const { evidence, compared, verdicts } = await judgeStudy(study, data, settings);

@@ -1,3 +1,5 @@
+import { ADDED_MEASURES } from '../sweep/added-measure.js';
+
 /** The tables of the common analysis. */
 export const COMMON_TABLES = [
   'summary',
@@ -10,7 +12,7 @@ export const COMMON_TABLES = [
   'detectable',
 ];
 
-export const SHARED_TABLES = ['episodes', 'calls', 'scores', ...COMMON_TABLES];
+export const SHARED_TABLES = ['episodes', 'calls', 'scores', ADDED_MEASURES, ...COMMON_TABLES];
 
 /** A name means the same table in every sweep, so no study may give one of these to its own. */
 export function takenNames(tables: string[]): string[] {

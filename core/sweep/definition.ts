@@ -2,6 +2,7 @@ import type { Kept } from '../calls/served.js';
 import type { Cell } from '../cells/cell.js';
 import { parentKey, type ForkDesign } from '../fork/parent.js';
 import type { Item } from '../items/item.js';
+import { addPart, type AddedMeasure } from './added-measure.js';
 import { codeNoteSchema, type CodeNote } from './code-note.js';
 import { FIRST_EDITION } from './defaults.js';
 import type { Design } from './design.js';
@@ -21,6 +22,8 @@ export interface Definition {
   fork?: ForkDesign & { kept?: Kept | undefined };
   stop?: Stopping | undefined;
   notes: CodeNote[];
+  /** The measures that were added after the run, by name. */
+  added: Map<string, AddedMeasure>;
 }
 
 export function definitionFrom(facts: Iterable<SweepFact>): Definition {
@@ -31,6 +34,7 @@ export function definitionFrom(facts: Iterable<SweepFact>): Definition {
     murmur: '',
     edition: FIRST_EDITION,
     notes: [],
+    added: new Map(),
   };
 
   for (const fact of facts) {
@@ -57,6 +61,7 @@ export function definitionFrom(facts: Iterable<SweepFact>): Definition {
       if (cell) definition.cells.set(fact.id, { ...cell, names: fact.names });
     }
     if (fact.type === 'code.noted') definition.notes.push(codeNoteSchema.parse(fact));
+    if (fact.type === 'measure.added') addPart(definition.added, fact);
     if (fact.type === 'item.added') definition.items.set(fact.item.id, fact.item);
     if (fact.type === 'sweep.extended') definition.seeds = definition.seeds.concat(fact.seeds);
   }

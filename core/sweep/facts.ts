@@ -5,6 +5,7 @@ import { parentSchema } from '../fork/parent.js';
 import { forkOrderSchema } from '../fork/request.js';
 import { cellForkSchema } from '../fork/treatment.js';
 import { fileNoteSchema } from '../items/data-file.js';
+import { measureAddedSchema } from './added-measure.js';
 import { codeNoteSchema } from './code-note.js';
 import { limitsSchema } from './file.js';
 import { primarySchema } from './primary.js';
@@ -60,6 +61,7 @@ export const sweepFacts = z.discriminatedUnion('type', [
   z
     .object({ type: z.literal('sweep.looked'), ...lookSchema.shape })
     .describe('A planned look at the primary test. `sweep.extended` follows if the sweep goes on.'),
+  measureAddedSchema,
   z.object({ type: z.literal('sweep.limited'), limits: limitsSchema }),
   z.object({ type: z.literal('sweep.warned'), warning: z.string() }),
   z.object({ type: z.literal('sweep.paused'), ...causeSchema.shape }),

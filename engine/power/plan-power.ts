@@ -10,6 +10,7 @@ import { MAX_EPISODES } from '../../core/sweep/file.js';
 import { counted } from '../../core/values/text.js';
 import type { Power, PowerQuery } from '../../core/views/power.js';
 import type { Context } from '../context.js';
+import { joinAdded } from '../measures/results.js';
 import { fittedStudy } from '../results/fitted-study.js';
 import { dataOf, finishedEpisodes } from '../results/sweep-data.js';
 import { readScore } from '../scores/results.js';
@@ -65,9 +66,11 @@ export async function planPower(
   const finished = await finishedEpisodes(context, pilot);
   const data = await dataOf(context, pilot, finished);
   const primary = pilot.primary_test ?? undefined;
-  const sizing = await sizeFromPilot(study, data, { primary, scores }, query);
+  const definition = await context.definitionOf(pilot);
+  const { added } = joinAdded(study, [{ name: pilot.name, definition, finished, scores }]);
+  const sizing = await sizeFromPilot(study, data, { primary, scores, added }, query);
 
-  const { cells, items: stored, stop } = await context.definitionOf(pilot);
+  const { cells, items: stored, stop } = definition;
   const [seeds, items] =
     sizing.seeds === null ? [sizing.pilot.seeds, sizing.items] : [sizing.seeds, stored.size || 1];
   const bill = await billFor(context, pilot, items && cells.size * items * seeds);

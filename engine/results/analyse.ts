@@ -19,6 +19,7 @@ import { counted } from '../../core/values/text.js';
 import { VERSION } from '../../core/version.js';
 import type { History, Report } from '../../core/views/report.js';
 import { studyOf, type Context } from '../context.js';
+import { joinAdded } from '../measures/results.js';
 import { joinScores, readScore } from '../scores/results.js';
 import { scoresOf } from '../scores/stored.js';
 import { warningsOf } from '../sweeps/status.js';
@@ -137,11 +138,13 @@ export async function analyseSweeps(
   // To join sweeps is a choice made after the fact, so nothing in such a report is confirmatory.
   const primary = (alone && parts[0]?.history.primary) || undefined;
   const { scores, warnings: unjoined } = joinScores(parts);
+  const { added, warnings: ofAdded } = joinAdded(study, parts);
   const { verdicts, ...analysis } = await analyseStudy(study, joinSweeps(study, parts), {
     options,
     primary,
     stop: alone ? parts[0]?.history.stop : undefined,
     scores,
+    added,
   });
   const prompts = parts.flatMap(({ name, prompts }) =>
     prompts.map((prompt) => (alone ? prompt : { ...prompt, where: `${name}, ${prompt.where}` })),
@@ -158,6 +161,7 @@ export async function analyseSweeps(
         parts.map(({ definition }) => definition),
       ),
       ...unjoined,
+      ...ofAdded,
       ...analysis.warnings,
     ],
     sweep: parts.map(({ name }) => name).join(' + '),

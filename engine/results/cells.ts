@@ -8,6 +8,7 @@ import { withLaterParams } from '../../core/fork/lineage.js';
 import { ARM, FROM_ROUND } from '../../core/fork/treatment.js';
 import type { ModelUse } from '../../core/study/rules.js';
 import type { Study } from '../../core/study/study.js';
+import { ADDED_MEASURES, standing } from '../../core/sweep/added-measure.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import type { Cells } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';
@@ -71,6 +72,7 @@ export async function summariseCells(context: Context, sweep: SweepRow): Promise
     tables: [
       ...shapesOf(study).keys(),
       ...Object.keys({ ...study.views, ...study.logTables }),
+      ...(standing(definition.added).length > 0 ? [ADDED_MEASURES] : []),
     ],
   };
 }

@@ -8,6 +8,7 @@ import type { AnalysedCell } from '../../core/cells/cell.js';
 import { InputError, NotFoundError, suggest } from '../../core/input/errors.js';
 import type { View } from '../../core/study/code.js';
 import type { Study } from '../../core/study/study.js';
+import { ADDED_MEASURES } from '../../core/sweep/added-measure.js';
 import {
   valueSchema,
   type Columns,
@@ -18,6 +19,7 @@ import {
 import type { Analysis } from '../../core/views/analysis.js';
 import type { TablePage } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';
+import { addedPage } from '../measures/results.js';
 import { SCORE_COLUMNS, scoreRows } from '../scores/results.js';
 import { scoresOf } from '../scores/stored.js';
 import { ensureTables } from '../tables/rebuild.js';
@@ -174,6 +176,8 @@ export async function readTablePage(
   const logged = logTables.find(([name]) => name === table);
   if (logged)
     return withSettings(context, sweep, await logTablePage(context, sweep, logged, query));
+  if (table === ADDED_MEASURES)
+    return withSettings(context, sweep, addedPage(await context.definitionOf(sweep), query));
 
   const views = new Map(Object.entries((await fittedStudy(context, sweep)).views ?? {}));
   const view = views.get(table);

@@ -9,6 +9,7 @@ import type { Item } from '../../core/items/item.js';
 import type { Transcript } from '../../core/score/facts.js';
 import { scoreSweepName, type ScoreQuestion, type ScoreRequest } from '../../core/score/score.js';
 import { scoreStudy } from '../../core/score/study.js';
+import { standing } from '../../core/sweep/added-measure.js';
 import { withModelDefaults } from '../../core/sweep/defaults.js';
 import { refuseUnstorable, type ResolvedSweep } from '../../core/sweep/design.js';
 import { MAX_SUBMISSION_BYTES } from '../../core/sweep/file.js';
@@ -28,10 +29,9 @@ async function refuseName(context: Context, sweep: SweepRow, name: string): Prom
   if (sweep.kind === 'score')
     throw new InputError(`"${sweep.name}" is a score itself; score "${sweep.parent}"`);
 
-  const { cells } = await context.definitionOf(sweep);
-  if (
-    measuresIn(await fittedStudy(context, sweep), cells.values()).some((it) => it.name === name)
-  ) {
+  const { cells, added } = await context.definitionOf(sweep);
+  const own = measuresIn(await fittedStudy(context, sweep), cells.values());
+  if ([...own, ...standing(added)].some((it) => it.name === name)) {
     const message = `sweep "${sweep.name}" has a measure "${name}" already; use another name`;
     throw new InputError({ path: ['name'], message });
   }

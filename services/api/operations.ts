@@ -20,12 +20,14 @@ import {
 import { callViewSchema, episodePageSchema, episodeViewSchema } from '../../core/views/episode.js';
 import { forkPlanSchema } from '../../core/views/fork-plan.js';
 import { filledSheetSchema, MAX_SHEET_ROWS, sheetSchema } from '../../core/views/labels.js';
+import { measureSheetSchema, measuresAddedSchema } from '../../core/views/measures.js';
 import { planOptionsSchema, planSchema } from '../../core/views/plan.js';
 import { powerQuerySchema, powerSchema } from '../../core/views/power.js';
 import { reportSchema } from '../../core/views/report.js';
 import { statusPageSchema, statusSchema } from '../../core/views/status.js';
 import { sweepNamed, type Context } from '../../engine/context.js';
 import { forkSweep, planFork } from '../../engine/forks/fork-sweep.js';
+import { addMeasures } from '../../engine/measures/add.js';
 import { summariseCells } from '../../engine/results/cells.js';
 import {
   episodeNamed,
@@ -258,6 +260,14 @@ export const operations = {
     input: filledSheetSchema,
     output: z.object({ labels: z.number(), blank: z.number() }),
     run: async ({ context, sweep }, sheet) => addLabels(context, await sweep(), sheet),
+  }),
+  addMeasures: operation({
+    route: 'POST /sweeps/:sweep/measures',
+    summary: 'Add, replace or withdraw measures that were worked out after the run',
+    bodyLimit: MAX_SUBMISSION_BYTES,
+    input: measureSheetSchema,
+    output: measuresAddedSchema,
+    run: async ({ context, sweep }, sheet) => addMeasures(context, await sweep(), sheet),
   }),
 
   planScore: operation({

@@ -9,6 +9,7 @@ import { forkCommand } from './commands/fork.js';
 import { initCommand } from './commands/init.js';
 import { inspectCommands } from './commands/inspect.js';
 import { labelCommands } from './commands/labels.js';
+import { measureCommand } from './commands/measure.js';
 import { powerCommand } from './commands/power.js';
 import { repairCommands } from './commands/repair.js';
 import { runCommands } from './commands/run.js';
@@ -35,6 +36,7 @@ for (const add of [
   uiCommand,
   exportCommands,
   scoreCommand,
+  measureCommand,
   labelCommands,
   controlCommands,
   repairCommands,

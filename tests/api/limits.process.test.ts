@@ -36,6 +36,7 @@ describe('sizes', () => {
     'POST /v1/sweeps/{sweep}/episodes/{episode}/answers': 96 * MIB,
     'POST /v1/sweeps/{sweep}/forks': 500_000,
     'POST /v1/sweeps/{sweep}/forks/plan': 500_000,
+    'POST /v1/sweeps/{sweep}/measures': 96 * MIB,
     'POST /v1/sweeps/{sweep}/scores': MIB / 4,
     'POST /v1/sweeps/{sweep}/scores/plan': MIB / 4,
   };

@@ -1,4 +1,5 @@
 import { forkTests } from './forks.js';
+import { measureTests } from './measures.js';
 import { unusableReplyTests } from './models.js';
 import { operatorTests } from './operators.js';
 import { reportTests } from './reports.js';
@@ -18,6 +19,7 @@ export function bothModes(site: Site) {
   describe('reports', () => reportTests(site));
   describe('power and stopping', () => stoppingTests(site));
   describe('scores', () => scoreTests(site));
+  describe('measures after the run', () => measureTests(site));
   describe('forks', () => forkTests(site));
   describe('archives of earlier releases', () => storedArchiveTests(site));
 }

@@ -94,6 +94,12 @@ beforeAll(async () => {
     const rows = [{ line: 2, values: { id, stance: '2' } }];
     await api.addLabels('false-premise', { by: 'test', file: 'sheet.csv', rows });
 
+    const [{ episode }] = (await api.episodes('managed', { limit: 1 })).episodes;
+    await api.addMeasures('managed', {
+      file: 'own.csv',
+      rows: [{ line: 2, values: { episode, mood: 1 } }],
+    });
+
     const isRelayed = async () => (await api.statuses()).every(({ lag }) => lag.relay === 0);
     await until('everything is on Kafka', isRelayed);
     // From here on, consumers meet every event of one sweep twice.

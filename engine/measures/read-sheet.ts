@@ -1,0 +1,67 @@
+import { InputError } from '../../core/input/errors.js';
+import { eachRow } from '../../core/items/each-row.js';
+import type { AddedMeasure } from '../../core/sweep/added-measure.js';
+import { excerpt } from '../../core/values/text.js';
+import type { MeasureSheet } from '../../core/views/measures.js';
+
+const EPISODE = 'episode';
+const MOST_MEASURES = 100;
+
+const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/;
+/** As pandas, R and spreadsheets write them. */
+const WORDS = new Map<string, number | null>([
+  ...['', 'na', '<na>', 'n/a', 'nan', 'null', 'none'].map((word) => [word, null] as const),
+  ['true', 1],
+  ['false', 0],
+]);
+
+function figureOf(cell: unknown, name: string): number | null {
+  const written = typeof cell === 'string' ? cell : JSON.stringify(cell ?? null);
+  const text = written.trim().toLowerCase();
+  const figure = NUMBER.test(text) ? Number(text) + 0 : WORDS.get(text);
+  if (figure === null || (figure !== undefined && Number.isFinite(figure))) return figure;
+
+  throw new InputError(
+    `${name} is "${excerpt(written, 40)}"; give a number such as 0.5, true or false, or leave it blank. Remove any column that is no measure`,
+  );
+}
+
+/**
+ * By measure, the values of the finished episodes. `isFinished` throws for an unknown episode.
+ * Throws an InputError with the lines at fault.
+ */
+export function readSheet(
+  { file, rows }: MeasureSheet,
+  isFinished: (episode: string) => boolean,
+): Map<string, AddedMeasure['values']> {
+  const columns = new Set(rows.flatMap(({ values }) => Object.keys(values)));
+  const refusal = (message: string): InputError => new InputError({ file, message });
+
+  if (rows.length === 0) throw refusal('there are no rows');
+  if (!columns.delete(EPISODE))
+    throw refusal(`there is no column "${EPISODE}"; give it the ids that the sweep's tables have`);
+  if (columns.size === 0) throw refusal(`add a column for each measure, beside "${EPISODE}"`);
+  if (columns.size > MOST_MEASURES) throw refusal(`give at most ${MOST_MEASURES} measures at once`);
+
+  const measures = new Map([...columns].map((name) => [name, new Map<string, number | null>()]));
+  const lines = new Map<string, number>();
+
+  eachRow(file, rows, ({ line, values }) => {
+    const episode = String(values[EPISODE] ?? '').trim();
+    const isCounted = isFinished(episode);
+    if (lines.has(episode))
+      throw new InputError(
+        `episode ${episode} is also in row ${lines.get(episode)}; give each one row`,
+      );
+    lines.set(episode, line);
+
+    for (const [name, measure] of measures) {
+      const figure = figureOf(Object.hasOwn(values, name) ? values[name] : null, name);
+      if (isCounted) measure.set(episode, figure);
+      // It may yet go on, and the value would then pass for that of the whole episode.
+      else if (figure !== null)
+        throw new InputError(`episode ${episode} is not finished; leave it out`);
+    }
+  });
+  return measures;
+}
