@@ -42,6 +42,10 @@ def test_a_function_is_run_with_a_files_keys_and_a_failed_episode_is_debugged(mo
 
     with pytest.raises(murmur.NotFoundError, match="no reply is stored"):
         sweep.debug(other)
+    with pytest.raises(murmur.InputError, match="this is not the code"):
+        sweep.verify(other)
+    verified = sweep.verify(echo)
+    assert (verified.episodes, verified.problems) == (2, [])
     assert len(model.asked) == calls
 
 

@@ -1,5 +1,6 @@
 """What a notebook does. `npm test` runs these embedded, and again on a cluster."""
 
+import gzip
 import html
 import json
 import os
@@ -243,3 +244,27 @@ def test_a_score_gives_a_verdict_per_episode_and_export_writes_every_table(sweep
     assert [file.stem for file in files] == sweep.tables()
     assert {"calls", "measures", "scores", "summary"} <= set(sweep.tables())
     assert len(pd.read_parquet(project / "all/scores.parquet")) == 8
+
+
+def test_measures_come_from_a_frame_or_a_function_and_are_archived_and_verified(tmp_path):
+    sweep = murmur.run(echo(name="measured"), progress=False)
+    added = sweep.add_measures(lambda turns: {"rows": len(turns), "big": turns.bonus[0] > 0})
+    assert [(it["name"], it["episodes"]) for it in added.measures] == [("rows", 8), ("big", 8)]
+
+    said = sweep.table("variables").groupby("episode").said.sum().astype(float)
+    said.iloc[0] = np.nan
+    assert "said: added, with a value for 7 of 8" in repr(sweep.add_measures(said))
+
+    # Two rounds have two fields each, and repeat a number that the bonus raises by 5.
+    assert set(sweep.table("added_measures").query("measure == 'rows'").value) == {4}
+    differences = sweep.table("contrasts").set_index("measure").difference
+    assert (differences["big"], differences["said"]) == (1, 10)
+
+    with pytest.raises(murmur.InputError, match="return its measures by name"):
+        sweep.add_measures(len)
+    with pytest.raises(murmur.InputError, match=r"measures:2: episode .* is also in row 1"):
+        sweep.add_measures(pd.DataFrame({"episode": [said.index[0]] * 2, "twice": [1, 2]}))
+
+    assert b"measure.added" in gzip.decompress(sweep.archive(tmp_path / "sweep.gz").read_bytes())
+    verified = sweep.verify()
+    assert (verified.episodes, verified.problems) == (8, [])

@@ -3,6 +3,7 @@ import { TABLE_FORMATS } from '../../adapters/files/write-table.js';
 import { forkRequestSchema } from '../../core/fork/request.js';
 import { NotFoundError } from '../../core/input/errors.js';
 import { parseInput } from '../../core/input/parse-input.js';
+import { sourceSchema } from '../../core/python/hosts.js';
 import { scoreRequestSchema } from '../../core/score/score.js';
 import { earlierSizeSchema } from '../../core/sweep/earlier-size.js';
 import { limitsSchema } from '../../core/sweep/file.js';
@@ -12,13 +13,17 @@ import { operations } from '../api/operations.js';
 import { exportAll, exportTable, gapsOf, tableNames } from '../cli/export-tables.js';
 import { episodeText } from '../cli/print/episode.js';
 import { forkPlanText } from '../cli/print/fork-plan.js';
+import { measuresText } from '../cli/print/measures.js';
 import { planText } from '../cli/print/plan.js';
 import { powerText } from '../cli/print/power.js';
 import { progressText, statusText } from '../cli/print/status.js';
+import { saveArchive } from '../cli/save-archive.js';
 import { saveReport } from '../cli/save-report.js';
 import { hasData } from '../cli/session.js';
+import { verificationText, verifyWhole } from '../cli/verify-sweep.js';
 import type { Murmur } from '../client/connect.js';
 import { ask } from '../client/methods.js';
+import { programOf } from '../client/python-program.js';
 import { startFork } from '../client/run-fork.js';
 import { planFile, resume, statusesOf, submitFile } from '../client/run-sweep.js';
 import { startScore } from '../client/score-sweep.js';
@@ -74,6 +79,7 @@ export function commandsOf(murmur: Murmur): Record<string, Command> {
     planFork: passedOn(operations.planFork, forkPlanText),
     planScore: passedOn(operations.planScore, planText),
     power: passedOn(operations.power, powerText),
+    addMeasures: passedOn(operations.addMeasures, measuresText),
 
     plan: taking(givenSweepSchema.extend({ prompts: z.boolean() }), async ({ prompts, ...given }) =>
       worded(await planFile(murmur, await readGivenSweep(murmur, given), { prompts }), planText),
@@ -112,6 +118,13 @@ export function commandsOf(murmur: Murmur): Record<string, Command> {
       exportAll(murmur, request),
     ),
     report: taking(reported, ({ sweeps, ...request }) => saveReport(murmur, sweeps, request)),
+    archive: taking(named.extend({ out: z.string() }), ({ sweep, out }) =>
+      saveArchive(murmur, sweep, out),
+    ),
+    verify: taking(named.extend({ python: sourceSchema.optional() }), async ({ sweep, python }) => {
+      const code = python && (await programOf(murmur, python)).code;
+      return worded(await verifyWhole(murmur, sweep, code), verificationText);
+    }),
     episode: taking(
       named.extend({ episode: z.string().optional() }),
       async ({ sweep, episode }) => {

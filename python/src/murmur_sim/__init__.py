@@ -34,14 +34,16 @@ from .errors import (
 if TYPE_CHECKING:
     from ._default import close, open, plan, run, sweeps
     from .client import Client
-    from .results import Event, Plan, Power, Report, Status
+    from .results import Event, Measures, Plan, Power, Report, Status, Verification
     from .sweep import Sweep
     from .transcript import Transcript
 else:
     # These need pandas, which would double the time and the memory that a host takes to start.
     _LATER = {
         **dict.fromkeys(["close", "open", "plan", "run", "sweeps"], "_default"),
-        **dict.fromkeys(["Event", "Plan", "Power", "Report", "Status"], "results"),
+        **dict.fromkeys(
+            ["Event", "Measures", "Plan", "Power", "Report", "Status", "Verification"], "results"
+        ),
         "Client": "client",
         "Sweep": "sweep",
         "Transcript": "transcript",
@@ -66,6 +68,7 @@ __all__ = [
     "Event",
     "IncompleteError",
     "InputError",
+    "Measures",
     "MurmurError",
     "MurmurWarning",
     "NotFoundError",
@@ -78,6 +81,7 @@ __all__ = [
     "Transcript",
     "UnavailableError",
     "Unreadable",
+    "Verification",
     "close",
     "open",
     "plan",

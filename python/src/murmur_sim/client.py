@@ -10,13 +10,11 @@ from typing import Any
 import pandas as pd
 
 from ._connection import Connection
-from ._host.load import check
-from ._host.packing import pack
 from ._plain import plain
 from .episode import EpisodeFunction
-from .errors import EpisodeError, InputError
+from .errors import InputError
 from .results import Plan, result_from
-from .sweep import Sweep, absolute, start
+from .sweep import Sweep, absolute, packed, start
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | EpisodeFunction
 Items = pd.DataFrame | Sequence[Mapping[str, Any]] | str | os.PathLike[str]
@@ -140,14 +138,6 @@ class Client:
         self._connection.close()
 
 
-def _packed(function: EpisodeFunction) -> Mapping[str, Any]:
-    try:
-        check(function)
-        return pack(function)
-    except EpisodeError as error:
-        raise InputError(str(error)) from None
-
-
 def _given(
     sweep: Source,
     items: Items | None,
@@ -160,7 +150,7 @@ def _given(
     """Make the arguments of the bridge's `run` and `plan`."""
     written = function = None
     if callable(sweep):
-        function, sweep = _packed(sweep), keys
+        function, sweep = packed(sweep), keys
     elif keys:
         raise TypeError(f"{', '.join(keys)} can be given only with an episode's function")
 

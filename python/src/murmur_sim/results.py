@@ -89,6 +89,37 @@ class Power(Result):
     warnings: list[str]
 
 
+class AddedMeasure(TypedDict):
+    """What became of one measure, and how many `episodes` have a value of it."""
+
+    name: str
+    outcome: Literal["added", "replaced", "unchanged", "withdrawn"]
+    episodes: int
+
+
+@dataclass(frozen=True, repr=False)
+class Measures(Result):
+    """The measures that were added to a sweep with so many `finished` episodes."""
+
+    measures: list[AddedMeasure]
+    finished: int
+
+
+class Difference(TypedDict):
+    """How an episode differs from its replay."""
+
+    episode: str
+    problem: str
+
+
+@dataclass(frozen=True, repr=False)
+class Verification(Result):
+    """How many `episodes` were replayed. A sound sweep has no `problems`."""
+
+    episodes: int
+    problems: list[Difference]
+
+
 class Event(TypedDict):
     """A CloudEvents envelope. `subject` is the episode, and `position` the cursor."""
 

@@ -17,12 +17,14 @@ from ._connection import Connection
 from ._frame import read_frame
 from ._host.code import Code
 from ._host.load import check
+from ._host.packing import pack
+from ._measures import MeasureFunction, frame_of, sheet_of
 from ._plain import plain
 from ._progress import last_of
 from ._warn import warn
 from .episode import EpisodeFunction, start_run
-from .errors import IncompleteError, InputError, MurmurError
-from .results import Event, Plan, Power, Report, Status, inert, result_from
+from .errors import EpisodeError, IncompleteError, InputError, MurmurError
+from .results import Event, Measures, Plan, Power, Report, Status, Verification, inert, result_from
 from .transcript import Transcript
 
 
@@ -249,6 +251,46 @@ class Sweep:
         plan = self._call("planScore", name=name, prompts=True, **_question(**question))
         return result_from(Plan, plan)
 
+    def add_measures(
+        self, measures: pd.DataFrame | pd.Series[Any] | MeasureFunction, *, table: str = "turns"
+    ) -> Measures:
+        """Add measures of your own to the finished episodes. They join the analysis as exploratory.
+
+        A measure replaces an added one of its name whole, and one without any value withdraws it.
+
+        Args:
+            measures: A DataFrame with a column or index `episode`, and a column of numbers or
+                booleans for each measure. Or a function that takes one episode's rows of `table`,
+                and returns its measures by name. None and NaN are missing.
+            table: Whose rows the function gets, such as `variables` or `calls`.
+        """
+        if callable(measures):
+            # Episodes first, so that none counts as finished whose rows were read before it was.
+            episodes = self.table("episodes")
+            finished = episodes["episode"][episodes["status"] == "completed"]
+            measures = frame_of(measures, finished, self.table(table))
+        return result_from(Measures, self._call("addMeasures", **sheet_of(measures)))
+
+    def archive(self, out: str | os.PathLike[str]) -> Path:
+        """Write the whole sweep to one gzipped file, which `murmur import` opens anywhere."""
+        self._call("archive", out=(path := absolute(out)))
+        return path
+
+    def verify(self, function: EpisodeFunction | None = None) -> Verification:
+        """Replay the sweep from its stored replies, and compare the log and the tables.
+
+        No model is called. Any `problems` of the result also give a `MurmurWarning`.
+
+        Args:
+            function: A Python episode's function, to play that again too.
+        """
+        result = result_from(
+            Verification, self._call("verify", python=function and packed(function))
+        )
+        if result.problems:
+            warn(result.text)
+        return result
+
     def wait(self, *, progress: bool = True) -> Sweep:
         """Wait until it is complete. An interrupt ends the waiting, and the sweep goes on.
 
@@ -318,6 +360,15 @@ def start(
             raise
         started.result().pause()
         raise KeyboardInterrupt("Paused, and nothing is lost. Run it again to go on.") from None
+
+
+def packed(function: EpisodeFunction) -> Mapping[str, Any]:
+    """Give a function in the form that the bridge starts hosts from."""
+    try:
+        check(function)
+        return pack(function)
+    except EpisodeError as error:
+        raise InputError(str(error)) from None
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:

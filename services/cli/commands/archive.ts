@@ -1,12 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { pipeline as chain, Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { createGunzip, createGzip } from 'node:zlib';
+import { createGunzip } from 'node:zlib';
 import { InputError, messageOf } from '../../../core/input/errors.js';
 import type { JsonFlag } from '../flags.js';
-import { print, writeOut } from '../output.js';
+import { print } from '../output.js';
 import { statusText } from '../print/status.js';
 import type { Program } from '../program.js';
+import { saveArchive } from '../save-archive.js';
 
 async function* unpacked(file: string): AsyncGenerator<Buffer> {
   try {
@@ -27,9 +27,7 @@ export function archiveCommands(program: Program): void {
     .argument('<sweep>')
     .requiredOption('--out <file>', 'gzipped JSON Lines')
     .withSweeps(async (murmur, sweep: string, flags: JsonFlag & { out: string }) => {
-      await writeOut(flags.out, async (out) =>
-        pipeline(await murmur.archive(sweep), createGzip(), out, { end: false }),
-      );
+      await saveArchive(murmur, sweep, flags.out);
       print(flags, { archive: flags.out }, ({ archive }) => `Archived ${sweep} in ${archive}.`);
     });
 

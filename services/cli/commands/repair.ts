@@ -1,41 +1,14 @@
 import { z } from 'zod';
 import { counted } from '../../../core/values/text.js';
-import type { Check, Verification } from '../../../core/views/checks.js';
+import type { Check } from '../../../core/views/checks.js';
 import type { Murmur } from '../../client/connect.js';
-import { pagesOf } from '../../client/pages.js';
 import { programOf } from '../../client/python-program.js';
 import { sourceIn } from '../../client/sweep-file.js';
 import type { JsonFlag } from '../flags.js';
 import { print } from '../output.js';
 import { columns, joined } from '../print/text.js';
 import type { Program } from '../program.js';
-
-const MOST_PROBLEMS = 20;
-
-type Verified = Omit<Verification, 'next'>;
-
-function listed(lines: string[]): string {
-  return joined([
-    ...lines.slice(0, MOST_PROBLEMS).map((line) => `  ${line}`),
-    lines.length > MOST_PROBLEMS && '  … --json lists them all.',
-  ]);
-}
-
-function verificationText({ episodes, scored, problems, reread }: Verified): string {
-  const verdict =
-    problems.length === 0
-      ? 'the log and the tables agree with them'
-      : counted(problems.length, 'differs', 'differ');
-
-  return joined([
-    `Replayed ${counted(episodes, 'episode')}${scored ? ` and ${counted(scored, 'scored transcript')}` : ''} from stored replies: ${verdict}.`,
-    listed(problems.map(({ episode, problem }) => `${episode}: ${problem}`)),
-    reread &&
-      `In ${counted(reread.length, 'round')}, today's reader would read a reply differently. That is no damage, ` +
-        'and they stand as they were played. To have them read anew, run the sweep under a new name with reuse.',
-    listed((reread ?? []).map(({ episode, difference }) => `${episode}: ${difference}`)),
-  ]);
-}
+import { verificationText, verifyWhole } from '../verify-sweep.js';
 
 /** A file that names no function means the one that the sweep played. */
 async function codeIn(murmur: Murmur, sweep: string, file: string): Promise<string> {
@@ -71,15 +44,7 @@ export function repairCommands(program: Program): void {
     .argument('<sweep>')
     .option('--python <file>', 'also play this code again, as FILE.py or FILE.py:FUNCTION')
     .withSweeps(async (murmur, sweep: string, { python }: { python?: string }) => {
-      const all: Verified = { episodes: 0, problems: [] };
-      const code = python && (await codeIn(murmur, sweep, python));
-
-      for await (const page of pagesOf((after) => murmur.verify(sweep, after, code))) {
-        all.episodes += page.episodes;
-        if (page.scored) all.scored = (all.scored ?? 0) + page.scored;
-        all.problems.push(...page.problems);
-        if (page.reread) (all.reread ??= []).push(...page.reread);
-      }
+      const all = await verifyWhole(murmur, sweep, python && (await codeIn(murmur, sweep, python)));
       if (all.problems.length > 0) process.exitCode = 1;
       return all;
     }, verificationText);
