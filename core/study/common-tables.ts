@@ -3,8 +3,12 @@ import { ADDED_MEASURES } from '../sweep/added-measure.js';
 /** The tables of the common analysis. */
 export const COMMON_TABLES = [
   'summary',
+  'main_effects',
+  'trends',
   'contrasts',
   'interactions',
+  'ratings',
+  'win_rates',
   'health',
   'score_questions',
   'score_agreement',

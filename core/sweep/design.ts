@@ -2,6 +2,7 @@ import { cross, range } from 'd3-array';
 import type { Cell, PlacedCell } from '../cells/cell.js';
 import { episodeOf } from '../episode/episode.js';
 import { InputError } from '../input/errors.js';
+import type { Naming } from '../items/column-names.js';
 import { noteOf, type FileNote } from '../items/data-file.js';
 import type { Item } from '../items/item.js';
 import type { Study } from '../study/study.js';
@@ -9,11 +10,13 @@ import { chunked } from '../values/chunked.js';
 import { counted } from '../values/text.js';
 import type { CodeNote } from './code-note.js';
 import { EDITION } from './defaults.js';
+import { readingUnder } from './edition-reading.js';
 import { withFittingFiles } from './file-readings.js';
 import { MAX_EPISODES, type Limits, type Submission, type SweepFile } from './file.js';
 import { cellsOf } from './grid.js';
 import { parseFile } from './parse-file.js';
 import type { Primary } from './primary.js';
+import type { Ratings } from './ratings.js';
 
 /** A cell or an item travels as one event, which must fit in a Kafka message. */
 const MAX_EVENT_BYTES = 500_000;
@@ -42,6 +45,7 @@ export interface ResolvedSweep extends Design {
   limits: Limits;
   /** As it is written, until the analysis has checked it and given it the tables' names. */
   primary?: Primary | undefined;
+  ratings?: Ratings | undefined;
   /** From `stop`. The seeds are then all that it may play. */
   looks?: number[] | undefined;
   files?: FileNote[] | undefined;
@@ -74,7 +78,12 @@ export function* episodesOf(
   }
 }
 
-function itemsOf(study: Study, { data }: Submission, columns: Record<string, unknown>): Item[] {
+function itemsOf(
+  study: Study,
+  { data }: Submission,
+  columns: Record<string, unknown>,
+  naming: Naming | undefined,
+): Item[] {
   const refuse = (message: string): InputError => new InputError({ path: ['items'], message });
 
   if (!study.items) {
@@ -84,7 +93,7 @@ function itemsOf(study: Study, { data }: Submission, columns: Record<string, unk
   if (!data && study.optionalItems) return [];
   if (!data) throw refuse(`${study.name} needs items; name a data file or folder`);
 
-  const items = study.items(data, columns);
+  const items = study.items(data, columns, naming);
   if (items.length === 0) throw refuse('the data holds no items');
   if (new Set(items.map(({ id }) => id)).size < items.length) throw refuse('two items share an id');
   return items;
@@ -131,15 +140,21 @@ function looksOf({ stop, primary }: SweepFile, { sweep }: Submission): number[] 
 /** Checks a submitted sweep file and works out its episodes. Throws an InputError. */
 export function resolveSweep(
   studies: Study[],
-  submission: Submission,
+  submitted: Submission,
   edition = EDITION,
 ): ResolvedSweep {
-  const { study, file } = parseFile(studies, submission.sweep);
+  const { study, file } = parseFile(studies, submitted.sweep);
+  const { submission, naming } = readingUnder(edition, submitted, file);
 
   const looks = looksOf(file, submission);
+  const { first_seed: first = 1 } = file;
+  if (Array.isArray(file.seeds) && file.first_seed !== undefined) {
+    const message = 'cannot go with a list of seeds; give a count, or remove this line';
+    throw new InputError({ path: ['first_seed'], message });
+  }
   const seeds = Array.isArray(file.seeds)
     ? file.seeds
-    : range(1, (looks?.at(-1) ?? file.seeds) + 1);
+    : range(first, first + (looks?.at(-1) ?? file.seeds));
   if (new Set(seeds).size < seeds.length) {
     throw new InputError({ path: ['seeds'], message: 'lists a seed twice; give each once' });
   }
@@ -148,7 +163,7 @@ export function resolveSweep(
     cells: withFittingFiles(submission, (sweep) =>
       cellsOf(study, parseFile(studies, sweep).file, edition),
     ),
-    items: itemsOf(study, submission, file.columns ?? {}),
+    items: itemsOf(study, submission, file.columns ?? {}, naming),
     seeds,
   };
   if (episodeCount(design) > MAX_EPISODES) {
@@ -168,6 +183,7 @@ export function resolveSweep(
     reuse: file.reuse,
     limits: file.limits ?? {},
     primary: file.primary ?? undefined,
+    ratings: file.ratings ?? undefined,
     looks,
     files: submission.data?.slice(0, MOST_NOTED_FILES).map(noteOf),
   };

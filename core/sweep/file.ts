@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { problemSchema } from '../input/errors.js';
 import { dataFileSchema } from '../items/data-file.js';
 import { primarySchema } from './primary.js';
+import { ratingsSchema } from './ratings.js';
 import { stopSchema } from './stop.js';
 
 export const MAX_EPISODES = 500_000;
@@ -48,6 +50,12 @@ export const sweepFileSchema = z.strictObject({
     ])
     .default(1)
     .describe('A count, for seeds 1 to that number, or a list.'),
+  first_seed: z
+    .int()
+    .min(0)
+    .max(2_000_000_000)
+    .optional()
+    .describe("Where a count of seeds, or of stop's, begins. Default: 1."),
   params: mapping.nullish().describe('Parameters that every cell has.'),
   grid: z
     .union([mapping, z.array(mapping)])
@@ -60,6 +68,7 @@ export const sweepFileSchema = z.strictObject({
   primary: primarySchema
     .nullish()
     .describe('The one test that the sweep is designed for. All others are then exploratory.'),
+  ratings: ratingsSchema.nullish().describe('Rates the models of a game between two sides.'),
   stop: stopSchema
     .nullish()
     .describe('In place of seeds: play up to each look, and end once the primary test is settled.'),
@@ -72,16 +81,27 @@ export const sweepFileSchema = z.strictObject({
 });
 export type SweepFile = z.infer<typeof sweepFileSchema>;
 
+const alternatives = z
+  .array(z.object({ path: z.array(z.union([z.string(), z.int()])).max(32), value: z.unknown() }))
+  .max(MAX_ALTERNATIVES)
+  .optional()
+  .describe(
+    "A `{ file }` value's other reading, as text or as rows, in case the study expects that.",
+  );
+
 /** A sweep file's content, with the data that its `items` names. */
 export const submissionSchema = z.object({
   sweep: mapping,
   data: z.array(dataFileSchema).optional(),
-  alternatives: z
-    .array(z.object({ path: z.array(z.union([z.string(), z.int()])).max(32), value: z.unknown() }))
-    .max(MAX_ALTERNATIVES)
+  alternatives,
+  first_edition: z
+    .object({ sweep: mapping, alternatives })
     .optional()
-    .describe(
-      "A `{ file }` value's other reading, as text or as rows, in case the study expects that.",
-    ),
+    .describe('The keys that a sweep from before 0.3.0 takes in place of those of `sweep`.'),
+  slips: z
+    .array(problemSchema)
+    .max(100)
+    .optional()
+    .describe('Faults in its files, for which any but such a sweep is refused.'),
 });
 export type Submission = z.infer<typeof submissionSchema>;

@@ -1,11 +1,11 @@
 import { readRows, type DataRow } from '../../core/items/read-rows.js';
-import type { Measure } from '../../core/study/analysis.js';
 import { defineStudy } from '../../core/study/study.js';
 import { checkDesign } from './checks/check-design.js';
 import { mostCalls } from './checks/most-calls.js';
 import { withDefaults } from './defaults.js';
 import { facts } from './facts.js';
-import { paramsSchema, programOf } from './params.js';
+import { describedMeasures } from './measures.js';
+import { paramsSchema } from './params.js';
 import { changeable } from './playing/forked.js';
 import { playRound } from './playing/round.js';
 import { show } from './show.js';
@@ -13,10 +13,6 @@ import { evolve, initial } from './state.js';
 import { tables } from './tables.js';
 import { transcript } from './transcript.js';
 import { variables } from './variables.js';
-
-function rowsOf(table: string, names: string[]): Measure[] {
-  return names.map((name) => ({ name, table, column: 'value', where: { measure: name } }));
-}
 
 /** An experiment that its sweep file defines. docs/protocols.md describes the language. */
 export const protocolStudy = defineStudy({
@@ -44,12 +40,8 @@ export const protocolStudy = defineStudy({
   tables,
   inOrderOfPlay: ['turns', 'calls'],
   logTables: { variables },
-  measures: (params) =>
-    rowsOf(
-      'measures',
-      programOf(params).protocol.measures.map(([name]) => name),
-    ),
-  records: (params) => rowsOf('records', [...programOf(params).vocabulary.records.keys()]),
+  measures: (params) => describedMeasures(params).measures,
+  records: (params) => describedMeasures(params).records,
   show,
   transcript,
 });
