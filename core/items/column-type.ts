@@ -24,6 +24,17 @@ export interface Cell {
 /** Gives a cell its value. Undefined is missing. */
 export type ColumnType = (cell: Cell) => unknown;
 
+/** How the user sets what a column's type depends on, as an error says it. */
+export interface Cures {
+  forText(column: string): string;
+  decimalMark: string;
+}
+
+const IN_SWEEP_FILE: Cures = {
+  forText: (column) => `keep the column as text with columns: { text: [${column}] }`,
+  decimalMark: `columns: { decimal: '.' } or columns: { decimal: ',' }`,
+};
+
 export const asText: ColumnType = ({ written }) =>
   typeof written === 'object' ? written : textOf(written, 'a cell');
 
@@ -63,7 +74,17 @@ function areSlips(others: Cell[], cells: Cell[]): boolean {
   return isOutnumbered && new Set(texts).size <= Math.max(2, cells.length / 10);
 }
 
-function strayError(name: string, strays: Cell[], kind: string, cure = 'correct it'): InputError {
+interface Column {
+  name: string;
+  cures: Cures;
+}
+
+function strayError(
+  { name, cures }: Column,
+  strays: Cell[],
+  kind: string,
+  cure = 'correct it',
+): InputError {
   const [first] = strays;
   const more = strays.length > 1 ? `, like ${counted(strays.length - 1, 'other cell')}` : '';
 
@@ -72,19 +93,19 @@ function strayError(name: string, strays: Cell[], kind: string, cure = 'correct 
     line: first?.line,
     message:
       `"${excerpt(String(first?.value), 40)}" is ${kind}${more}; ${cure}, ` +
-      `or keep the column as text with columns: { text: [${excerpt(name, 60)}] }`,
+      `or ${cures.forText(excerpt(name, 60))}`,
   });
 }
 
-function numberError(name: string, strays: Cell[], decimal: DecimalMark | undefined): InputError {
+function numberError(column: Column, strays: Cell[], decimal: DecimalMark | undefined): InputError {
   const words = strays.filter((cell) => !looksLikeNumber(textIn(cell)));
-  if (words.length > 0) return strayError(name, words, `no number, in a column of numbers`);
+  if (words.length > 0) return strayError(column, words, `no number, in a column of numbers`);
 
   const needsMark = !decimal && strays.every((cell) => !/[)-]$/.test(textIn(cell)));
   const cure = needsMark
-    ? `give the file's decimal mark, as in columns: { decimal: '.' } or columns: { decimal: ',' }`
+    ? `give the file's decimal mark, as in ${column.cures.decimalMark}`
     : `write it as -1234${decimal ?? '.'}5`;
-  return strayError(name, strays, 'no plain number', cure);
+  return strayError(column, strays, 'no plain number', cure);
 }
 
 /**
@@ -95,6 +116,7 @@ export function columnType(
   name: string,
   cells: Cell[],
   { decimal, names }: { decimal: DecimalMark | undefined; names: boolean },
+  cures = IN_SWEEP_FILE,
 ): ColumnType {
   const isQuoted = ({ file, value }: Cell): boolean =>
     file.kind === 'records' && typeof value === 'string';
@@ -111,8 +133,8 @@ export function columnType(
   if (names) return asGiven;
 
   const words = noNumbers.filter((cell) => !looksLikeNumber(textIn(cell)));
-  if (areSlips(words, known)) throw numberError(name, noNumbers, decimal);
+  if (areSlips(words, known)) throw numberError({ name, cures }, noNumbers, decimal);
   if (areSlips(noBooleans, known))
-    throw strayError(name, noBooleans, 'neither true nor false, in a column of those');
+    throw strayError({ name, cures }, noBooleans, 'neither true nor false, in a column of those');
   return asGiven;
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { InputError, suggest, type Problem } from '../input/errors.js';
 import { isBlank, nameKey } from './cell.js';
 import type { Naming } from './column-names.js';
-import { asText, columnType, type Cell } from './column-type.js';
+import { asText, columnType, type Cell, type Cures } from './column-type.js';
 import type { DataFile } from './data-file.js';
 import type { NumberedRecord } from './header.js';
 import { numberedRecordsOf } from './records.js';
@@ -80,7 +80,12 @@ function cellsOf(file: DataFile, naming: Naming): (Cell & { name: string; row: T
  * The rows of data files, wherever a sweep takes any. A column has one type in all of the files.
  * Throws an InputError that names each stray cell.
  */
-export function typedRows(files: DataFile[], typing: Typing, naming: Naming): TypedRow[] {
+export function typedRows(
+  files: DataFile[],
+  typing: Typing,
+  naming: Naming,
+  cures?: Cures,
+): TypedRow[] {
   refuseKeyedRows(files);
   const cells = files.flatMap((file) => cellsOf(file, naming));
   const columns = group(cells, ({ name }) => name);
@@ -98,7 +103,9 @@ export function typedRows(files: DataFile[], typing: Typing, naming: Naming): Ty
     const key = nameKey(name);
     try {
       const holds = { decimal: typing.decimal, names: key === nameKey(String(typing.id ?? 'id')) };
-      const valueOf = texts.map(nameKey).includes(key) ? asText : columnType(name, own, holds);
+      const valueOf = texts.map(nameKey).includes(key)
+        ? asText
+        : columnType(name, own, holds, cures);
       for (const cell of own) cell.value = valueOf(cell);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

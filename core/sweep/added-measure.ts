@@ -10,6 +10,10 @@ export const addedNameSchema = z
     'start with a letter, and use up to 63 letters, digits, spaces, - . and _',
   );
 
+/** Null is missing. */
+export const addedValueSchema = z.union([z.number(), z.boolean()]).nullable();
+export type AddedValue = z.infer<typeof addedValueSchema>;
+
 export const measureAddedSchema = z
   .object({
     type: z.literal('measure.added'),
@@ -19,15 +23,15 @@ export const measureAddedSchema = z
       .min(0)
       .describe('Many values take several events. Part 0 replaces all earlier ones of this name.'),
     values: z
-      .array(z.object({ episode: z.string(), value: z.number().nullable() }))
-      .describe('A boolean is 0 or 1, and null is missing. With none, the measure is withdrawn.'),
+      .array(z.object({ episode: z.string(), value: addedValueSchema }))
+      .describe('Null is missing. With no values, the measure is withdrawn.'),
   })
   .describe('A measure that was worked out elsewhere, after the run.');
 
 export interface AddedMeasure {
   name: string;
-  /** By episode. Null is missing. Empty once it is withdrawn. */
-  values: Map<string, number | null>;
+  /** By episode. Empty once it is withdrawn. */
+  values: Map<string, AddedValue>;
   /** How often other values have taken the place of earlier ones. */
   replaced: number;
 }
@@ -42,6 +46,10 @@ export function addPart(
 
   for (const { episode, value } of values) measure.values.set(episode, value);
   measures.set(name, measure);
+}
+
+export function asNumber(value: AddedValue = null): number | null {
+  return value === null ? null : Number(value);
 }
 
 /** Those that are not withdrawn. */

@@ -3,7 +3,11 @@ import { readDefinition } from '../../adapters/postgres/sweep-stream.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { measuresIn } from '../../analysis/measures.js';
 import { InputError } from '../../core/input/errors.js';
-import { addedNameSchema, type AddedMeasure } from '../../core/sweep/added-measure.js';
+import {
+  addedNameSchema,
+  type AddedMeasure,
+  type AddedValue,
+} from '../../core/sweep/added-measure.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
 import { chunked } from '../../core/values/chunked.js';
 import { canonical } from '../../core/values/hash.js';
@@ -50,7 +54,7 @@ async function refuseNames(
   if (problems.length > 0) throw new InputError(problems.slice(0, 20));
 }
 
-const entriesOf = (values: Values): { episode: string; value: number | null }[] =>
+const entriesOf = (values: Values): { episode: string; value: AddedValue }[] =>
   sort(values, ([episode]) => episode).map(([episode, value]) => ({ episode, value }));
 
 function outcomeOf(values: Values, earlier: Values | undefined): Outcome | undefined {

@@ -1,28 +1,22 @@
 import { InputError } from '../../core/input/errors.js';
 import { eachRow } from '../../core/items/each-row.js';
-import type { AddedMeasure } from '../../core/sweep/added-measure.js';
+import {
+  addedValueSchema,
+  type AddedMeasure,
+  type AddedValue,
+} from '../../core/sweep/added-measure.js';
 import { excerpt } from '../../core/values/text.js';
 import type { MeasureSheet } from '../../core/views/measures.js';
 
 const EPISODE = 'episode';
 const MOST_MEASURES = 100;
 
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/;
-/** As pandas, R and spreadsheets write them. */
-const WORDS = new Map<string, number | null>([
-  ...['', 'na', '<na>', 'n/a', 'nan', 'null', 'none'].map((word) => [word, null] as const),
-  ['true', 1],
-  ['false', 0],
-]);
-
-function figureOf(cell: unknown, name: string): number | null {
-  const written = typeof cell === 'string' ? cell : JSON.stringify(cell ?? null);
-  const text = written.trim().toLowerCase();
-  const figure = NUMBER.test(text) ? Number(text) + 0 : WORDS.get(text);
-  if (figure === null || (figure !== undefined && Number.isFinite(figure))) return figure;
+function valueIn(cell: unknown, name: string): AddedValue {
+  const { data } = addedValueSchema.safeParse(cell);
+  if (data !== undefined) return data;
 
   throw new InputError(
-    `${name} is "${excerpt(written, 40)}"; give a number such as 0.5, true or false, or leave it blank. Remove any column that is no measure`,
+    `${name} is ${excerpt(JSON.stringify(cell), 40)}, in a column that holds more than numbers or booleans; correct the column, or remove it`,
   );
 }
 
@@ -43,7 +37,7 @@ export function readSheet(
   if (columns.size === 0) throw refusal(`add a column for each measure, beside "${EPISODE}"`);
   if (columns.size > MOST_MEASURES) throw refusal(`give at most ${MOST_MEASURES} measures at once`);
 
-  const measures = new Map([...columns].map((name) => [name, new Map<string, number | null>()]));
+  const measures = new Map([...columns].map((name) => [name, new Map<string, AddedValue>()]));
   const lines = new Map<string, number>();
 
   eachRow(file, rows, ({ line, values }) => {
@@ -56,10 +50,10 @@ export function readSheet(
     lines.set(episode, line);
 
     for (const [name, measure] of measures) {
-      const figure = figureOf(Object.hasOwn(values, name) ? values[name] : null, name);
-      if (isCounted) measure.set(episode, figure);
+      const value = valueIn(Object.hasOwn(values, name) ? values[name] : null, name);
+      if (isCounted) measure.set(episode, value);
       // It may yet go on, and the value would then pass for that of the whole episode.
-      else if (figure !== null)
+      else if (value !== null)
         throw new InputError(`episode ${episode} is not finished; leave it out`);
     }
   });

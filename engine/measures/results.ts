@@ -1,8 +1,8 @@
-import { groups, sum } from 'd3-array';
+import { count, groups, sum } from 'd3-array';
 import { measuresIn } from '../../analysis/measures.js';
 import { InputError } from '../../core/input/errors.js';
 import type { Study } from '../../core/study/study.js';
-import { standing, type AddedMeasure } from '../../core/sweep/added-measure.js';
+import { asNumber, standing, type AddedMeasure } from '../../core/sweep/added-measure.js';
 import type { Definition } from '../../core/sweep/definition.js';
 import { counted } from '../../core/values/text.js';
 import type { TablePage } from '../../core/views/cells.js';
@@ -50,10 +50,10 @@ export function joinAdded(
     const replaced = sum(same, (it) => it.replaced);
     added.push({ name, values, replaced });
 
-    const covered = episodes.filter((id) => typeof values.get(id) === 'number').length;
+    const covered = count(episodes, (id) => asNumber(values.get(id)));
     if (covered < episodes.length)
       warnings.push(
-        `The added measure ${name} has a value for ${covered.toLocaleString('en-US')} of ${counted(episodes.length, 'finished episode')}. If that depends on the condition, the rest is biased.`,
+        `The added measure ${name} has a value for ${covered.toLocaleString('en-US')} of ${counted(episodes.length, 'finished episode')}.`,
       );
     if (replaced > 0)
       warnings.push(
@@ -72,7 +72,7 @@ export function addedPage(
     throw new InputError('"after" must be the "next" of an earlier page of this table');
 
   const rows = standing(added).flatMap(({ name: measure, values }) =>
-    [...values].map(([episode, value]) => ({ episode, measure, value })),
+    [...values].map(([episode, value]) => ({ episode, measure, value: asNumber(value) })),
   );
   const end = Number(after) + limit;
   return {

@@ -84,6 +84,9 @@ export function measureTests(site: Site) {
 
     expect(await contrastOf('measured', 'mood')).toMatchObject([{ n: 8, difference: 2.5 }]);
     const { findings, warnings } = await report('measured');
+    expect(findings.filter((it) => it.startsWith('Confirmatory'))).toEqual([
+      expect.stringMatching(/^Confirmatory: [^]*spent/i),
+    ]);
     expect(findings.filter((it) => it.includes('mood'))).toEqual([
       expect.stringMatching(/^Exploratory.*added after the run/),
     ]);
@@ -125,6 +128,49 @@ export function measureTests(site: Site) {
     );
   });
 
+  test('a file is typed as items are, and its booleans alone are shares', async () => {
+    const { space } = site;
+    const episodes = await play('typed', { seeds: 8 });
+    const lines = episodes.map(
+      ({ episode, seed, tax }) => `${episode};${seed},5;${tax ? 'TRUE' : 'FALSE'};${tax}`,
+    );
+    await space.write('own.csv', ['episode;mood;polite;gift', ...lines].join('\n'));
+
+    const { code, stderr } = await space.cli('measure', 'typed', 'own.csv');
+    expect([code > 0, stderr]).toEqual([true, expect.stringMatching(/own.csv:2: .*--decimal ,/)]);
+    await space.ok('measure', 'typed', 'own.csv', '--decimal', ',');
+
+    const moods = (await space.table('typed', 'added_measures')).filter(
+      (it) => it.measure === 'mood',
+    );
+    expect(moods.map(({ value, seed }) => value - seed)).toEqual(Array(16).fill(0.5));
+    const { findings } = await report('typed');
+    expect(findings.find((it) => it.includes('polite'))).toContain('100');
+    expect(findings.find((it) => it.includes('gift'))).not.toContain('100');
+
+    await space.write('own.csv', `episode,gift\n${episodes[0].episode},NA`);
+    expect(await space.ok('measure', 'typed', 'own.csv')).toContain('gift: withdrawn');
+  });
+
+  test('an effect is withheld if the episodes that were left without a value could explain it', async () => {
+    const episodes = await play('picked', { seeds: 24 });
+    // Both arms have the same values, in another order, and one arm loses its lower half.
+    const rows = episodes.map(({ episode, seed, tax }) => ({
+      episode,
+      mood: tax ? 25 - seed : seed,
+      tax,
+    }));
+    await add(
+      'picked',
+      rows
+        .filter(({ mood, tax }) => !tax || mood > 12)
+        .map(({ episode, mood }) => ({ episode, mood })),
+    );
+    expect(await contrastOf('picked', 'mood')).toMatchObject([
+      { difference: 12, verdict: 'withheld', reason: expect.stringContaining('missing') },
+    ]);
+  });
+
   test('a sheet with any fault is refused whole, by its line', async () => {
     const [{ episode }, { episode: other }] = await play('faulty', { seeds: 1 });
     const [{ episode: unplayed }] = await play('unplayed', { seeds: [9], limits: { calls: 0 } });
@@ -134,12 +180,11 @@ export function measureTests(site: Site) {
       [[good, { episode: unplayed, mood: 1 }], 'own.csv:3: sweep "faulty" has no episode'],
       [[good, good], 'own.csv:3: episode \\S+ is also in row 2'],
       [[good, { episode: other, mood: '0,5' }], 'own.csv:3: mood is "0,5"'],
-      [[{ episode, mood: '1e999' }], 'mood is "1e999"'],
-      [[{ episode, mood: [1] }], 'mood is "\\[1]"'],
+      [[{ episode, mood: [1] }], 'mood is \\[1]'],
       [[{ ...good, spent: 1 }], '"spent": sweep "faulty" has a measure of that name'],
       [[{ ...good, tax: 0, seed: 1 }], '"tax": .* has a column[^]*"seed"'],
       [[{ ...good, 'Unnamed: 0': 0 }], '"Unnamed: 0": start with a letter'],
-      [[{ ...good, blank: '' }], '"blank" has no value'],
+      [[{ ...good, blank: null }], '"blank" has no value'],
       [[{ id: episode, mood: 1 }], 'no column "episode"'],
       [[{ episode }], 'add a column for each measure'],
       [[], 'no rows'],
