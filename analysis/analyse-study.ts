@@ -7,6 +7,7 @@ import type { Claim, Verdict, VerdictOf } from '../core/study/claim.js';
 import { commonName, commonTables, takenNames } from '../core/study/common-tables.js';
 import type { Study } from '../core/study/study.js';
 import type { Unit } from '../core/study/unit.js';
+import type { AddedMeasure } from '../core/sweep/added-measure.js';
 import { hasStoppedEarly } from '../core/sweep/looks.js';
 import type { PrimaryTest } from '../core/sweep/primary.js';
 import type { Ratings } from '../core/sweep/ratings.js';
@@ -18,6 +19,7 @@ import {
   type AnalysisTable,
   type Figure,
 } from '../core/views/analysis.js';
+import { giveAdded } from './added-measures.js';
 import { priceOfLooks } from './after-looks.js';
 import { firstPanels } from './charts/first-panels.js';
 import { combine, type Combined } from './combine.js';
@@ -68,6 +70,7 @@ export interface AnalysisSettings {
   hindsight?: Hindsight | undefined;
   ratings?: Ratings | undefined;
   scores?: Score[];
+  added?: AddedMeasure[];
 }
 
 interface Judged {
@@ -83,7 +86,7 @@ interface Judged {
 export async function judgeStudy(
   study: Study,
   data: AnyData,
-  { options = {}, primary, stop, hindsight, scores = [] }: AnalysisSettings,
+  { options = {}, primary, stop, hindsight, scores = [], added }: AnalysisSettings,
 ): Promise<Judged> {
   const schema = study.options ?? z.strictObject({});
   const chosen = parseInput(schema, options, (path) => ['--set', ...path]);
@@ -96,7 +99,7 @@ export async function judgeStudy(
   const obstacle = 'obstacle' in section ? section.obstacle : undefined;
   for (const claim of ofStudy.claims) claim.obstacle ??= obstacle;
 
-  const scored = addScores(units, scores);
+  const scored = [...addScores(units, scores), ...giveAdded(units, added)];
   const brief = forked || ofStudy.claims.length > 0;
   const known = { isPlanned: !hindsight?.choseTest, unplanned: hindsight?.looks ?? 0 };
   const evidence = evidenceOf(study, data, units, {

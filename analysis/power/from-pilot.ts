@@ -155,7 +155,7 @@ function placesAround(chosen: number, others: number[]): number[] {
 export async function sizeFromPilot(
   study: Study,
   data: AnyData,
-  settings: Pick<AnalysisSettings, 'primary' | 'scores' | 'hindsight'>,
+  settings: Pick<AnalysisSettings, 'primary' | 'scores' | 'added' | 'hindsight'>,
   query: PowerQuery,
 ): Promise<Sizing> {
   const { evidence, tests, verdicts } = await judgeStudy(study, data, settings);

@@ -1,3 +1,5 @@
+import { ADDED_MEASURES } from '../sweep/added-measure.js';
+
 /** Tables of the common analysis whose names no study may use. */
 const RESERVED = [
   'summary',
@@ -13,7 +15,7 @@ const RESERVED = [
 /** These give way to a study's own table of the same name, as `common_ratings` does. */
 const YIELDING = ['main_effects', 'trends', 'ratings', 'win_rates'];
 
-export const SHARED_TABLES = ['episodes', 'calls', 'scores', ...RESERVED];
+export const SHARED_TABLES = ['episodes', 'calls', 'scores', ADDED_MEASURES, ...RESERVED];
 
 /** What a common table is called beside a study's own. */
 export function commonName(name: string, own: string[]): string {

@@ -11,6 +11,7 @@ import { primaryTest } from '../../core/sweep/primary.js';
 import { counted } from '../../core/values/text.js';
 import type { Power, PowerQuery } from '../../core/views/power.js';
 import type { Context } from '../context.js';
+import { joinAdded } from '../measures/results.js';
 import { fittedStudy } from '../results/fitted-study.js';
 import { hindsightOf } from '../results/hindsight.js';
 import { historyOf } from '../results/history.js';
@@ -73,7 +74,8 @@ export async function planPower(
   const found = hindsightOf(await historyOf(context, pilot), definition);
   // The sweep that is planned for names its test in advance, whatever the pilot did.
   const hindsight = found && { ...found, choseTest: false };
-  const sizing = await sizeFromPilot(study, data, { primary, scores, hindsight }, query);
+  const { added } = joinAdded(study, [{ name: pilot.name, definition, finished, scores }]);
+  const sizing = await sizeFromPilot(study, data, { primary, scores, added, hindsight }, query);
 
   const [seeds, items] =
     sizing.seeds === null ? [sizing.pilot.seeds, sizing.items] : [sizing.seeds, stored.size || 1];

@@ -20,6 +20,7 @@ import { counted } from '../../core/values/text.js';
 import { VERSION } from '../../core/version.js';
 import type { History, Report } from '../../core/views/report.js';
 import { studyOf, type Context } from '../context.js';
+import { joinAdded } from '../measures/results.js';
 import { joinScores, readScore } from '../scores/results.js';
 import { scoresOf } from '../scores/stored.js';
 import { warningsOf } from '../sweeps/status.js';
@@ -29,6 +30,7 @@ import { atSize, type Sized } from './earlier-size.js';
 import { fittedStudy } from './fitted-study.js';
 import { hindsightOf } from './hindsight.js';
 import { joiningWarnings, joinSweeps, refuseUnjoinable } from './join-sweeps.js';
+import { reusedSpend } from './reused-spend.js';
 import { samplePrompts } from './sample-prompts.js';
 import { dataOf, type Finished } from './sweep-data.js';
 
@@ -144,6 +146,7 @@ export async function analyseSweeps(
   const [only] = alone ? parts : [];
   const primary = only && primaryTest(only.history.primary, only.definition.edition);
   const { scores, warnings: unjoined } = joinScores(parts);
+  const { added, warnings: ofAdded } = joinAdded(study, parts);
   const { verdicts, ...analysis } = await analyseStudy(study, joinSweeps(study, parts), {
     options,
     primary,
@@ -151,6 +154,7 @@ export async function analyseSweeps(
     hindsight: greatest(parts, ({ hindsight }) => hindsight?.looks)?.hindsight,
     ratings: parts[0]?.definition.ratings,
     scores,
+    added,
   });
   const prompts = parts.flatMap(({ name, prompts }) =>
     prompts.map((prompt) => (alone ? prompt : { ...prompt, where: `${name}, ${prompt.where}` })),
@@ -167,6 +171,7 @@ export async function analyseSweeps(
         parts.map(({ definition }) => definition),
       ),
       ...unjoined,
+      ...ofAdded,
       ...analysis.warnings,
     ],
     sweep: parts.map(({ name }) => name).join(' + '),
@@ -189,6 +194,7 @@ export async function analyseSweeps(
         context.endpoints,
         parts.flatMap(({ usage }) => usage),
       ),
+      reused: await reusedSpend(context, sweeps),
       sampling: distinct((part) =>
         samplingNotes(withLaterParams(part.cells), part.usage, context.endpoints),
       ),

@@ -8,6 +8,7 @@ import type { AnalysedCell } from '../../core/cells/cell.js';
 import { InputError, NotFoundError, suggest } from '../../core/input/errors.js';
 import type { View } from '../../core/study/code.js';
 import type { Study } from '../../core/study/study.js';
+import { ADDED_MEASURES } from '../../core/sweep/added-measure.js';
 import {
   valueSchema,
   type Columns,
@@ -18,12 +19,14 @@ import {
 import type { Analysis } from '../../core/views/analysis.js';
 import type { TablePage } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';
+import { addedPage } from '../measures/results.js';
 import { SCORE_COLUMNS, scoreRows } from '../scores/results.js';
 import { scoresOf } from '../scores/stored.js';
 import { ensureTables } from '../tables/rebuild.js';
 import { withPrompts } from './calls-with-prompts.js';
 import { labelledCells } from './cells.js';
 import { fittedStudy } from './fitted-study.js';
+import { logTablePage, pageInOrderOfPlay } from './log-tables.js';
 
 /** A prompt holds the whole conversation so far. */
 const PROMPTS_PER_PAGE = 200;
@@ -75,6 +78,11 @@ async function metricPage(
 ): Promise<TablePage> {
   const study = studyOf(context, sweep);
   if (after === undefined) await ensureTables(context, study);
+
+  if (study.inOrderOfPlay?.includes(table)) {
+    const page = await pageInOrderOfPlay(context, sweep, table, { after, limit });
+    return withSettings(context, sweep, { columns: shape.columns, ...page });
+  }
 
   const { rows, full } = await rowsAfter(
     context.db,
@@ -164,6 +172,13 @@ export async function readTablePage(
   }
   if (shape) return metricPage(context, sweep, [table, shape], query);
 
+  const logTables = Object.entries(studyOf(context, sweep).logTables ?? {});
+  const logged = logTables.find(([name]) => name === table);
+  if (logged)
+    return withSettings(context, sweep, await logTablePage(context, sweep, logged, query));
+  if (table === ADDED_MEASURES)
+    return withSettings(context, sweep, addedPage(await context.definitionOf(sweep), query));
+
   const fitted = await fittedStudy(context, sweep);
   const views = new Map(Object.entries(fitted.views ?? {}));
   const view = views.get(table);
@@ -178,7 +193,8 @@ export async function readTablePage(
   }
 
   const absent = (analysed: string[]): NotFoundError => {
-    const names = [...shapes.keys(), ...views.keys(), ...scoreTables, ...analysed];
+    const derived = [...views.keys(), ...logTables.map(([name]) => name), ...scoreTables];
+    const names = [...shapes.keys(), ...derived, ...analysed];
     return new NotFoundError(
       `sweep "${sweep.name}" has no table "${table}"; ${suggest(table, names)}`,
     );

@@ -12,6 +12,7 @@ import { show } from './show.js';
 import { evolve, initial } from './state.js';
 import { tables } from './tables.js';
 import { transcript } from './transcript.js';
+import { variables } from './variables.js';
 
 /** An experiment that its sweep file defines. docs/protocols.md describes the language. */
 export const protocolStudy = defineStudy({
@@ -37,6 +38,8 @@ export const protocolStudy = defineStudy({
   done: ({ done }) => done,
 
   tables,
+  inOrderOfPlay: ['turns', 'calls'],
+  logTables: { variables },
   measures: (params) => describedMeasures(params).measures,
   records: (params) => describedMeasures(params).records,
   show,
