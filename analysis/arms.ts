@@ -1,4 +1,5 @@
-import { group, rollup, sum } from 'd3-array';
+import { group, max, range, rollup, sum } from 'd3-array';
+import type { Measure } from '../core/study/analysis.js';
 import { isShare, SHARE, type Range } from '../core/study/range.js';
 import type { Health, Unit } from '../core/study/unit.js';
 import type { Total } from '../stats/mean-interval.js';
@@ -12,6 +13,7 @@ export interface Observation {
   key?: string | number;
   /** Of the replies on which the value rests, where those are not all of the episode's. */
   health?: Health;
+  standInFor?: Measure['standInFor'];
 }
 
 /** One side of a comparison: usually a cell. */
@@ -20,6 +22,8 @@ export interface Arm<O extends Observation = Observation> {
   observations: readonly O[];
   /** The least and the most that a value can be. Booleans need none. */
   range?: Range | undefined;
+  /** Its episodes that failed, and so gave no observation. */
+  failed?: number;
 }
 
 /** Counterparts under one item and seed, one from each arm. */
@@ -52,12 +56,12 @@ export function isWhole<M extends Match>(match: M): match is M & WholeMatch {
   return !match.values.includes(null);
 }
 
-/** Every item and seed that any arm has. Copies under other seeds join their original's cluster. */
+/** Every item and seed that any arm played. Copies under other seeds join their original's cluster. */
 export function matchesOf(arms: readonly Arm[]): Match[] {
   const placed = arms.flatMap((arm, place) => arm.observations.map((it) => ({ place, it })));
   const clusters = new Map<string, string>();
 
-  return Array.from(
+  const matches = Array.from(
     group(placed, ({ it }) => `${it.key ?? ''}\n${it.unit.pair}`).values(),
     (found) => {
       const observations = arms.map((_, at) => found.find(({ place }) => place === at)?.it);
@@ -70,6 +74,13 @@ export function matchesOf(arms: readonly Arm[]): Match[] {
       return { cluster, original, observations, values, weight: 1 };
     },
   );
+
+  const played = max(arms, ({ observations, failed = 0 }) => observations.length + failed) ?? 0;
+  const failedInAll = range(matches.length, played).map((at): Match => {
+    const [observations, values] = [arms.map(() => undefined), arms.map(() => null)];
+    return { cluster: `failed ${at}`, original: `failed ${at}`, observations, values, weight: 1 };
+  });
+  return [...matches, ...failedInAll];
 }
 
 /** The first of each set of copies. */

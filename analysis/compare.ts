@@ -40,6 +40,8 @@ export interface Comparison extends Claim {
   difference: number | null;
   /** It allows for what was not seen. */
   interval(level?: number): Interval | null;
+  /** How much further it reaches for that. */
+  allowance: number;
   /** Every value is yes or no, and they are set against each other. */
   binary: boolean;
   /** The values are shares. */
@@ -181,6 +183,7 @@ export function pooled(name: string, strata: readonly Stratum[], constant?: numb
     means: arms.map((_, arm) => meanOf(sum(pairs, (it) => it.weight * (it.values[arm] ?? 0)))),
     difference: meanOf(fsum(sums)),
     interval: intervalAt,
+    allowance: Math.max(below, above),
     binary,
     share,
     format: share ? points : (value) => signed(value),
@@ -267,6 +270,6 @@ export function figuresOf(
 ): string {
   const { difference, n, clusters } = comparison;
   const range = comparison.interval();
-  const spread = range || clusters < 2 ? interval(range, format) : 'the same in every pair';
+  const spread = range || clusters < 2 ? interval(range, format) : 'the same each time';
   return n === 0 ? '' : `${format(difference)}, ${spread}, ${size}`;
 }

@@ -53,6 +53,16 @@ export function changingWith(axis: string, { axes, cells }: Evidence): string[] 
   return axes.filter((other) => sweeps.every((own) => valuesOf(own, other).size === 1));
 }
 
+/** The axes that change with the sweep, where the sweeps define a measure differently. */
+export function unlikeAxes(measure: NamedMeasure, evidence: Evidence): string[] {
+  if (!evidence.axes.includes('sweep')) return [];
+
+  const bySweep = groups(evidence.cellsWith(measure), ({ labels }) => labels.sweep).map(([, own]) =>
+    sort(new Set(own.map((cell) => evidence.definitionIn(cell, measure)))).join(),
+  );
+  return new Set(bySweep).size > 1 ? changingWith('sweep', evidence) : [];
+}
+
 /** A fork's other axes are its parent's, whose own report compares them. */
 export function comparedAxes({ axes, forked }: Evidence): string[] {
   return forked ? axes.filter((axis) => axis === ARM) : axes;
@@ -82,7 +92,8 @@ function tested(draft: Draft, evidence: Evidence, isPrimary = false): Effect {
 }
 
 function armOf(cell: AnalysedCell, measure: NamedMeasure, name: string, evidence: Evidence): Arm {
-  return { name, observations: evidence.observed(cell, measure), range: measure.range };
+  const [observations, failed] = [evidence.observed(cell, measure), evidence.failedIn(cell)];
+  return { name, observations, failed, range: measure.range };
 }
 
 /** Each value of the axis against the first listed, with every other axis held still. */
@@ -189,11 +200,15 @@ function trendsAlong(axis: string, measure: NamedMeasure, evidence: Evidence): D
 }
 
 /** The drafts that differ only in comparable axes, and what they have in common. */
-function alike(drafts: Draft[], { incomparable }: Evidence): [Row, Draft[]][] {
+function alike(drafts: Draft[], evidence: Evidence): [Row, Draft[]][] {
+  const apart = [
+    ...evidence.incomparable,
+    ...drafts.slice(0, 1).flatMap(({ measure }) => unlikeAxes(measure, evidence)),
+  ];
   const heldIn = ({ labels }: Draft): Row =>
     pick(
       labels,
-      incomparable.filter((axis) => axis in labels),
+      apart.filter((axis) => axis in labels),
     );
   return groups(drafts, (it) => canonical([it.value, it.control, heldIn(it)])).flatMap(([, same]) =>
     same.slice(0, 1).map((first): [Row, Draft[]] => [heldIn(first), same]),

@@ -105,6 +105,18 @@ export function together(healths: readonly Health[]): Health {
   };
 }
 
+/** Of those of its asks that pass the test. */
+export function healthOfAsks(health: Health, test: (ask: string) => boolean = () => true): Health {
+  const kept = [...(health.asks ?? [])].filter(([ask]) => test(ask));
+  if (kept.length === (health.asks?.size ?? 0)) return health;
+  return {
+    ...health,
+    ...together(kept.map(([, own]) => own)),
+    asks: new Map(kept),
+    served: health.served ?? new Map(),
+  };
+}
+
 /** Of the questions put. Null where there were none. */
 export function shareOf(fault: Fault | 'restated', tallies: readonly Tally[]): number | null {
   const questions = sum(tallies, (it) => it.questions);

@@ -1,4 +1,5 @@
 import type { Claim, Verdict, VerdictOf } from '../core/study/claim.js';
+import { hasStopped } from '../core/sweep/looks.js';
 import type { Columns, Row } from '../core/values/table.js';
 import { counted } from '../core/values/text.js';
 import { westfallYoung, type Test } from '../stats/westfall-young.js';
@@ -6,7 +7,7 @@ import { allowingFor, priceOfLooks, type Looks } from './after-looks.js';
 import { ALPHA } from './alpha.js';
 import { clauses, listed, present, pValue } from './wording.js';
 
-const LEAD = 'a primary test showed no effect, and so used up the report’s 5%';
+const LEAD = 'the report’s 5% goes to the primary test until that shows an effect';
 
 /**
  * Judges all that one report could claim. The primary claims are corrected only for each other.
@@ -48,7 +49,9 @@ export function judge(claims: readonly Claim[], looks: Looks = {}): Map<Claim, V
     all.filter(({ primary }) => primary),
     false,
   );
-  const isSpent = first.some(({ claim, holds }) => claim.p !== null && !claim.obstacle && !holds);
+  const isSpent =
+    (stop !== undefined && !hasStopped(stop)) ||
+    first.some(({ claim, holds }) => claim.p !== null && !claim.obstacle && !holds);
   return new Map([...judged(all, isSpent), ...first].map((verdict) => [verdict.claim, verdict]));
 }
 

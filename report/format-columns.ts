@@ -1,4 +1,4 @@
-import { groups, max } from 'd3-array';
+import { extent, max, rollup } from 'd3-array';
 import type { Row, Value } from '../core/values/table.js';
 import { P_VALUE, type AnalysisTable } from '../core/views/analysis.js';
 import { headerOf } from './headers.js';
@@ -8,6 +8,11 @@ export const MISSING_MEANS = `${MISSING}: the data cannot give this value, or it
 
 /** The most decimals that a column is given. */
 const MOST_DIGITS = 8;
+/** Scales that are more decimals apart than this keep their own. */
+const MOST_APART = 2;
+
+/** Each measure has a scale, and its slope has one along each axis. */
+const scaleOf = (row: Row): string => `${row.measure}\n${'slope' in row ? row.axis : ''}`;
 
 export interface FormattedColumn {
   name: string;
@@ -42,25 +47,30 @@ export function formatColumns({
 
   return shown.map(([name, type]) => {
     const family = type === 'number' ? familyOf(name, Object.keys(columns)) : [name];
-    // Each measure has its own scale, and the finest decides.
-    const numbers = groups(rows, ({ measure }) => measure).map(([, own]) =>
-      own
-        .flatMap((row) => family.map((it) => valueIn(row, it)))
-        .filter((it) => typeof it === 'number')
-        .filter(Number.isFinite),
+    const numbers = rollup(
+      rows,
+      (own) =>
+        own
+          .flatMap((row) => family.map((it) => valueIn(row, it)))
+          .filter((it) => typeof it === 'number')
+          .filter(Number.isFinite),
+      scaleOf,
     );
-    const formatNumber = P_VALUE.test(name) && type === 'number' ? formatP : alignedFormat(numbers);
+    const formats = alignedFormats(numbers);
+    const isP = P_VALUE.test(name) && type === 'number';
 
-    const format = (value: Value): string | null => {
+    const format = (row: Row): string | null => {
+      const value = valueIn(row, name);
       if (typeof value === 'boolean') return value ? 'yes' : 'no';
       if (typeof value !== 'number') return value ?? (isReason(name) ? '' : null);
-      return Number.isFinite(value) ? formatNumber(value) : null;
+      if (!Number.isFinite(value)) return null;
+      return isP ? formatP(value) : (formats.get(scaleOf(row))?.format(value) ?? null);
     };
     return {
       name,
       header: headerOf({ headers }, name),
       numeric: type === 'number' || type === 'integer',
-      cells: rows.map((row) => format(valueIn(row, name))),
+      cells: rows.map(format),
     };
   });
 }
@@ -82,14 +92,21 @@ function digitsFor(numbers: number[]): number {
     : Math.min(MOST_DIGITS, Math.max(1, 2 - Math.floor(Math.log10(largest))));
 }
 
-function alignedFormat(scales: number[][]): (value: number) => string {
-  const digits = max(scales, digitsFor) ?? 0;
-  return new Intl.NumberFormat('en-US', {
-    minimumFractionDigits: digits,
-    maximumFractionDigits: digits,
-    signDisplay: 'negative',
-    useGrouping: (max(scales.flat(), Math.abs) ?? 0) >= 1e4,
-  }).format;
+/** By scale. The finest decides for all, unless they lie far apart. */
+function alignedFormats(scales: Map<string, number[]>): Map<string, Intl.NumberFormat> {
+  const [fewest = 0, most = 0] = extent(scales.values(), digitsFor);
+  const useGrouping = (max([...scales.values()].flat(), Math.abs) ?? 0) >= 1e4;
+
+  return new Map(
+    Array.from(scales, ([scale, numbers]) => {
+      const digits = most - fewest > MOST_APART ? digitsFor(numbers) : most;
+      const fixed = { minimumFractionDigits: digits, maximumFractionDigits: digits };
+      return [
+        scale,
+        new Intl.NumberFormat('en-US', { ...fixed, signDisplay: 'negative', useGrouping }),
+      ];
+    }),
+  );
 }
 
 /** How many leading columns it takes to tell the rows apart. */

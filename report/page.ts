@@ -63,7 +63,7 @@ export function page(report: Report, drawn: DrawnFigure[]): string {
         </main>
         <nav aria-label="Contents">
           <a href="#findings">Findings</a>
-          ${contents('Figures', others)} ${contents('Tables', tables)}
+          ${contents('Figures', others, 2)} ${contents('Tables', tables)}
           <a href="#methods">Methods</a>
         </nav>
       </body>
@@ -77,12 +77,12 @@ function section(title: string, content: Html): Html {
   </section>`;
 }
 
-function contents(title: string, results: Result[]): Html | false {
+function contents(title: string, results: Result[], first = 1): Html | false {
   const links = results.map(({ id, title }) => html`<li><a href="#${id}">${title}</a></li>`);
   return (
     results.length > 0 &&
     html`<a href="#${title.toLowerCase()}">${title}</a>
-      <ol>
+      <ol start="${first}">
         ${links}
       </ol>`
   );

@@ -39,20 +39,21 @@ export async function findReplies(
   return rows.map(decoded);
 }
 
-/** Those of the sweeps that have a reply to one of these requests, or have played one of these episodes. */
-export async function sweepsHolding(
+/** Whether the sweep has a reply to one of these requests, or has played one of these episodes. */
+export async function holdsAny(
   sql: Sql,
-  sweeps: number[],
+  sweep: number,
   hashes: string[],
   episodes: string[],
-): Promise<number[]> {
-  const rows = await sql.query<{ sweep: number }>(
-    `select sweep from murmur.replies where sweep = any($1) and hash = any($2)
-     union
-     select sweep from murmur.episodes where sweep = any($1) and episode = any($3) and round > 0`,
-    [sweeps, hashes, episodes],
+): Promise<boolean> {
+  const rows = await sql.query(
+    `select from murmur.replies where sweep = $1 and hash = any($2)
+     union all
+     select from murmur.episodes where sweep = $1 and episode = any($3) and round > 0
+     limit 1`,
+    [sweep, hashes, episodes],
   );
-  return rows.map(({ sweep }) => sweep);
+  return rows.length > 0;
 }
 
 /**

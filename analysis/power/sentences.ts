@@ -91,7 +91,7 @@ function designSentences(sizing: Sizing): string[] {
   return present(
     isFewer && `A new sweep with "${named}" would need only ${counted(alone, 'seed')}.`,
     stop &&
-      `To end sooner if the effect is larger, give a new sweep ${primary ? '' : 'this test as its primary, and '}"stop: { at: [${stop.at.join(', ')}] }" in place of seeds.`,
+      `To end sooner if the effect is larger, give a new sweep ${primary ? '' : 'this test as its primary, and '}"stop: { at: [${stop.at.join(', ')}] }" in place of seeds, with "first_seed: ${sizing.nextSeed}".`,
   );
 }
 

@@ -57,7 +57,8 @@ export function detectable(
     const noise =
       comparison.obstacle || comparison.doubt?.isUnbounded ? undefined : noiseOf(comparison);
     const levels = comparison.primary ? confirmatory : exploratory;
-    const effect = noise ? detectableEffect(noise, levels, POWER) : null;
+    const seen = noise ? detectableEffect(noise, levels, POWER) : null;
+    const effect = seen && seen + comparison.allowance;
     const place = { measure: contrast?.measure.name ?? null, axis: contrast?.axis ?? null };
     const labels = { test: comparison.name, ...place, n: comparison.n, effect };
     return { comparison, contrast, effect, labels };
@@ -94,7 +95,7 @@ export function detectable(
     title: 'The smallest effect that each test could have found',
     caption:
       `A true difference of this size, in the measure’s units, had ${CHANCE} of being stated, after this report’s correction${looked ? ' and at the look that ended the sweep' : ''}. ` +
-      'It rests on how much the pairs vary, and not on the effect that they show.',
+      'It rests on how much the pairs vary and on what was not seen, and not on the effect that they show.',
     main: ['n', 'effect'],
     isMain: ({ comparison }) => Boolean(comparison.primary),
     fields: { test: 'text', measure: 'text', axis: 'text', n: 'integer', effect: 'number' },

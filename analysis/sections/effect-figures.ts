@@ -17,7 +17,7 @@ import { channel, MOST_SERIES } from './layout.js';
 const MOST_ROWS_DRAWN = 40;
 
 const CAPTION =
-  'Paired differences with 95% intervals, which are not adjusted for the other tests. A point is filled only if its verdict is effect.';
+  'Differences with 95% intervals, which are not adjusted for the other tests. A point is filled only if its verdict is effect.';
 
 function comparedIn({ strata, control }: Effect): string {
   return `${strata[0]?.arms[0]?.name} against ${control ?? 'none'}`;

@@ -1,10 +1,10 @@
 // How the common analysis puts one effect into words.
 import { extent, max } from 'd3-array';
-import type { Value } from '../../core/values/table.js';
+import type { Row, Value } from '../../core/values/table.js';
 import { counted } from '../../core/values/text.js';
 import { figuresOf, rose, type Comparison } from '../compare.js';
 import type { Effect } from '../effects.js';
-import { nameOf, valuesOf } from '../groups.js';
+import { nameOf, pick, valuesOf } from '../groups.js';
 import type { Wording } from '../verdicts.js';
 import { capitalised, decimal, listed, percent, points, signed } from '../wording.js';
 
@@ -33,15 +33,23 @@ function setting({ axis, strata }: Effect, value: Value, arm: number): string {
   return `with ${strata[0]?.arms[arm]?.name}`;
 }
 
-/** The axes that an effect is a mean over. */
-export function averagedIn({ parts }: Effect): string[] {
-  return Object.keys(parts[0]?.labels ?? {}).filter((axis) => valuesOf(parts, axis).size > 1);
+/** Of the parts that have any pair, the axes that vary and the settings of those that do not. */
+function seenIn({ parts }: Effect): { averaged: string[]; held: Row } {
+  const seen = parts.filter(({ comparison }) => comparison.n > 0);
+  const axes = Object.keys(parts[0]?.labels ?? {}).filter((it) => valuesOf(parts, it).size > 1);
+  const averaged = axes.filter((axis) => valuesOf(seen, axis).size > 1);
+  const left = axes.filter((axis) => !averaged.includes(axis));
+  return { averaged, held: pick(seen[0]?.labels ?? {}, seen.length > 0 ? left : []) };
 }
 
+/** The axes that an effect is a mean over. */
+export const averagedIn = (effect: Effect): string[] => seenIn(effect).averaged;
+
 function scopeOf(effect: Effect): string {
-  const { labels, isTrend, axis, comparison } = effect;
+  const { isTrend, axis, comparison } = effect;
   const { pairs, dropped } = comparison;
-  const averaged = averagedIn(effect);
+  const { averaged, held } = seenIn(effect);
+  const labels = { ...effect.labels, ...held };
   const noun = axis === null ? 'episode' : 'pair';
 
   return [
@@ -72,17 +80,20 @@ export function effectWording(effect: Effect): Wording {
 
   if (isTrend) {
     const by = comparison.pairs[0]?.observations[0]?.unit.clusteredBy ?? 'seed';
+    const [least = 0, most = 0] = extent(effect.cells, ({ labels }) => Number(labels[axis ?? '']));
+    const whole = comparison.format(Number(comparison.difference) * (most - least));
     return {
       found: `As ${axis} rose, ${label} tended to ${rose(comparison) ? 'rise' : 'fall'}${scope}`,
       notFound: `There is no clear trend of ${label} with ${axis}${scope}`,
-      figures: `for each unit of ${axis}, ${figuresOf(comparison, change, counted(comparison.clusters, by))}`,
+      figures: `for each unit of ${axis}, ${figuresOf(comparison, change, counted(comparison.clusters, by))}; that is ${whole} from ${least} to ${most}`,
       confound,
     };
   }
   if (axis === null) {
+    const constant = comparison.share ? level(Number(control)) : control;
     return {
-      found: `At a mean of ${after}, ${label} tended to be ${rose(comparison) ? 'above' : 'below'} ${control}${scope}`,
-      notFound: `At a mean of ${after}, ${label} was not clearly above or below ${control}${scope}`,
+      found: `At a mean of ${after}, ${label} tended to be ${rose(comparison) ? 'above' : 'below'} ${constant}${scope}`,
+      notFound: `At a mean of ${after}, ${label} was not clearly above or below ${constant}${scope}`,
       figures: figuresOf(comparison, change, counted(comparison.n, 'episode')),
       confound,
     };
@@ -114,5 +125,6 @@ export function spreadWording(effect: Effect, holds: boolean): string | undefine
   if (!holds) return `Over the ${settings}, it ${span}`;
 
   const same = sizes.filter((it) => it * Number(effect.comparison.difference) > 0).length;
-  return `It points that way in ${same === sizes.length ? 'all' : `${same} of the`} ${settings}, where it ${span}`;
+  const all = sizes.length === 2 ? settings.replace('2', 'both') : `all ${settings}`;
+  return `It points that way in ${same === sizes.length ? all : `${same} of the ${settings}`}, where it ${span}`;
 }

@@ -10,6 +10,7 @@ import type { Stopping } from '../../core/sweep/stop.js';
 import type { Observation } from '../arms.js';
 import type { Field, Fields, Result } from '../fields.js';
 import { groupCells } from '../groups.js';
+import { healthOfAsks } from '../health.js';
 import { measuresIn, measuresOf, type NamedMeasure } from '../measures.js';
 
 /** What every section of the common analysis is computed from. */
@@ -102,12 +103,15 @@ export function evidenceOf(study: Study, data: SweepData, units: Unit[], given: 
     obstacleTo: (measure) => (scored.includes(measure) ? measure.obstacle : obstacle),
     unitsIn: ({ id }) => byCell.get(id) ?? [],
     failedIn: ({ id }) => data.failed?.get(id) ?? 0,
-    observed: ({ id }, { name, healthOf }) =>
-      (byCell.get(id) ?? []).map((unit) => ({
+    observed(cell, measure) {
+      const { name, healthOf, restsOn, standInFor } = measureIn(cell, measure) ?? measure;
+      return (byCell.get(cell.id) ?? []).map((unit) => ({
         unit,
         value: unit.measures.get(name) ?? null,
-        health: healthOf?.(unit) ?? unit.health,
-      })),
+        health: healthOf?.(unit) ?? healthOfAsks(unit.health, restsOn),
+        standInFor,
+      }));
+    },
     cellsWith: (measure) => cells.filter((cell) => measureIn(cell, measure)),
     definitionIn: (cell, measure) => measureIn(cell, measure)?.definition,
   };

@@ -133,7 +133,10 @@ export function furtherFindings(
 
   // While the main effects are few, those that show nothing are worth a sentence too.
   const main = effects.filter((it) => mainEffects.has(it) && !shown.includes(it));
-  const isFew = !evidence.brief && shown.length + depending.length + main.length <= room;
+  const isFew =
+    !evidence.brief &&
+    answer !== undefined &&
+    shown.length + depending.length + main.length <= room;
   const rest = main.filter(({ comparison }) =>
     comparison.obstacle
       ? !answer && !evidence.brief
@@ -163,5 +166,7 @@ function account(verdicts: string[]): string {
     count('unclear') && counted(count('unclear'), 'is unclear', 'are unclear'),
     count('withheld') && counted(count('withheld'), 'is withheld', 'are withheld'),
   );
-  return `The tables have ${counted(verdicts.length, 'more comparison')} of cells, of which ${listed(parts)}.`;
+  const which =
+    parts.length > 1 ? `of which ${listed(parts)}` : `which ${parts[0]?.replace(/^\S+ /, '')}`;
+  return `The tables have ${counted(verdicts.length, 'more comparison')} of cells, ${which}.`;
 }

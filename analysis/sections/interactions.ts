@@ -4,7 +4,7 @@ import type { Arm } from '../arms.js';
 import type { Part } from '../combine.js';
 import { contrast, figuresOf, type Comparison } from '../compare.js';
 import { againstFirst, everyPair, heldStill } from '../controls.js';
-import type { Effect } from '../effects.js';
+import { unlikeAxes, type Effect } from '../effects.js';
 import { COMPARED, type Result } from '../fields.js';
 import { asColumn, nameOf, pick, valuesOf } from '../groups.js';
 import { tableSection } from '../table.js';
@@ -39,7 +39,9 @@ export function interactionsIn(evidence: Evidence, contrasts: Effect[]): Interac
     const alike = group(byAxis.get(axis) ?? [], (it) =>
       canonical([it.measure.name, it.value, it.control, heldStill(it.labels, [by])]),
     );
-    const pairs = [...alike.values()].flatMap((same) => againstFirst(same, placeOf));
+    const pairs = [...alike.values()]
+      .flatMap((same) => againstFirst(same, placeOf))
+      .filter(([{ measure }]) => !unlikeAxes(measure, evidence).includes(by));
 
     return pairs.map(([at, first]) => {
       const { [by]: _, ...labels } = first.labels;

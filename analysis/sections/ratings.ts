@@ -1,8 +1,9 @@
-import { groups, sort, sum } from 'd3-array';
+import { greatest, groups, sort, sum } from 'd3-array';
 import { distinct, paramOf } from '../../core/cells/cell-labels.js';
 import type { AnalysedCell } from '../../core/cells/cell.js';
 import { labelsFor } from '../../core/cells/value-labels.js';
 import { SHARE } from '../../core/study/range.js';
+import type { Unit } from '../../core/study/unit.js';
 import type { Ratings } from '../../core/sweep/ratings.js';
 import { canonical } from '../../core/values/hash.js';
 import { counted } from '../../core/values/text.js';
@@ -12,9 +13,10 @@ import { figureOf, pointFigure, withInterval } from '../charts/figure.js';
 import { sharesMatrix } from '../charts/matrix.js';
 import type { Part } from '../combine.js';
 import { ends } from '../fields.js';
+import { HIGHEST_SHARE, shareOf } from '../health.js';
 import { levelOf, type Level } from '../level.js';
 import { tableSection } from '../table.js';
-import { decimal, interval, present, signed } from '../wording.js';
+import { decimal, interval, percent, present, signed } from '../wording.js';
 import type { Evidence } from './evidence.js';
 
 /** Points on the Elo scale for one unit of log-odds. */
@@ -85,21 +87,42 @@ function winRates(matchups: Matchup[], { sides: [first, second], outcome }: Rati
   ];
 }
 
+/** Why what was not seen could change the ranking, if it could. */
+function doubtOf(units: Unit[], failed: number, games: number): string | undefined {
+  if (failed > HIGHEST_SHARE * (games + failed))
+    return `${failed} of ${counted(games + failed, 'game')} have no outcome; to settle it, mend what failed, and play those again`;
+
+  const uses = groups(
+    units.flatMap((it) => it.uses),
+    ({ model }) => model,
+  );
+  const shares = uses.map(([model, own]) => ({ model, share: shareOf('invalid', own) ?? 0 }));
+  const worst = greatest(shares, ({ share }) => share);
+  return worst && worst.share > HIGHEST_SHARE
+    ? `${percent(worst.share)} of the replies of ${worst.model} were invalid, so stand-ins played for it; to settle it, make the reply easier to give`
+    : undefined;
+}
+
 function rated(matchups: Matchup[], failed: number): Part {
   const models = [...new Set(matchups.flatMap(({ first, second }) => [first, second]))];
   const seated = (it: Matchup): Pick<Game, 'first' | 'second'> => ({
     first: models.indexOf(it.first),
     second: models.indexOf(it.second),
   });
+  // A copy keeps its weight, and joins its original's cluster.
+  const units = new Map(
+    matchups.flatMap((it) => it.observations.map(({ unit }) => [unit.id, unit])),
+  );
   const games = matchups.flatMap((matchup) =>
     matchup.observations
-      .filter(({ unit, value }) => value !== null && unit.original === unit.id)
+      .filter(({ value }) => value !== null)
       .map(({ unit, value }): Game => ({
         ...seated(matchup),
         won: Number(value),
-        cluster: unit.cluster,
+        cluster: (units.get(unit.original) ?? unit).cluster,
       })),
   );
+  const doubt = doubtOf([...units.values()], failed, games.length);
 
   const plain = bradleyTerry(games, models.length);
   const draws = matchups.map((it) => ({ ...seated(it), won: 0.5, cluster: '' }));
@@ -110,7 +133,7 @@ function rated(matchups: Matchup[], failed: number): Part {
     return { warnings: [`There are no ratings, as ${why}.`] };
   }
 
-  const known = (it: Strength): Strength => (fit === plain ? it : { ...it, reach: null });
+  const known = (it: Strength): Strength => (fit === plain && !doubt ? it : { ...it, reach: null });
   const results = sort(
     fit.players.map((strength, at) => ({
       labels: { model: models[at] ?? '' },
@@ -122,7 +145,9 @@ function rated(matchups: Matchup[], failed: number): Part {
   const warnings = present(
     fit !== plain &&
       'A model or a seat never lost, so no finite rating fits best. One draw is added to each matchup, and there are no intervals.',
-    failed > 0 &&
+    doubt && `No ranking is claimed, and there are no intervals: ${doubt}.`,
+    !doubt &&
+      failed > 0 &&
       `${counted(failed, 'game has', 'games have')} no outcome. If one model tends to cause that, its rating is off.`,
   );
   const about = {
@@ -142,7 +167,7 @@ function rated(matchups: Matchup[], failed: number): Part {
   const finding = `Over ${counted(games.length, 'game')}, the ratings run from ${best} down to ${worst}. Playing first is worth ${worth}.`;
 
   return [
-    { findings: [[finding, ...warnings].join(' ')] },
+    { findings: [present(!doubt && finding, ...warnings).join(' ')] },
     pointFigure(
       results.map((it) => ({ category: it.labels.model, ...withInterval(it) })),
       { ...about, category: '', value: 'Rating', reference: MEAN_RATING },

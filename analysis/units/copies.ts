@@ -1,5 +1,5 @@
 import { group, sum } from 'd3-array';
-import type { Request } from '../../core/calls/call.js';
+import { isGreedy } from '../../core/calls/call.js';
 import { FORCED } from '../../core/fork/forced.js';
 import { treatmentOf } from '../../core/fork/treatment.js';
 import type { Study } from '../../core/study/study.js';
@@ -38,11 +38,6 @@ export function callsFrom({ rows }: AnalysedEpisode, first: number): Row[] {
 /** Without those that a branch inherits. */
 export function sampledIn(episode: AnalysedEpisode): Row[] {
   return callsFrom(episode, treatmentOf(episode.cell)?.resampled ?? 1);
-}
-
-function isGreedy(request: Request | undefined): boolean {
-  if (request?.kind !== 'chat') return request !== undefined;
-  return request.top_k === 1 || request.temperature === 0;
 }
 
 async function askedOf(

@@ -9,6 +9,9 @@
 //   replies      The part of the differences that goes with the differences in a fault is taken
 //                away. Stand-ins always get this, since a gap that chance explains can still be all
 //                of an effect. An uneven fault also takes the most that its excess could be worth.
+//
+// Nothing cancels where stand-ins differ between the arms, or where one arm is set against a constant.
+// There every stand-in and every failed episode is taken to be worth the most that it could.
 import {
   deviation,
   extent,
@@ -23,10 +26,12 @@ import {
 } from 'd3-array';
 import type { Doubt } from '../../core/study/claim.js';
 import type { Range } from '../../core/study/range.js';
+import { counted } from '../../core/values/text.js';
+import { tTail } from '../../stats/distributions.js';
 import { pairedTest } from '../../stats/paired-test.js';
 import type { Test } from '../../stats/westfall-young.js';
 import { isBinary, totalsOf, type Match, type Observation, type Pair, type Term } from '../arms.js';
-import { capitalised, listed } from '../wording.js';
+import { capitalised, listed, percent } from '../wording.js';
 import {
   changeFlaws,
   described,
@@ -41,10 +46,13 @@ import {
 /** Where every arm loses more than this to failures, they may have lost opposite ends. */
 const MANY = { share: 0.1, episodes: 3 };
 /** How often chance may be taken for an uneven loss of episodes, and for any uneven fault of replies. */
-const LEVELS = { lost: 0.1, replies: 0.025 };
+const LEVELS = { lost: 0.1, replies: 0.025, unlike: 0.01 };
+/** In one arm, more failures than this can move a mean with no range anywhere. */
+const FEW_FAILED = 0.05;
 /** Replies that were read in the end explain nothing if their shares are this close. */
 const NARROWEST_GAP = 0.02;
 const MOST_NAMED = 2;
+const MEND = 'mend what failed, and play those episodes again';
 
 export interface Compared {
   terms: Term[];
@@ -92,10 +100,7 @@ function lostIn({ terms: all, arms }: Compared): { lost: number; cause: Cause } 
   const flaw: Flaw = {
     kind: 'missing',
     what: 'outcomes were missing',
-    cure:
-      failed.length > 0
-        ? 'mend what failed, and play those episodes again'
-        : 'use a measure that every episode has',
+    cure: failed.length > 0 ? MEND : 'use a measure that every episode has',
     shareIn: ({ values }, arm) => Number(values[arm] === null),
     questionsIn: () => 1,
   };
@@ -112,6 +117,27 @@ function lostIn({ terms: all, arms }: Compared): { lost: number; cause: Cause } 
 
   const cause = { text: described(flaw, terms, arms), cure: flaw.cure, isUneven: true };
   return { lost: gap.size * terms.length, cause };
+}
+
+/** How far one arm's mean could move each way, had its failed episodes lain at the ends of the range. */
+function failedInOne({
+  terms,
+  pairs,
+  range,
+}: Compared): { down: number; up: number; cause: Cause } | undefined {
+  const failed = sum(terms, ({ observations }) => Number(isFailed(observations[0])));
+  if (failed === 0) return undefined;
+
+  // Without a range, a few are taken to lie as far beyond what was seen as that is wide.
+  const share = failed / (failed + pairs.length);
+  const [low = 0, high = 0] = extent(pairs, ({ values }) => values[0]);
+  const beyond = share > FEW_FAILED ? Infinity : high - low;
+  const [least, most] = range ?? [low - beyond, high + beyond];
+  const centre = mean(pairs, ({ values }) => values[0]) ?? 0;
+
+  const text = `${failed} of ${counted(failed + pairs.length, 'episode')} failed`;
+  const cause = { text, cure: MEND, isUneven: true };
+  return { down: share * (centre - least), up: share * (most - centre), cause };
 }
 
 function slopeOf(ys: number[], xs: number[]): number {
@@ -146,20 +172,58 @@ function spanOf(flaw: Flaw, { apart }: Gap, left: number[], { pairs, range }: Co
   return Math.max(Math.sqrt(questions ?? 1) * spread, 2 * slopeError);
 }
 
+/** Where stand-ins are known to differ between the arms, or the differences clearly grow with them. */
+function unlikeStandIns(
+  flaw: Flaw,
+  left: number[],
+  sign: number,
+  compared: Compared,
+): (Cause & { worth: number }) | undefined {
+  const { pairs } = compared;
+  const inAll = gapIn(
+    pairs.map((it) => ({ ...it, weights: it.weights.map((weight) => Math.abs(weight) / 2) })),
+    flaw,
+  );
+  const slope = slopeOf(left, inAll.apart);
+  const residuals = left.map((it, at) => it - slope * (inAll.apart[at] ?? 0));
+  const error =
+    (deviation(residuals) ?? 0) / (deviation(inAll.apart) ?? 0) / Math.sqrt(pairs.length - 2);
+  const grows = pairs.length > 3 && tTail((sign * slope) / error, pairs.length - 2) < LEVELS.unlike;
+  if (!flaw.isUnlike && !grows) return undefined;
+
+  const share = percent(mean(pairs, (it) => mean(it.weights, (_, arm) => flaw.shareIn(it, arm))));
+  return {
+    text: `${flaw.what} (${share}), and their stand-ins ${flaw.isUnlike ? 'differ' : 'seem to differ'} between the arms`,
+    cure: 'use the same stand-in in every cell, or none',
+    isUneven: true,
+    worth:
+      Math.max(Math.abs(slope), spanOf(flaw, inAll, residuals, compared)) * (inAll.mean + inAll.se),
+  };
+}
+
 /** The differences without what goes with the flaws, and the most that the uneven ones could add. */
 function withoutFlaws(
   compared: Compared,
   sign: number,
 ): { left: number[]; most: number; causes: Cause[] } {
   const { pairs, arms } = compared;
-  const observations = pairs.flatMap((it) => it.observations.flatMap((of) => of ?? []));
-  const flaws = [...changeFlaws(observations), ...replyFlaws(observations)];
+  // A reply that was read in the end is the arm's own answer, with no other arm to differ from.
+  const flaws = [...changeFlaws(pairs), ...replyFlaws(pairs)].filter(
+    ({ kind }) => arms.length > 1 || kind === 'invalid',
+  );
 
   let left = pairs.map(({ difference }) => difference);
   let most = 0;
   const found: (Cause & { kind: string; size: number })[] = [];
 
   for (const flaw of sort(flaws, ({ kind }) => -['invalid', 'changed'].indexOf(kind))) {
+    const unlike =
+      arms.length > 1 && flaw.kind === 'invalid' && unlikeStandIns(flaw, left, sign, compared);
+    if (unlike) {
+      most = Math.max(most, unlike.worth);
+      found.push({ ...unlike, kind: 'unlike', size: unlike.worth });
+    }
+
     const gap = gapIn(pairs, flaw);
     const isSeen = flaw.kind !== 'invalid' && flaw.kind !== 'changed';
     const isUneven =
@@ -176,8 +240,10 @@ function withoutFlaws(
       found.push({ ...flaw, text: described(flaw, pairs, arms), size: gap.size, isUneven });
   }
 
-  // Of each kind, the widest gap is named.
-  const causes = groups(found, ({ kind }) => kind).flatMap(
+  // Of each kind, the widest gap is named. A reply that was invalid was also re-asked.
+  const hasInvalid = found.some(({ kind, isUneven }) => kind === 'invalid' && isUneven);
+  const named = found.filter(({ kind }) => kind !== 'reasked' || !hasInvalid);
+  const causes = groups(named, ({ kind }) => kind).flatMap(
     ([, own]) =>
       greatest(own, ({ size, isUneven }) => Number(isUneven) + Math.round(1e6 * size) / 1e6) ?? [],
   );
@@ -204,9 +270,12 @@ export function boundsOf(compared: Compared): Bounds {
 
   const observed = meanOf(pairs);
   const sign = observed < 0 ? -1 : 1;
-  const { lost = 0, cause } = lostIn(compared) ?? {};
-  const { left, most, causes: others } = withoutFlaws(compared, sign);
-  const causes = [...(cause ? [cause] : []), ...others];
+  const isOne = compared.arms.length === 1;
+  const { lost = 0, cause } = (isOne ? undefined : lostIn(compared)) ?? {};
+  const { down = 0, up = 0, cause: failure } = (isOne ? failedInOne(compared) : undefined) ?? {};
+  const { left, most: flawed, causes: others } = withoutFlaws(compared, sign);
+  const most = flawed + (sign > 0 ? down : up);
+  const causes = [cause ?? [], failure ?? [], others].flat();
   if (causes.length === 0) return none;
 
   // What rounding leaves of an exact fit must not pass for an effect.
@@ -251,7 +320,7 @@ export function boundsOf(compared: Compared): Bounds {
   return {
     doubt: { ...test, reason, isUneven: uneven.length > 0 },
     caveats,
-    below: most + observed - Math.min(observed, ...ends),
-    above: most + Math.max(observed, ...ends) - observed,
+    below: flawed + down + observed - Math.min(observed, ...ends),
+    above: flawed + up + Math.max(observed, ...ends) - observed,
   };
 }

@@ -28,6 +28,8 @@ export interface Flaw {
   shareIn(term: Term, arm: number): number | null;
   /** Of how many replies that is a share. */
   questionsIn(observation: Observation): number;
+  /** It is known to act otherwise in one arm than in another. */
+  isUnlike?: boolean;
 }
 
 export interface Gap {
@@ -45,6 +47,9 @@ export interface Gap {
 export function healthIn(observation: Observation): Health {
   return observation.health ?? observation.unit.health;
 }
+
+const observationsIn = (terms: readonly Term[]): Observation[] =>
+  terms.flatMap(({ observations }) => observations.flatMap((it) => it ?? []));
 
 export const scaleOf = ({ weights }: Term): number => max(weights, Math.abs) ?? 1;
 
@@ -81,7 +86,12 @@ export function described({ what, shareIn }: Flaw, terms: readonly Term[], arms:
   return `${what} unevenly (${gap})`;
 }
 
-function replyFlaw(kind: Fault, ask: string | undefined, isLast: boolean): Flaw {
+function replyFlaw(
+  kind: Fault,
+  ask: string | undefined,
+  isLast: boolean,
+  terms: readonly Term[],
+): Flaw {
   // An episode that was not asked this is held to its usual rate.
   const tallyIn = (observation: Observation): Tally => {
     const health = healthIn(observation);
@@ -98,14 +108,20 @@ function replyFlaw(kind: Fault, ask: string | undefined, isLast: boolean): Flaw 
       return tally ? tally[kind] / Math.max(1, tally.questions) : null;
     },
     questionsIn: (observation) => tallyIn(observation).questions,
+    isUnlike:
+      kind === 'invalid' &&
+      terms.some(
+        ({ observations }) =>
+          new Set(observations.flatMap((it) => it?.standInFor?.(ask ?? '') ?? [])).size > 1,
+      ),
   };
 }
 
 /** Each fault that occurs, ask by ask: over all rounds, and in the last, where outcomes are decided. */
-export function replyFlaws(observations: readonly Observation[]): Flaw[] {
-  const found = new Map<string, Parameters<typeof replyFlaw>>();
+export function replyFlaws(terms: readonly Term[]): Flaw[] {
+  const found = new Map<string, [Fault, string | undefined, boolean]>();
 
-  for (const whole of observations.map(healthIn)) {
+  for (const whole of observationsIn(terms).map(healthIn)) {
     if (FAULTS.every((kind) => whole[kind] === 0)) continue;
 
     for (const [ask, health] of whole.asks ?? [[undefined, whole] as const]) {
@@ -116,16 +132,16 @@ export function replyFlaws(observations: readonly Observation[]): Flaw[] {
       }
     }
   }
-  return Array.from(found.values(), (about) => replyFlaw(...about));
+  return Array.from(found.values(), (about) => replyFlaw(...about, terms));
 }
 
 /** Each version of a model that answered under several. It matters only among the arms that share the model. */
-export function changeFlaws(observations: readonly Observation[]): Flaw[] {
+export function changeFlaws(terms: readonly Term[]): Flaw[] {
   const servedIn = (it: Observation | undefined): Health['served'] =>
     it && (it.health?.served ?? it.unit.health.served);
 
   const versions = new Map<string, Set<string>>();
-  for (const observation of observations) {
+  for (const observation of observationsIn(terms)) {
     for (const [model, own] of servedIn(observation) ?? []) {
       const all = versions.get(model) ?? new Set<string>();
       for (const version of own) all.add(version);

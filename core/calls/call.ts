@@ -107,3 +107,9 @@ export function callOf(request: Request, seed: number, speaker: string): Call {
   const body = JSON.stringify(request);
   return { request, seed, body, speaker, hash: hashOf(seed, body) };
 }
+
+/** Its reply does not depend on the seed. */
+export function isGreedy(request: Request | undefined): boolean {
+  if (request?.kind !== 'chat') return request !== undefined;
+  return request.top_k === 1 || request.temperature === 0;
+}

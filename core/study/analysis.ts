@@ -18,6 +18,10 @@ export interface Measure extends Selection {
   range?: Range | undefined;
   /** Sweeps whose measures of one name differ in this are not compared on it. */
   definition?: string | undefined;
+  /** Whether the replies of this purpose can move it. By default all can. */
+  restsOn?(purpose: string): boolean;
+  /** What acts in place of an unreadable reply of this purpose. Where cells differ in it, stand-ins do not cancel. */
+  standInFor?(purpose: string): string | undefined;
   /** An episode has a value only if its rows of that table pass this test. */
   given?: { table: string; holds(rows: Row[]): boolean };
 }

@@ -63,7 +63,7 @@ function gapsOf({ total, failed, abandoned }: SweepRow, analysed: number): strin
   const unfinished = total - analysed - failed - abandoned;
   const gaps: [number, string][] = [
     [unfinished, 'unfinished or not yet in the tables, so these results may still change'],
-    [failed, 'failed and left out, which the tests allow for and the means do not'],
+    [failed, 'left out after a failure, which the tests allow for and the means do not'],
     [abandoned, 'given up and left out, which the tests allow for and the means do not'],
   ];
   return gaps

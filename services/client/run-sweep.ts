@@ -39,7 +39,8 @@ export async function planFile(
   const file = await withProgram(murmur, written);
   const { folder } = murmur;
   const request = { ...file.submission, prompts: options.prompts };
-  const looksUp = options.prompts || (options.reuse !== false && Boolean(request.sweep.reuse));
+  const { reuse, primary } = request.sweep;
+  const looksUp = options.prompts || (options.reuse !== false && Boolean(reuse ?? primary));
 
   async function plan(): Promise<Plan> {
     if (!folder || (looksUp && existsSync(folder.home))) return murmur.plan(request);

@@ -1,11 +1,20 @@
 // What a protocol's own words say of its measures, before any episode is played.
+import { groups, rollup } from 'd3-array';
 import type { Measure } from '../../core/study/analysis.js';
 import { SHARE, spanning, type Range } from '../../core/study/range.js';
 import { digest } from '../../core/values/hash.js';
+import { referencesIn } from './checks/references.js';
 import { textOf } from './language/print.js';
 import { partsOf, type Expression } from './language/syntax.js';
 import { programOf, type Params, type Program } from './params.js';
-import { stepsOf, type Assignments, type Field, type Formula } from './protocol.js';
+import {
+  isPrivate,
+  stepsOf,
+  type AskStep,
+  type Assignments,
+  type Field,
+  type Formula,
+} from './protocol.js';
 
 /** What these give lies within what they are given. */
 const WITHIN = ['mean', 'median', 'min', 'max', 'mode', 'first', 'last', 'list'];
@@ -22,6 +31,7 @@ interface Sources {
   world: Assignments;
   own: Assignments;
   records: Assignments;
+  asks: AskStep[];
   fields: Field[];
 }
 
@@ -29,6 +39,7 @@ function sourcesOf(program: Program): Sources {
   const { protocol } = program;
   const steps = stepsOf(protocol);
   const sets = steps.filter((step) => step.kind === 'set');
+  const asks = steps.filter((step) => step.kind === 'ask');
 
   return {
     program,
@@ -38,7 +49,8 @@ function sourcesOf(program: Program): Sources {
       ...sets.flatMap(({ who, values }) => (who ? values : [])),
     ],
     records: steps.flatMap((step) => (step.kind === 'record' ? step.values : [])),
-    fields: steps.flatMap((step) => (step.kind === 'ask' ? step.fields : [])),
+    asks,
+    fields: asks.flatMap(({ fields }) => fields),
   };
 }
 
@@ -137,24 +149,68 @@ function rangeOf(
   return range && range[0] < range[1] ? range : undefined;
 }
 
-/** A digest of a formula, and of those of every variable and record that it reads. */
-function definitionOf(formula: Formula, { world, own, records }: Sources): string {
-  const all = [...world, ...own, ...records];
-  const reached = new Set([formula]);
-
-  function visit(node: Expression): void {
-    const name = node.is === 'name' ? node.name : node.is === 'lookup' && keyOf(node);
-    for (const source of name ? formulasOf(all, name) : []) reached.add(source);
-    partsOf(node).forEach(visit);
+/** The names and keys that some formulas read, themselves or through these variables and records. */
+function reachOf(
+  formulas: Formula[],
+  through: Assignments,
+  { roles }: Program,
+): { formulas: Formula[]; words: Set<string> } {
+  const [reached, words] = [new Set(formulas), new Set<string>()];
+  for (const formula of reached) {
+    for (const reference of referencesIn(formula, roles)) {
+      const word = 'name' in reference ? reference.name : reference.key;
+      words.add(word);
+      for (const source of formulasOf(through, word)) reached.add(source);
+    }
   }
-  for (const it of reached) if ('expression' in it) visit(it.expression);
+  return { formulas: [...reached], words };
+}
 
+function writtenAs(formula: Formula): unknown {
+  if ('constant' in formula) return textOf(formula.constant);
+  return 'expression' in formula ? formula.expression : formula.source;
+}
+
+function definitionOf(formula: Formula, { world, own, records, program }: Sources): string {
   return digest(
-    Array.from(reached, (it) =>
-      'expression' in it ? it.expression : 'constant' in it && textOf(it.constant),
-    ),
+    reachOf([formula], [...world, ...own, ...records], program).formulas.map(writtenAs),
   );
 }
+
+/** By ask, a digest of its stand-ins' formulas and of the parameters that they read. */
+function standInsOf({ world, own, records, program, asks }: Sources): Map<string, string> {
+  return rollup(
+    asks,
+    (steps) => {
+      const given = steps.flatMap(({ fields }) => fields.flatMap((it) => it.otherwise ?? []));
+      const { formulas, words } = reachOf(given, [...world, ...own, ...records], program);
+      const read = [...program.params].filter(([name]) => words.has(name));
+      return digest([formulas.map(writtenAs), read.map(([, value]) => textOf(value))]);
+    },
+    ({ name }) => name,
+  );
+}
+
+/** The asks that cannot move a measure: no agent keeps or hears them, and neither play nor it reads them. */
+function besideOf(formula: Formula, { program, records, asks }: Sources): Set<string> {
+  const { formulas, measures, after } = program.protocol;
+  const results = new Set([...measures, ...records].map(([, it]) => it));
+  const ofPlay = formulas.filter((it) => !results.has(it));
+  const { words } = reachOf([formula, ...ofPlay], records, program);
+
+  const isRead = ({ fields }: AskStep): boolean => fields.some(({ name }) => words.has(name));
+  const closing = after.slice(1 + after.findLastIndex((it) => it.kind !== 'ask' || isRead(it)));
+  const isProbe = ({ keep, fields }: AskStep): boolean =>
+    'constant' in keep && keep.constant === false && fields.every(isPrivate);
+  const isBeside = (ask: AskStep): boolean =>
+    closing.includes(ask) || (isProbe(ask) && !isRead(ask));
+
+  const named = groups(asks, ({ name }) => name);
+  return new Set(named.flatMap(([name, same]) => (same.every(isBeside) ? name : [])));
+}
+
+/** The name of the step that asks under this purpose. */
+const stepIn = (purpose: string): string => purpose.replace(/^before:|#\d+$/g, '');
 
 const described = new WeakMap<Params, Record<'measures' | 'records', Measure[]>>();
 
@@ -172,11 +228,17 @@ export function describedMeasures(params: Params): Record<'measures' | 'records'
     range: rangeOf(formulas, sources),
   });
 
+  const standIns = standInsOf(sources);
   const found = {
-    measures: protocol.measures.map(([name, formula]) => ({
-      ...rowsOf('measures', name, [formula]),
-      definition: definitionOf(formula, sources),
-    })),
+    measures: protocol.measures.map(([name, formula]): Measure => {
+      const beside = besideOf(formula, sources);
+      return {
+        ...rowsOf('measures', name, [formula]),
+        definition: definitionOf(formula, sources),
+        restsOn: (purpose) => !beside.has(stepIn(purpose)),
+        standInFor: (purpose) => standIns.get(stepIn(purpose)),
+      };
+    }),
     records: Array.from(vocabulary.records.keys(), (name) =>
       rowsOf('records', name, formulasOf(sources.records, name)),
     ),

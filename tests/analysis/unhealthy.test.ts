@@ -1,4 +1,4 @@
-import { cross, range } from 'd3-array';
+import { cross, mean, range } from 'd3-array';
 import { randomFrom } from '../../core/values/random.js';
 import { analysed, call } from './made-up.js';
 
@@ -38,7 +38,8 @@ test('an effect made by cut replies is withheld, with no word of its direction',
 
 test('an effect that uneven faults cannot explain is stated, with the caveat', async () => {
   const { findings } = await talk(
-    (asked, seed) => asked.agent === 0 && asked.round <= seed % 4 && call({ ...asked, finish: 'length' }),
+    (asked, seed) =>
+      asked.agent === 0 && asked.round <= seed % 4 && call({ ...asked, finish: 'length' }),
   );
   expect(findings[0]).toMatch(/^With arm=b, y tended to be lower .* cut .* allow for that\.$/);
 });
@@ -81,8 +82,11 @@ test('stand-ins make no effect, though another ask hides them in the pooled shar
     episode({ arm, seed }) {
       const random = randomFrom('gifts', arm, seed);
       const lost = range(40).map(() => random.uniform() < (arm === 'b' ? 0.11 : 0.06));
-      const gifts = lost.flatMap((is, agent) => (is ? unreadable : call)({ agent, purpose: 'gift' }));
-      const points = arm === 'b' ? range(40).map((agent) => call({ agent, purpose: 'points' })) : [];
+      const gifts = lost.flatMap((is, agent) =>
+        (is ? unreadable : call)({ agent, purpose: 'gift' }),
+      );
+      const points =
+        arm === 'b' ? range(40).map((agent) => call({ agent, purpose: 'points' })) : [];
       return { y: 15 * (1 - lost.filter(Boolean).length / 40), calls: [...gifts, ...points] };
     },
   });
@@ -115,20 +119,99 @@ describe('lost episodes', () => {
     const { findings } = await withGaps((arm, seed) =>
       arm === 'b' && seed < 5 ? null : { y: noise(arm, seed) + (arm === 'b') * 9 },
     );
-    expect(findings[0]).toMatch(/^With arm=b, y tended to be higher .* missing unevenly \(13.3% in arm=b/);
+    expect(findings[0]).toMatch(
+      /^With arm=b, y tended to be higher .* missing unevenly \(13.3% in arm=b/,
+    );
   });
 
   test('withhold a difference in every pair that is left, if they are few', async () => {
-    const { rows } = await withGaps((arm, seed) => (arm === 'b' && seed > 7 ? null : { y: seed + (arm === 'b') }), 10);
+    const { rows } = await withGaps(
+      (arm, seed) => (arm === 'b' && seed > 7 ? null : { y: seed + (arm === 'b') }),
+      10,
+    );
     expect(rows('contrasts')[0]).toMatchObject({ n: 7, p: 2 / 2 ** 7, verdict: 'withheld' });
   });
 
   test('are named in the finding where both arms lack a value by design', async () => {
     const { findings } = await withGaps(
-      (arm, seed) => ({ y: seed % 6 === (arm === 'b' ? 5 : 1) ? null : noise(arm, seed) - (arm === 'b') * 3 }),
+      (arm, seed) => ({
+        y: seed % 6 === (arm === 'b' ? 5 : 1) ? null : noise(arm, seed) - (arm === 'b') * 3,
+      }),
       40,
     );
-    expect(findings[0]).toMatch(/lower .*, among the 27 pairs of 40 that have a value in both arms:/);
+    expect(findings[0]).toMatch(
+      /lower .*, among the 27 pairs of 40 that have a value in both arms:/,
+    );
+  });
+});
+
+test('pairs that failed in both arms are counted, and a setting with none is not averaged over', async () => {
+  const { findings } = await analysed({
+    cells: cross(['a', 'b'], ['short', 'long'], (arm, context) => ({ arm, context })),
+    episode: ({ arm, context, seed }) =>
+      context === 'long' || seed === 1 ? null : { y: noise(arm, seed) + 9 * (arm === 'b') },
+  });
+  expect(findings[0]).toMatch(
+    /higher than with arm=a, where context=short, among the 11 pairs of 24 /,
+  );
+});
+
+test('stand-ins that differ between the arms make no effect, though they are equally many', async () => {
+  const { rows } = await analysed({
+    cells,
+    seeds: 24,
+    y: [0, 100],
+    episode({ arm, seed }) {
+      const lost = range(6).map((agent) => randomFrom('lost', seed, agent).uniform() < 0.15);
+      const standIn = arm === 'b' ? 90 : 10;
+      return {
+        y: mean(lost, (is, agent) => (is ? standIn : 50 + 3 * noise(arm, seed, agent))),
+        calls: lost.flatMap((is, agent) => (is ? unreadable : call)({ agent })),
+      };
+    },
+  });
+  const [{ p, verdict, reason }] = rows('contrasts');
+
+  expect(p).toBeLessThan(0.001);
+  expect([verdict, reason]).toEqual([
+    'withheld',
+    expect.stringContaining('stand-ins seem to differ'),
+  ]);
+});
+
+describe('one arm against a constant', () => {
+  const against = async (episode, y?) => {
+    const primary = { measure: 'y', against: 5 };
+    const { rows, findings } = await analysed({ cells: [{}], seeds: 60, primary, y, episode });
+    return { ...rows('main_effects')[0], finding: findings[0] };
+  };
+
+  test.each([undefined, [0, 12]])(
+    'is withheld if its high values failed, in the range %j',
+    async (range) => {
+      const found = await against(
+        ({ seed }) => (seed % 10 > 6 ? null : { y: 0.5 + (seed % 10) }),
+        range,
+      );
+      expect(found.p).toBeLessThan(0.001);
+      expect(found).toMatchObject({
+        verdict: 'withheld',
+        reason: expect.stringMatching(/^18 of 60 episodes failed/),
+      });
+    },
+  );
+
+  test('survives a few failures, and re-asks', async () => {
+    const calls = [call({ valid: false }), call({ attempt: 2 })];
+    const found = await against(({ seed }) => (seed < 3 ? null : { y: 7 + noise(seed), calls }));
+    expect(found.verdict).toBe('effect');
+  });
+
+  test('speaks of those that have a value by design', async () => {
+    const found = await against(({ seed }) => ({ y: seed % 2 ? null : 7 + noise(seed) }));
+    expect(found.finding).toMatch(
+      /tended to be above 5, among the 30 episodes of 60 that have a value/,
+    );
   });
 });
 
@@ -144,7 +227,11 @@ describe('a model that changed', () => {
 
   test('between the arms withholds their contrast', async () => {
     const [row] = (await changing((arm) => arm === 'b')).rows('contrasts');
-    expect(row).toMatchObject({ verdict: 'withheld', reason: expect.stringMatching(/^test.a changed/), low: null });
+    expect(row).toMatchObject({
+      verdict: 'withheld',
+      reason: expect.stringMatching(/^test.a changed/),
+      low: null,
+    });
   });
 
   test('between the seeds does not', async () => {
@@ -175,14 +262,22 @@ describe('identical episodes', () => {
   });
 
   test('are not seen in short samples that agree by chance', async () => {
-    const { rows, stated } = await repeated({ temperature: 0.7, y: (arm, seed) => Number(arm === 'b' && seed > 3) });
+    const { rows, stated } = await repeated({
+      temperature: 0.7,
+      y: (arm, seed) => Number(arm === 'b' && seed > 3),
+    });
     expect(rows('contrasts')[0]).toMatchObject({ n: 12, difference: 0.75 });
     expect(stated).toHaveLength(1);
   });
 
   test('have the same requests', async () => {
     const y = (arm, seed) => Number(seed > (arm === 'b' ? 30 : 67));
-    const { rows } = await repeated({ temperature: 0, seeds: 100, prompt: (seed) => `Offer ${seed}`, y });
+    const { rows } = await repeated({
+      temperature: 0,
+      seeds: 100,
+      prompt: (seed) => `Offer ${seed}`,
+      y,
+    });
     expect(rows('contrasts')[0]).toMatchObject({ n: 100, difference: 0.37, verdict: 'effect' });
   });
 
@@ -195,11 +290,16 @@ describe('identical episodes', () => {
     'narrow no interval: %#',
     async (y) => {
       const items = range(12).map((at) => ({ id: `${at}`, at }));
-      const [one, ten] = await Promise.all([1, 10].map((seeds) => repeated({ temperature: 0, items, seeds, y })));
+      const [one, ten] = await Promise.all(
+        [1, 10].map((seeds) => repeated({ temperature: 0, items, seeds, y })),
+      );
 
       for (const name of ['contrasts', 'summary']) {
         const [{ low, high }] = one.rows(name);
-        expect(ten.rows(name)[0]).toMatchObject({ low: expect.closeTo(low, 9), high: expect.closeTo(high, 9) });
+        expect(ten.rows(name)[0]).toMatchObject({
+          low: expect.closeTo(low, 9),
+          high: expect.closeTo(high, 9),
+        });
       }
     },
   );

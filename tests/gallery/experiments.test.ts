@@ -1,3 +1,4 @@
+import { markedIfCut } from '../../index.js';
 import { play } from './play.js';
 
 const all = (pattern: RegExp, text: string) => [...text.matchAll(pattern)].map((found) => found[1]);
@@ -180,6 +181,11 @@ describe('telephone', () => {
     // The first text has 18 words, and only "the" comes twice.
     expect(recorded('words')).toEqual([17, 16, 16, 15]);
     expect(measures).toEqual({ final_words: 15, words_surviving: 14 / 17 });
+  });
+
+  test('the mark on a reply that was cut has no words', async () => {
+    const { measures } = await play('telephone', { length: 1 }, () => markedIfCut('One two', true));
+    expect(measures.final_words).toBe(2);
   });
 });
 

@@ -90,15 +90,19 @@ interface Gifts {
   isUnread(treated: boolean, gift: number, random: Random): boolean;
   /** Null leaves an unreadable gift out of the mean. */
   standIn: number | null;
+  /** That of the treated arm, if it is another. */
+  treatedStandIn?: number;
 }
 
 /** Forty gifts of about 15 an episode. */
-function giving(name: string, seeds: number, { sd, shift, isUnread, standIn }: Gifts): Design {
+function giving(name: string, seeds: number, given: Gifts): Design {
+  const { sd, shift, isUnread, standIn, treatedStandIn = standIn } = given;
   return twoArms(name, `${shift} tokens`, seeds, ({ random, treated, gains }) => {
     const usual = 15 + random.normal(0, sd) + (gains ? shift : 0);
     const gifts = range(40).map(() => random.normal(usual, sd));
     const read = gifts.map((gift) => !isUnread(treated, gift, random));
-    const y = mean(gifts, (gift, at) => (read[at] ? gift : standIn)) ?? null;
+    const other = treated ? treatedStandIn : standIn;
+    const y = mean(gifts, (gift, at) => (read[at] ? gift : other)) ?? null;
     return { measures: measureRows({ y }), calls: callsOf('gift', read) };
   });
 }
@@ -197,6 +201,13 @@ export const designs: Design[] = [
     shift: -8,
     isUnread: (treated, gift, random) => treated && gift > 17 && random.uniform() < 0.7,
     standIn: null,
+  }),
+  giving('stand-ins: 10% in both arms, of 0 in one and 30 in the other', 24, {
+    sd: 0.5,
+    shift: -12,
+    isUnread: (_, __, random) => random.uniform() < 0.1,
+    standIn: 0,
+    treatedStandIn: 30,
   }),
   ...cleanAndAlike('stand-ins: 12 seeds', (name, share) =>
     giving(name, 12, {

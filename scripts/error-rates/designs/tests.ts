@@ -23,7 +23,8 @@ interface Shape extends Partial<Pick<Design, 'study' | 'primary' | 'sizes' | 'fi
   cells: Row[];
   seeds: number;
   items?: number;
-  play(episode: Episode): Record<string, number>;
+  /** Null is a failure. */
+  play(episode: Episode): Record<string, number> | null;
   /** With it, every call is at temperature 0 and has this prompt. */
   prompt?(episode: Episode): string;
 }
@@ -72,7 +73,8 @@ function design(
                 },
               ]
             : [];
-          return { measures: measureRows(play(episode)), calls };
+          const measures = play(episode);
+          return measures && { measures: measureRows(measures), calls };
         },
       });
     },
@@ -101,6 +103,15 @@ export const designs = [
     seeds: 12,
     primary: { measure: 'y', against: 1.47 },
     play: ({ random, real }) => ({ y: random.normal(real ? 2.47 : 1.47, 1) }),
+  }),
+  design('constant: the highest 4% fail', '1.5 SD', {
+    cells: arms(1),
+    seeds: 100,
+    primary: { measure: 'y', against: 1 },
+    play({ random, real }) {
+      const y = -Math.log(1 - random.uniform());
+      return y > 3.2 ? null : { y: y + (real ? 1.5 : 0) };
+    },
   }),
   design('constant: yes or no', '10% → 40%', {
     study: measuredStudy(['y', SHARE]),

@@ -15,7 +15,9 @@ function measureOf(formula: string, earned = 'me.total + me.gift') {
     ],
     measures: { y: formula },
   };
-  return protocolStudy.measures(protocolStudy.params.parse({ model: 'test/a', most: 20, protocol }))[0];
+  return protocolStudy.measures(
+    protocolStudy.params.parse({ model: 'test/a', most: 20, protocol }),
+  )[0];
 }
 
 test.each([
@@ -39,4 +41,46 @@ test('a definition ignores layout, and covers the variables that it reads', () =
 
   expect(measureOf('mean( all.total )').definition).toBe(definition);
   expect(measureOf('mean(all.total)', 'me.total - me.gift').definition).not.toBe(definition);
+});
+
+describe('the asks of a measure', () => {
+  const number = (name, more = {}) => ({
+    ask: 'all',
+    prompt: 'Say.',
+    reply: { [name]: { type: 'number', ...more } },
+  });
+  const measureIn = (steps, params = {}) => {
+    const protocol = {
+      roles: { a: { vars: { start: 'anchor' } } },
+      measures: { y: 'mean(all.x)' },
+      ...steps,
+    };
+    return protocolStudy.measures(
+      protocolStudy.params.parse({ model: 'test/a', anchor: 1, mood: 1, ...params, protocol }),
+    )[0];
+  };
+  const probe = { ...number('z', { to: 'nobody' }), keep: false };
+
+  test.each([
+    ['a last question', { each_round: [number('x')], after: [number('z')] }, false],
+    ['a probe', { each_round: [probe, number('x')] }, false],
+    ['a question before it', { each_round: [], after: [number('z'), number('x')] }, true],
+    ['a question in a round', { each_round: [number('x'), number('z')] }, true],
+    [
+      'a probe that a prompt shows',
+      { each_round: [probe, { ...number('x'), prompt: '{{ me.z }}' }] },
+      true,
+    ],
+  ])('and %s', (_, steps, rests) => {
+    const { restsOn } = measureIn({ ...steps, each_round: [number('w'), ...steps.each_round] });
+    expect([restsOn('x'), restsOn('z'), restsOn('z#2')]).toEqual([true, rests, rests]);
+  });
+
+  test('have stand-ins that differ only with the parameters that they read', () => {
+    const standIn = (params) =>
+      measureIn({ each_round: [number('x', { otherwise: 'me.start' })] }, params).standInFor('x');
+
+    expect(standIn({ mood: 2 })).toBe(standIn({}));
+    expect(standIn({ anchor: 2 })).not.toBe(standIn({}));
+  });
 });

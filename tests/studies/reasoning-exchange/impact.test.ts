@@ -1,3 +1,4 @@
+import { reasoningExchange as study } from '../../../studies/reasoning-exchange/study.js';
 import { play } from './play.js';
 import { answering, numberedQuestions, PAPER_QUESTIONS, paperModels } from './scripts.js';
 
@@ -176,4 +177,11 @@ describe('net value', () => {
       expect.stringContaining('20 of 20 questions have no weight'),
     ]);
   });
+});
+
+test('a new sweep plays a second look alone, once for the cells of the same models', () => {
+  const cell = (exchange) => study.params.parse({ models: ['test/a', 'test/b'], exchange });
+
+  expect(study.controlsFor([cell('reasoning'), cell('answer_only')])).toEqual([cell('self')]);
+  expect(study.controlsFor([cell('reasoning'), cell('self')])).toEqual([]);
 });

@@ -168,6 +168,19 @@ describe('in a report', () => {
     expect(rowsOf('contrasts').at(-1)).toMatchObject({ measure: 'calm', difference: 2, n: 12 });
     expect(findings.join()).toMatch(/calm \(model-labelled\) tended to be higher/);
     expect(rowsOf('score_agreement')).toMatchObject([{ n: 3, kappa: expect.closeTo(6 / 7, 9) }]);
+
+    const alike = {
+      ...score,
+      values: new Map([...values.keys()].map((id) => [id, 2])),
+      verdicts: 24,
+    };
+    const { verdicts } = await analyseStudy(games, rehearsedData(games, played), {
+      scores: [alike],
+    });
+    expect(verdicts.find(({ claim }) => claim.name.startsWith('calm'))).toMatchObject({
+      verdict: 'withheld',
+      reason: expect.stringContaining('the same score'),
+    });
   });
 
   test('scores of two sweeps are joined only where they asked the same', () => {
