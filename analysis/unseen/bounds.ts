@@ -147,6 +147,11 @@ function slopeOf(ys: number[], xs: number[]): number {
   return sum(xs, (x, at) => (x - centre) * (ys[at] ?? 0)) / squares;
 }
 
+function residualsOf(ys: number[], xs: number[]): number[] {
+  const slope = slopeOf(ys, xs);
+  return ys.map((y, at) => y - slope * (xs[at] ?? 0));
+}
+
 /**
  * How far the measure could move if a flaw touched every reply. In a mean of Q replies that is √Q
  * times as far as the episodes lie apart. It is unbounded if the flaw never varies within an arm.
@@ -184,11 +189,15 @@ function unlikeStandIns(
     pairs.map((it) => ({ ...it, weights: it.weights.map((weight) => Math.abs(weight) / 2) })),
     flaw,
   );
-  const slope = slopeOf(left, inAll.apart);
-  const residuals = left.map((it, at) => it - slope * (inAll.apart[at] ?? 0));
-  const error =
-    (deviation(residuals) ?? 0) / (deviation(inAll.apart) ?? 0) / Math.sqrt(pairs.length - 2);
-  const grows = pairs.length > 3 && tTail((sign * slope) / error, pairs.length - 2) < LEVELS.unlike;
+  // What goes with the gap between the arms' shares is not this.
+  const { apart } = gapIn(pairs, flaw);
+  const [differences, shares] = [residualsOf(left, apart), residualsOf(inAll.apart, apart)];
+  const [slope, residuals] = [slopeOf(differences, shares), residualsOf(differences, shares)];
+  const freedom = pairs.length - 3;
+  const error = (deviation(residuals) ?? 0) / (deviation(shares) ?? 0) / Math.sqrt(freedom);
+  const isRounding = Math.abs(slope) <= 1e-9 * (max(left, Math.abs) ?? 0);
+  const grows =
+    freedom > 0 && !isRounding && tTail((sign * slope) / error, freedom) < LEVELS.unlike;
   if (!flaw.isUnlike && !grows) return undefined;
 
   const share = percent(mean(pairs, (it) => mean(it.weights, (_, arm) => flaw.shareIn(it, arm))));
@@ -232,7 +241,7 @@ function withoutFlaws(
 
     const slope = slopeOf(left, gap.apart);
     const explains = sign * slope * gap.mean > 0;
-    if (explains) left = left.map((it, at) => it - slope * (gap.apart[at] ?? 0));
+    if (explains) left = residualsOf(left, gap.apart);
     // Several flaws mostly touch the same replies, so their shares are not added up.
     if (isUneven)
       most = Math.max(most, spanOf(flaw, gap, left, compared) * (Math.abs(gap.mean) + gap.se));

@@ -98,6 +98,33 @@ describe('ratings', () => {
     expect(figures.slice(0, 2).map(({ name }) => name)).toEqual(['ratings', 'win_rates']);
   });
 
+  test('weigh copies as the win rates do', async () => {
+    const { rows } = await analysed({
+      cells: games(['a', 'b']).filter(({ first, second }) => first !== second),
+      seeds: 20,
+      ratings,
+      episode: ({ id, first, seed }) => ({
+        y: +((first === 'a') === seed > 2),
+        calls: [call({ call: id, temperature: 0, prompt: `Board ${Math.min(seed, 3)}` })],
+      }),
+    });
+    // It wins 18 of 20 from either seat: 400 × log10(9) points.
+    expect(rows('ratings')[0].rating - rows('ratings')[1].rating).toBeCloseTo(381.7, 1);
+  });
+
+  test('claim no ranking if stand-ins played for a model', async () => {
+    const { rows, findings } = await analysed({
+      cells: games(['a', 'b']),
+      ratings,
+      episode: ({ first, seed }) => ({
+        y: +(seed % 3 === 0),
+        calls: [1, 2].map((attempt) => call({ model: first, attempt, valid: first === 'b' })),
+      }),
+    });
+    expect(findings[0]).toMatch(/^No ranking is claimed.* 100.0% of the replies of a were invalid/);
+    expect(rows('ratings')[0].low).toBeNull();
+  });
+
   test('of a model that never loses are finite, and have no interval', async () => {
     const { rows, findings } = await analysed({
       cells: games(['a', 'b']),

@@ -34,3 +34,14 @@ test('a share keeps its decimals beside a measure in the hundreds', () => {
     '0.333',
   ]);
 });
+
+test('slopes of far different sizes each keep their digits', () => {
+  const rows = [
+    { measure: 'y', axis: 'budget', slope: 0.001 / 3 },
+    { measure: 'y', axis: 'noise', slope: 100 / 3 },
+  ];
+  expect(formatColumns({ columns: { slope: 'number' }, rows })[0].cells).toEqual([
+    '0.000333',
+    '33.3',
+  ]);
+});

@@ -51,7 +51,7 @@ describe('the asks of a measure', () => {
   });
   const measureIn = (steps, params = {}) => {
     const protocol = {
-      roles: { a: { vars: { start: 'anchor' } } },
+      roles: { a: { vars: { start: 'anchor', calm: 'mood' } } },
       measures: { y: 'mean(all.x)' },
       ...steps,
     };
