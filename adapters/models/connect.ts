@@ -1,8 +1,11 @@
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
+import { anthropicServer } from './anthropic.js';
+import { asSent } from './as-sent.js';
 import { embedInParts } from './embed-in-parts.js';
-import { ModelFault } from './fault.js';
+import { blamingCap, ModelFault } from './fault.js';
 import { ollamaServer } from './ollama.js';
 import { openaiServer } from './openai.js';
+import { responsesServer } from './responses.js';
 import type { ModelServer } from './server.js';
 import { createTransport } from './transport.js';
 
@@ -11,6 +14,13 @@ export interface EndpointConnection {
   server(url: string): ModelServer;
   close(): Promise<void>;
 }
+
+const SERVERS = {
+  openai: openaiServer,
+  responses: responsesServer,
+  anthropic: anthropicServer,
+  ollama: ollamaServer,
+};
 
 /** One `Name: value` a line. */
 function headersIn(lines: string): Record<string, string> {
@@ -32,7 +42,12 @@ export function connectEndpoint(
 
   const transport = createTransport({
     timeoutSeconds: config.timeout_seconds,
-    headers: { ...(key && { authorization: `Bearer ${key}` }), ...own },
+    headers: {
+      ...(key && { authorization: `Bearer ${key}` }),
+      // Gateways to Anthropic's API may read only its older header.
+      ...(key && config.api === 'anthropic' && { 'x-api-key': key }),
+      ...own,
+    },
     secrets: [key ?? '', ...credentials].filter(Boolean),
     keyVariable: config.key_env ?? (credentials.length > 0 ? config.headers_env : undefined),
     caFile: config.ca_file,
@@ -41,9 +56,15 @@ export function connectEndpoint(
   const servers = new Map<string, ModelServer>();
 
   function connect(url: string): ModelServer {
-    const server =
-      config.api === 'ollama' ? ollamaServer(url, config, transport) : openaiServer(url, transport);
-    return { ...server, embed: (...asked) => embedInParts(server, ...asked) };
+    const server = SERVERS[config.api](url, config, transport);
+    return {
+      ...server,
+      embed: (model, request, seed, signal) => embedInParts(server, model, request, seed, signal),
+      chat: (model, request, seed, signal, terms) =>
+        server.chat(model, asSent(request, terms), seed, signal, terms).catch((error: unknown) => {
+          throw error instanceof ModelFault ? blamingCap(error, request.max_tokens) : error;
+        }),
+    };
   }
 
   return {

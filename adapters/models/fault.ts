@@ -25,6 +25,14 @@ export function passing(code: string, cause: string, retryAfter = 0): ModelFault
   return new ModelFault('passing', { code, cause, cure: CHECK_SERVER }, retryAfter);
 }
 
+export function silent(host: string, seconds: number): ModelFault {
+  return new ModelFault('passing', {
+    code: 'timeout',
+    cause: `${host} was silent for ${seconds} s`,
+    cure: "If the server is only slow, raise the endpoint's timeout_seconds or lower its concurrency in murmur.yaml, and start Murmur again. Then resume the sweep.",
+  });
+}
+
 export function unreachable(host: string, code: string | undefined, message: string): ModelFault {
   if (/SELF_SIGNED|UNABLE_TO_(VERIFY_LEAF|GET_ISSUER)|CERT_UNTRUSTED/.test(code ?? '')) {
     return new ModelFault('lasting', {
@@ -37,13 +45,33 @@ export function unreachable(host: string, code: string | undefined, message: str
   return passing('unreachable', `${host} cannot be reached (${why})`);
 }
 
+const DOES_NOT_FIT = "the prompt does not fit the model's context: ";
+
 export function contextExceeded(cause: string): ModelFault {
   return new ModelFault('episode', {
     code: 'context_exceeded',
-    cause: `the prompt does not fit the model's context: ${cause}`,
+    cause: DOES_NOT_FIT + cause,
     cure:
       "Give the model a longer context (Ollama: the endpoint's context_tokens in murmur.yaml; vLLM: " +
       '--max-model-len; llama.cpp: --ctx-size) and resume, or run a sweep with fewer rounds, agents or max_tokens.',
+  });
+}
+
+/** How servers state the most that a context or a reply holds. */
+const MOST_TOKENS =
+  /(?:context (?:length|size|window)(?: is| of)? \(?|max_model_len[=\w]*?=|less than or equal to `?|supports at most |max_tokens: \d+ > )(\d+)/i;
+
+/** A cap that leaves room for no prompt would fail every episode, so it pauses the sweep. */
+export function blamingCap(fault: ModelFault, cap: number): ModelFault {
+  const { code, cause } = fault.reason;
+  const isOfCap = code === 'request_refused' && /max_(completion_|output_)?tokens/.test(cause);
+  const most = Number(MOST_TOKENS.exec(cause)?.[1]);
+  if (!(most <= cap && (isOfCap || code === 'context_exceeded'))) return fault;
+
+  return new ModelFault('lasting', {
+    code: 'max_tokens_too_high',
+    cause: `max_tokens is ${cap}, and the model's context has room for ${most} at most: ${cause.replace(DOES_NOT_FIT, '')}`,
+    cure: 'Give the model a longer context and resume, or lower its max_tokens and run the sweep under a new name.',
   });
 }
 
@@ -78,7 +106,25 @@ export const TOOLS_CURE =
   'Start the server so that it takes this model’s tool calls (vLLM: --enable-auto-tool-choice and --tool-call-parser; ' +
   'llama.cpp: --jinja, with a template that has tools) and resume, or run it under a new name with "tools: text" on the model.';
 
+/** How chat templates and APIs refuse a system message, or two messages of one role. */
+export const ROLES =
+  /system (role|message|prompt)s? (is |are )?not (supported|allowed)|not support (the |a )?'?system|roles must alternate|system message must be (at the beginning|the first)|(only|at most) one system|multiple system|only user.{0,30} roles are supported|developer instruction is not enabled/i;
+
+export const NO_PROVIDER = /No (endpoints found|allowed providers)/i;
+
 const RULES: Rule[] = [
+  {
+    kind: 'lasting',
+    code: 'roles_refused',
+    applies: (_, body) => ROLES.test(body),
+    cure: 'If the model has no system role, set system_role: false on it, which puts that text into the user’s turn. Run the sweep under a new name.',
+  },
+  {
+    kind: 'lasting',
+    code: 'no_provider',
+    applies: (status, body) => status === 404 && NO_PROVIDER.test(body),
+    cure: "If the sweep's provider is away, resume later. If none takes the model's settings, change them or name one with extra: { provider: { order: [NAME] } }, under a new name.",
+  },
   {
     kind: 'lasting',
     code: 'tools_refused',
@@ -117,11 +163,18 @@ const RULES: Rule[] = [
     applies: (_, body) => /input.{0,30} is too large/i.test(body),
     cure: "Start the server with a batch as large as the model's window (llama.cpp: --batch-size and --ubatch-size), then resume.",
   },
+  // The adapters turn these two into replies. Groq's broken generation was cut, unless its JSON ends.
   {
-    // The adapter turns this one into a reply that was cut.
+    kind: 'episode',
+    code: 'generation_failed',
+    applies: (_, body) => /tool_use_failed|"failed_generation": ?".*\}(\\n)*"/.test(body),
+    cure: 'Use another model.',
+  },
+  {
     kind: 'episode',
     code: 'output_limit',
-    applies: (status, body) => status === 400 && /output limit was reached/i.test(body),
+    applies: (status, body) =>
+      status === 400 && /output limit was reached|json_validate_failed/i.test(body),
     cure: "Raise the model's max_tokens.",
   },
 ];
@@ -131,12 +184,16 @@ const TOO_LONG =
 const FILTERED = /content[_ ]?(filter|policy|management)|invalid_prompt|flagged|moderation/i;
 
 const SETTING_CURES: [named: RegExp, cure: string][] = [
+  [/budget_tokens/, "Raise that model's max_tokens above the budget of its think, or lower think"],
   [/temperature/, 'Set temperature: null on that model, which then is sent none'],
   [
-    /reasoning_effort|chat_template_kwargs|\bthink/,
-    "Change that model's think: hosted APIs take a level, and vLLM and llama.cpp true or false",
+    /reasoning.effort|chat_template_kwargs|\bthink/,
+    "Change or remove that model's think, which the server does not take for it",
   ],
-  [/top_[kp]|\bstop\b|max_(completion_)?tokens/, 'Change or remove that setting of the model'],
+  [
+    /top_[kp]|\bstop\b|max_(completion_|output_)?tokens/,
+    'Change or remove that setting of the model',
+  ],
 ];
 
 function retryAfterOf(headers: IncomingHttpHeaders): number {
@@ -161,7 +218,7 @@ export function statusIn(error: unknown): number {
   return /invalid.request|bad.?request/i.test(text) || FILTERED.test(text) ? 400 : 500;
 }
 
-/** What an HTTP answer other than success means. `body` must hold no key. */
+/** What an HTTP answer other than success means. `body` and the location must hold no key. */
 export function faultOf(
   host: string,
   status: number,
@@ -170,6 +227,15 @@ export function faultOf(
   keyVariable?: string,
 ): ModelFault {
   const cause = `${host} answered ${status}: ${excerpt(body, 500)}`;
+
+  // Following it would hand the key and the prompts to an address that nobody named.
+  if (status < 400) {
+    return new ModelFault('lasting', {
+      code: 'redirected',
+      cause: `${host} answered ${status}, a redirect to ${excerpt(String(headers.location ?? 'no address'))}`,
+      cure: "If that address is the server's, put it in the endpoint's urls, and start Murmur again. Then resume the sweep.",
+    });
+  }
 
   const rule = RULES.find(({ applies }) => applies(status, body));
   if (rule?.code !== 'no_credit' && (status === 401 || /API_KEY_INVALID/.test(body))) {

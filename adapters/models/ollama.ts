@@ -7,6 +7,7 @@ import {
   cleaned,
   embedding,
   isListedAs,
+  isLong,
   shaped,
   tokenCount,
   toolCallsIn,
@@ -31,6 +32,20 @@ const embedReply = z.object({
   embeddings: z.array(z.array(z.number())),
   prompt_eval_count: tokenCount,
 });
+
+function joined(lines: unknown[]): unknown {
+  const pieces = shaped(z.array(chatReply), lines);
+  const messages = pieces.map(({ message }) => message);
+  const tool_calls = messages.flatMap((message) => message.tool_calls ?? []);
+
+  const message = {
+    role: 'assistant',
+    content: messages.map(({ content }) => content).join(''),
+    thinking: messages.map(({ thinking }) => thinking).join('') || undefined,
+    ...(tool_calls.length > 0 && { tool_calls }),
+  };
+  return { ...pieces.at(-1), message };
+}
 
 /** A response that has already been read, without the cost of web streams. */
 class WholeResponse extends Response {
@@ -75,21 +90,35 @@ export function ollamaServer(
     return digestIn(known, model) ?? digestIn(await list(), model) ?? model;
   }
 
+  /** The client would take a stream that Ollama gave up on for a broken one. */
+  async function streamed(body: object, signal?: AbortSignal): Promise<unknown> {
+    const address = new URL(`${url.replace(/\/$/, '')}/api/chat`);
+    const answer = await transport.request(
+      address,
+      JSON.stringify({ ...body, stream: true }),
+      signal,
+    );
+    return Array.isArray(answer) ? transport.redacted(joined(answer)) : answer;
+  }
+
   return {
     async models() {
       return { names: (await list()).models.map(({ name }) => name), truncatesSilently: false };
     },
 
-    async chat(model, request, seed, signal) {
+    async chat(model, request, seed, signal, terms) {
       const served = await digestOf(model);
-      const reply = shaped(
-        chatReply,
-        await client(signal).chat(chatBody(request, { model, seed, config })),
-      );
+      const body = chatBody(request, { model, seed, config });
+      const answer = isLong(request, config, terms)
+        ? streamed(body, signal)
+        : client(signal).chat(body);
+      const reply = shaped(chatReply, await answer);
 
       const written = reply.eval_count || request.max_tokens;
       if (reply.done_reason === 'length' && written < request.max_tokens) {
-        throw contextExceeded(`it filled after ${written} tokens of the reply`);
+        throw contextExceeded(
+          `it filled after ${written} tokens of the reply, at a context size of ${config.context_tokens}`,
+        );
       }
       return cleaned({
         text: reply.message.content,

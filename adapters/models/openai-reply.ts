@@ -1,15 +1,26 @@
 import { z } from 'zod';
 import type { Reply } from '../../core/calls/call.js';
+import { servedBy } from '../../core/calls/served.js';
 import { isCut, isRefused } from '../../core/replies/ending.js';
-import { contextExceeded, passing } from './fault.js';
-import { cleaned, shaped, tokenCount, toolCallsIn } from './server.js';
+import type { Sending } from './concessions.js';
+import { passing } from './fault.js';
+import { cleaned, expectRoom, hiddenTrace, shaped, tokenCount, toolCallsIn } from './server.js';
 
-/** Providers that count thinking apart stop a little short of the cap. Below this share, it was not the cap. */
-const NEAR_CAP = 0.9;
-
-export const usage = z
-  .object({ prompt_tokens: tokenCount, completion_tokens: tokenCount, total_tokens: tokenCount })
-  .catch({ prompt_tokens: null, completion_tokens: null, total_tokens: null });
+const counts = z.object({
+  prompt_tokens: tokenCount,
+  completion_tokens: tokenCount,
+  total_tokens: tokenCount,
+  prompt_tokens_details: z
+    .object({ cached_tokens: tokenCount, cache_write_tokens: tokenCount })
+    .nullable()
+    .catch(null),
+  completion_tokens_details: z.object({ reasoning_tokens: tokenCount }).nullable().catch(null),
+  /** DeepSeek's name for cached tokens. */
+  prompt_cache_hit_tokens: tokenCount,
+  /** LiteLLM's name for those that were written. */
+  cache_creation_input_tokens: tokenCount,
+});
+export const usage = counts.catch(counts.parse({}));
 
 const text = z.union([
   z.string(),
@@ -40,6 +51,7 @@ const asGiven = z.object({ choices: z.tuple([z.object({ message: z.unknown() })]
 
 const chatReply = z.object({
   model: z.string().nullish(),
+  provider: z.string().nullish().catch(null),
   choices: z.tuple([choice], z.unknown()),
   usage,
 });
@@ -62,11 +74,7 @@ function textsOf(message: Message): { said: string; thought: string; refusal: st
   };
 }
 
-export function replyFrom(
-  body: unknown,
-  cap: number,
-  servedAs: (model?: string | null) => string,
-): Reply {
+export function replyFrom(body: unknown, cap: number, { model, isFirstEdition }: Sending): Reply {
   const reply = shaped(chatReply, body);
   const [{ message, finish_reason }] = reply.choices;
   const { prompt_tokens, completion_tokens, total_tokens } = reply.usage;
@@ -83,22 +91,21 @@ export function replyFrom(
   // Some servers bill thinking in the total alone.
   const beyondPrompt = total_tokens && prompt_tokens ? total_tokens - prompt_tokens : 0;
   const output = completion_tokens === null ? null : Math.max(completion_tokens, beyondPrompt);
+  const tokens = { input_tokens: prompt_tokens, output_tokens: output };
+  expectRoom({ finish, ...tokens }, cap);
 
-  if (
-    /model_length|context/i.test(finish) ||
-    (isCut(finish) && output && output < NEAR_CAP * cap - 1)
-  ) {
-    throw contextExceeded(`the server stopped after ${output} of the reply's ${cap} tokens`);
-  }
-
+  const { prompt_tokens_details: cache, completion_tokens_details: details } = reply.usage;
+  const hidden = details?.reasoning_tokens || (output ?? 0) - (completion_tokens ?? 0);
   const { said, thought, refusal } = textsOf(message ?? {});
   return cleaned({
     text: refusal || said,
-    thinking: thought,
+    thinking: thought || hiddenTrace(hidden),
     finish: refusal ? 'refusal' : finish,
-    input_tokens: prompt_tokens,
-    output_tokens: output,
-    served: servedAs(reply.model),
+    ...tokens,
+    cached_tokens: cache?.cached_tokens ?? reply.usage.prompt_cache_hit_tokens ?? undefined,
+    cache_write_tokens:
+      cache?.cache_write_tokens ?? reply.usage.cache_creation_input_tokens ?? undefined,
+    served: servedBy(reply.model || model, isFirstEdition ? null : reply.provider),
     ...(message?.tool_calls !== undefined &&
       toolCallsIn('openai', shaped(asGiven, body).choices[0].message)),
   });

@@ -1,56 +1,72 @@
-import type OpenAI from 'openai';
+import type { OpenAI } from 'openai';
 import type { ChatRequest, Message } from '../../core/calls/call.js';
 import type { Think } from '../../core/calls/model.js';
 import { argumentsOf } from '../../core/calls/tools.js';
-import { canonical } from '../../core/values/hash.js';
 import { isRecord } from '../../core/values/is-record.js';
+import { mapRecords } from '../../core/values/map-records.js';
+import type { Sending } from './concessions.js';
+
+type Fields = Record<string, unknown>;
 
 /** What `server_defaults: false` sends. vLLM and llama.cpp each ignore the other's name for a penalty. */
-const NEUTRAL = { top_k: 0, min_p: 0, repetition_penalty: 1, repeat_penalty: 1 };
+export const NEUTRAL = { top_k: 0, min_p: 0, repetition_penalty: 1, repeat_penalty: 1 };
 
-/**
- * By field, how a server's refusal names it. Murmur adds these by itself, so it may go on without
- * them. A setting that the sweep gives is part of the experiment, and is never dropped.
- */
-const DROPPABLE: Record<string, RegExp> = {
-  seed: /\bseed\b/,
-  top_p: /\btop_p\b/,
-  response_format: /response_format|json_schema|response_schema|output_(format|config)/,
-  max_tokens: /use '?max_completion_tokens/i,
-  ...Object.fromEntries(Object.keys(NEUTRAL).map((field) => [field, new RegExp(field)])),
-};
-
-function withoutBounds(schema: unknown): unknown {
-  if (!isRecord(schema)) return schema;
-
-  const isNumeric = schema.type === 'integer' || schema.type === 'number';
-  if (isNumeric) return { type: schema.type };
-  return Object.fromEntries(
-    Object.entries(schema).map(([key, part]) => [key, withoutBounds(part)]),
+export function withoutBounds(schema: ChatRequest['schema']): ChatRequest['schema'] {
+  return mapRecords(schema, (part) =>
+    part.type === 'integer' || part.type === 'number' ? { type: part.type } : part,
   );
 }
 
-/** The fields that a refusal names, of those that were sent and may be left out. */
-export function droppableIn(refusal: string, request: ChatRequest, unsent: string[]): string[] {
-  const given: Record<string, unknown> = { ...request, max_tokens: undefined, ...request.extra };
-
-  // Claude takes no `minimum`, and Gemini no enum of numbers. The readers check both anyway.
-  const hasBounds = canonical(withoutBounds(request.schema)) !== canonical(request.schema);
-  if (hasBounds && /\b(minimum|maximum|enum)\b/.test(refusal) && !unsent.includes('bounds'))
-    return ['bounds'];
-
-  return Object.keys(DROPPABLE).filter(
-    (field) =>
-      DROPPABLE[field]?.test(refusal) && !unsent.includes(field) && given[field] === undefined,
-  );
+export function effortOf(think: Think): NonNullable<OpenAI.ReasoningEffort> {
+  if (typeof think === 'string') return think;
+  return think ? 'medium' : 'none';
 }
 
-function thinking(think: Think | undefined, extra: Record<string, unknown>): object {
-  if (typeof think === 'string') return { reasoning_effort: think };
+/** Each server reads its own switch, and ignores or refuses the others. */
+function switchesFor(think: Think, { isFirstEdition }: Sending, isRouted: boolean): Fields {
+  const level = typeof think === 'string' ? think : undefined;
+  const chat_template_kwargs = { enable_thinking: Boolean(think), reasoning_effort: level };
+  if (isFirstEdition) return level ? { reasoning_effort: level } : { chat_template_kwargs };
+
+  const reasoning = level ? { effort: level } : { enabled: think };
+  if (isRouted) return { reasoning };
+
+  return {
+    reasoning_effort: effortOf(think),
+    chat_template_kwargs,
+    thinking: { type: think ? 'enabled' : 'disabled' },
+    reasoning,
+  };
+}
+
+/** A switch goes before the same field of `extra`, and keeps whatever else that has. */
+function thinking({ think, extra = {} }: ChatRequest, sending: Sending, isRouted: boolean): Fields {
   if (think === undefined) return {};
 
-  const others = isRecord(extra.chat_template_kwargs) ? extra.chat_template_kwargs : {};
-  return { chat_template_kwargs: { ...others, enable_thinking: think } };
+  const switches = Object.entries(switchesFor(think, sending, isRouted))
+    .filter(([field]) => !sending.unsent.includes(field))
+    .map(([field, value]) => {
+      const given = extra[field];
+      return [field, isRecord(given) && isRecord(value) ? { ...given, ...value } : value];
+    });
+  return Object.fromEntries(switches);
+}
+
+/** Left alone, OpenRouter spreads calls over providers, drops fields and cuts the middle of a long prompt. */
+function routing({ extra = {} }: ChatRequest, provider: string | undefined): Fields {
+  const own = isRecord(extra.provider) ? extra.provider : {};
+  const choice = provider ? { order: [provider] } : { sort: 'price' };
+  const isChosen = 'order' in own || 'only' in own;
+
+  return {
+    provider: {
+      ...(!isChosen && choice),
+      allow_fallbacks: false,
+      require_parameters: true,
+      ...own,
+    },
+    plugins: extra.plugins ?? [{ id: 'context-compression', enabled: false }],
+  };
 }
 
 function messageOf({
@@ -74,17 +90,13 @@ function messageOf({
   return { content, ...given, role: 'assistant', tool_calls };
 }
 
-export interface Sending {
-  model: string;
-  seed: number;
-  /** With `max_tokens` among them, the cap goes by its newer name. */
-  unsent: string[];
-}
-
+/** With `max_tokens` among the unsent, the cap goes by its newer name. */
 export function chatBody(
   request: ChatRequest,
-  { model, seed, unsent }: Sending,
+  sending: Sending,
+  isRouted: boolean,
 ): OpenAI.ChatCompletionCreateParamsNonStreaming {
+  const { model, seed, unsent } = sending;
   const { messages, temperature, max_tokens, top_p, top_k, stop, extra = {} } = request;
   const schema = unsent.includes('bounds') ? withoutBounds(request.schema) : request.schema;
   const penalty = extra.repetition_penalty ?? extra.repeat_penalty ?? 1;
@@ -104,6 +116,8 @@ export function chatBody(
     }),
   }).filter(([field]) => !unsent.includes(field));
   const given = Object.entries({ top_p, top_k, stop }).filter(([, value]) => value !== undefined);
+  const isOffNegative = unsent.includes('top_k of 0') && !sending.isFirstEdition;
+  const settings = { ...Object.fromEntries([...usual, ...given]), ...extra };
 
   return {
     model,
@@ -111,8 +125,9 @@ export function chatBody(
     ...(request.tools && {
       tools: request.tools.map((tool) => ({ type: 'function', function: tool })),
     }),
-    ...Object.fromEntries([...usual, ...given]),
-    ...extra,
-    ...thinking(request.think, extra),
+    ...settings,
+    ...(settings.top_k === 0 && isOffNegative && { top_k: -1 }),
+    ...thinking(request, sending, isRouted),
+    ...(isRouted && routing(request, sending.provider)),
   };
 }

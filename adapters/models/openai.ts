@@ -1,20 +1,16 @@
+import type { OpenAI } from 'openai';
 import { z } from 'zod';
 import type { ChatRequest, Reply } from '../../core/calls/call.js';
-import { servedAs, UNNAMED } from '../../core/calls/served.js';
-import { ModelFault } from './fault.js';
+import type { EndpointConfig } from '../../core/calls/endpoint.js';
+import { conceding, type Sending } from './concessions.js';
+import { CONCESSIONS } from './openai-concessions.js';
 import { replyFrom, usage } from './openai-reply.js';
-import { chatBody, droppableIn } from './openai-request.js';
-import { embedding, shaped, type ModelServer } from './server.js';
+import { chatBody } from './openai-request.js';
+import { completionOf } from './openai-stream.js';
+import { embedding, isLong, listingIn, shaped, type ModelServer } from './server.js';
 import type { Transport } from './transport.js';
 
-/** OpenAI answers 400 when a model's thinking takes the whole cap. */
-const ALL_THOUGHT: Reply = {
-  text: '',
-  finish: 'length',
-  input_tokens: null,
-  output_tokens: null,
-  served: UNNAMED,
-};
+const STREAM = { stream: true, stream_options: { include_usage: true } };
 
 const embedReply = z.object({
   model: z.string().nullish(),
@@ -22,49 +18,45 @@ const embedReply = z.object({
   usage,
 });
 
-const listing = z.object({
-  data: z.array(z.object({ id: z.string(), owned_by: z.string().nullish() })).nullable(),
-});
+export function tierOf({
+  service_tier,
+}: EndpointConfig): Pick<OpenAI.ChatCompletionCreateParams, 'service_tier'> {
+  return service_tier ? { service_tier } : {};
+}
 
-export function openaiServer(url: string, transport: Transport): ModelServer {
-  // The `openai` library would take a fifth of a worker's time, and its retries are not wanted.
+const isOpenRouter = (url: string): boolean => /(^|\.)openrouter\.ai$/.test(new URL(url).hostname);
+
+export function openaiServer(
+  url: string,
+  config: EndpointConfig,
+  transport: Transport,
+): ModelServer {
+  // The `openai` library would take a fifth of a worker's time here, where calls are quickest.
   const at = (path: string): URL => new URL(`${url.replace(/\/$/, '')}/${path}`);
   const completions = at('chat/completions');
-
-  /** By model, the fields without which a call that had been refused was answered. */
-  const refusedBy = new Map<string, string[]>();
+  const isRouter = isOpenRouter(url);
 
   async function chat(
-    model: string,
     request: ChatRequest,
-    seed: number,
+    sending: Sending,
     signal?: AbortSignal,
-    refused = refusedBy.get(model) ?? [],
   ): Promise<Reply> {
-    const unsent = [...(request.omit ?? []), ...refused];
+    // Behind a proxy, OpenRouter shows only by the provider that its replies name.
+    const isRouted = !sending.isFirstEdition && (isRouter || sending.provider !== undefined);
+    const streams = isLong(request, config, sending) && !sending.unsent.includes('stream');
+    const body = {
+      ...tierOf(config),
+      ...chatBody(request, sending, isRouted),
+      ...(streams && STREAM),
+    };
 
-    try {
-      const body = chatBody(request, { model, seed, unsent });
-      const reply = await transport.request(completions, JSON.stringify(body), signal);
-      refusedBy.set(model, [...new Set([...(refusedBy.get(model) ?? []), ...refused])]);
-
-      const lost = refused.filter((field) => field !== 'max_tokens');
-      return replyFrom(reply, request.max_tokens, (named) =>
-        servedAs(named || model, { unsent: lost }),
-      );
-    } catch (error) {
-      if (!(error instanceof ModelFault)) throw error;
-      if (error.reason.code === 'output_limit') return ALL_THOUGHT;
-      if (error.reason.code !== 'request_refused') throw error;
-
-      const named = droppableIn(error.message, request, unsent);
-      if (named.length === 0) throw error;
-      return chat(model, request, seed, signal, [...refused, ...named]);
-    }
+    const answer = await transport.request(completions, JSON.stringify(body), signal);
+    const whole = Array.isArray(answer) ? transport.redacted(completionOf(answer)) : answer;
+    return replyFrom(whole, request.max_tokens, sending);
   }
 
   return {
-    chat,
+    chat: conceding(CONCESSIONS, chat),
 
     async embed(model, request, _seed, signal) {
       const body = JSON.stringify({ model, input: request.texts, encoding_format: 'float' });
@@ -79,13 +71,6 @@ export function openaiServer(url: string, transport: Transport): ModelServer {
       });
     },
 
-    async models() {
-      const { data } = shaped(listing, await transport.request(at('models')));
-      return {
-        names: (data ?? []).map(({ id }) => id),
-        // Ollama lists its models as owned by "library".
-        truncatesSilently: (data ?? []).some(({ owned_by }) => owned_by === 'library'),
-      };
-    },
+    models: async () => listingIn(await transport.request(at('models'))),
   };
 }

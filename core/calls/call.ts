@@ -54,6 +54,9 @@ export const replySchema = z.object({
   /** Null when the server reports no usage. */
   input_tokens: z.number().nullable(),
   output_tokens: z.number().nullable(),
+  /** The parts of `input_tokens` that the server read from its cache, and wrote to it. */
+  cached_tokens: z.number().optional(),
+  cache_write_tokens: z.number().optional(),
   /** The model's digest (Ollama) or the name that the server answered under. */
   served: z.string(),
 });
@@ -76,13 +79,15 @@ export interface Call {
 
 /** The order of these keys is part of the hash, and a setting that is not given is not in it. */
 export function chatRequest(
-  { name, temperature, max_tokens, top_p, top_k, stop, think, server_defaults, omit, extra }: Model,
+  model: Model,
   schema: ChatRequest['schema'],
   messages: Message[],
   tools?: Tool[],
 ): ChatRequest {
+  const { name, temperature, max_tokens, top_p, top_k, stop, think } = model;
+  const { server_defaults, omit, system_role, extra } = model;
   const sorted = extra && JSON.parse(canonical(extra));
-  const settings = { top_p, top_k, stop, think, server_defaults, omit, extra: sorted };
+  const settings = { top_p, top_k, stop, think, server_defaults, omit, system_role, extra: sorted };
   return {
     kind: 'chat',
     model: name,

@@ -13,7 +13,7 @@ const variable = z
 
 /** A pool of model servers, as `murmur.yaml` describes it. */
 export const endpointSchema = z.strictObject({
-  api: z.enum(['openai', 'ollama']),
+  api: z.enum(['openai', 'responses', 'anthropic', 'ollama']),
   urls: z.array(url).min(1).max(1024),
   /** The environment variable that holds the key. */
   key_env: variable.optional(),
@@ -24,7 +24,9 @@ export const endpointSchema = z.strictObject({
   /** Calls in flight, over all addresses and all workers. */
   concurrency: z.int().min(1).max(65_536).default(16),
   requests_per_minute: z.number().positive().optional(),
-  /** The deadline of one call. */
+  /** How a hosted API queues and bills the calls. */
+  service_tier: z.enum(['auto', 'default', 'flex', 'priority']).optional(),
+  /** How long a call's server may be silent. */
   timeout_seconds: z.number().positive().max(86_400).default(300),
   /** How long the endpoint may keep failing before the sweep pauses. */
   patience_seconds: z.number().positive().max(604_800).default(600),

@@ -16,12 +16,14 @@ export type Think = z.infer<typeof thinkSchema>;
 const RESERVED: Record<string, string> = {
   model: 'the name of the model is its "name"',
   messages: 'the messages come from the study',
+  input: 'the messages come from the study',
   seed: "every call has a seed of its own, which follows from the sweep's",
-  stream: 'Murmur reads whole replies',
+  stream: 'Murmur decides which replies are streamed',
   n: 'Murmur reads one reply per call',
   temperature: 'set the model\'s "temperature"',
   max_tokens: 'set the model\'s "max_tokens"',
   max_completion_tokens: 'set the model\'s "max_tokens"',
+  max_output_tokens: 'set the model\'s "max_tokens"',
   num_predict: 'set the model\'s "max_tokens"',
 };
 
@@ -44,7 +46,11 @@ export const optionalSettings = {
     .array(z.enum(OMISSIBLE))
     .min(1)
     .optional()
-    .describe('Fields that an OpenAI-compatible server is not sent.'),
+    .describe('Fields that the server is not sent.'),
+  system_role: z
+    .boolean()
+    .optional()
+    .describe("False puts the system message into the user's turn, for a model without that role."),
   extra: z.record(z.string(), z.unknown()).optional().describe("Merged into the request's body."),
 };
 export type OptionalSettings = z.infer<z.ZodObject<typeof optionalSettings>>;

@@ -20,14 +20,16 @@ export function samplingNotes(cells: Cell[], usage: Usage[], endpoints: Endpoint
     // An imported sweep's endpoint may be unknown here.
     const api = endpoints.get(splitModelName(name).endpoint)?.api;
     const isOllama = api ? api === 'ollama' : served.every((one) => OLLAMA_DIGEST.test(one));
-    const left = isOllama ? 'min_p' : 'top_k, min_p and repetition penalty';
+    const hasNoSwitches = api === 'responses' || api === 'anthropic';
+    const others = `${hasNoSwitches ? 'top_p, ' : ''}top_k, min_p and repetition penalty`;
+    const left = isOllama ? 'min_p' : others;
 
     const changes = served.map(changesIn);
     const unsent = [...new Set(changes.flatMap((change) => change.unsent))];
     const thinks = [...new Set(changes.flatMap((change) => change.think ?? []))];
 
     return [
-      settings.some(({ server_defaults }) => server_defaults !== false) &&
+      settings.some(({ server_defaults }) => hasNoSwitches || server_defaults !== false) &&
         `${name} was sampled with the server's own defaults for ${left}, unless its parameters give them.`,
       settings.some(({ temperature }) => temperature === null) &&
         `${name} was sampled at the server's own temperature, where its parameters have none.`,

@@ -35,6 +35,15 @@ export function servedAs(served: string, { think, unsent }: Changes): string {
   return served.replace(NOTES, '') + thought + lost;
 }
 
+/** A model's name with the provider that a router chose, if it names one. */
+export function servedBy(name: string, provider: string | null | undefined): string {
+  return provider ? `${name} via ${provider}` : name;
+}
+
+export function providerIn(served: string): string | undefined {
+  return / via (.+)$/.exec(served.replace(NOTES, ''))?.[1];
+}
+
 export function changesIn(served: string): Changes {
   const word = / \(think: (\w+)\)/.exec(served)?.[1];
   return {

@@ -60,7 +60,9 @@ export function attemptsCall(text: string, tools: Tool[]): boolean {
 }
 
 /** A call's arguments for a server, which refuses a conversation in which they are no JSON object. */
-export function argumentsOf(call: ToolCall): Record<string, unknown> | undefined {
+export function argumentsOf(
+  call: Pick<ToolCall, 'arguments'>,
+): Record<string, unknown> | undefined {
   try {
     return mapping.parse(JSON.parse(call.arguments));
   } catch {

@@ -8,8 +8,9 @@
 //   2  models sample alike on every server, and the studies' switches against confounds are on;
 //      a primary is the main effect, and a study's controls are played;
 //      data is typed, nothing is guessed of a text, a protocol's draws go by the names of its steps,
-//      and its prose is restated under a schema
+//      and its prose is restated under a schema; a schema in a model's `extra` keeps its order
 import { isBaseline, modelsIn, type Model } from '../calls/model.js';
+import { withOrderListed } from '../calls/property-order.js';
 import type { Study } from '../study/study.js';
 import { isRecord } from '../values/is-record.js';
 import { valueAt } from '../values/value-at.js';
@@ -28,10 +29,17 @@ function withServerDefaults<P>(params: P, of: (model: Model) => boolean | undefi
   );
 }
 
+function withSchemasOrdered<P>(params: P): P {
+  return modelsIn(params).reduce(
+    (all, { model, path }) => replacedAt(all, [...path, 'extra'], withOrderListed(model.extra)),
+    params,
+  );
+}
+
 /** Turns the server's defaults off for each model that does not say. A rule-based agent has no server. */
 export function neutralUnlessSaid<P>(params: P): P {
   return withServerDefaults(
-    params,
+    withSchemasOrdered(params),
     ({ name, server_defaults }) => server_defaults ?? (isBaseline(name) ? undefined : false),
   );
 }

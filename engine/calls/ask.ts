@@ -20,12 +20,17 @@
 // little later the others take over what it held, and if it comes back it reserves its calls anew.
 import { group } from 'd3-array';
 import { ModelFault } from '../../adapters/models/fault.js';
-import { findReplies, insertReplies, type StoredReply } from '../../adapters/postgres/replies.js';
+import {
+  findReplies,
+  insertReplies,
+  usageOf,
+  type StoredReply,
+} from '../../adapters/postgres/replies.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { Call, Reply } from '../../core/calls/call.js';
 import { splitModelName } from '../../core/calls/model.js';
 import { deltaOf, type Prompt } from '../../core/calls/prompt-delta.js';
-import { isReusable } from '../../core/calls/served.js';
+import { isReusable, providerIn } from '../../core/calls/served.js';
 import { messageOf } from '../../core/input/errors.js';
 import { batched } from '../batched.js';
 import type { Context } from '../context.js';
@@ -76,6 +81,13 @@ export async function askFor(
   const sources = [sweep, ...reused].flatMap((source) => source?.id ?? []);
 
   const kept = await keptSampling(context, sweep);
+  const isFirstEdition = kept !== undefined;
+
+  /** By model, the provider that a router first answered through. */
+  const providers = new Map<string, string | undefined>();
+  const pin = (model: string, served: string): void =>
+    void providers.set(model, providers.get(model) ?? providerIn(served));
+  for (const { model, served } of await usageOf(db, sweep.id)) pin(model, served);
 
   const underWay = new Map<string, Promise<Reply>>();
   /** Paid for, and refused by the database. A resume offers them to it again. */
@@ -180,8 +192,11 @@ export async function askFor(
   ): Promise<Reply | ModelFault> {
     const changes = changesTo(call.request, kept);
     const sent = { ...call, request: sentWith(call.request, changes) };
-    const outcome = await endpoint.send(sweep.id, sent, slot, givenUp);
+    const terms = { isFirstEdition, provider: providers.get(call.request.model) };
+    const outcome = await endpoint.send(sweep.id, sent, slot, givenUp, terms);
     if (!(outcome instanceof ModelFault)) {
+      pin(call.request.model, outcome.reply.served);
+      if (!isFirstEdition) guard.heard(call, outcome.reply);
       if (!guard.isNearLimit(call.request.model, outcome.reply)) slot.vacate();
       return store(call, earlier, { ...outcome, reply: noting(outcome.reply, changes) });
     }

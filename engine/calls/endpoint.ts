@@ -1,10 +1,11 @@
 import type { EndpointConnection } from '../../adapters/models/connect.js';
 import { ModelFault } from '../../adapters/models/fault.js';
-import { askServer } from '../../adapters/models/server.js';
+import { askServer, type Terms } from '../../adapters/models/server.js';
 import type { StoredReply } from '../../adapters/postgres/replies.js';
 import { RECORDED, type Call } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { splitModelName } from '../../core/calls/model.js';
+import { expectNoTrace } from './obedience.js';
 import { createRetryBudget, type RetryBudget } from './retry-budget.js';
 import { createSlots, type Slot, type Slots } from './slots.js';
 import type { Telemetry } from './telemetry.js';
@@ -19,7 +20,13 @@ export interface Endpoint {
   retryBudget: RetryBudget;
   tools: ToolCheck;
   /** Makes one request, and tells all that learn from how it went. Throws the signal's reason. */
-  send(sweep: number, call: Call, slot: Slot, signal: AbortSignal): Promise<Received | ModelFault>;
+  send(
+    sweep: number,
+    call: Call,
+    slot: Slot,
+    signal: AbortSignal,
+    terms: Terms,
+  ): Promise<Received | ModelFault>;
   /** Cuts off the calls in flight. */
   close(): Promise<void>;
 }
@@ -38,6 +45,7 @@ export function createEndpoint(
     call: Call,
     slot: Slot,
     signal: AbortSignal,
+    terms: Terms,
   ): Promise<Received | ModelFault> {
     const { request, seed } = call;
     if (request.kind === RECORDED) throw new Error('no server runs a recorded function');
@@ -45,8 +53,16 @@ export function createEndpoint(
     const span = telemetry.begin(sweep, request.model, slot);
 
     try {
-      const reply = await askServer(connection.server(slot.url), model, request, seed, signal);
+      const reply = await askServer(
+        connection.server(slot.url),
+        model,
+        request,
+        seed,
+        signal,
+        terms,
+      );
 
+      if (!terms.isFirstEdition) expectNoTrace(request, reply);
       tools.expectParsed(request, slot.url, reply);
       slot.answered();
       retryBudget.answered(call);

@@ -2,13 +2,15 @@ import { sum } from 'd3-array';
 import { usageOf } from '../../adapters/postgres/replies.js';
 import { replyCountsOf } from '../../adapters/postgres/reply-counts.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { Reply } from '../../core/calls/call.js';
+import type { Call, Reply } from '../../core/calls/call.js';
 import { limitReached, modelChange, priced, type Usage } from '../../core/calls/spend.js';
 import type { Cause } from '../../core/events/cause.js';
+import type { Fact } from '../../core/events/fact.js';
 import { tooManyUnusable, type ReplyCount } from '../../core/replies/reply-counts.js';
 import { hasUnusable } from '../../core/replies/reply-shares.js';
 import type { Context } from '../context.js';
 import { pauseSweep } from '../sweeps/control.js';
+import { watchObedience } from './obedience.js';
 
 /** Calls in flight and replies not yet stored, together. A crash repeats no more than these. */
 export const AT_RISK_PER_SLOT = 2;
@@ -32,8 +34,10 @@ export interface Guard {
   isNearLimit(model: string, reply: Reply): boolean;
   /** Takes in the totals that storing replies returned, and pauses the sweep if a model has changed. */
   paid(usage: (Usage & { first: boolean })[]): Promise<void>;
-  /** Hears of a committed round, and pauses the sweep if a model's replies are nearly all of no use. */
-  committed(counts: ReplyCount[]): Promise<void>;
+  /** Hears of a reply as it arrives. */
+  heard(call: Call, reply: Reply): void;
+  /** Hears of a committed round, and pauses the sweep if a model's replies are nearly all of no use, or show a setting ignored. */
+  committed(counts: ReplyCount[], facts: Fact[]): Promise<void>;
   pause(cause: Cause): Promise<never>;
 }
 
@@ -43,6 +47,7 @@ const isLimited = ({ limits }: SweepRow): boolean =>
 export function createGuard(context: Context, creation: string, isAlone: boolean): Guard {
   const { db, timing } = context;
   const usage = new Map<string, Usage>();
+  const obedience = watchObedience();
   let sweep: SweepRow | undefined;
   let readAt = -Infinity;
   let reading: Promise<void> | undefined;
@@ -98,6 +103,7 @@ export function createGuard(context: Context, creation: string, isAlone: boolean
   return {
     mayRun,
     pause,
+    heard: obedience.heard,
     async mayPay() {
       if (!overLimit(await mayRun())) return;
 
@@ -131,10 +137,14 @@ export function createGuard(context: Context, creation: string, isAlone: boolean
       const cause = sweep && fresh.length > 0 && modelChange(fresh, await usageOf(db, sweep.id));
       if (cause) await paused(cause);
     },
-    async committed(counts) {
-      if (!sweep || sweep.limits.unusable === 1 || !counts.some(hasUnusable)) return;
+    async committed(counts, facts) {
+      const ignored = obedience.ignoredIn(facts);
+      if (!sweep || sweep.limits.unusable === 1) return;
 
-      const cause = tooManyUnusable(sweep.limits, await replyCountsOf(db, sweep.id));
+      const unusable =
+        counts.some(hasUnusable) &&
+        tooManyUnusable(sweep.limits, await replyCountsOf(db, sweep.id));
+      const cause = unusable || ignored;
       if (cause) await pause(cause);
     },
   };

@@ -8,6 +8,9 @@ import { canonical } from '../../core/values/hash.js';
 /** How often one call may fail while the endpoint answers others. */
 const LONE_FAILURES = 10;
 
+const BRING_BACK =
+  'Bring the model server back, or wait for its rate limit to pass; then resume the sweep.';
+
 type Send = (probe: Call) => Promise<Reply | ModelFault>;
 
 /** One call's part of the budget, from its first fault. */
@@ -74,7 +77,7 @@ export function createRetryBudget(name: string, { patience_seconds }: EndpointCo
         return new ModelFault('lasting', {
           code: 'endpoint_down',
           cause: `endpoint "${name}" gives no reply within ${patience_seconds} s: ${fault.message}`,
-          cure: 'Bring the model server back, or wait for its rate limit to pass; then resume the sweep.',
+          cure: fault.reason.code === 'timeout' ? fault.reason.cure : BRING_BACK,
         });
       }
       if (loneFailures < LONE_FAILURES) return fault;

@@ -47,7 +47,9 @@ export function createToolCheck({ api }: EndpointConfig): ToolCheck {
     send: Parameters<ToolCheck['faultOf']>[2],
   ): Promise<ModelFault | undefined> {
     const messages: Message[] = [{ role: 'user', content: 'Call the tool ping.' }];
-    const asked = { ...request, max_tokens: 64, schema: null, tools: [PROBE_TOOL], messages };
+    // Claude refuses a cap below its budget for thinking.
+    const max_tokens = api === 'anthropic' && request.think ? request.max_tokens : 64;
+    const asked = { ...request, max_tokens, schema: null, tools: [PROBE_TOOL], messages };
     const reply = await send(callOf(asked, randomInt(2 ** 31), 'probe'));
 
     if (reply instanceof ModelFault) return reply;

@@ -133,7 +133,7 @@ export function roundsOf(
     snapshots.set(id, done ? undefined : next);
     for (const fact of facts)
       if (isModelReplied(fact) && !fact.valid) telemetry.invalid(fact.model);
-    await guard.committed(counts);
+    await guard.committed(counts, facts);
 
     return done ? { outcome: 'done' } : { outcome: 'more', snapshot: next };
   };

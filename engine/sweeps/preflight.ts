@@ -10,7 +10,7 @@ import { ignoredByOllamaV1 } from './unsendable.js';
 
 const CHECK_SECONDS = 10;
 
-/** Anthropic's list needs other headers, and Azure's does not have the names of deployments. */
+/** Azure's list does not have the names of deployments. */
 const UNLISTED =
   "If the server's list of models is not like OpenAI's, set check_models: false on the endpoint.";
 
@@ -47,7 +47,7 @@ export function cureFor(fault: ModelFault, config: EndpointConfig): string {
   if (fault.reason.code === 'no_such_model') {
     return 'Check the address, which for an OpenAI-compatible server usually ends in /v1; if the server lists no models, set check_models: false.';
   }
-  if (fault.reason.code === 'untrusted_certificate') return fault.reason.cure;
+  if (['untrusted_certificate', 'redirected'].includes(fault.reason.code)) return fault.reason.cure;
   if (fault.kind !== 'passing') return `${fault.reason.cure} ${UNLISTED}`;
   if (fault.reason.code === 'malformed_reply') return UNLISTED;
 
@@ -57,7 +57,11 @@ export function cureFor(fault: ModelFault, config: EndpointConfig): string {
 }
 
 /** Refuses a sweep whose models cannot answer, and returns what its user should be warned of. */
-export async function preflight({ endpoints, env }: Setup, needs: ModelNeed[]): Promise<string[]> {
+export async function preflight(
+  { endpoints, env }: Setup,
+  needs: ModelNeed[],
+  { isNew = false } = {},
+): Promise<string[]> {
   const problems: Problem[] = [];
   const warnings = new Set<string>();
 
@@ -66,7 +70,9 @@ export async function preflight({ endpoints, env }: Setup, needs: ModelNeed[]): 
       ({ model, calls }) => calls > 0 && splitModelName(model).endpoint === name,
     );
     const settings = wanted.flatMap((need) => need.settings);
-    if (wanted.length === 0 || !config.check_models) continue;
+    if (wanted.length === 0) continue;
+    if (config.api === 'openai' && config.urls.some(isAnthropic)) warnings.add(lesserApi(name));
+    if (!config.check_models) continue;
 
     const answers = await listModels(config, env);
     const faults = answers
@@ -83,6 +89,8 @@ export async function preflight({ endpoints, env }: Setup, needs: ModelNeed[]): 
     }
 
     if (answers.some(({ answer }) => !(answer instanceof ModelFault) && answer.truncatesSilently)) {
+      // A stored sweep has begun there, and goes on as it was asked.
+      if (isNew) problems.push({ path: wanted[0]?.path, message: silentCut(name) });
       warnings.add(silentCut(name));
       if (settings.some(({ model }) => model.server_defaults === false))
         warnings.add(ownSampling(name));
@@ -99,7 +107,7 @@ export async function preflight({ endpoints, env }: Setup, needs: ModelNeed[]): 
         const pull = config.api === 'ollama' ? `run "ollama pull ${model}", or ` : '';
         const cure =
           answer.names.length > 0 ? suggest(model, answer.names) : 'load any model there';
-        const hint = config.api === 'openai' && !cure.endsWith('?') ? `. ${UNLISTED}` : '';
+        const hint = config.api !== 'ollama' && !cure.endsWith('?') ? `. ${UNLISTED}` : '';
         problems.push({ path, message: `${url} has no model "${model}"; ${pull}${cure}${hint}` });
         break;
       }
@@ -108,6 +116,12 @@ export async function preflight({ endpoints, env }: Setup, needs: ModelNeed[]): 
 
   if (problems.length > 0) throw new InputError(problems);
   return [...warnings];
+}
+
+const isAnthropic = (url: string): boolean => new URL(url).hostname === 'api.anthropic.com';
+
+function lesserApi(endpoint: string): string {
+  return `Endpoint "${endpoint}" is Anthropic's OpenAI-compatible API, which ignores schemas, caps the temperature at 1 and has no cache. Give new sweeps its own API (anthropic/NAME).`;
 }
 
 function ownSampling(endpoint: string): string {

@@ -153,7 +153,7 @@ export async function submitChecked(
     ...new Set(doubts.map((doubt) => new InputError(doubt).message)),
     ...(before ? [] : await reuseWarnings(context, sweep)),
     ...foreseenWarnings(foreseen),
-    ...(hasWork ? await preflight(context, needs) : []),
+    ...(hasWork ? await preflight(context, needs, { isNew: !before }) : []),
   ];
   if (before && hasWork) await refuseChangedPrompts(context, before);
   await ensureTables(context, sweep.study);

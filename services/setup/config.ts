@@ -52,6 +52,11 @@ function builtIn(env: NodeJS.ProcessEnv): Record<string, Record<string, unknown>
       headers_env: 'OPENAI_CUSTOM_HEADERS',
       ...(needsKey && { key_env: 'OPENAI_API_KEY' }),
     },
+    anthropic: {
+      api: 'anthropic',
+      urls: [env.ANTHROPIC_BASE_URL || 'https://api.anthropic.com'],
+      ...((env.ANTHROPIC_API_KEY || !env.ANTHROPIC_BASE_URL) && { key_env: 'ANTHROPIC_API_KEY' }),
+    },
     gemini: {
       api: 'openai',
       urls: ['https://generativelanguage.googleapis.com/v1beta/openai'],
@@ -63,6 +68,7 @@ function builtIn(env: NodeJS.ProcessEnv): Record<string, Record<string, unknown>
 const VARIABLES: Record<string, string[]> = {
   ollama: ['OLLAMA_HOST'],
   openai: ['OPENAI_BASE_URL', 'OPENAI_API_KEY'],
+  anthropic: ['ANTHROPIC_BASE_URL', 'ANTHROPIC_API_KEY'],
   gemini: ['GEMINI_API_KEY'],
 };
 
@@ -90,6 +96,19 @@ function refuseModelSettings(name: string, { think, omit }: Record<string, unkno
   if (problems.length > 0) throw new InputError(problems);
 }
 
+/** The flex tier may keep a call waiting for 15 minutes. */
+const FLEX = { timeout_seconds: 900, patience_seconds: 1800 };
+
+const isOpenAi = (url: string): boolean => /(^|\.)api\.openai\.com$/.test(new URL(url).hostname);
+
+function refuseTier(name: string, { api, service_tier }: EndpointConfig): void {
+  const isOpenAis = service_tier === 'flex' || service_tier === 'priority';
+  if (!service_tier || !(api === 'ollama' || (api === 'anthropic' && isOpenAis))) return;
+
+  const message = `api: ${api} has no tier "${service_tier}"; remove it`;
+  throw new InputError({ path: ['endpoints', name, 'service_tier'], message });
+}
+
 function endpointsOf(
   written: Record<string, Record<string, unknown>>,
   env: NodeJS.ProcessEnv,
@@ -104,13 +123,16 @@ function endpointsOf(
 
       // The key and headers of the built-in address are never sent to an address from the file unasked.
       const { key_env, headers_env, ...keyless } = defaults.get(name) ?? {};
-      const merged = { ...keyless, ...(own.urls ? {} : { key_env, headers_env }), ...own };
+      const access = own.urls ? {} : { key_env, headers_env };
+      const merged = { ...keyless, ...access, ...(own.service_tier === 'flex' && FLEX), ...own };
 
       const locate = (path: (string | number)[]): (string | number)[] =>
         path[0] === 'urls' && !own.urls && defaults.has(name)
           ? [VARIABLES[name]?.[0] ?? name]
           : ['endpoints', name, ...path];
       const config = parseInput(endpointSchema, merged, locate);
+      refuseTier(name, config);
+      if (name === 'openai' && !own.api && config.urls.every(isOpenAi)) config.api = 'responses';
       if (config.ca_file) config.ca_file = resolve(folder, config.ca_file);
       return [name, config];
     }),

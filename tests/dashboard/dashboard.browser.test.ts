@@ -68,7 +68,7 @@ beforeAll(async () => {
     fault: ({ messages }, response) =>
       messages.some(({ content }) => content.includes('Why is 7 an even')) &&
       sendJson(response, 400, {
-        error: { code: 'context_length_exceeded', message: 'maximum context length is 9 tokens' },
+        error: { code: 'context_length_exceeded', message: 'maximum context length is 900 tokens' },
       }),
   });
   // The list of models asks the built-in endpoints too.

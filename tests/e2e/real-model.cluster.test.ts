@@ -16,6 +16,9 @@ beforeAll(async () => {
   // Ollama's /v1 always takes its default context, and another one would load the model again.
   const endpoints = {
     ollama: { context_tokens: 4096 },
+    // Without the check, a new sweep is not refused Ollama's /v1.
+    openai: { check_models: false },
+    v1: { api: 'openai', urls: [`${OLLAMA_HOST}/v1`] },
     tiny: { api: 'ollama', urls: [OLLAMA_HOST], context_tokens: 256 },
   };
   space = await cluster(
@@ -25,6 +28,11 @@ beforeAll(async () => {
 });
 afterAll(() => space?.close());
 
+test("a new sweep is refused Ollama's /v1", async () => {
+  const file = await writeSweep(space, 'v1', 'network-games', { params: { model: brief('v1') } });
+  expect((await space.cli('run', file)).stderr).toMatch(/silently cuts a prompt.*ollama\/NAME/);
+});
+
 test.each(['ollama', 'openai'])(
   'a game on a real model passes through %s, Kafka and the projector',
   async (endpoint) => {
@@ -33,12 +41,11 @@ test.each(['ollama', 'openai'])(
       params: { model: brief(endpoint), agents: 3, rounds: 2 },
       grid: { game: 'el_farol', links: 6 },
     };
-    const { code, stderr } = await space.cli(
+    const { code } = await space.cli(
       'run',
       await writeSweep(space, endpoint, 'network-games', changes),
     );
 
-    expect(stderr.includes('silently cuts a prompt')).toBe(endpoint === 'openai');
     expect(code).toBe(0);
 
     // Structured output leaves even this model no way to answer out of bounds.

@@ -19,9 +19,10 @@ const SWEEPS = [...GAMES, ...OTHERS, 'troubled'];
 const linesOf = (text: string) => text.split('\n').slice(0, -1);
 const byId = (a, b) => (a.id < b.id ? -1 : 1);
 
-/** Passes for Ollama's /v1, which earns a warning, and finds every prompt too long. */
+/** Finds every prompt too long. Once its sweep is stored it passes for Ollama's /v1, which earns a warning. */
+let owner = 'vllm';
 const cramped = createServer(({ method }, response) => {
-  if (method === 'GET') sendJson(response, 200, { data: [{ id: 'small', owned_by: 'library' }] });
+  if (method === 'GET') sendJson(response, 200, { data: [{ id: 'small', owned_by: owner }] });
   else sendJson(response, 400, { error: 'context length' });
 });
 
@@ -35,6 +36,7 @@ async function runTroubled() {
   const changes = { seeds: 1, params, grid: {}, limits: { calls: 0 } };
   await lab.cli('run', await writeSweep(lab, 'troubled', 'network-games', changes));
 
+  owner = 'library';
   await lab.withApi(async (api) => {
     await api.resume('troubled', { calls: 100 });
     const failure = await until('it fails', async () => (await api.status('troubled')).failures[0]);

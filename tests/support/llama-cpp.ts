@@ -4,6 +4,21 @@ import { condaEnvironment } from '../../scripts/stack/conda.js';
 import { freePort } from '../../scripts/stack/free-port.js';
 import { launch, type Running } from '../../scripts/stack/launch.js';
 
+/** ChatML that shows tools and past calls, which SmolLM2's own template does not. */
+export const TEMPLATE_WITH_TOOLS = `{%- if tools -%}
+{{- '<|im_start|>system\\nTools:\\n' -}}
+{%- for tool in tools -%}{{- (tool | tojson) + '\\n' -}}{%- endfor -%}
+{{- '<|im_end|>\\n' -}}
+{%- endif -%}
+{%- for message in messages -%}
+{{- '<|im_start|>' + message.role + '\\n' + (message.content or '') -}}
+{%- for call in message.tool_calls or [] -%}
+{{- '<tool_call>\\n{"name": "' + call.function.name + '", "arguments": ' + (call.function.arguments | tojson) + '}\\n</tool_call>' -}}
+{%- endfor -%}
+{{- '<|im_end|>\\n' -}}
+{%- endfor -%}
+{%- if add_generation_prompt -%}{{- '<|im_start|>assistant\\n' -}}{%- endif -%}`;
+
 /** The GGUF file that Ollama made of one of its models. */
 export async function weightsOf(ollama: string, model: string): Promise<string> {
   const response = await fetch(`${ollama}/api/show`, {

@@ -16,6 +16,7 @@ export interface Asked {
   schema?: { properties: Record<string, Field> };
   /** The same for a request that is made again. */
   key: string;
+  url: string;
   body: Record<string, unknown>;
   headers: IncomingMessage['headers'];
 }
@@ -84,6 +85,20 @@ const defaults: Script = {
   remember: true,
 };
 
+/** Answers with server-sent events, `gap` milliseconds apart. */
+export function sendEvents(response: ServerResponse, events: object[], gap = 0) {
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  void (async () => {
+    for (const event of events) {
+      if (gap > 0) await setTimeout(gap);
+      const name = 'type' in event ? `event: ${event.type}\n` : '';
+      response.write(`${name}data: ${JSON.stringify(event)}\n\n`);
+    }
+    response.end();
+  })();
+  return true;
+}
+
 export function sendJson(response: ServerResponse, status: number, body: unknown, headers = {}) {
   response.writeHead(status, { 'content-type': 'application/json', ...headers });
   response.end(JSON.stringify(body));
@@ -144,7 +159,7 @@ export async function startModelServer(given: Partial<Script> = {}) {
 
   async function handle(request: IncomingMessage, response: ServerResponse) {
     const { url = '', headers } = request;
-    if (url === '/v1/models')
+    if (url.startsWith('/v1/models'))
       return sendJson(response, 200, { data: script.models.map((id) => ({ id })) });
     if (url === '/api/tags') {
       return sendJson(response, 200, {
@@ -164,6 +179,7 @@ export async function startModelServer(given: Partial<Script> = {}) {
       seed: body.seed ?? body.options?.seed,
       schema: body.response_format?.json_schema.schema ?? body.format,
       key: hash('sha1', raw),
+      url,
       body,
       headers,
     };

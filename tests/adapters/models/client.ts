@@ -13,19 +13,20 @@ export function useServer() {
   const rig = {
     server: undefined as unknown as ModelServer,
 
-    client(api: 'openai' | 'ollama', settings = {}, env = {}) {
-      const usual = api === 'openai' ? rig.server.openaiUrl : rig.server.ollamaUrl;
+    client(api: string, settings = {}, env = {}) {
+      const usual = api === 'ollama' ? rig.server.ollamaUrl : rig.server.openaiUrl;
       const config = endpointSchema.parse({ api, urls: [usual], key_env: 'KEY', ...settings });
       const connection = connectEndpoint(config, { KEY, ...env });
       opened.push(connection);
       const server = () => connection.server(config.urls[0]);
 
       return {
-        chat(model = {}) {
+        chat(model = {}, asked = {}, terms = {}) {
           const all = { name: '', temperature: 0.7, max_tokens: 50, ...model };
           const request = chatRequest(all, schema, [{ role: 'user', content: 'Hi' }]);
-          return server().chat('small', request, 42);
+          return server().chat('small', { ...request, ...asked }, 42, undefined, terms);
         },
+        models: () => server().models(),
         embed: (...texts: string[]) =>
           server().embed('encoder', { kind: 'embed', model: '', texts }),
       };

@@ -49,7 +49,7 @@ describe.each(['openai', 'ollama'] as const)('%s', (api) => {
     [200, { error: 'the runner has stopped' }, 'passing', 'server_error'],
     [
       200,
-      { error: { code: 400, message: 'maximum context length is 8' } },
+      { error: { code: 400, message: 'maximum context length is 800' } },
       'episode',
       'context_exceeded',
     ],

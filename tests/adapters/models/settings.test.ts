@@ -38,6 +38,7 @@ test("every setting is in the hash, and the order of extra's keys is not", () =>
   const all = [
     ...[{}, { temperature: null }, { top_p: 1 }, { top_k: 0 }, { stop: ['x'] }, { think: false }],
     ...[{ think: 'low' }, { server_defaults: false }, { omit: ['seed'] }, { extra: { min_p: 0 } }],
+    { system_role: false },
   ];
 
   expect(new Set(all.map(hashOf)).size).toBe(all.length);
@@ -51,6 +52,7 @@ test('an OpenAI-compatible server gets each setting under its own name', async (
   expect(await sent('openai', { ...SETTINGS, extra })).toEqual({
     ...{ seed: 42, max_tokens: 50, top_p: 0.9, top_k: 20, stop: 'END', min_p: 0.05 },
     chat_template_kwargs: { style: 'terse', enable_thinking: false },
+    ...{ reasoning_effort: 'none', thinking: { type: 'disabled' }, reasoning: { enabled: false } },
   });
   expect(await sent('openai', { think: 'high' })).toMatchObject({ reasoning_effort: 'high' });
 });
@@ -85,9 +87,7 @@ test('server_defaults: false gives every server the same sampling', async () => 
 describe('a server that refuses fields', () => {
   beforeEach(() => {
     rig.server.script.fault = ({ body }, response) => {
-      const field = ['top_k', 'min_p', 'top_p', 'chat_template_kwargs'].find(
-        (name) => name in body,
-      );
+      const field = ['top_k', 'min_p', 'top_p', 'reasoning_effort'].find((name) => name in body);
       return Boolean(field) && sendJson(response, 400, { error: `Unknown parameter: ${field}` });
     };
   });
@@ -97,7 +97,7 @@ describe('a server that refuses fields', () => {
     expect(served).toBe('small-v1 (sent no min_p, top_k, top_p)');
   });
 
-  test.each([{ top_p: 0.9 }, { top_k: 5 }, { think: false }, { extra: { min_p: 0.1 } }])(
+  test.each([{ top_p: 0.9 }, { top_k: 5 }, { think: 'low' }, { extra: { min_p: 0.1 } }])(
     'never goes on without %j, even after it went on for another call',
     async (settings) => {
       const openai = rig.client('openai');

@@ -23,7 +23,8 @@ let server, space, api;
 
 beforeAll(async () => {
   server = await startModelServer();
-  space = await workspace(configFor(server));
+  const openai = { api: 'responses', urls: [server.openaiUrl] };
+  space = await workspace({ endpoints: { ...configFor(server).endpoints, openai } });
   await run('tar', ['-xf', join(STORED, '0.2.0.files.tar.xz'), '-C', space.folder]);
   await copyEmptyDatabase(join(space.folder, 'home/postgres'));
   api = await connect(space.env);
@@ -219,6 +220,16 @@ describe('a sweep of an earlier release', () => {
     const alike = await comparedWith('as-before');
     expect(alike.warnings).not.toContain('different defaults');
     expect(alike.axes.filter((axis) => axis === 'model' || axis in OLD_VALUES)).toEqual([]);
+  });
+
+  test('goes on through chat completions on an endpoint that now has Responses', async () => {
+    const moved = (text: string) => text.replaceAll('gpu/', 'openai/');
+    await importStored('done', 'hosted', moved);
+    await space.write('hosted.yaml', moved(readFileSync(at('done.yaml'), 'utf8')));
+
+    const { state, spend } = await runSweep(api, at('hosted.yaml'), { name: 'hosted', seeds: 3 });
+    expect([state, ...spend.map(({ served }) => served)]).toEqual(['complete', 'small-v1']);
+    expect(new Set(chats().map(({ url }) => url))).toEqual(new Set(['/v1/chat/completions']));
   });
 
   test("goes on without the temperature that its endpoint omitted, and with Ollama's unnoted think", async () => {

@@ -1,0 +1,161 @@
+// A setting is obeyed, or the sweep stops.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { connect } from '../../../services/client/connect.js';
+import { readTable } from '../../../services/client/read-table.js';
+import { runSweep, watchSweep } from '../../../services/client/run-sweep.js';
+import { sendJson, startModelServer, validReply } from '../../support/model-server.js';
+import { collect, workspace } from '../../support/murmur.js';
+import { configFor, writeSweep } from '../../support/sweeps.js';
+
+const ollamaV1 = createServer((_, response) =>
+  sendJson(response, 200, { data: [{ id: 'small', owned_by: 'library' }] }),
+);
+let server, space, api;
+
+beforeAll(async () => {
+  server = await startModelServer();
+  await once(ollamaV1.listen(0, '127.0.0.1'), 'listening');
+  const { gpu } = configFor(server).endpoints;
+  const endpoints = {
+    gpu,
+    hasty: { ...gpu, timeout_seconds: 0.1, patience_seconds: 0.05 },
+    v1: { ...gpu, urls: [`http://127.0.0.1:${ollamaV1.address().port}/v1`] },
+  };
+  space = await workspace({ endpoints });
+  await space.prepareFolder();
+  api = await connect(space.env);
+});
+beforeEach(() => server.reset());
+afterAll(async () => {
+  await api.close();
+  await Promise.all([server.stop(), space.close(), ollamaV1.close()]);
+});
+
+async function play(name: string, model: object, grid = {}) {
+  const params = { model: { name: 'gpu/small', ...model } };
+  const changes = { seeds: 1, params, grid: { game: 'pgg', ...grid } };
+  const file = await writeSweep(space, name, 'network-games', changes);
+  return runSweep(api, join(space.folder, file));
+}
+const resume = async (name: string, limits = {}) =>
+  watchSweep(api, await api.resume(name, limits), {});
+
+function thinkWith(trace: (asked) => string) {
+  server.script.chat = (asked) => `<think>${trace(asked)}</think>${validReply(asked, asked.seed)}`;
+}
+
+describe('think', () => {
+  test('a trace under false pauses the sweep, and is in no result once the server is mended', async () => {
+    thinkWith(() => 'Let me see.');
+    expect((await play('off', { think: false })).paused).toMatchObject({
+      code: 'think_ignored',
+      cause: 'gpu/small thinks although it has think: false: Let me see.',
+    });
+
+    thinkWith(() => '\n\n');
+    expect((await resume('off')).state).toBe('complete');
+    const calls = await collect(readTable(api, 'off', 'calls'));
+    expect(new Set(calls.map(({ thinking }) => thinking))).toEqual(new Set([null]));
+  });
+
+  test('no trace under true pauses the sweep, until the user insists', async () => {
+    expect((await play('on', { think: true })).paused?.cause).toContain('none of 10 replies');
+    expect((await resume('on', { unusable: 1 })).state).toBe('complete');
+  });
+
+  test('two levels with the same traces pause the sweep', async () => {
+    thinkWith(({ seed }) => `I weigh ${seed}. `.repeat(30));
+    const { paused } = await play('levels', {}, { 'model.think': ['low', 'high'] });
+    expect(paused?.cause).toContain('thinks the very same under think:');
+  });
+
+  test('an axis that the server obeys runs, with one version of the model', async () => {
+    thinkWith(({ seed, body: { chat_template_kwargs: told } }) =>
+      told.enable_thinking ? `${told.reasoning_effort} ${seed}. `.repeat(30) : '',
+    );
+    const { state, spend } = await play('obeyed', {}, { 'model.think': [false, 'low', 'high'] });
+    expect([state, spend.length]).toEqual(['complete', 1]);
+  });
+});
+
+test('replies that leave their schema pause the sweep, unless the model goes without one', async () => {
+  server.script.chat = () => 'Here it is:\n```json\n{"action": 3}\n```';
+  expect((await play('fenced', {})).paused).toMatchObject({
+    code: 'schema_ignored',
+    cure: expect.stringContaining('omit: [response_format]'),
+  });
+  expect((await play('free', { omit: ['response_format'] })).state).toBe('complete');
+});
+
+test('arms of which one is refused its schema are told apart in the report', async () => {
+  server.script.chat = (asked) => (asked.schema ? validReply(asked, 1) : '{"action": 3}');
+  server.script.fault = ({ schema }, response) =>
+    schema?.properties.action.type === 'integer' &&
+    sendJson(response, 400, { error: 'Invalid schema for response_format' });
+  await play('uneven', {}, { game: ['pgg', 'el_farol'] });
+
+  expect((await api.report('uneven')).warnings.join()).toMatch(
+    /small-v1 \(20 calls\) and as small-v1 \(sent no response_format\) \(20 calls\)/,
+  );
+});
+
+test('a schema in extra is sent as written, and its order is a condition', async () => {
+  const [reason, action] = [{ type: 'string' }, { type: 'integer' }];
+  const schemas = [
+    { reason, action },
+    { action, reason },
+  ].map((properties) => ({
+    type: 'object',
+    properties,
+  }));
+  const extras = schemas.map((schema) => ({
+    response_format: { type: 'json_schema', json_schema: { schema } },
+  }));
+  const model = extras.map((extra) => ({ name: 'gpu/small', extra }));
+  const changes = { seeds: 1, params: { model: undefined }, grid: { game: 'pgg', model } };
+  const file = join(space.folder, await writeSweep(space, 'ordered', 'network-games', changes));
+  expect((await runSweep(api, file)).state).toBe('complete');
+  expect((await runSweep(api, file, { seeds: 2 })).state).toBe('complete');
+
+  const sent = server.asked.map(({ schema }) => JSON.stringify(schema.properties));
+  expect(new Set(sent)).toEqual(new Set(schemas.map((it) => JSON.stringify(it.properties))));
+  expect(server.asked.flatMap(({ schema }) => Object.keys(schema))).not.toContain('x-order');
+});
+
+test("a router's provider is recorded, and the sweep is held to it", async () => {
+  server.script.fault = ({ body }, response) =>
+    sendJson(response, 200, {
+      model: 'small-v1',
+      provider: body.provider?.order[0] ?? (server.counts.calls <= 4 ? 'Groq' : 'Together'),
+      choices: [{ message: { content: '{"action": 3}' } }],
+    });
+  const { state, spend } = await play('routed', {});
+
+  expect([state, ...spend.map(({ served }) => served)]).toEqual(['complete', 'small-v1 via Groq']);
+  expect(server.asked.at(-1).body.provider).toMatchObject({ allow_fallbacks: false });
+});
+
+test("a max_tokens above the model's context pauses the sweep, and fails no episode", async () => {
+  server.script.fault = (_, response) =>
+    sendJson(response, 400, { error: "This model's maximum context length is 4096 tokens." });
+  expect(await play('roomy', { max_tokens: 8192 }, { links: [0, 6] })).toMatchObject({
+    paused: { cause: expect.stringMatching(/^max_tokens is 8192, .* room for 4096/) },
+    episodes: { failed: 0 },
+  });
+});
+
+test('a silent server pauses the sweep with the setting that cures it', async () => {
+  server.script.fault = () => true;
+  expect((await play('silent', { name: 'hasty/small' })).paused).toMatchObject({
+    cause: expect.stringContaining('was silent for 0.1 s'),
+    cure: expect.stringContaining('timeout_seconds'),
+  });
+});
+
+test("a new sweep is refused Ollama's /v1", async () => {
+  await expect(play('cutting', { name: 'v1/small' })).rejects.toThrow(
+    /silently cuts a prompt.*ollama\/NAME/,
+  );
+});
