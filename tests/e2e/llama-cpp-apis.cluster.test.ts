@@ -17,12 +17,12 @@ beforeAll(async () => {
   const template = await space.write('tools.jinja', TEMPLATE_WITH_TOOLS);
   llama = await startLlamaCpp(
     { ollama: `${process.env.OLLAMA_HOST}`, model: CHAT, log: join(space.folder, 'llama.log') },
-    ['--ctx-size', '2048', '--parallel', '1', '--chat-template-file', template],
+    ['--ctx-size', '512', '--parallel', '1', '--chat-template-file', template],
   );
 
   const endpoint = (api: string) => ({ api, urls: [llama.url], concurrency: 1 });
   const endpoints = { claude: endpoint('anthropic'), gpt: endpoint('responses') };
-  await space.write('murmur.yaml', { endpoints, python: { processes: 1 } });
+  await space.write('murmur.yaml', { endpoints, python: { processes: 2 } });
   Object.assign(space.env, await sourcePython(space.folder));
   await space.prepareFolder();
   api = await connect(space.env);
@@ -38,11 +38,7 @@ async function play(name: string, sweep: object) {
   return collect(readTable(api, name, 'calls'));
 }
 
-// A model this small calls a tool only when it is made to.
-describe.each([
-  ['claude', { type: 'any' }],
-  ['gpt', 'required'],
-])('through %s', (endpoint, tool_choice) => {
+describe.each(['claude', 'gpt'])('through %s', (endpoint) => {
   const name = `${endpoint}/${CHAT}`;
 
   test('a protocol is played, and a reply that reaches the cap is cut', async () => {
@@ -78,10 +74,13 @@ describe.each([
             return {"rung": len(rung)}
       `),
     );
-    const model = { name, temperature: 0, max_tokens: 32, extra: { tool_choice } };
+    const model = { name, temperature: 0, max_tokens: 32 };
     const calls = await play(`bell-${endpoint}`, { python: 'bell.py', params: { model } });
 
-    expect(calls.length).toBeGreaterThanOrEqual(2);
+    expect(calls.slice(0, 2)).toMatchObject([
+      { reply: 'ring({})' },
+      { purpose: expect.stringMatching(/\/2$/) },
+    ]);
     expect(await collect(readTable(api, `bell-${endpoint}`, 'tool_calls'))).toMatchObject([
       { tool: 'ring', error: null },
     ]);

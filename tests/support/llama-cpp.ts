@@ -4,12 +4,13 @@ import { condaEnvironment } from '../../scripts/stack/conda.js';
 import { freePort } from '../../scripts/stack/free-port.js';
 import { launch, type Running } from '../../scripts/stack/launch.js';
 
-/** ChatML that shows tools and past calls, which SmolLM2's own template does not. */
-export const TEMPLATE_WITH_TOOLS = `{%- if tools -%}
-{{- '<|im_start|>system\\nTools:\\n' -}}
-{%- for tool in tools -%}{{- (tool | tojson) + '\\n' -}}{%- endfor -%}
-{{- '<|im_end|>\\n' -}}
-{%- endif -%}
+/** ChatML with tool calls, which SmolLM2's own template lacks. So small a model needs an example of each. */
+export const TEMPLATE_WITH_TOOLS = `{%- for tool in tools or [] -%}
+{%- for name in ['look', tool.function.name] -%}
+{{- '<|im_start|>user\\nCall the tool ' + name + '.<|im_end|>\\n<|im_start|>assistant\\n' -}}
+{{- '<tool_call>\\n{"name": "' + name + '", "arguments": {}}\\n</tool_call><|im_end|>\\n' -}}
+{%- endfor -%}
+{%- endfor -%}
 {%- for message in messages -%}
 {{- '<|im_start|>' + message.role + '\\n' + (message.content or '') -}}
 {%- for call in message.tool_calls or [] -%}

@@ -94,10 +94,10 @@ test('arms of which one is refused its schema are told apart in the report', asy
   server.script.fault = ({ schema }, response) =>
     schema?.properties.action.type === 'integer' &&
     sendJson(response, 400, { error: 'Invalid schema for response_format' });
-  await play('uneven', {}, { game: ['pgg', 'el_farol'] });
+  await play('uneven', { name: 'gpu/large' }, { game: ['pgg', 'el_farol'] });
 
   expect((await api.report('uneven')).warnings.join()).toMatch(
-    /small-v1 \(20 calls\) and as small-v1 \(sent no response_format\) \(20 calls\)/,
+    /large-v1 \(20 calls\) and as large-v1 \(sent no response_format\) \(20 calls\)/,
   );
 });
 

@@ -23,8 +23,7 @@ let server, space, api;
 
 beforeAll(async () => {
   server = await startModelServer();
-  const openai = { api: 'responses', urls: [server.openaiUrl] };
-  space = await workspace({ endpoints: { ...configFor(server).endpoints, openai } });
+  space = await workspace(configFor(server));
   await run('tar', ['-xf', join(STORED, '0.2.0.files.tar.xz'), '-C', space.folder]);
   await copyEmptyDatabase(join(space.folder, 'home/postgres'));
   api = await connect(space.env);
@@ -48,7 +47,12 @@ const minPs = (asked = chats()) => [
 ];
 
 /** Imports a sweep that 0.2.0 archived, with each line changed as given. */
-async function importStored(stored: string, name = stored, change = (line: string) => line) {
+async function importStored(
+  stored: string,
+  name = stored,
+  change = (line: string) => line,
+  into = api,
+) {
   const lines = gunzipSync(readFileSync(at(`${stored}.gz`)))
     .toString()
     .trim()
@@ -62,7 +66,7 @@ async function importStored(stored: string, name = stored, change = (line: strin
       part = '';
     }
   }
-  await api.import(() => Readable.from([archive]), name);
+  await into.import(() => Readable.from([archive]), name);
 }
 
 const GAME = { seeds: 2, params: { agents: 2, rounds: 2 }, grid: { game: 'stag_hunt' } };
@@ -223,11 +227,15 @@ describe('a sweep of an earlier release', () => {
   });
 
   test('goes on through chat completions on an endpoint that now has Responses', async () => {
-    const moved = (text: string) => text.replaceAll('gpu/', 'openai/');
-    await importStored('done', 'hosted', moved);
-    await space.write('hosted.yaml', moved(readFileSync(at('done.yaml'), 'utf8')));
+    const moved = await workspace(configFor(server, { api: 'responses' }));
+    await moved.prepareFolder();
+    const { state, spend } = await moved
+      .withApi(async (client) => {
+        await importStored('done', 'done', undefined, client);
+        return runSweep(client, at('done.yaml'), { seeds: 3 });
+      })
+      .finally(moved.close);
 
-    const { state, spend } = await runSweep(api, at('hosted.yaml'), { name: 'hosted', seeds: 3 });
     expect([state, ...spend.map(({ served }) => served)]).toEqual(['complete', 'small-v1']);
     expect(new Set(chats().map(({ url }) => url))).toEqual(new Set(['/v1/chat/completions']));
   });
