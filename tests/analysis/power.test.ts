@@ -116,7 +116,11 @@ test('a pilot in which nobody said yes still needs the seeds for 6 changed pairs
 });
 
 test.each([
-  [{ episode: ({ seed }) => ({ y: seed % 2 }), measures: [['y', [0, 1]]] }, { effect: 10 }, /0\.1 is 10 points/],
+  [
+    { episode: ({ seed }) => ({ y: seed % 2 }), measures: [['y', [0, 1]]] },
+    { effect: 10 },
+    /0\.1 is 10 points/,
+  ],
   [{ episode: ({ seed, talk }) => ({ y: seed + 5 * talk }) }, {}, /shows no noise/],
   [{ episode: ({ talk }) => ({ y: 5 * talk }) }, {}, /copies of each other/],
   [{ ...textbook(0), seeds: 1 }, {}, /at least 2 seeds/],

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { primaryText } from '../../../../core/sweep/primary.js';
 import { looksText } from '../../../../core/sweep/looks.js';
 import { counted } from '../../../../core/values/text.js';
 import type { Plan, Preview } from '../../../../core/views/plan.js';
