@@ -1,3 +1,4 @@
+import contextlib
 import subprocess
 import sys
 import textwrap
@@ -5,10 +6,13 @@ import threading
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import pytest
 from nbclient import NotebookClient
 
 import murmur_sim as murmur
+from murmur_sim._host.doubtful import guarded
+from murmur_sim.errors import EpisodeError
 
 EXAMPLES = Path(__file__).parents[2] / "examples/python"
 
@@ -47,6 +51,43 @@ def test_a_function_is_run_with_a_files_keys_and_a_failed_episode_is_debugged(mo
     verified = sweep.verify(echo)
     assert (verified.episodes, verified.problems) == (2, [])
     assert len(model.asked) == calls
+
+
+@pytest.mark.parametrize(
+    ("use", "message"),
+    [
+        (lambda row: 1 if row["voted"] else 0, "'no' would count as true"),
+        (lambda row: row["voted"] != bool(row), "'no' never equals True"),
+        (lambda row: 2 * row["ages"][0], "would repeat the text '34'"),
+        (lambda row: row["ages"][0] + row["ages"][1], "would join the texts '34' and '9'"),
+        (lambda row: 34 in row["ages"], "'34' never equals the number 34"),
+        (lambda row: sorted(row["ages"]), "would be in the order of letters"),
+    ],
+)
+def test_a_text_of_the_data_is_never_taken_for_a_number_or_a_switch(use, message):
+    with pytest.raises(EpisodeError, match=message):
+        use(guarded({"voted": "no", "ages": ["34", "9"]}))
+
+
+def test_parameters_and_items_are_held_to_that_and_are_still_texts(model):
+    async def texts(ep):
+        ann = ep.agent("ann", role=ep.params.chat, system=ep.item.voted)
+        ann.tell(ep.item.voted, sender=ep.item.age)
+        said = await ann.ask("Repeat " + ep.item.age, reply=int)
+        ep.log("seen", age=ep.item.age, choice={"no": 0, "yes": 1}[ep.item.voted], said=said)
+
+        for text in [ep.params.chat, ep.item.voted]:
+            with contextlib.suppress(EpisodeError):
+                ep.log("switches", text=text, is_on=bool(text))
+
+    # As pandas reads a file in which one age is mistyped.
+    people = pd.DataFrame({"age": ["34", "4O"], "voted": ["no", "yes"]})
+    given = {"items": people, "params": {"chat": "no"}, "model": "lab/small"}
+    sweep = murmur.run(texts, progress=False, **given)
+
+    seen = sweep.table("seen").sort_values("age")[["age", "choice", "said"]]
+    assert seen.values.tolist() == [["34", 0, 34], ["4O", 1, 4]]
+    assert sweep.table("switches")[["text", "is_on"]].values.tolist() == [["yes", True]]
 
 
 def test_a_function_that_cannot_reach_a_host_is_refused():

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterat
 from typing import Any
 
 from ._host.code import Code
+from ._host.doubtful import guarded
 from ._host.run import Run
 from ._host.values import Json, cell_of, figure_of, jsonable, name_of, settings_of, text_of
 from .agent import Agent
@@ -86,7 +87,7 @@ class Episode:
     """
 
     def __init__(self, run: Run) -> None:
-        item: Json = run.setting["item"] or {}
+        item: Json = guarded(run.setting["item"] or {})
         self.params = Fields("ep.params", lambda: run.params, run.read)
         self.item = Fields("ep.item", lambda: item, set())
         self.seed: int = run.setting["seed"]

@@ -18,6 +18,7 @@ from typing import Any
 from ..errors import EpisodeError
 from .chance import Chance
 from .code import Code
+from .doubtful import guarded
 from .forms import forget_types
 from .loop import Loop, Task
 from .values import Json, model_of
@@ -156,7 +157,7 @@ class Run:
         for name, value in params.items():
             if self._given.get(name) != (text := json.dumps(value)):
                 self._given[name] = text
-                self.params[name] = model_of(value) if name == "model" else value
+                self.params[name] = model_of(value) if name == "model" else guarded(value)
 
     def _go_on(self) -> None:
         waiting, self._next_round = self._next_round, None
