@@ -13,14 +13,26 @@ const BOX = /\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}/;
 /** What comes before an object that is only quoted: the start of its sentence, or "an example:". */
 const QUOTING = /(?:[\p{L}\d,](?<!\b(?:answer|choice) is) ?|\b(?:example|sample|e\.g)\b.*\s*)$/iu;
 
-/** The answers that follow a form, which may take it back. */
-function named(wanted: Wanted, text: string): Reading[] {
+/** A sentence that opens so gives no value. It only casts doubt on an earlier one. */
+const SECOND_THOUGHT =
+  /(?:^|[.!?\n])\W{0,9}(?:\w{2,3},? )?(?:wait|actually|no,|sorry|oops|correction|revised|updated|final|on (?:second|reflection)|(?:make|change|scratch) (?:it|that))(?!\w)/i;
+
+/** The allowed answers among the last words of a text. */
+export function named(wanted: Wanted, text: string): Reading[] {
   const words = text.slice(-TAIL).split(/[,;:]?\s+/);
   return words.flatMap((word) => (word === 'a' ? [] : (spelt(wanted, word) ?? [])));
 }
 
 const keyOf = (name: string): string => name.trim().toLowerCase();
-const lastWord = (text = ''): string => text.trim().split(/\s/).at(-1) ?? '';
+const lastWord = (text: string): string => text.trim().split(/\s/).at(-1) ?? '';
+
+/** The answers after a form that may take it back. Speech often ends in another's number, which does not. */
+export function afterthoughts(wanted: Wanted, after: string, isSpeech = false): Reading[] {
+  const tail = after.slice(-TAIL);
+  const doubt = tail.search(SECOND_THOUGHT);
+  if (doubt >= 0) return named(wanted, tail.slice(doubt));
+  return isSpeech ? [] : named(wanted, lastWord(tail.replace(/ instead\W{0,9}$/i, '')));
+}
 
 function lastSentence(wanted: Wanted, tail: string): Reading {
   const noun = `(?:answer|choice|decision|option|${escaped(wanted.name)})`;
@@ -53,7 +65,7 @@ function statedIn(wanted: Wanted, text: string): Reading {
 
   const parts = prose.split(new RegExp(`(?:<${name}>|^ ?${name} ?:)\\s*([^<\\n]*)`, 'im'));
   const marked = [...new Set(parts.filter((_, at) => at % 2))].map((part) => spelt(wanted, part));
-  const ending = marked.length > 0 ? named(wanted, lastWord(parts.at(-1))) : [];
+  const ending = marked.length > 0 ? afterthoughts(wanted, parts.at(-1) ?? '') : [];
   const last = [lastSentence(wanted, tail) ?? []].flat();
   return unanimous([...marked, ...ending, ...lastBox(wanted, tail), ...last]);
 }
@@ -63,7 +75,7 @@ export function readValues(all: Wanted[], reply: string, cut = false): Reading[]
   const text = withoutThinking(reply);
   const parts = jsonParts(text);
   const object = text === '{}' ? {} : jsonObjectIn(text);
-  const ending = lastWord(text.slice(parts.at(-1)?.end));
+  const after = text.slice(parts.at(-1)?.end);
 
   const members = parts.flatMap(({ start, members: own }) => {
     const lead = plain(text.slice(Math.max(0, start - 200), start));
@@ -79,6 +91,6 @@ export function readValues(all: Wanted[], reply: string, cut = false): Reading[]
     if (given.length === 0) return all.length === 1 && !cut ? statedIn(wanted, text) : undefined;
 
     const values = given.map(({ value }) => spelt(wanted, value));
-    return unanimous([...values, ...named(wanted, ending)]);
+    return unanimous([...values, ...afterthoughts(wanted, after)]);
   });
 }
