@@ -1,11 +1,12 @@
 // How an ask's reply is read, and what is asked when that fails.
-import { readValues } from '../../../core/replies/read-values.js';
+import { named, readValues } from '../../../core/replies/read-values.js';
 import { isRefusal } from '../../../core/replies/refusal.js';
-import { complete, type Reading } from '../../../core/replies/wanted.js';
+import { complete, isWithin, type Reading } from '../../../core/replies/wanted.js';
 import type { Again, Question } from '../../../core/study/question.js';
 import { isPrivate, type Entry, type Readings } from '../protocol.js';
+import { piecesOf } from './pieces.js';
 import { readFree } from './read-free.js';
-import { isClean } from './secrets.js';
+import { isClean, mayHoldSecret } from './secrets.js';
 import {
   freeInstruction,
   jsonInstruction,
@@ -44,13 +45,21 @@ export function askingForJson(entries: Entry[]): Asking {
 }
 
 /** A schema would make its model give another answer, which is no restatement. */
-function breaksBounds(entries: Entry[], unread: Entry[], prose: string, cut: boolean): boolean {
+function breaksBounds(entries: Entry[], first: Reading[], prose: string, cut: boolean): boolean {
   const unbounded = entries.map((entry): Entry => {
     const type = entry.type === 'integer' ? 'number' : entry.type;
     return { ...entry, type, min: undefined, max: undefined };
   });
   const readings = readFree(unbounded, prose, cut);
-  return entries.some((entry, at) => unread.includes(entry) && (readings[at] ?? null) !== null);
+  return first.some((reading, at) => reading === undefined && (readings[at] ?? null) !== null);
+}
+
+/** Lifts the bounds of a number that the prose may have broken, or the schema would make 25 of its 250. */
+function openTo(prose: string, entry: Entry): Entry {
+  if (entry.type !== 'integer' && entry.type !== 'number') return entry;
+
+  const open = { ...entry, min: undefined, max: undefined };
+  return named(open, prose).every((number) => isWithin(Number(number), entry)) ? entry : open;
 }
 
 /** Speech is heard although private fields are missing, provided that nothing else is. */
@@ -63,8 +72,10 @@ function heardAnyway(entries: Entry[], readings: Reading[]): Readings | undefine
 /** What could be read of the prose stands, and the model is asked for the rest under a schema. */
 function restating(entries: Entry[], prose: string, wasCut: boolean): Again<Readings> {
   const first = readFree(entries, prose, wasCut);
-  const unread = entries.filter((_, at) => prose === '' || first[at] === undefined);
   const marked = markedAmong(entries);
+  const pieces = piecesOf(entries, prose);
+  const sure = entries.map((it, at) => (mayHoldSecret(it, marked, pieces) ? undefined : first[at]));
+  const unread = entries.filter((_, at) => prose === '' || sure[at] === undefined);
 
   function read(text: string, cut: boolean): Readings | undefined {
     const readings = new Map(entries.map((entry, at) => [entry, first[at]]));
@@ -73,21 +84,21 @@ function restating(entries: Entry[], prose: string, wasCut: boolean): Again<Read
     const inMarks = readFree(entries, text, cut);
 
     for (const [at, entry] of unread.entries()) {
-      const inMark = marked.includes(entry)
-        ? (inMarks[entries.indexOf(entry)] ?? undefined)
-        : undefined;
-      readings.set(entry, inJson[at] === undefined ? inMark : inJson[at]);
+      // Speech that was only doubted stands if its model gives no other.
+      const otherwise = (marked.includes(entry) ? inMarks : first)[entries.indexOf(entry)];
+      readings.set(entry, inJson[at] === undefined ? (otherwise ?? undefined) : inJson[at]);
     }
-    const areClean = unread.every((entry) => isClean(entry, readings, marked));
+    const areClean = unread.every((entry) => isClean(entry, readings, marked, pieces));
     return areClean ? lastly(entries, [...readings.values()]) : undefined;
   }
 
   const keepsProse = prose !== '';
   const hasAnswered = keepsProse && !isRefusal(prose);
-  const restates = hasAnswered && !breaksBounds(entries, unread, prose, wasCut);
-  const told = restates ? restatement(unread, entries) : reminder(jsonInstruction(unread));
-  const partial = heardAnyway(entries, first);
-  return { keepsProse, restates, partial, schema: schemaOf(unread), reminder: told, read };
+  const restates = hasAnswered && !breaksBounds(entries, first, prose, wasCut);
+  const asked = restates ? unread.map((entry) => openTo(prose, entry)) : unread;
+  const told = restates ? restatement(asked, entries) : reminder(jsonInstruction(asked));
+  const partial = heardAnyway(entries, sure);
+  return { keepsProse, restates, partial, schema: schemaOf(asked), reminder: told, read };
 }
 
 export function askingForProse(entries: Entry[], restates: boolean): Asking {

@@ -26,6 +26,15 @@ function secretsFrom({ field }: Entry, marked: Entry[]): Field[] {
   return [...fields].filter((other) => isSecretFrom(other, field));
 }
 
+/** Whether speech is the whole of a reply that lacks the mark of a secret text, which may then be in it. */
+export function mayHoldSecret(entry: Entry, marked: Entry[], pieces: Piece[]): boolean {
+  if (entry.type !== 'text' || marked.includes(entry)) return false;
+
+  const found = new Set(pieces.flatMap(({ within }) => within.map((part) => part.entry)));
+  const lacking = marked.filter((it) => it.type === 'text' && !it.optional && !found.has(it));
+  return secretsFrom(entry, lacking).length > 0;
+}
+
 /** Whether another entry's part stays in the text of this one. */
 export function mayStayIn({ type, field }: Entry): (part: Part) => boolean {
   const isHeaded = field.tag !== undefined || field.label !== undefined;
@@ -81,11 +90,27 @@ export function hearingOf(
   return { heard, isSure: (readings) => !secrets.some((it) => mayHaveEscaped(it, readings)) };
 }
 
+/** What stands between an entry's own tags, where these are closed and lie in no other part. */
+function enclosedIn(entry: Entry, pieces: Piece[]): string {
+  const open = pieces.at(-1)?.within ?? [];
+  const isEnclosed = ({ within: [part, inner] }: Piece): boolean =>
+    part?.entry === entry && part.isTag && !inner && !open.includes(part);
+  return pieces
+    .filter(isEnclosed)
+    .map(({ text }) => text)
+    .join('');
+}
+
 /**
  * Whether a restated text is free of secrets, which its model may have copied into it. Nobody is asked
  * a third time, so this doubts less than a first reading does.
  */
-export function isClean(entry: Entry, readings: Map<Entry, Reading>, marked: Entry[]): boolean {
+export function isClean(
+  entry: Entry,
+  readings: Map<Entry, Reading>,
+  marked: Entry[],
+  prose: Piece[],
+): boolean {
   const text = readings.get(entry);
   if (entry.type !== 'text' || typeof text !== 'string') return true;
 
@@ -93,9 +118,12 @@ export function isClean(entry: Entry, readings: Map<Entry, Reading>, marked: Ent
     .filter(({ field }) => isSecretFrom(field, entry.field))
     .map((secret) => String(readings.get(secret) ?? ''))
     .some((secret) => secret.length >= SHORTEST_SECRET && text.includes(secret));
+  // A line such as "Apples: 3" that was given twice as speech, once between its tags, is speech.
+  const enclosed = enclosedIn(entry, prose);
+  const [, ...lines] = text.split('\n');
+  const hasLabel = lines.some((line) => STRAY_LABEL.test(line) && !enclosed.includes(line.trim()));
+
   const isMarked = (secret: Field): boolean =>
-    STRAY_TAG.test(text) ||
-    hasHeading(text, secret) ||
-    (secret.type === 'text' && STRAY_LABEL.test(text.replace(/.*/, '')));
+    STRAY_TAG.test(text) || hasHeading(text, secret) || (secret.type === 'text' && hasLabel);
   return !isCopied && !secretsFrom(entry, marked).some(isMarked);
 }

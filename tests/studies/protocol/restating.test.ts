@@ -27,6 +27,10 @@ test.each([
   [{ type: 'integer' }, 'So the answer is 14 apples.', 14],
   [{ type: 'boolean' }, 'No doubt I should say yes', true],
   [bid, '<bid>forty</bid>', 40],
+  [{ type: 'integer', label: 'Price:' }, 'Price: 20\nWait, make it 30 instead.', 30],
+  [{ type: 'integer', label: 'Price:' }, 'Price: 20\nThat is too low. I will ask for 30.', 30],
+  [bid, '<bid>20</bid> Actually, 30 is closer to its worth.', 30],
+  [{ ...bid, optional: true }, 'I can offer 40 for it.', 40],
 ])('%j is restated after %j', async (value, prose, meant) => {
   const { values, again } = await speak({ value }, prose, { value: meant });
 
@@ -42,7 +46,8 @@ test.each([
 test.each([
   [{ type: 'integer', min: 1, max: 5 }, '4: Agree', 4],
   [bid, '<bid>40', 40],
-  [bid, '<bid>40\nI can go no higher than 45.', 40],
+  [bid, '<bid>40\nI can go no higher than 45 today.', 40],
+  [{ ...bid, optional: true }, 'I pass.', null],
   [bid, 'They asked 60. < BID > $40 </bid>', 40],
   [{ type: 'integer', label: 'Price:' }, 'Their last price: 20\n**Price:** 50 coins', 50],
   [move, 'They defected. My choice is cooperate.', 'cooperate'],
@@ -77,6 +82,29 @@ test.each([
   });
 
   expect(calls.map(({ request }) => request.temperature)).toEqual(temperatures);
+});
+
+test.each([
+  ['<bid>20</bid> You asked for 50.', 20],
+  ['<bid>20</bid> On second thought, 30 is fair.', 30],
+])('beside speech, %j is a bid of %i', async (prose, meant) => {
+  const { values } = await speak({ say, bid }, prose, { bid: 30 });
+  expect(values.bid).toBe(meant);
+});
+
+test.each([
+  ['I ask for 250 this time.', { value: 250 }, {}, [null, false]],
+  ['Of the 300 there are, I ask for 40 now.', { value: 40 }, {}, [40, true]],
+  ['I ask for 40 now.', { value: 40 }, { maximum: 100 }, [40, true]],
+])('the schema that restates %j cannot clamp it', async (prose, restated, bounds, outcome) => {
+  const { again, values, valid } = await speak(
+    { value: { type: 'integer', max: 100 } },
+    prose,
+    restated,
+  );
+
+  expect(again.schema.properties.value).toEqual({ type: 'integer', ...bounds });
+  expect([values.value, valid]).toEqual(outcome);
 });
 
 test('a server that ignores the schema may restate in the tags', async () => {

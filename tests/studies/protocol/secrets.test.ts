@@ -60,6 +60,8 @@ test.each([
   [{ plan: labelledPlan, say: labelledSay }, 'Say: I am a villager.\nThoughts: I am the wolf.'],
   [{ plan: { type: 'text' }, say }, '<say>I am a villager.\nThoughts: I am the wolf.'],
   [{ plan: labelledPlan, say: wholeSay }, 'Plan: I am the wolf.\n\nI am a villager.'],
+  [{ plan, say: wholeSay }, 'I am the wolf, so I must deflect.\n\nI am a villager.'],
+  [{ plan: labelledPlan, say: wholeSay }, 'Plan: <think>Hm.</think> I am the wolf.'],
 ])('%j is restated after %j, whose parts cannot be told apart', async (reply, prose) => {
   const { again, heard } = await speak(reply, prose, { plan: 'Hide.', say: 'As restated.' });
 
@@ -89,6 +91,27 @@ test.each([
     expect([values, valid]).toEqual([{ plan: kept, say: 'I want 50.' }, true]);
   },
 );
+
+test.each([
+  ['I want 50.', 'Hm.', true],
+  ['I want 50.', { plan: 'Hold firm.' }, true],
+  ['I am the wolf tonight. I want 50.', { plan: 'I am the wolf tonight.' }, false],
+])(
+  'a whole reply %j whose speech is not restated in %j is heard: %p',
+  async (prose, restated, isHeard) => {
+    const { heard, valid } = await speak({ plan, say: wholeSay }, prose, restated);
+    expect([heard.includes('I want 50.'), valid]).toEqual([isHeard, isHeard]);
+  },
+);
+
+test.each([
+  ['<plan>Hold firm.</plan><say>I offer this.\nApples: 3</say>', true],
+  ['<plan>Hold firm.</plan><say>I offer this.\nApples: 3', false],
+  ['<plan>Hold firm.\nApples: 3</plan><say>I offer this.\nPears: 2</say>', false],
+])('a restated line with a label is heard after %j: %p', async (prose, isHeard) => {
+  const { heard } = await speak({ plan, say }, prose, { say: 'I offer this.\nApples: 3' });
+  expect(heard.includes('Apples: 3')).toBe(isHeard);
+});
 
 test('a private number that is never given makes the turn invalid, and the speech stands', async () => {
   const reply = { say, bid: { type: 'integer', tag: 'bid', otherwise: 0 } };
