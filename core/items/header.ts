@@ -48,6 +48,12 @@ export function firstWideRow({ rows }: Grid): number {
   );
 }
 
+/** Whether the first row is a header with no name above the row numbers, as pandas and R write it. */
+export function headsNumberedRows({ rows: [top, next] }: Grid): boolean {
+  if (!top || !next || !isBlank(top.cells[0])) return false;
+  return filledCells(top) === next.cells.length - 1 && /^\d+$/.test(String(next.cells[0]));
+}
+
 /** The rows below a header, by its names. A column without a name is left out. */
 export function recordsBelow({ path: file, rows }: Grid, at: number): NumberedRecord[] {
   const header = rows[at] ?? { line: 1, cells: [] };

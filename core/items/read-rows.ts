@@ -1,6 +1,5 @@
 import { InputError, suggest } from '../input/errors.js';
 import { canonical } from '../values/hash.js';
-import { PLAIN_NUMBER } from '../values/spelling.js';
 import { isBlank, nameKey, textOf } from './cell.js';
 import type { Naming } from './column-names.js';
 import { columnSetting, parseColumns } from './columns.js';
@@ -18,6 +17,8 @@ export interface DataRow {
 /** Where each row was read. It is no part of the row, which stays the same wherever it stands. */
 export const origins = new WeakMap<DataRow, { file: string; line: number }>();
 
+const FIRST_EDITION_NUMBER = /^[+-]?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][+-]?\d{1,2})?$/;
+
 /** The first edition has numbers in a grid's columns that hold nothing else, and no other typing. */
 function firstEditionRows(files: DataFile[]): TypedRow[] {
   const records = files.flatMap((file) =>
@@ -26,7 +27,7 @@ function firstEditionRows(files: DataFile[]): TypedRow[] {
   const wordy = new Set(
     records
       .flatMap(({ file, values }) => (file.kind === 'grid' ? Object.entries(values) : []))
-      .filter(([, cell]) => !isBlank(cell) && !PLAIN_NUMBER.test(String(cell).trim()))
+      .filter(([, cell]) => !isBlank(cell) && !FIRST_EDITION_NUMBER.test(String(cell).trim()))
       .map(([name]) => name),
   );
 

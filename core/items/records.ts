@@ -1,7 +1,13 @@
 import { InputError } from '../input/errors.js';
 import { isBlank } from './cell.js';
 import type { DataFile } from './data-file.js';
-import { firstWideRow, namedHeader, recordsBelow, type NumberedRecord } from './header.js';
+import {
+  firstWideRow,
+  headsNumberedRows,
+  namedHeader,
+  recordsBelow,
+  type NumberedRecord,
+} from './header.js';
 
 /** A plain table's rows by column name. From CSV, TSV and xlsx the values are text. */
 export function recordsOf(file: DataFile, expected: string[] = []): Record<string, unknown>[] {
@@ -12,7 +18,7 @@ export function recordsOf(file: DataFile, expected: string[] = []): Record<strin
 export function numberedRecordsOf(file: DataFile, expected: string[] = []): NumberedRecord[] {
   if (file.kind === 'records') return file.rows;
 
-  const at = namedHeader(file, expected) ?? firstWideRow(file);
+  const at = namedHeader(file, expected) ?? (headsNumberedRows(file) ? 0 : firstWideRow(file));
   const header = file.rows[at];
 
   if (header?.cells.every((cell) => isBlank(cell) || !Number.isNaN(Number(cell)))) {

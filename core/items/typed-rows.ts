@@ -47,10 +47,14 @@ function refuseKeyedRows([file, ...others]: DataFile[]): void {
 
 function refuseTotal(rows: TypedRow[]): void {
   const [last, above] = [rows.at(-1), rows.slice(0, -1)];
-  if (!last || !Object.values(last.values).some((cell) => TOTAL.test(String(cell)))) return;
+  const isLabelled = ({ values }: TypedRow): boolean =>
+    Object.values(values).some((cell) => TOTAL.test(String(cell)));
+  // A word that other rows have too is a value, as in a column of operations.
+  if (!last || !isLabelled(last) || above.some(isLabelled)) return;
 
   const addsUp = ([name, value]: [string, unknown]): boolean =>
     typeof value === 'number' &&
+    value !== 0 &&
     Math.abs(value - sum(above, ({ columns }) => Number(columns[name]))) < 0.01;
   if (!Object.entries(last.columns).some(addsUp)) return;
 

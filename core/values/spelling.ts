@@ -3,7 +3,7 @@
 export type DecimalMark = '.' | ',';
 
 /** Not `007`, and not an identifier that is too long to be held exactly. */
-export const PLAIN_NUMBER = /^[+-]?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][+-]?\d{1,2})?$/;
+const PLAIN_NUMBER = /^[+-]?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][+-]?\d{1,3})?$/;
 
 const GROUPED = {
   '.': /^[+-]?[1-9]\d{0,2}([,\s'’]\d{3})+(\.\d+)?$/,
@@ -25,7 +25,8 @@ export function numberIn(written: string, decimal?: DecimalMark): number | undef
     if (text.includes('.')) return undefined;
     text = text.replace(',', '.');
   }
-  return PLAIN_NUMBER.test(text) ? Number(text) + 0 : undefined;
+  const number = Number(text) + 0;
+  return PLAIN_NUMBER.test(text) && Number.isFinite(number) ? number : undefined;
 }
 
 /** Whether it spells a number in some country's way, or in an accountant's. */
@@ -52,6 +53,11 @@ export function switchIn(text: string): boolean | undefined {
   const word = text.trim().toLowerCase();
   if (['yes', 'y', 'on'].includes(word)) return true;
   return ['no', 'n', 'off'].includes(word) ? false : booleanIn(word);
+}
+
+/** R and Postgres write false so, though it may as well be an option's letter. */
+export function mayBeFalse(text: string): boolean {
+  return text.trim().toLowerCase() === 'f';
 }
 
 /** What R, pandas, SQL and spreadsheets write for a missing value. */

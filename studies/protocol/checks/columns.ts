@@ -1,6 +1,6 @@
 import { InputError, suggest, type Problem } from '../../../core/input/errors.js';
 import type { DataRow } from '../../../core/items/read-rows.js';
-import { switchIn } from '../../../core/values/spelling.js';
+import { mayBeFalse, switchIn } from '../../../core/values/spelling.js';
 import { isNumeral, isShort } from '../language/value.js';
 import type { Program } from '../params.js';
 import { referencesIn } from './references.js';
@@ -15,7 +15,7 @@ export interface ColumnUse {
 function kindOf(cell: unknown): string {
   if (!isShort(cell)) return typeof cell;
   if (isNumeral(cell)) return Number(cell) === 0 ? 'zero' : 'numeral';
-  if (switchIn(cell) === false) return 'no';
+  if (switchIn(cell) === false || mayBeFalse(cell)) return 'no';
   return /\d/.test(cell) ? 'digits' : 'string';
 }
 

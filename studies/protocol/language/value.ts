@@ -1,7 +1,7 @@
-import { numberIn, switchIn } from '../../../core/values/spelling.js';
+import { mayBeFalse, numberIn, switchIn } from '../../../core/values/spelling.js';
 import { excerpt } from '../../../core/values/text.js';
 import { Fault, NothingFault } from './fault.js';
-import { doubt, isNoSpeech, spend, spendOnText } from './meter.js';
+import { doubt, isData, isNoSpeech, spend, spendOnText } from './meter.js';
 
 const SHORT = 30;
 
@@ -142,7 +142,8 @@ export function isFilled(value: Value): boolean {
 /** The same, for a condition. */
 export function truthy(value: Value): boolean {
   const deniesItself = isShort(value) && (switchIn(value) === false || numberIn(value) === 0);
-  if (deniesItself && isNoSpeech(value)) {
+  const isFalseInData = isShort(value) && mayBeFalse(value) && isData(value);
+  if (isFalseInData || (deniesItself && isNoSpeech(value))) {
     doubt(
       `${described(value)} would count as true, as any text does; write false, or compare it, as in x == 'yes' or x != ''`,
     );

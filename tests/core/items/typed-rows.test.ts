@@ -57,6 +57,33 @@ test.each([
   expect(await rowsIn(name, content)).toStrictEqual(PEOPLE);
 });
 
+test.each([
+  [
+    ',name,kids\n0,Ada,0\n1,Bo,2',
+    [
+      { name: 'Ada', kids: 0 },
+      { name: 'Bo', kids: 2 },
+    ],
+  ],
+  [
+    ',name,kids\n7,Ada,1\n3,Bo,2',
+    [
+      { name: 'Ada', kids: 1 },
+      { name: 'Bo', kids: 2 },
+    ],
+  ],
+  ['"","name"\n"1","Ada"\n"2","Bo"', [{ name: 'Ada' }, { name: 'Bo' }]],
+  [
+    ',People\nname,kids\nAda,0\nBo,2',
+    [
+      { name: 'Ada', kids: 0 },
+      { name: 'Bo', kids: 2 },
+    ],
+  ],
+])('a header that leaves the row numbers unnamed is no title, in %j', async (content, rows) => {
+  expect(await rowsIn('t.csv', content)).toEqual(rows);
+});
+
 test('personas can be multiplied, sorted, tested and given a default', async () => {
   const prompt = `{% for p in people | sort(attribute='age') %}{{ p.age * 2 }} {{ 'parent' if p.children else 'childless' }} {{ p.job | default('idle') }};{% endfor %}`;
   const { prompts } = await planned({
@@ -76,8 +103,8 @@ test.each([
     [true, undefined, false],
   ],
   [
-    ['−1.5', '４２', '1e3'],
-    [-1.5, 42, 1000],
+    ['−1.5', '４２', '1e3', '2.5e-120'],
+    [-1.5, 42, 1000, 2.5e-120],
   ],
   [
     ['02134', 'NA', '10001'],
@@ -99,6 +126,7 @@ test.each([
   [['years', '34', '9'], /^t.csv:2: "years" is no number/],
   [['1', '2', '#DIV/0!'], /^t.csv:4: "#DIV\/0!"/],
   [['1', '2', 'inf'], /^t.csv:4: "inf"/],
+  [['1', '2', '1e999'], /^t.csv:4: "1e999"/],
   [['900', '41,500', '0'], /^t.csv:3: "41,500" is no plain number.*decimal: '\.'/],
   [['0,25', '0,5'], /^t.csv:2: "0,25" is no plain number, like 1 other cell/],
   [['(1.75)', '2-'], /^t.csv:2: .*write it as -1234.5/],
@@ -159,6 +187,13 @@ test.each([
 ])('%s with %j is refused', async (name, content, message) => {
   expect(await rowsIn(name, content)).toMatch(message);
 });
+
+test.each(['op,n\nsum,1\ndiff,2\nsum,3', 'op,n,hard\ndiff,1,0\nmean,5,0\nsum,3,0'])(
+  'the last row of %j is no total',
+  async (content) => {
+    expect((await rowsIn('t.csv', content)).at(-1)).toMatchObject({ op: 'sum', n: 3 });
+  },
+);
 
 test('a table of personas with only a header is refused', async () => {
   const sweep = asking('{{ rows }}', 'params: { rows: { file: t.csv } }');

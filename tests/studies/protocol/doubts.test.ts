@@ -51,6 +51,12 @@ describe('a text', () => {
     );
   });
 
+  test('that is F, as R and Postgres write false, is found in the data', async () => {
+    const sweep = asking("{{ 'a' if item.smoker else 'b' }}", 'items: t.csv');
+    const { refusal } = await planned({ 's.yaml': sweep, 't.csv': 'n,smoker\n1,T\n2,F' });
+    expect(refusal).toContain('"F" would count as true');
+  });
+
   test('that is a choice is found, whichever one a rehearsal draws', async () => {
     const sweep = asking('Go?', '').replace(
       'type: text',
