@@ -71,7 +71,7 @@ function replyFrom(body: unknown, { max_tokens, stop = [] }: ChatRequest, model:
   };
   const completed = (tokens.output_tokens ?? 0) >= max_tokens ? 'length' : 'stop';
   const ending = status === 'completed' ? completed : (incomplete_details?.reason ?? 'length');
-  const finish = isCut(ending) ? 'length' : ending;
+  const ended = isCut(ending) ? 'length' : ending;
 
   // This API has no `stop`, so the text is ended here.
   const stopsAt = min(
@@ -80,12 +80,13 @@ function replyFrom(body: unknown, { max_tokens, stop = [] }: ChatRequest, model:
       .map((text) => said.indexOf(text))
       .filter((at) => at >= 0),
   );
-  if (stopsAt === undefined) expectRoom({ finish, ...tokens }, max_tokens);
+  const finish = stopsAt === undefined ? ended : 'stop';
+  expectRoom({ finish, ...tokens }, max_tokens);
 
   return cleaned({
     text: refusal || said.slice(0, stopsAt),
     thinking: thought || hiddenTrace(usage?.output_tokens_details?.reasoning_tokens),
-    finish: refusal ? 'refusal' : stopsAt === undefined ? finish : 'stop',
+    finish: refusal ? 'refusal' : finish,
     ...tokens,
     cached_tokens: usage?.input_tokens_details?.cached_tokens ?? undefined,
     cache_write_tokens: usage?.input_tokens_details?.cache_write_tokens ?? undefined,
