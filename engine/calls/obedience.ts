@@ -16,7 +16,7 @@ import { excerpt } from '../../core/values/text.js';
 /** Fewer replies than this may be a model's slips, or easy questions that it did not think about. */
 const FEWEST = 10;
 /** A server that lets a smaller share of replies leave their schema is taken to hold them to it. */
-const SLIPS = 0.1;
+const SLIPS = 1 / 3;
 /** Characters. A longer trace does not come twice by chance. */
 const TELLING_TRACE = 200;
 

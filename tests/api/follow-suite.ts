@@ -95,7 +95,7 @@ export function followSuite(start: (config: object) => Promise<Mode>) {
   test('a client that reads nothing holds up no sweep, and nothing is stored up for it', async () => {
     // 36 MB of events, far more than a socket's buffers take.
     const { chat } = server.script;
-    server.script.chat = (asked) => `${chat(asked)}${' '.repeat(45_000)}.`;
+    server.script.chat = (asked) => `${chat(asked).slice(0, -1)}${' '.repeat(45_000)}}`;
     const { stream, token } = await pausedSweep('stalled', 0, { seeds: 5 });
     const stalled = await open(stream, { token });
 

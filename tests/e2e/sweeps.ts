@@ -56,7 +56,7 @@ export function sweepTests(site: Site) {
   test('show gives back every prompt exactly as the server got it', async () => {
     const { space, server } = site;
     server.script.chat = (asked) => `\u001b]0;title\u0007🙂 ${validReply(asked, asked.seed)}`;
-    await site.run('shown', 'network-games', ONE_GAME);
+    await site.run('shown', 'network-games', { ...ONE_GAME, limits: { unusable: 1 } });
     const [{ episode }] = await space.table('shown', 'episodes');
 
     const { prompts } = JSON.parse(
