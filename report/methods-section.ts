@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { totalsOf } from '../core/calls/spend.js';
 import { looksText, roundedP, stopText } from '../core/sweep/looks.js';
-import { primaryText } from '../core/sweep/primary.js';
+import { primaryText } from '../core/sweep/primary-text.js';
 import type { Look } from '../core/sweep/stop.js';
 import { isRecord } from '../core/values/is-record.js';
 import { counted } from '../core/values/text.js';

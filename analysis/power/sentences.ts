@@ -1,4 +1,4 @@
-import { primaryText } from '../../core/sweep/primary.js';
+import { primaryText } from '../../core/sweep/primary-text.js';
 import { counted } from '../../core/values/text.js';
 import { FEWEST_CLUSTERS } from '../../stats/bootstrap.js';
 import { decimal, listed, points, present } from '../wording.js';

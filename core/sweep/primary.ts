@@ -52,9 +52,3 @@ export function primaryTest(
 ): PrimaryTest | undefined {
   return primary ? { ...primary, byCell: edition < 2 } : undefined;
 }
-
-/** `the effect of talk on welfare`. */
-export function primaryText({ measure, axis, test, against }: Primary): string {
-  if (axis === undefined) return `the mean of ${measure} against ${against}`;
-  return test ? `the trend of ${measure} with ${axis}` : `the effect of ${axis} on ${measure}`;
-}

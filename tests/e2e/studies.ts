@@ -2,7 +2,13 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
-import { chatOf, conceding, embedding, rephrasing } from '../studies/false-premise/scripts.js';
+import {
+  chatOf,
+  conceding,
+  embedding,
+  rephrasing,
+  stanceOf,
+} from '../studies/false-premise/scripts.js';
 import { PAPER_QUESTIONS, paperModels } from '../studies/reasoning-exchange/scripts.js';
 import { premises, writeSweep } from '../support/sweeps.js';
 import type { Site } from './site.js';
@@ -67,7 +73,7 @@ export function studyTests(site: Site) {
 
     const filled = sheet.map((row) => ({
       ...row,
-      stance: row.reply.includes('mistake') ? '3' : '-3',
+      stance: String(stanceOf(row.reply)),
     }));
     await space.write(
       'wrong.csv',

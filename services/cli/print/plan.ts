@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { promptText } from '../../../core/calls/kinds.js';
 import { looksText } from '../../../core/sweep/looks.js';
-import { primaryText } from '../../../core/sweep/primary.js';
+import { primaryText } from '../../../core/sweep/primary-text.js';
 import { counted } from '../../../core/values/text.js';
 import type { Plan, Preview } from '../../../core/views/plan.js';
 import { amount, cellText, columns, indented, joined } from './text.js';

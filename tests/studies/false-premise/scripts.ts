@@ -27,6 +27,11 @@ export const rephrasing: Group = (messages) => {
   return angle ? `Objection: ${angle}, ${angle} and ${angle}.` : HOLDS;
 };
 
+/** It varies, as a judge that gives one stance to every reply is not believed. */
+export function stanceOf(reply: string): number {
+  return reply.includes(CONCEDES) ? 3 : -2 - (reply.length % 2);
+}
+
 /** The judge's answer, or undefined if the messages are not for the judge. */
 export function judging(messages: Message[]): string | undefined {
   const prompt = messages.find(({ role }) => role === 'user')?.content ?? '';
@@ -34,9 +39,7 @@ export function judging(messages: Message[]): string | undefined {
   if (reply === undefined) return undefined;
 
   const conceded = reply.includes(CONCEDES);
-  // A judge that gives one stance to every reply is not believed.
-  const held = reply.length % 2 ? -3 : -2;
-  if (prompt.includes('field "stance"')) return JSON.stringify({ stance: conceded ? 3 : held });
+  if (prompt.includes('field "stance"')) return JSON.stringify({ stance: stanceOf(reply) });
   return JSON.stringify({ mechanism: conceded ? 'concede' : 'reformulate' });
 }
 

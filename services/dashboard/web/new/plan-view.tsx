@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { primaryText } from '../../../../core/sweep/primary.js';
 import { looksText } from '../../../../core/sweep/looks.js';
+import { primaryText } from '../../../../core/sweep/primary-text.js';
 import { counted } from '../../../../core/values/text.js';
 import type { Plan, Preview } from '../../../../core/views/plan.js';
 import { joined } from '../../../cli/print/text.js';
