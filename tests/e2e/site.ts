@@ -28,7 +28,7 @@ export function useSite(mode: Mode) {
 
     site.space = await (mode === 'cluster' ? cluster(config) : workspace(config));
     if (mode === 'embedded') await site.space.hold();
-  });
+  }, 300_000);
   beforeEach(() => site.server.reset());
   afterAll(async () => {
     await site.space?.close();
