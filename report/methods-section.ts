@@ -196,6 +196,8 @@ function models({ spend, reused, baselines, sampling }: Methods): Html {
       calls: 'integer',
       reused: 'integer',
       input_tokens: 'integer',
+      ...(spend.some((row) => row.cached_tokens > 0) && { cached_tokens: 'integer' }),
+      ...(spend.some((row) => row.cache_write_tokens > 0) && { cache_write_tokens: 'integer' }),
       output_tokens: 'integer',
       cost: 'number',
       digest_or_served_name: 'text',

@@ -38,6 +38,12 @@ const choice = z.object({
 
 const asGiven = z.object({ choices: z.tuple([z.object({ message: z.unknown() })], z.unknown()) });
 
+const cacheUse = z.object({
+  usage: z.object({
+    prompt_tokens_details: z.object({ cached_tokens: tokenCount, cache_write_tokens: tokenCount }),
+  }),
+});
+
 const chatReply = z.object({
   model: z.string().nullish(),
   choices: z.tuple([choice], z.unknown()),
@@ -92,12 +98,15 @@ export function replyFrom(
   }
 
   const { said, thought, refusal } = textsOf(message ?? {});
+  const cache = cacheUse.safeParse(body).data?.usage.prompt_tokens_details;
   return cleaned({
     text: refusal || said,
     thinking: thought,
     finish: refusal ? 'refusal' : finish,
     input_tokens: prompt_tokens,
     output_tokens: output,
+    cached_tokens: cache?.cached_tokens ?? undefined,
+    cache_write_tokens: cache?.cache_write_tokens ?? undefined,
     served: servedAs(reply.model),
     ...(message?.tool_calls !== undefined &&
       toolCallsIn('openai', shaped(asGiven, body).choices[0].message)),

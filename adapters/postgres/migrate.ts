@@ -7,6 +7,7 @@ import { claimCalls } from './migrations/003-claims.js';
 import { cacheAnalyses } from './migrations/004-analyses.js';
 import { noteWorkflowVersion } from './migrations/005-workflow-version.js';
 import { noteSweepKinds } from './migrations/006-sweep-kinds.js';
+import { countCachedTokens } from './migrations/007-cached-tokens.js';
 
 /** Only ever appended to. */
 const MIGRATIONS = [
@@ -16,6 +17,7 @@ const MIGRATIONS = [
   cacheAnalyses,
   noteWorkflowVersion,
   noteSweepKinds,
+  countCachedTokens,
 ];
 
 /** Brings the database up to date. Any number of processes may do so at once. */

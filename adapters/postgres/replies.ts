@@ -5,7 +5,7 @@ import {
   type Prompt,
   type PromptDelta,
 } from '../../core/calls/prompt-delta.js';
-import type { Usage } from '../../core/calls/spend.js';
+import { tokensSchema, type Usage } from '../../core/calls/spend.js';
 import { FORCED } from '../../core/fork/forced.js';
 import type { Sql } from './database.js';
 import { readPage } from './read-page.js';
@@ -21,6 +21,11 @@ export interface StoredReply extends PromptDelta {
   milliseconds: number | null;
 }
 
+function perKind(column: (kind: string) => string): string {
+  return Object.keys(tokensSchema.shape).map(column).join(', ');
+}
+
+const USAGE = `model, served, calls, reused, unmetered, ${perKind((kind) => kind)}`;
 const COLUMNS = 'hash, model, seed, base, kept, suffix, reply, reused, replica, milliseconds';
 
 function decoded<Row extends { reply: string }>(row: Row): Omit<Row, 'reply'> & { reply: Reply } {
@@ -82,20 +87,17 @@ export async function insertReplies(
        on conflict do nothing
        returning hash, model, reused, reply::jsonb),
      usage as (
-       insert into murmur.spend as s
+       insert into murmur.spend as s (sweep, ${USAGE})
        select $1, model, reply->>'served', count(*) filter (where not reused),
          count(*) filter (where reused),
          count(*) filter (where not reused and (reply->>'input_tokens' is null or reply->>'output_tokens' is null)),
-         coalesce(sum((reply->'input_tokens'#>>'{}')::bigint) filter (where not reused), 0),
-         coalesce(sum((reply->'output_tokens'#>>'{}')::bigint) filter (where not reused), 0)
+         ${perKind((kind) => `coalesce(sum((reply->>'${kind}')::bigint) filter (where not reused), 0)`)}
        from stored where model not in ('${FORCED}', '${RECORDED}') group by 2, 3 order by 2, 3
        on conflict (sweep, model, served) do update set
          calls = s.calls + excluded.calls, reused = s.reused + excluded.reused,
          unmetered = s.unmetered + excluded.unmetered,
-         input_tokens = s.input_tokens + excluded.input_tokens,
-         output_tokens = s.output_tokens + excluded.output_tokens
-       returning model, served, calls, reused, unmetered, input_tokens, output_tokens,
-         xmax = 0 as first)
+         ${perKind((kind) => `${kind} = s.${kind} + excluded.${kind}`)}
+       returning ${USAGE}, xmax = 0 as first)
      select (select json_agg(hash) from stored) as stored, (select json_agg(usage) from usage) as usage`,
     [sweep, JSON.stringify(records)],
   );
@@ -103,11 +105,9 @@ export async function insertReplies(
 }
 
 export function usageOf(sql: Sql, sweep: number): Promise<Usage[]> {
-  return sql.query(
-    `select model, served, calls, reused, unmetered, input_tokens, output_tokens
-     from murmur.spend where sweep = $1 order by model, served`,
-    [sweep],
-  );
+  return sql.query(`select ${USAGE} from murmur.spend where sweep = $1 order by model, served`, [
+    sweep,
+  ]);
 }
 
 /** What the replies that these sweeps copied first took. Each counts once, unless one of them paid for it. */
@@ -115,8 +115,7 @@ export function reusedUsageOf(sql: Sql, sweeps: number[]): Promise<Usage[]> {
   return sql.query(
     `select model, reply->>'served' as served, count(*) as calls, 0 as reused,
        count(*) filter (where reply->>'input_tokens' is null or reply->>'output_tokens' is null) as unmetered,
-       coalesce(sum((reply->>'input_tokens')::bigint), 0)::bigint as input_tokens,
-       coalesce(sum((reply->>'output_tokens')::bigint), 0)::bigint as output_tokens
+       ${perKind((kind) => `coalesce(sum((reply->>'${kind}')::bigint), 0)::bigint as ${kind}`)}
      from (
        select model, reply::jsonb - '{text,thinking,vectors,calls,native}'::text[] as reply
        from murmur.replies r

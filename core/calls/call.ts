@@ -54,6 +54,9 @@ export const replySchema = z.object({
   /** Null when the server reports no usage. */
   input_tokens: z.number().nullable(),
   output_tokens: z.number().nullable(),
+  /** The parts of `input_tokens` that the server read from its prompt cache, and wrote to it. */
+  cached_tokens: z.number().optional(),
+  cache_write_tokens: z.number().optional(),
   /** The model's digest (Ollama) or the name that the server answered under. */
   served: z.string(),
 });

@@ -11,6 +11,14 @@ const variable = z
   .string()
   .regex(/^[A-Za-z_]\w{0,63}$/, 'name the variable that holds the key, not the key');
 
+const priceSchema = z.strictObject({
+  input: z.number().min(0),
+  /** Of an input token that is read from the prompt cache, or written to it. By default `input`. */
+  cached_input: z.number().min(0).optional(),
+  cache_write: z.number().min(0).optional(),
+  output: z.number().min(0).default(0),
+});
+
 /** A pool of model servers, as `murmur.yaml` describes it. */
 export const endpointSchema = z.strictObject({
   api: z.enum(['openai', 'ollama']),
@@ -33,12 +41,7 @@ export const endpointSchema = z.strictObject({
   /** Whether a model must be on the server's own list before a sweep starts. */
   check_models: z.boolean().default(true),
   /** Per million tokens, by model name without the endpoint. */
-  prices: z
-    .record(
-      z.string(),
-      z.strictObject({ input: z.number().min(0), output: z.number().min(0).default(0) }),
-    )
-    .default({}),
+  prices: z.record(z.string(), priceSchema).default({}),
 });
 export type EndpointConfig = z.infer<typeof endpointSchema>;
 export type Endpoints = ReadonlyMap<string, EndpointConfig>;

@@ -7,6 +7,24 @@ import type { Endpoints } from './endpoint.js';
 import { splitModelName } from './model.js';
 import { servedAs, UNNAMED } from './served.js';
 
+export const tokensSchema = z.object({
+  input_tokens: z.number(),
+  /** The parts of `input_tokens` that the server read from its prompt cache, and wrote to it. */
+  cached_tokens: z.number(),
+  cache_write_tokens: z.number(),
+  output_tokens: z.number(),
+});
+export type Tokens = z.infer<typeof tokensSchema>;
+
+export function tokensBy(count: (kind: keyof Tokens) => number): Tokens {
+  return {
+    input_tokens: count('input_tokens'),
+    cached_tokens: count('cached_tokens'),
+    cache_write_tokens: count('cache_write_tokens'),
+    output_tokens: count('output_tokens'),
+  };
+}
+
 /** What one model, as served under one digest or name, was paid for. A shared call counts once. */
 export const spendSchema = z.object({
   model: z.string(),
@@ -16,8 +34,7 @@ export const spendSchema = z.object({
   reused: z.number(),
   /** Calls for which the server reported no token counts. */
   unmetered: z.number(),
-  input_tokens: z.number(),
-  output_tokens: z.number(),
+  ...tokensSchema.shape,
   /** Null when the model has no price. */
   cost: z.number().nullable(),
 });
@@ -26,16 +43,19 @@ export type Spend = z.infer<typeof spendSchema>;
 export type Usage = Omit<Spend, 'cost'>;
 
 /** Null when the model has no price. */
-export function costOf(
-  endpoints: Endpoints,
-  usage: Pick<Spend, 'model' | 'input_tokens' | 'output_tokens'>,
-): number | null {
+export function costOf(endpoints: Endpoints, usage: Tokens & { model: string }): number | null {
   const { endpoint, model } = splitModelName(usage.model);
   const prices = endpoints.get(endpoint)?.prices ?? {};
   const price = Object.hasOwn(prices, model) ? prices[model] : undefined;
   if (!price) return null;
 
-  return (usage.input_tokens * price.input + usage.output_tokens * price.output) / 1e6;
+  const { input_tokens, cached_tokens, cache_write_tokens, output_tokens } = usage;
+  const { input, cached_input = input, cache_write = input, output } = price;
+  // A server that counts wrongly must not make a cost negative, or no limit would be reached.
+  const plain = Math.max(0, input_tokens - cached_tokens - cache_write_tokens);
+
+  const read = plain * input + cached_tokens * cached_input + cache_write_tokens * cache_write;
+  return (read + output_tokens * output) / 1e6;
 }
 
 export function priced(endpoints: Endpoints, usage: Usage[]): Spend[] {

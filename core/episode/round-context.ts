@@ -8,6 +8,7 @@ import {
   type Reply,
 } from '../calls/call.js';
 import type { Model } from '../calls/model.js';
+import type { Tokens } from '../calls/spend.js';
 import { ATTEMPTS, type ModelReplied } from '../events/episode-facts.js';
 import { forcedCall } from '../fork/forced.js';
 import { branchLabels, episodeAt, treatmentsIn } from '../fork/lineage.js';
@@ -46,15 +47,22 @@ export function readingOf(value: unknown, speech: string): string {
   return digest([value, speech], 8);
 }
 
+type Told = Pick<ModelReplied, 'reply' | 'finish' | 'served' | 'calls' | 'native' | keyof Tokens>;
+
 /** What an event repeats of its stored reply. */
-export function toldOf(
-  stored: Reply,
-): Pick<
-  ModelReplied,
-  'reply' | 'finish' | 'input_tokens' | 'output_tokens' | 'served' | 'calls' | 'native'
-> {
+export function toldOf(stored: Reply): Told {
   const { text: reply, finish, input_tokens, output_tokens, served, calls, native } = stored;
-  return { reply, finish, input_tokens, output_tokens, served, ...(calls && { calls, native }) };
+  const { cached_tokens, cache_write_tokens } = stored;
+  return {
+    reply,
+    finish,
+    input_tokens,
+    output_tokens,
+    ...(cached_tokens !== undefined && { cached_tokens }),
+    ...(cache_write_tokens !== undefined && { cache_write_tokens }),
+    served,
+    ...(calls && { calls, native }),
+  };
 }
 
 /** A reply's speech, and all of its trace: what the server kept apart, and what it left in the text. */

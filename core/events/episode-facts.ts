@@ -50,6 +50,11 @@ export const modelReplied = z.object({
   finish: z.string(),
   input_tokens: z.int().nullable(),
   output_tokens: z.int().nullable(),
+  cached_tokens: z
+    .int()
+    .optional()
+    .describe('The part of `input_tokens` that the server read from its prompt cache.'),
+  cache_write_tokens: z.int().optional().describe('The part that it wrote to that cache.'),
   served: z.string().describe("The model's digest, or the name that the server answered under."),
 });
 export type ModelReplied = z.infer<typeof modelReplied>;

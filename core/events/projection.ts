@@ -24,15 +24,16 @@ const calls: AnyTable = {
     output_tokens: 'integer',
     served: 'text',
     thinking: 'text',
+    cached_tokens: 'integer',
   },
   key: ['round', 'purpose', 'agent', 'attempt'],
   // A key cannot be null, so a call that belongs to no agent has agent -1.
   rows(fact) {
     if (!isModelReplied(fact)) return [];
 
-    const { read, calls, native, ...row } = fact;
+    const { read, calls, native, thinking = null, cached_tokens = null, ...row } = fact;
     const reply = messageText({ content: fact.reply, calls });
-    return [{ ...row, reply, agent: fact.agent ?? -1, thinking: fact.thinking ?? null }];
+    return [{ ...row, reply, agent: fact.agent ?? -1, thinking, cached_tokens }];
   },
 };
 

@@ -19,6 +19,11 @@ export interface ModelUse {
   /** Rough means per call, for the cost that `plan` estimates. */
   inputTokens: number;
   outputTokens: number;
+  /**
+   * Where each prompt is the last one and further messages, under one schema, so that a cache serves it:
+   * the calls of one such conversation, and the tokens of its first prompt.
+   */
+  conversation?: { calls: number; firstTokens: number } | undefined;
   /** Of a rule-based agent: a sentence that a report adds wherever it says that one played. */
   note?: string | undefined;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { requestSchema } from '../calls/call.js';
-import { totalsSchema } from '../calls/spend.js';
+import { tokensSchema, totalsSchema } from '../calls/spend.js';
 import { primarySchema } from '../sweep/primary.js';
 import { stopPlanSchema } from '../sweep/stop.js';
 import { rowSchema } from '../values/table.js';
@@ -39,8 +39,7 @@ export const planSchema = z.object({
     z.object({
       model: z.string(),
       calls: z.number(),
-      input_tokens: z.number(),
-      output_tokens: z.number(),
+      ...tokensSchema.shape,
       cost: z.number().nullable(),
     }),
   ),

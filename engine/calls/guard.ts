@@ -106,9 +106,11 @@ export function createGuard(context: Context, creation: string, isAlone: boolean
       const cause = overLimit(await mayRun());
       if (cause) await pause(cause);
     },
-    isNearLimit(model, { served, input_tokens, output_tokens }) {
+    isNearLimit(model, reply) {
       if (!sweep || !isLimited(sweep)) return false;
 
+      const { served, input_tokens, output_tokens } = reply;
+      const { cached_tokens = 0, cache_write_tokens = 0 } = reply;
       const calls = AT_RISK_PER_SLOT * sum(context.endpoints.values(), (it) => it.concurrency);
       const unsaved: Usage = {
         model,
@@ -117,6 +119,9 @@ export function createGuard(context: Context, creation: string, isAlone: boolean
         reused: 0,
         unmetered: input_tokens === null || output_tokens === null ? calls : 0,
         input_tokens: calls * (input_tokens ?? 0),
+        // The others may all miss the cache.
+        cached_tokens: 0,
+        cache_write_tokens: calls * (cached_tokens + cache_write_tokens),
         output_tokens: calls * (output_tokens ?? 0),
       };
       return overLimit(sweep, [unsaved]) !== null;

@@ -1,4 +1,5 @@
 import { sum } from 'd3-array';
+import { tokensBy, type Tokens } from '../../core/calls/spend.js';
 import type { Cell } from '../../core/cells/cell.js';
 import { isModelReplied } from '../../core/events/episode-facts.js';
 import type { Fact } from '../../core/events/fact.js';
@@ -42,14 +43,16 @@ export function needsTally(study: Study): {
         wholes.get(key) ?? needsOf(study, { cells, items: item ? [item] : [], seeds: [seed] });
       wholes.set(key, needs);
 
+      const shareOf = (kind: keyof Tokens): number =>
+        kind === 'output_tokens' ? share.calls : share.input;
+
       for (const need of needs) {
         const name = `${need.kind} ${need.model}`;
-        const total = totals.get(name) ?? { ...need, calls: 0, input_tokens: 0, output_tokens: 0 };
+        const total = totals.get(name) ?? { ...need, calls: 0, ...tokensBy(() => 0) };
         totals.set(name, {
           ...total,
           calls: total.calls + share.calls * need.calls,
-          input_tokens: total.input_tokens + share.input * need.input_tokens,
-          output_tokens: total.output_tokens + share.calls * need.output_tokens,
+          ...tokensBy((kind) => total[kind] + shareOf(kind) * need[kind]),
           settings: [...new Set([...total.settings, ...need.settings])],
         });
       }
@@ -59,8 +62,7 @@ export function needsTally(study: Study): {
       [...totals.values()].map((need) => ({
         ...need,
         calls: Math.round(branches * need.calls),
-        input_tokens: Math.round(branches * need.input_tokens),
-        output_tokens: Math.round(branches * need.output_tokens),
+        ...tokensBy((kind) => Math.round(branches * need[kind])),
       })),
   };
 }

@@ -2,7 +2,7 @@ import { groups, sum } from 'd3-array';
 import type { z } from 'zod';
 import { appendToSweep } from '../../adapters/postgres/sweep-stream.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
-import { costOf, totalsOf } from '../../core/calls/spend.js';
+import { costOf, tokensBy, totalsOf } from '../../core/calls/spend.js';
 import type { ForkOrder, forkRequestSchema } from '../../core/fork/request.js';
 import { checkOrder } from '../../core/fork/treat.js';
 import { treatmentOf, treatmentText } from '../../core/fork/treatment.js';
@@ -95,8 +95,7 @@ export async function planFork(
     const usage = {
       model,
       calls: sum(uses, (use) => use.calls),
-      input_tokens: sum(uses, (use) => use.input_tokens),
-      output_tokens: sum(uses, (use) => use.output_tokens),
+      ...tokensBy((kind) => sum(uses, (use) => use[kind])),
     };
     return { ...usage, cost: costOf(context.endpoints, usage) };
   });

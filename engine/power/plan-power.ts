@@ -4,7 +4,7 @@ import { usageOf } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { sizeFromPilot } from '../../analysis/power/from-pilot.js';
 import { powerSummary, powerWarnings } from '../../analysis/power/sentences.js';
-import { priced, totalsOf } from '../../core/calls/spend.js';
+import { priced, tokensBy, totalsOf } from '../../core/calls/spend.js';
 import { InputError } from '../../core/input/errors.js';
 import { MAX_EPISODES } from '../../core/sweep/file.js';
 import { primaryTest } from '../../core/sweep/primary.js';
@@ -35,11 +35,7 @@ async function billFor(context: Context, pilot: SweepRow, episodes: number | nul
 
   const scaled = usage.map((it) => {
     const factor = (times * (it.calls + it.reused)) / Math.max(1, it.calls);
-    return {
-      ...it,
-      input_tokens: factor * it.input_tokens,
-      output_tokens: factor * it.output_tokens,
-    };
+    return { ...it, ...tokensBy((kind) => factor * it[kind]) };
   });
   const { tokens, cost } = totalsOf(priced(context.endpoints, scaled));
   const seconds =

@@ -2,8 +2,9 @@ import { group, groups, range, sum } from 'd3-array';
 import { measureFlaws } from '../../analysis/measures.js';
 import { withPrimary } from '../../analysis/primary.js';
 import { planLooks } from '../../analysis/stopping.js';
+import { tokensPerCall } from '../../core/calls/cache-forecast.js';
 import { BASELINE, splitModelName } from '../../core/calls/model.js';
-import { costOf, totalsOf, type Totals } from '../../core/calls/spend.js';
+import { costOf, tokensBy, totalsOf, type Tokens, type Totals } from '../../core/calls/spend.js';
 import { labelCells } from '../../core/cells/cell-labels.js';
 import type { PlacedCell } from '../../core/cells/cell.js';
 import { InputError, suggest, type Problem } from '../../core/input/errors.js';
@@ -30,12 +31,10 @@ import { estimateReuse, type ReuseEstimate } from './reuse-estimate.js';
 import { modelSettings, unsendable, type ModelSetting } from './unsendable.js';
 
 /** One model's part in a whole sweep. */
-export interface ModelNeed {
+export interface ModelNeed extends Tokens {
   model: string;
   kind: ModelUse['kind'];
   calls: number;
-  input_tokens: number;
-  output_tokens: number;
   /** Where the sweep file first names it. */
   path: Problem['path'];
   /** Each of the ways in which a chat model is set. */
@@ -52,24 +51,20 @@ export function needsOf(
 
   for (const [at, { params }] of design.cells.entries()) {
     for (const item of design.items.length > 0 ? design.items : [null]) {
-      for (const { model, kind, param, calls, inputTokens, outputTokens } of study.models(
-        params,
-        item,
-        design.seeds,
-      )) {
+      for (const use of study.models(params, item, design.seeds)) {
+        const { model, kind, param } = use;
         const need = needs.get(`${kind} ${model}`) ?? {
           model,
           kind,
           calls: 0,
-          input_tokens: 0,
-          output_tokens: 0,
+          ...tokensBy(() => 0),
           path: design.cells[at]?.locate?.(param.split('.')),
           settings: settings.get(model) ?? [],
         };
-        need.calls += seeds * calls;
-        need.input_tokens += seeds * calls * inputTokens;
-        need.output_tokens += seeds * calls * outputTokens;
-        needs.set(`${kind} ${model}`, need);
+        const calls = seeds * use.calls;
+        const each = tokensPerCall(use);
+        const tokens = tokensBy((key) => need[key] + calls * each[key]);
+        needs.set(`${kind} ${model}`, { ...need, calls: need.calls + calls, ...tokens });
       }
     }
   }
@@ -196,14 +191,9 @@ export async function planChecked(
   reuse?: ReuseEstimate,
 ): Promise<Plan> {
   const models = groups(needs, (need) => need.model).map(([model, uses]) => {
-    const paid = (key: 'calls' | 'input_tokens' | 'output_tokens'): number =>
+    const paid = (key: 'calls' | keyof Tokens): number =>
       Math.round((1 - (reuse?.saved.get(model) ?? 0)) * sum(uses, (use) => use[key]));
-    const usage = {
-      model,
-      calls: paid('calls'),
-      input_tokens: paid('input_tokens'),
-      output_tokens: paid('output_tokens'),
-    };
+    const usage = { model, calls: paid('calls'), ...tokensBy(paid) };
     return { ...usage, cost: costOf(setup.endpoints, usage) };
   });
   const saved = sum(needs, ({ calls }) => calls) - sum(models, ({ calls }) => calls);

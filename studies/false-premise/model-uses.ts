@@ -22,6 +22,7 @@ export function modelUses(params: Params, item: Premise): ModelUse[] {
     Math.round(texts.join('').length / CHARACTERS_PER_TOKEN);
 
   const reply = Math.min(model.max_tokens, TOKENS_PER_REPLY);
+  const firstTokens = tokens(prompts.opening, item.question);
   const perRound = agents * reply + tokens(prompts.turn);
   const interventions = mostInterventions(params);
 
@@ -32,9 +33,9 @@ export function modelUses(params: Params, item: Premise): ModelUse[] {
       kind: 'chat',
       calls: agents * rounds,
       atOnce: agents,
-      inputTokens:
-        tokens(prompts.opening, item.question) + Math.round((perRound * (rounds - 1)) / 2),
+      inputTokens: firstTokens + Math.round((perRound * (rounds - 1)) / 2),
       outputTokens: reply,
+      conversation: { calls: rounds, firstTokens },
     },
     {
       param: 'judge',

@@ -23,6 +23,7 @@ const useSchema = z.object({
   atOnce: z.number(),
   inputTokens: z.number(),
   outputTokens: z.number(),
+  conversation: z.object({ calls: z.number(), firstTokens: z.number() }).optional(),
 });
 
 const rehearsalSchema = z.object({

@@ -54,6 +54,28 @@ function differenceOf(first: Trial, second: Trial): string | undefined {
   );
 }
 
+function tokensOf({ messages, tools }: ChatRequest): number {
+  const replies = messages.filter(({ role }) => role === 'assistant').length;
+  return (
+    JSON.stringify([messages, tools]).length / CHARACTERS_PER_TOKEN + replies * USUAL_REPLY_TOKENS
+  );
+}
+
+/** The mean conversation. A request opens one unless it goes on from another, under the same schema. */
+function conversationIn(requests: ChatRequest[]): { calls: number; firstTokens: number } {
+  const upTo = ({ schema, tools, messages }: ChatRequest, end: number): string =>
+    digest([schema, tools, messages.slice(0, end)]);
+  const lastReply = ({ messages }: ChatRequest): number =>
+    messages.findLastIndex(({ role }) => role === 'assistant');
+
+  const sent = new Set(requests.map((request) => upTo(request, Infinity)));
+  const openings = requests.filter((it) => lastReply(it) < 0 || !sent.has(upTo(it, lastReply(it))));
+  return {
+    calls: requests.length / openings.length,
+    firstTokens: Math.round(mean(openings, tokensOf) ?? 0),
+  };
+}
+
 function usesIn({ steps }: Trial, params: Params): Rehearsed['cells'][number]['uses'] {
   const together = steps.map((step) =>
     rollup(
@@ -62,12 +84,6 @@ function usesIn({ steps }: Trial, params: Params): Rehearsed['cells'][number]['u
       ({ model }) => model,
     ),
   );
-  const tokensOf = ({ messages, tools }: ChatRequest): number => {
-    const replies = messages.filter(({ role }) => role === 'assistant').length;
-    return (
-      JSON.stringify([messages, tools]).length / CHARACTERS_PER_TOKEN + replies * USUAL_REPLY_TOKENS
-    );
-  };
 
   return flatRollup(
     steps.flat(),
@@ -81,6 +97,7 @@ function usesIn({ steps }: Trial, params: Params): Rehearsed['cells'][number]['u
     atOnce: max(together, (step) => step.get(model)) ?? 1,
     inputTokens: Math.round(mean(requests, tokensOf) ?? 0),
     outputTokens: Math.min(USUAL_REPLY_TOKENS, requests[0]?.max_tokens ?? 0),
+    conversation: conversationIn(requests),
   }));
 }
 

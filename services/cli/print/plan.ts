@@ -4,7 +4,7 @@ import { looksText } from '../../../core/sweep/looks.js';
 import { primaryText } from '../../../core/sweep/primary.js';
 import { counted } from '../../../core/values/text.js';
 import type { Plan, Preview } from '../../../core/views/plan.js';
-import { amount, cellText, columns, indented, joined } from './text.js';
+import { amount, cachedShare, cellText, columns, indented, joined } from './text.js';
 
 export function costText({ calls, cost, models }: Pick<Plan, 'calls' | 'cost' | 'models'>): string {
   const unpriced = models
@@ -68,8 +68,15 @@ export function planText(plan: Plan): string {
           `These counts are the most. It stops at the first look that settles that test: ${looksText(plan.stop)}.`,
       ]),
       columns(
-        ['model', 'calls', 'tokens in (rough)', 'tokens out (rough)', 'cost'],
-        models.map((row) => [row.model, row.calls, row.input_tokens, row.output_tokens, row.cost]),
+        ['model', 'calls', 'tokens in (rough)', 'cached', 'tokens out (rough)', 'cost'],
+        models.map((row) => [
+          row.model,
+          row.calls,
+          row.input_tokens,
+          cachedShare(row),
+          row.output_tokens,
+          row.cost,
+        ]),
       ),
       first_item &&
         `The first item was understood as:\n${indented(stringify(first_item).trimEnd())}`,

@@ -4,7 +4,7 @@ import { hasUnusable, sharesText } from '../../../core/replies/reply-shares.js';
 import { currentLook, hasStopped, stopText } from '../../../core/sweep/looks.js';
 import { counted } from '../../../core/values/text.js';
 import type { Status } from '../../../core/views/status.js';
-import { amount, columns, duration, indented, joined } from './text.js';
+import { amount, cachedShare, columns, duration, indented, joined } from './text.js';
 
 export function progressText({ episodes, stop, pace, totals, replies }: Status): string {
   return joined(
@@ -93,13 +93,14 @@ export function statusText(status: Status): string {
       `Lag in events: ${joined([lag.relay !== null && `relay ${amount(lag.relay)}`, `projector ${amount(lag.projector)}`], ', ')}`,
   ]);
   const paid = columns(
-    ['model', 'served as', 'calls', 'reused', 'tokens in', 'tokens out', 'cost'],
+    ['model', 'served as', 'calls', 'reused', 'tokens in', 'cached', 'tokens out', 'cost'],
     spend.map((row) => [
       row.model,
       row.served,
       row.calls,
       row.reused,
       row.input_tokens,
+      cachedShare(row),
       row.output_tokens,
       row.cost,
     ]),

@@ -1,9 +1,16 @@
+import type { Tokens } from '../../../core/calls/spend.js';
 import type { Value } from '../../../core/values/table.js';
 
 export function amount(value: number): string {
   const digits =
     Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 };
   return value.toLocaleString('en-US', digits);
+}
+
+/** The share of the input that was read from a cache. Without any, the server may just not say. */
+export function cachedShare({ input_tokens, cached_tokens }: Tokens): string {
+  if (cached_tokens === 0 || input_tokens === 0) return '–';
+  return (cached_tokens / input_tokens).toLocaleString('en-US', { style: 'percent' });
 }
 
 export function duration(seconds: number): string {

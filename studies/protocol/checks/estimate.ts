@@ -135,7 +135,17 @@ function askedIn(program: Program, sight: Foresight, warnings: Problem[]): Asked
   );
 }
 
-function tokensOf(asked: Asked[]): Pick<ModelUse, 'inputTokens' | 'outputTokens'> {
+/** Whether an agent has the same schema each time that it is asked. */
+function isSteady({ step, players: [me] }: Asked, sight: Foresight): boolean {
+  return step.fields
+    .flatMap(({ choices, min, max, per }) => [choices, min, max, per])
+    .every((formula) => !formula || (me && sight.known(formula, { me }, () => true)));
+}
+
+function tokensOf(
+  asked: Asked[],
+  sight: Foresight,
+): Pick<ModelUse, 'inputTokens' | 'outputTokens' | 'conversation'> {
   const calls = sum(asked, (each) => each.calls);
   const meanOf = (tokens: (each: Asked) => number): number =>
     sum(asked, (each) => each.calls * tokens(each)) / (calls || 1);
@@ -156,7 +166,15 @@ function tokensOf(asked: Asked[]): Pick<ModelUse, 'inputTokens' | 'outputTokens'
     Math.min(players[0]?.memory ?? 0, (calls / players.length - 1) / 2),
   );
 
+  // Each ask has a schema of its own, and so fills the cache by itself.
+  const asks = [...new Map(asked.map((each) => [each.step, each])).values()];
+  const isCached = asks.every(
+    (each) => each.players[0]?.memory === Infinity && isSteady(each, sight),
+  );
+  const conversation = { calls: (2 * earlier + 1) / asks.length, firstTokens: system + prompt };
+
   return {
+    ...(isCached && calls > 0 && { conversation }),
     inputTokens: Math.round(system + prompt + Math.max(0, earlier) * (prompt + reply)),
     outputTokens: Math.round(reply),
   };
@@ -176,6 +194,8 @@ export function estimateFor(
   );
   const warnings: Problem[] = [];
   const asked = askedIn(program, sight, warnings);
+  // The count of calls alone decides whether each item needs an estimate of its own.
+  const effort = { steps: sight.steps(), itemReaders: [...sight.itemReaders] };
 
   const nameOf = ({ role, model }: Player): string => model?.name ?? `${BASELINE}/${role.name}`;
   const uses = rollups(sight.players, ([first]) => first?.role, nameOf).map(
@@ -188,9 +208,9 @@ export function estimateFor(
         kind: 'chat',
         calls: sum(own, ({ calls, restates }) => (restates ? 2 * calls : calls)),
         atOnce: max(own, ({ atOnce }) => atOnce) ?? 0,
-        ...tokensOf(own),
+        ...tokensOf(own, sight),
       };
     },
   );
-  return { uses, warnings, steps: sight.steps(), itemReaders: [...sight.itemReaders] };
+  return { uses, warnings, ...effort };
 }

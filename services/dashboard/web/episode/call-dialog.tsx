@@ -65,6 +65,7 @@ function Exchange({ request, reply, seed, reused, replica, milliseconds }: CallV
             seed: String(seed),
           }),
           tokens_in: reply.input_tokens,
+          ...(reply.cached_tokens !== undefined && { of_them_cached: reply.cached_tokens }),
           tokens_out: reply.output_tokens,
           finish: reply.finish,
           ...(milliseconds !== null && { milliseconds }),

@@ -4,7 +4,7 @@ import type { Spend } from '../../../../core/calls/spend.js';
 import { FLAWS, type Flaw } from '../../../../core/replies/reply-shares.js';
 import type { Row } from '../../../../core/values/table.js';
 import type { Status } from '../../../../core/views/status.js';
-import { amount, duration } from '../../../cli/print/text.js';
+import { amount, cachedShare, duration } from '../../../cli/print/text.js';
 import { useSweeps } from '../data/hooks.js';
 import { SweepTree } from '../parts/sweep-tree.js';
 import { Table } from '../parts/table.js';
@@ -69,6 +69,7 @@ function Spending({ status }: { status: Status }): VNode {
           { name: 'calls', numeric: true, cell: (row) => amount(row.calls) },
           { name: 'reused', numeric: true, cell: (row) => amount(row.reused) },
           { name: 'tokens in', numeric: true, cell: (row) => amount(row.input_tokens) },
+          { name: 'cached', numeric: true, cell: cachedShare },
           { name: 'tokens out', numeric: true, cell: (row) => amount(row.output_tokens) },
           { name: 'cost', numeric: true, cell: (row) => costText(row.cost) },
           ...FLAWS.map((flaw) => ({
