@@ -22,9 +22,6 @@ x-murmur: &murmur
     TEMPORAL_ADDRESS: temporal:7233
     TEMPORAL_NAMESPACE: default
     OLLAMA_HOST: http://ollama:11434
-    # These two are passed on if your shell has them.
-    OPENAI_BASE_URL:
-    OPENAI_API_KEY:
   depends_on:
     postgres: { condition: service_healthy }
     kafka: { condition: service_healthy }
@@ -43,8 +40,10 @@ services:
     <<: *murmur
     command: [serve, api]
     ports: ['127.0.0.1:7410:7410']
-    # The variables that murmur.yaml names in key_env.
-    env_file: &keys [{ path: '${MURMUR_CONFIG_DIR:-./config}/keys.env', required: false }]
+    # keys.env has the endpoints' keys. None may stand under `environment`, which would override it.
+    env_file: &keys
+      - from-shell.env
+      - { path: '${MURMUR_CONFIG_DIR:-./config}/keys.env', required: false }
     environment:
       <<: *environment
       MURMUR_TOKEN: ${MURMUR_TOKEN:?choose a token for the API}

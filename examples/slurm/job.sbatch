@@ -11,14 +11,16 @@
 #
 # Runs a sweep and its model server on one node, and goes on where it was when it is requeued:
 #
-#   sbatch job.sbatch debate.yaml Qwen3-8B-Q8_0.gguf
+#   sbatch job.sbatch debate.yaml Qwen3-8B-Q8_0.gguf --set model.think=true --set model.max_tokens=4096
 #
 # It needs `murmur`, `python3` and llama.cpp's `llama-server` on the PATH. The sweep's parameter
-# `model` is set to the served one. Submit one job at a time for a sweep and a model.
+# `model` is set to the served one, and further arguments go to `murmur run`. Submit one job at a
+# time for a sweep and a model.
 set -euo pipefail
 
 sweep=${1:?give a sweep file}
 weights=${2:?give a GGUF file}
+shift 2
 : "${SLOTS:=16}" "${SLOT_TOKENS:=8192}" "${CHECKPOINT_SECONDS:=300}" "${RESULTS:=results}"
 
 model=$(basename "$weights" .gguf)
@@ -28,7 +30,9 @@ checkpoint=$RESULTS/$name/sweep.gz
 # The live folder is on this node's own disk. Only whole archives go to the shared one.
 scratch=$(mktemp -d -p "${SLURM_TMPDIR:-${TMPDIR:-/tmp}}")
 export MURMUR_HOME=$scratch/home MURMUR_CONFIG=$scratch/murmur.yaml
-trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "$scratch"' EXIT
+# Calls in flight may take most of the five minutes before the time limit.
+export MURMUR_GRACE_SECONDS=180
+trap 'kill -KILL $(jobs -p) 2>/dev/null || true; wait; rm -rf "$scratch"' EXIT
 
 # USR1 comes five minutes before the time limit, and TERM with preemption or scancel.
 signal=
@@ -70,7 +74,7 @@ until is_healthy; do
   sleep 1
 done
 
-murmur run "$sweep" --name "$name" --model "node/$model" &
+murmur run "$sweep" --name "$name" --model "node/$model" "$@" &
 run=$!
 
 saved=$SECONDS
@@ -82,9 +86,16 @@ while is_up "$run" && is_up "$server" && [[ -z $signal ]]; do
   sleep 1 || true
 done
 
-# Murmur stores the calls in flight before it ends. A further signal must not cut the last save short.
-trap '' USR1 TERM
+# Murmur stores the calls in flight before it ends. After TERM, Slurm kills the job within 30 seconds,
+# and has stopped the server too. That time is for the archive, so a second signal drops those calls.
 kill "$run" 2>/dev/null || true
+while is_up "$run"; do
+  sleep 1 || true
+  if [[ $signal == TERM ]]; then kill "$run" 2>/dev/null || true; fi
+done
+
+# A further signal must not cut the last save short.
+trap '' USR1 TERM
 code=0
 wait "$run" || code=$?
 if ((code == 2)); then exit 2; fi

@@ -63,8 +63,20 @@ modelServerDefaults:
     - { key: nvidia.com/gpu, operator: Exists, effect: NoSchedule }
 
 modelServerEngines:
-  vllm: { image: 'vllm/vllm-openai:v0.29.0', concurrency: 64 } # calls at once, per replica
+  vllm:
+    image: vllm/vllm-openai:v0.29.0 # built for CUDA 13, so nodes need NVIDIA's driver 580 or later
+    concurrency: 64 # calls at once, per replica
   ollama: { image: 'ollama/ollama:0.24.0', concurrency: 4 }
+
+# vLLM's parser of tool calls, by the start of a model's name, unless a pool has a toolParser.
+# The longest start counts. No parser suits all, and a wrong one can keep a model from answering.
+toolParsers:
+  HuggingFaceTB/SmolLM3: hermes
+  Qwen/Qwen2.5: hermes
+  Qwen/Qwen3-: hermes
+  Qwen/Qwen3-Coder: qwen3_coder
+  meta-llama/Llama-3.: llama3_json
+  openai/gpt-oss: openai
 
 # Hosts of Python episodes, which are off without an image. They also take env, podAnnotations,
 # nodeSelector, tolerations, affinity and runtimeClassName.

@@ -50,6 +50,30 @@ test('a pool asks for its GPUs, and vLLM is told to use them all', async () => {
   expect(ollama.resources.limits).toBeUndefined();
 });
 
+test('vLLM reads tool calls, reports cached tokens, and has time to finish its calls', async () => {
+  const pool = (model, more = {}) => ({ engine: 'vllm', models: [model], ...more });
+  const modelServers = {
+    a: pool('Qwen/Qwen3-8B'),
+    b: pool('Qwen/Qwen3-Coder-30B-A3B-Instruct'),
+    c: pool('Qwen/Qwen3-8B', { toolParser: 'pythonic' }),
+    d: pool('lab/own'),
+  };
+  const objects = await render({ modelServers, graceSeconds: 200 });
+  const pods = objects('StatefulSet').map(({ spec }) => spec.template.spec);
+  const commands = pods.map(({ containers }) => containers[0].command);
+
+  expect(commands.map((flags) => flags.filter((flag) => flag.includes('tool')))).toEqual([
+    ['--enable-auto-tool-choice', '--tool-call-parser=hermes'],
+    ['--enable-auto-tool-choice', '--tool-call-parser=qwen3_coder'],
+    ['--enable-auto-tool-choice', '--tool-call-parser=pythonic'],
+    [],
+  ]);
+  expect(commands[3]).toEqual(
+    expect.arrayContaining(['--enable-prompt-tokens-details', '--shutdown-timeout=200']),
+  );
+  expect(pods[3].terminationGracePeriodSeconds).toBeGreaterThan(200);
+});
+
 test('a change to the endpoints restarts the pods that read them', async () => {
   const checksum = async (replicas) => {
     const objects = await render({ 'modelServers.qwen.replicas': replicas }, gpu);

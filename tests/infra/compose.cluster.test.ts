@@ -1,3 +1,6 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { pythonSettingsSchema } from '../../core/python/settings.js';
 import { run } from '../../scripts/stack/run.js';
 import { loadConfig } from '../../services/setup/config.js';
@@ -68,6 +71,26 @@ describe('the compose file', () => {
       expect([urls, caller.environment[key_env]]).toEqual([['http://python:7418'], 'own']);
       expect(caller.networks).toHaveProperty('default');
     }
+  });
+
+  test('passes on the keys of keys.env, and those of the shell that it lacks', async () => {
+    const MURMUR_CONFIG_DIR = await mkdtemp(join(tmpdir(), 'murmur-compose-'));
+    await writeFile(join(MURMUR_CONFIG_DIR, 'keys.env'), 'OPENAI_API_KEY=o\nANTHROPIC_API_KEY=a\n');
+    const shell = { ANTHROPIC_API_KEY: 'other', GEMINI_API_KEY: 'g' };
+    const env = { MURMUR_TOKEN: 't', POSTGRES_PASSWORD: 'p', MURMUR_CONFIG_DIR, ...shell };
+    const { services } = JSON.parse(
+      await config(env).finally(() => rm(MURMUR_CONFIG_DIR, { recursive: true })),
+    );
+
+    for (const { environment } of [services.api, services.worker]) {
+      expect(environment).toMatchObject({
+        OPENAI_API_KEY: 'o',
+        ANTHROPIC_API_KEY: 'a',
+        GEMINI_API_KEY: 'g',
+      });
+      expect(environment.OPENAI_BASE_URL ?? null).toBeNull();
+    }
+    expect(services.relay.environment).not.toHaveProperty('ANTHROPIC_API_KEY');
   });
 
   test('has no default token', async () => {

@@ -7,6 +7,12 @@
   {{- $_ := set $pool "name" (printf "%s-model-%s" (include "murmur.name" $) $name) }}
   {{- $_ := set $pool "port" (ternary 8000 11434 (eq $pool.engine "vllm")) }}
   {{- $_ := set $pool "serverPort" (add1 $pool.port) }}
+  {{- $_ := set $pool "graceSeconds" $.Values.graceSeconds }}
+  {{- $parser := "" }}
+  {{- range $start, $known := $.Values.toolParsers }}
+    {{- if hasPrefix $start (first $pool.models) }}{{ $parser = $known }}{{ end }}
+  {{- end }}
+  {{- $_ := set $pool "toolParser" (default $parser $pool.toolParser) }}
   {{- $made := dict "name" (printf "%s-model-key" (include "murmur.name" $)) "key" "key" }}
   {{- $_ := set $pool "key" (dig $name "key" $made (default dict $.Values.endpoints)) }}
   {{- $_ := set $pools $name $pool }}
@@ -29,6 +35,13 @@ command:
   - --tensor-parallel-size={{ max 1 .gpus }}
   # Otherwise the model's own files add a top_k and a penalty that no request asked for.
   - --generation-config=vllm
+  - --enable-prompt-tokens-details
+  # Otherwise it aborts its calls when it is told to stop.
+  - --shutdown-timeout={{ int .graceSeconds }}
+  {{- with .toolParser }}
+  - --enable-auto-tool-choice
+  - --tool-call-parser={{ . }}
+  {{- end }}
   {{- with .reasoningParser }}
   - --reasoning-parser={{ . }}
   {{- end }}

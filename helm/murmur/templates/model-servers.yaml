@@ -38,7 +38,7 @@ spec:
       annotations: {{ default dict $pool.podAnnotations | toJson }}
     spec:
       {{- include "murmur.pod" (list $ $pool) | nindent 6 }}
-      terminationGracePeriodSeconds: {{ $.Values.graceSeconds }}
+      terminationGracePeriodSeconds: {{ add $.Values.graceSeconds 20 }}
       initContainers:
         {{- with $engine.download }}
         - name: download
