@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { modelParam } from '../calls/model.js';
 import type { Unit } from '../study/unit.js';
+import { FIRST_EDITION, withModelDefaults } from '../sweep/defaults.js';
 import { limitsSchema } from '../sweep/file.js';
 
 const WIDEST_SCALE = 100;
@@ -34,8 +35,18 @@ export const scoreQuestionSchema = z.strictObject({
   judge: modelParam({ temperature: 0, max_tokens: 400 }),
   scale: scaleSchema.optional().describe('Whole numbers. Without it, the answer is yes or no.'),
   per: z.enum(['episode', 'turn']).default('episode'),
+  conversation: z
+    .boolean()
+    .optional()
+    .describe('Send each turn as a message, which a prompt cache can serve. Default: true.'),
 });
 export type ScoreQuestion = z.infer<typeof scoreQuestionSchema>;
+
+/** A `conversation` that is off or has no effect is left out, which makes the first edition's question. */
+export function withScoreDefaults(asked: ScoreQuestion, edition: number): ScoreQuestion {
+  const { conversation = edition > FIRST_EDITION, ...rest } = withModelDefaults(asked, edition);
+  return conversation && rest.per === 'turn' ? { ...rest, conversation } : rest;
+}
 
 export const scoreRequestSchema = scoreQuestionSchema.extend({
   name: scoreName,

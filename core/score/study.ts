@@ -13,24 +13,30 @@ type Scoring = Episode<ScoreQuestion, Transcript>;
 const CHARACTERS_PER_TOKEN = 3.5;
 const INSTRUCTION_TOKENS = 110;
 const VERDICT_TOKENS = 50;
+/** What surrounds each turn in a conversation. */
+const FRAME_TOKENS = 24;
 
 function verdictCount({ per }: ScoreQuestion, { turns }: Transcript): number {
   return per === 'turn' ? turns.length : Math.min(1, turns.length);
 }
 
 function models(params: ScoreQuestion, item: Transcript): ModelUse[] {
-  const whole = sum(item.turns, (turn) => quoted(turn).length);
-  const characters = params.ask.length + (params.per === 'turn' ? whole / 2 : whole);
+  const { ask, per, conversation } = params;
+  const calls = verdictCount(params, item);
+  const firstTokens = INSTRUCTION_TOKENS + ask.length / CHARACTERS_PER_TOKEN;
+  const frame = conversation ? FRAME_TOKENS : 0;
+  const whole = sum(item.turns, (turn) => frame + quoted(turn).length / CHARACTERS_PER_TOKEN);
 
   return [
     {
       param: 'judge',
       model: params.judge.name,
       kind: 'chat',
-      calls: verdictCount(params, item),
+      calls,
       atOnce: 1,
-      inputTokens: Math.round(INSTRUCTION_TOKENS + characters / CHARACTERS_PER_TOKEN),
+      inputTokens: Math.round(firstTokens + (per === 'turn' ? whole / 2 : whole)),
       outputTokens: VERDICT_TOKENS,
+      ...(conversation && { conversation: { calls, firstTokens } }),
     },
   ];
 }

@@ -8,7 +8,8 @@
 //   2  models sample alike on every server, and the studies' switches against confounds are on;
 //      a primary is the main effect, and a study's controls are played;
 //      data is typed, nothing is guessed of a text, a protocol's draws go by the names of its steps,
-//      and its prose is restated under a schema
+//      and its prose is restated under a schema;
+//      games and scores of turns are sent as conversations
 import { isBaseline, modelsIn, type Model } from '../calls/model.js';
 import type { Study } from '../study/study.js';
 import { isRecord } from '../values/is-record.js';

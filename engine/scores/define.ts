@@ -7,10 +7,14 @@ import { isModelReplied } from '../../core/events/episode-facts.js';
 import { InputError } from '../../core/input/errors.js';
 import type { Item } from '../../core/items/item.js';
 import type { Transcript } from '../../core/score/facts.js';
-import { scoreSweepName, type ScoreQuestion, type ScoreRequest } from '../../core/score/score.js';
+import {
+  scoreSweepName,
+  withScoreDefaults,
+  type ScoreQuestion,
+  type ScoreRequest,
+} from '../../core/score/score.js';
 import { scoreStudy } from '../../core/score/study.js';
 import { standing } from '../../core/sweep/added-measure.js';
-import { withModelDefaults } from '../../core/sweep/defaults.js';
 import { refuseUnstorable, type ResolvedSweep } from '../../core/sweep/design.js';
 import { MAX_SUBMISSION_BYTES } from '../../core/sweep/file.js';
 import { canonical } from '../../core/values/hash.js';
@@ -38,10 +42,10 @@ async function refuseName(context: Context, sweep: SweepRow, name: string): Prom
 }
 
 function refuseChange(stored: SweepRow, was: ScoreQuestion, now: ScoreQuestion): void {
-  for (const key of ['ask', 'judge', 'scale', 'per'] as const) {
-    const before = canonical(was[key]);
-    if (before === canonical(now[key])) continue;
+  for (const key of ['ask', 'judge', 'scale', 'per', 'conversation'] as const) {
+    if (canonical(was[key]) === canonical(now[key])) continue;
 
+    const before = canonical({ conversation: false, ...was }[key]);
     const message =
       `the score ${stored.name} began with ${excerpt(before)}; restore that, use another name, ` +
       `or delete it with "murmur remove ${stored.name}"`;
@@ -99,7 +103,7 @@ export async function checkScore(
   await refuseName(context, scored, name);
 
   const edition = await editionOf(context, scoreSweepName(scored.name, name));
-  const question = withModelDefaults(asked, edition);
+  const question = withScoreDefaults(asked, edition);
 
   let stored: SweepRow | undefined;
   const twins: string[] = [];

@@ -5,7 +5,7 @@ import type { Params } from './params.js';
 import type { RulebookOf } from './rulebook.js';
 
 /** They are on in every cell, also where they change nothing, or they would become axes. */
-const SWITCHES = { shuffle_seats: true, rotate_options: true };
+const SWITCHES = { shuffle_seats: true, rotate_options: true, conversation: true };
 
 export function withDefaults(params: Params, edition: number): Params {
   return withModelDefaults(edition < 2 ? params : { ...SWITCHES, ...params }, edition);
@@ -26,5 +26,6 @@ export function inert(params: Params, rulebookOf: RulebookOf): string[] {
     ...(params.links === 0 ? ['topology', 'schedule'] : []),
     ...(isMixed(params) ? [] : ['shuffle_seats']),
     ...(isRead && !rulebookOf(params).range ? [] : ['rotate_options']),
+    ...(isRead ? [] : ['conversation']),
   ];
 }

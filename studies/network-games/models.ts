@@ -6,7 +6,7 @@ import type { Params } from './params.js';
 import type { GameEpisode } from './state.js';
 
 /** Rough token counts of the default prompts. */
-const TOKENS = { intro: 190, round: 35, sighting: 7, reply: 10 };
+const TOKENS = { intro: 190, round: 35, sighting: 7, reply: 10, messages: 14, allowance: 55 };
 
 /** A list of models is dealt to the agents in turn. */
 function dealtTo({ model }: Params, agent: number): Model {
@@ -33,10 +33,11 @@ export function playersOf(episode: GameEpisode): Model[] {
 }
 
 /** A model that manages is asked in every round but the first. */
-function managing({ manager, agents, rounds, links }: Params): ModelUse[] {
+function managing({ manager, agents, rounds, links, conversation }: Params): ModelUse[] {
   if (typeof manager !== 'object' || links === 0) return [];
 
-  const perRound = TOKENS.round + 2 * TOKENS.sighting * agents;
+  const asking = conversation ? TOKENS.messages + TOKENS.allowance : 0;
+  const perRound = TOKENS.round + 2 * TOKENS.sighting * agents + asking;
   return [
     {
       param: 'manager',
@@ -46,13 +47,20 @@ function managing({ manager, agents, rounds, links }: Params): ModelUse[] {
       atOnce: 1,
       inputTokens: Math.round(TOKENS.intro + (perRound * rounds) / 2),
       outputTokens: 2 * TOKENS.reply,
+      ...(conversation && {
+        conversation: { calls: rounds - 1, firstTokens: TOKENS.intro + perRound },
+      }),
     },
   ];
 }
 
 export function models(params: Params): ModelUse[] {
-  const { agents, rounds, links, placebo } = params;
-  const perRound = TOKENS.round + TOKENS.sighting * (placebo ? agents - 1 : links / agents);
+  const { agents, rounds, links, placebo, summary, conversation } = params;
+  const sightings = placebo ? agents - 1 : links / agents;
+  const perRound =
+    TOKENS.round + TOKENS.sighting * sightings + (conversation ? TOKENS.messages : 0);
+  // The last summary is taken out of the next prompt, which then goes on from no earlier one.
+  const isCached = conversation && summary !== 'last';
   const seats = rollups(
     range(agents),
     (seated) => seated.length,
@@ -69,6 +77,7 @@ export function models(params: Params): ModelUse[] {
       atOnce,
       inputTokens: Math.round(TOKENS.intro + (perRound * (rounds - 1)) / 2),
       outputTokens: TOKENS.reply,
+      ...(isCached && { conversation: { calls: rounds, firstTokens: TOKENS.intro } }),
       note: model === 'baseline/lowest' ? 'A positive control: the effect is built in.' : undefined,
     };
   });

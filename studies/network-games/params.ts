@@ -71,6 +71,12 @@ function fieldsFor(games: Game[]) {
       .describe(
         'Let the actions that are words take turns, by seed, at being named first. Default: true.',
       ),
+    conversation: z
+      .boolean()
+      .optional()
+      .describe(
+        'Send each round as messages of its own, which a prompt cache can serve. Default: true.',
+      ),
     placebo: z
       .union([z.boolean(), z.string().trim().min(1).max(100)])
       .optional()

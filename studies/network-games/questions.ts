@@ -1,4 +1,5 @@
 import { range } from 'd3-array';
+import type { Message } from '../../core/calls/call.js';
 import { readChoice, readInteger } from '../../core/replies/readers.js';
 import { closedObject } from '../../core/study/closed-object.js';
 import type { Question } from '../../core/study/question.js';
@@ -13,7 +14,7 @@ import { viewsOf, type View } from './view.js';
 const field = 'action';
 
 /** Each agent's prompt up to the end of a round, so that no round is rendered twice. */
-const transcripts = new WeakMap<PastRound['acts'], string[]>();
+const transcripts = new WeakMap<PastRound['acts'], Message[][]>();
 
 type Answering = Pick<Question<Action>, 'schema' | 'read'> & { format: string };
 
@@ -61,12 +62,33 @@ function spelt({ action, payoff, summary, observed }: View, withSummary: boolean
   };
 }
 
+/** One round of an agent's prompt. */
+interface Entry {
+  action: Action;
+  /** Its outcome, and the next round's question. */
+  told: string;
+}
+
+function inOneMessage([first]: Message[], { told }: Entry): Message[] {
+  return [{ role: 'user', content: `${first?.content}\n${told}` }];
+}
+
+/** The action that stood takes the reply's place, so an agent is told no more than in one message. */
+function inConversation(before: Message[], { action, told }: Entry): Message[] {
+  return [
+    ...before,
+    { role: 'assistant', content: `{"${field}": ${JSON.stringify(action)}}` },
+    { role: 'user', content: told },
+  ];
+}
+
 /** What each agent is asked in the next round. Its prompt starts with that of the round before. */
 export function questionsFor(
   { episode, history }: State,
   rulebook: Rulebook,
 ): Omit<Question<Action>, 'model'>[] {
-  const { agents, rounds, prompts, summary } = episode.params;
+  const { agents, rounds, prompts, summary, conversation } = episode.params;
+  const withRound = conversation ? inConversation : inOneMessage;
   const order = shownActions(rulebook, episode);
   const { format, schema, read } = answering(rulebook, order);
   const rules = rulebook.game.rules(rulebook.setup, order);
@@ -74,41 +96,42 @@ export function questionsFor(
   const render = (template: string, agent: number, values?: object): string =>
     fill(template, { agents, rounds, rules, format, agent: `${agent}`, ...values });
 
-  const extended = (before: string[], past: PastRound, withSummary: boolean): string[] =>
+  const extended = (before: Message[][], past: PastRound, withSummary: boolean): Message[][] =>
     viewsOf(past, episode, rulebook.game).map((view, agent) => {
       const { round } = past;
       const seen = spelt(padded(view, agent, episode.params), withSummary);
       const outcome = render(prompts.outcome, agent, { round, ...seen });
       const ask = render(prompts.ask, agent, { round: round + 1 });
-      return `${before[agent]}\n${outcome}\n\n${ask}`;
+      return withRound(before[agent] ?? [], { action: view.action, told: `${outcome}\n\n${ask}` });
     });
 
-  function transcript(played: number): string[] {
+  function transcript(played: number): Message[][] {
     const past = history[played - 1];
     if (!past) {
-      return range(agents).map(
-        (agent) => `${render(prompts.intro, agent)}\n\n${render(prompts.ask, agent, { round: 1 })}`,
-      );
+      return range(agents).map((agent) => {
+        const ask = render(prompts.ask, agent, { round: 1 });
+        return [{ role: 'user', content: `${render(prompts.intro, agent)}\n\n${ask}` }];
+      });
     }
-    const texts =
+    const sent =
       transcripts.get(past.acts) ?? extended(transcript(played - 1), past, summary === 'all');
-    transcripts.set(past.acts, texts);
+    transcripts.set(past.acts, sent);
     // Keeping every round's prompts would take memory that grows with the square of the rounds.
     const earlier = history[played - 2];
     if (earlier) transcripts.delete(earlier.acts);
-    return texts;
+    return sent;
   }
 
   const last = history.at(-1);
-  const contents =
+  const byAgent =
     last && summary === 'last'
       ? extended(transcript(history.length - 1), last, true)
       : transcript(history.length);
 
-  return contents.map((content, agent) => ({
+  return byAgent.map((messages, agent) => ({
     purpose: 'act',
     agent,
-    messages: [{ role: 'user', content }],
+    messages,
     schema,
     read,
     reminder: render(prompts.reminder, agent),

@@ -9,7 +9,7 @@ import type { Site } from './site.js';
 const GAME = { params: { rounds: 4, discount: 1 }, grid: { game: 'pgg', links: 12 } };
 
 const promptOf = ({ messages }: Asked) => messages.at(-1)?.content ?? '';
-const roundOf = (asked: Asked) => promptOf(asked).match(/What is your action/g)?.length;
+const roundOf = (asked: Asked) => Number(/Round (\d+)\. What is/.exec(promptOf(asked))?.[1]);
 const lastOutcome = (asked: Asked) => promptOf(asked).split('Your action was').at(-1) ?? '';
 
 /** Gives 10 at first, and then the most that it saw a peer give, or 0 if it saw none. */
@@ -148,7 +148,7 @@ export function forkTests(site: Site) {
     // Everyone was shown round 1, and only the controls see rounds 2 and 3.
     const sightings = server.asked
       .filter((asked) => roundOf(asked) === 4)
-      .map((asked) => promptOf(asked).match(/chose \d/g)?.length);
+      .map((asked) => JSON.stringify(asked.messages).match(/chose \d/g)?.length);
     expect(new Set(sightings)).toEqual(new Set([3, 9]));
 
     const again = await fork('restored-fork', {
@@ -173,7 +173,7 @@ export function forkTests(site: Site) {
     const { server } = site;
     // In round 3 everyone gives all or nothing, and keeps to that. Only the parent gives all.
     const decidedBy = (gift: number) => (asked: Asked) => {
-      const round = roundOf(asked) ?? 0;
+      const round = roundOf(asked);
       const kept = round > 3 ? parseInt(lastOutcome(asked)) : gift;
       return `{"action": ${round < 3 ? Number(asked.seed) % 2 : kept}}`;
     };

@@ -40,6 +40,8 @@ export interface Script {
   fault(asked: Asked, response: ServerResponse): boolean | undefined;
   /** Ollama's digest, and the name that OpenAI's API answers under. */
   served(model: string): string;
+  /** What OpenAI's API reports in place of its rough counts. */
+  usage?(asked: Asked, reply: string): object;
   /** Whether to keep every request in `asked`. */
   remember: boolean;
 }
@@ -132,7 +134,11 @@ function answerTo(asked: Asked, script: Script) {
     created: 0,
     model: script.served(model),
     choices: [{ index: 0, message, finish_reason: 'stop' }],
-    usage: { prompt_tokens: input, completion_tokens: output, total_tokens: input + output },
+    usage: script.usage?.(asked, message.content) ?? {
+      prompt_tokens: input,
+      completion_tokens: output,
+      total_tokens: input + output,
+    },
   };
 }
 

@@ -223,6 +223,7 @@ class Sweep:
         judge: str | Mapping[str, object],
         scale: tuple[int, int] | None = None,
         per: Literal["episode", "turn"] = "episode",
+        conversation: bool | None = None,
         limits: Mapping[str, float] | None = None,
         progress: bool = True,
     ) -> pd.DataFrame:
@@ -236,11 +237,12 @@ class Sweep:
             judge: A model, as `endpoint/name` or with its settings.
             scale: The least and the greatest answer. Without it, yes is 1 and no is 0.
             per: What gets a verdict.
+            conversation: False sends the turns in one message, which a cache may not serve.
             limits: The `calls`, `tokens` or `cost` at which it pauses.
             progress: As for `run`.
         """
         question = _question(scale, name=name, ask=ask, judge=judge, per=per, limits=limits)
-        arguments = {**question, "sweep": self.name}
+        arguments = {**question, "conversation": conversation, "sweep": self.name}
         start(self._connection, "score", arguments, wait=True, progress=progress)
 
         scores = self.table("scores")

@@ -13,6 +13,7 @@ interface ScoreFlags extends AttendFlags, Pick<WrittenScore, 'name' | 'ask' | 's
   judge: string;
   set?: Pairs;
   plan?: boolean;
+  oneMessage?: boolean;
 }
 
 function scaleOf(text: string): Scale {
@@ -21,9 +22,11 @@ function scaleOf(text: string): Scale {
   return { min: Number(min), max: Number(max) };
 }
 
-function scoreOf({ name, ask, judge, set, scale, per, limit = {} }: ScoreFlags): WrittenScore {
+function scoreOf(flags: ScoreFlags): WrittenScore {
+  const { name, ask, judge, set, scale, per, limit = {} } = flags;
+  const conversation = flags.oneMessage ? false : undefined;
   const limits = parseInput(limitsSchema, limit, (path) => ['--limit', ...path]);
-  return { name, ask, judge: { ...nested(set), name: judge }, scale, per, limits };
+  return { name, ask, judge: { ...nested(set), name: judge }, scale, per, conversation, limits };
 }
 
 export function scoreCommand(program: Program): void {
@@ -36,6 +39,7 @@ export function scoreCommand(program: Program): void {
     .requiredOption('--judge <endpoint/name>', 'the model that reads the transcripts')
     .option('--scale <min..max>', 'whole numbers, such as 1..5', scaleOf)
     .addOption(new Option('--per <unit>', 'what gets a verdict').choices(['episode', 'turn']))
+    .option('--one-message', 'send the turns in one message, and not as a conversation')
     .pairs('--set', 'a setting of the judge, such as max_tokens=2000')
     .pairs('--limit', 'a limit on calls, tokens or cost')
     .option('--plan', 'only count the calls and the cost, and print a prompt')

@@ -20,6 +20,7 @@ test('a cell of the first edition has none of the later defaults, and a new one 
     model: { ...model, server_defaults: false },
     shuffle_seats: true,
     rotate_options: true,
+    conversation: true,
   });
 });
 

@@ -155,7 +155,12 @@ test("a fork's finding says that prompts grew only where it changes the links", 
 });
 
 describe('a sweep of an earlier release', () => {
-  const OLD_VALUES = { 'model.server_defaults': true, shuffle_seats: false, rotate_options: false };
+  const OLD_VALUES = {
+    'model.server_defaults': true,
+    shuffle_seats: false,
+    rotate_options: false,
+    conversation: false,
+  };
 
   beforeAll(async () => {
     await importStored('seats');
@@ -192,7 +197,7 @@ describe('a sweep of an earlier release', () => {
 
   test('is reused whole under the values that plan and run name, and not without them', async () => {
     const told =
-      /"model.server_defaults: true", "shuffle_seats: false",? and "rotate_options: false"/;
+      /"model.server_defaults: true", "shuffle_seats: false", "rotate_options: false",? and "conversation: false"/;
     const without = await plan('reusing.yaml');
     expect([without.reused.calls, without.warnings]).toEqual([0, [expect.stringMatching(told)]]);
     expect((await runSweep(api, at('reusing.yaml'))).warnings).toEqual(without.warnings);
