@@ -367,6 +367,7 @@ test("a fork's arms do not share what a recorded function made of their replies,
   lab.server.script.fault = ({ messages }, response) =>
     messages.at(-1).content === 'Think.' &&
     sendJson(response, 200, {
+      model: 'small-v1',
       choices: [{ message: { content: 'Well, if' }, finish_reason: 'length' }],
     });
   await lab.run(
