@@ -181,7 +181,8 @@ const RULES: Rule[] = [
 
 const TOO_LONG =
   /context[_ ]?(length|size|window)|maximum (model|allowed|input|prompt) length|max_model_len|(prompt|input) (is )?too (long|large)|exceeds the maximum number of tokens/i;
-const FILTERED = /content[_ ]?(filter|policy|management)|invalid_prompt|flagged|moderation/i;
+const FILTERED =
+  /content[_ ]?(filter|policy|management)|bio_policy|invalid_prompt|flagged|moderation/i;
 
 const SETTING_CURES: [named: RegExp, cure: string][] = [
   [/budget_tokens/, "Raise that model's max_tokens above the budget of its think, or lower think"],

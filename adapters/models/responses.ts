@@ -18,11 +18,19 @@ import {
 } from './server.js';
 import { SDK_OPTIONS, type Transport } from './transport.js';
 
+/** OpenAI counts reasoning in steps of this many tokens, so a cut reply may seem short of its cap. */
+const REASONING_STEP = 64;
+
 const parts = z
   .array(z.object({ text: z.string().default(''), refusal: z.string().default('') }))
   .nullish();
 
-const item = z.object({ type: z.string(), content: parts, summary: parts });
+const item = z.object({
+  type: z.string(),
+  phase: z.string().nullish(),
+  content: parts,
+  summary: parts,
+});
 const call = z.object({ call_id: z.string(), name: z.string(), arguments: z.string() });
 
 const responseSchema = z.object({
@@ -44,7 +52,11 @@ const responseSchema = z.object({
 
 function replyFrom(body: unknown, { max_tokens, stop = [] }: ChatRequest, model: string): Reply {
   const { status, incomplete_details, output, usage, ...rest } = shaped(responseSchema, body);
-  const items = shaped(z.array(item), output);
+  const all = shaped(z.array(item), output);
+
+  // Commentary is a preamble, which often repeats the answer or is a draft of it.
+  const hasAnswer = all.some(({ phase }) => phase === 'final_answer');
+  const items = all.filter(({ phase }) => !hasAnswer || phase !== 'commentary');
   const partsOf = (type: string): NonNullable<z.infer<typeof parts>> =>
     items
       .filter((one) => one.type === type)
@@ -81,11 +93,12 @@ function replyFrom(body: unknown, { max_tokens, stop = [] }: ChatRequest, model:
       .filter((at) => at >= 0),
   );
   const finish = stopsAt === undefined ? ended : 'stop';
-  expectRoom({ finish, ...tokens }, max_tokens);
+  const reasoned = usage?.output_tokens_details?.reasoning_tokens;
+  expectRoom({ finish, ...tokens }, max_tokens, reasoned ? REASONING_STEP : 1);
 
   return cleaned({
     text: refusal || said.slice(0, stopsAt),
-    thinking: thought || hiddenTrace(usage?.output_tokens_details?.reasoning_tokens),
+    thinking: thought || hiddenTrace(reasoned),
     finish: refusal ? 'refusal' : finish,
     ...tokens,
     cached_tokens: usage?.input_tokens_details?.cached_tokens ?? undefined,

@@ -89,12 +89,13 @@ export function shaped<T>(schema: z.ZodType<T>, body: unknown): T {
   );
 }
 
-/** Throws if it was the context that ended a reply, and not the cap. */
+/** Throws if it was the context that ended a reply, and not the cap. The server's count may be `slack` tokens short. */
 export function expectRoom(
   { finish, input_tokens, output_tokens }: Pick<Reply, 'finish' | 'input_tokens' | 'output_tokens'>,
   cap: number,
+  slack = 1,
 ): void {
-  const isEarly = finish === 'length' && output_tokens && output_tokens < NEAR_CAP * cap - 1;
+  const isEarly = finish === 'length' && output_tokens && output_tokens < NEAR_CAP * cap - slack;
   if (!isEarly && !/model_length|context/i.test(finish)) return;
 
   const size = input_tokens ? `, at a context size of ${input_tokens + (output_tokens ?? 0)}` : '';

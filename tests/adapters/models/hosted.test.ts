@@ -347,8 +347,28 @@ describe('the Responses API', () => {
     expect(await gpt().chat()).toMatchObject(reply);
   });
 
-  test('a response that failed is its fault', async () => {
-    serve(responseEvents([], { status: 'failed', error: { code: 'invalid_prompt' } }));
+  test('has commentary read only where there is no final answer', async () => {
+    const draft = { ...said('{"action": 1}'), phase: 'commentary' };
+    serve(responseEvents([draft, { ...said('{"action": 3}'), phase: 'final_answer' }]));
+    expect((await gpt().chat()).text).toBe('{"action": 3}');
+
+    serve(responseEvents([draft]));
+    expect((await gpt().chat()).text).toBe('{"action": 1}');
+  });
+
+  test('has reasoning that is counted a step short of the cap taken as cut, and no shorter', async () => {
+    function cutAt(output_tokens: number) {
+      const output_tokens_details = { reasoning_tokens: output_tokens };
+      const counts = { ...usage, output_tokens, output_tokens_details };
+      serve(responseEvents([], { ...incomplete('max_output_tokens'), usage: counts }));
+      return gpt().chat({ max_tokens: 300 });
+    }
+    expect(await cutAt(256)).toMatchObject({ finish: 'length', output_tokens: 256 });
+    await expect(cutAt(128)).rejects.toMatchObject({ reason: { code: 'context_exceeded' } });
+  });
+
+  test.each(['invalid_prompt', 'bio_policy'])('a failure with %s is its fault', async (code) => {
+    serve(responseEvents([], { status: 'failed', error: { code } }));
     await expect(gpt().chat()).rejects.toMatchObject({ reason: { code: 'prompt_refused' } });
   });
 
