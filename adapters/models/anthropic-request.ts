@@ -18,8 +18,14 @@ type Block =
 const EARLIER_THINKING = 'earlier thinking';
 
 export const CONCESSIONS: Concession[][] = [
-  // Models up to Claude 4.5 take a budget in place of a level.
-  [{ field: 'adaptive', named: /adaptive|effort/, applies: ({ think }) => Boolean(think) }],
+  // Models up to Claude 4.5 take a budget in place of a level. A refusal of sampling also names the mode.
+  [
+    {
+      field: 'adaptive',
+      named: /adaptive(?! mode)|effort/,
+      applies: ({ think }) => Boolean(think),
+    },
+  ],
   // A signature holds only while the tools and all before it stay, which a bounded memory does not keep.
   [
     {

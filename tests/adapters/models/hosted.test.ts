@@ -181,6 +181,17 @@ describe("Anthropic's API", () => {
     });
   });
 
+  test('has a temperature blamed, and not the thinking that it may not go with', async () => {
+    serve([], ({ thinking }) =>
+      thinking.type === 'adaptive'
+        ? '`temperature` may only be set to 1 when thinking is enabled or in adaptive mode.'
+        : '`max_tokens` must be greater than `thinking.budget_tokens`.',
+    );
+    await expect(claude().chat({ think: true })).rejects.toMatchObject({
+      reason: { cure: expect.stringContaining('temperature: null') },
+    });
+  });
+
   test('is not sent a mapping that is closed to every key', async () => {
     const open = { type: 'object', additionalProperties: { type: 'integer' } };
     await claude().chat({}, { schema: open });
