@@ -3,6 +3,7 @@ import { usageOf } from '../../adapters/postgres/replies.js';
 import { replyCountsOf } from '../../adapters/postgres/reply-counts.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { Call, Reply } from '../../core/calls/call.js';
+import { isComparedAcrossServers } from '../../core/calls/compared-servers.js';
 import { limitReached, modelChange, priced, type Usage } from '../../core/calls/spend.js';
 import type { Cause } from '../../core/events/cause.js';
 import type { Fact } from '../../core/events/fact.js';
@@ -10,7 +11,7 @@ import { tooManyUnusable, type ReplyCount } from '../../core/replies/reply-count
 import { hasUnusable } from '../../core/replies/reply-shares.js';
 import type { Context } from '../context.js';
 import { pauseSweep } from '../sweeps/control.js';
-import { watchObedience } from './obedience.js';
+import { watchObedience, type FreeModel } from './obedience.js';
 
 /** Calls in flight and replies not yet stored, together. A crash repeats no more than these. */
 export const AT_RISK_PER_SLOT = 2;
@@ -45,9 +46,11 @@ const isLimited = ({ limits }: SweepRow): boolean =>
   limits.calls !== undefined || limits.tokens !== undefined || limits.cost !== undefined;
 
 export function createGuard(context: Context, creation: string, isAlone: boolean): Guard {
-  const { db, timing } = context;
+  const { db, log, timing } = context;
   const usage = new Map<string, Usage>();
   const obedience = watchObedience();
+  /** By model, the sweep's cells when it was last let go without its schema. */
+  const excused = new Map<string, unknown>();
   let sweep: SweepRow | undefined;
   let readAt = -Infinity;
   let reading: Promise<void> | undefined;
@@ -93,6 +96,19 @@ export function createGuard(context: Context, creation: string, isAlone: boolean
   async function pause(cause: Cause): Promise<never> {
     await paused(cause);
     throw new Halt('paused');
+  }
+
+  /** Readable replies are sound without a schema, unless another arm may be held to one. */
+  async function unevenSchema(current: SweepRow, free: FreeModel[]): Promise<Cause | undefined> {
+    for (const { model, cause } of free) {
+      const { cells } = await context.definitionOf(current);
+      if (excused.get(model) === cells) continue;
+      if (isComparedAcrossServers(model, [...cells.values()])) return cause;
+
+      if (!excused.has(model)) log.warn({ sweep: current.name }, cause.cause);
+      excused.set(model, cells);
+    }
+    return undefined;
   }
 
   const overLimit = (current: SweepRow, more: Usage[] = []): Cause | null =>
@@ -143,13 +159,14 @@ export function createGuard(context: Context, creation: string, isAlone: boolean
       if (cause) await paused(cause);
     },
     async committed(counts, facts) {
-      const ignored = obedience.ignoredIn(facts);
+      const ignored = obedience.thinkIgnored();
+      const free = obedience.freeIn(facts);
       if (!sweep || sweep.limits.unusable === 1) return;
 
       const unusable =
         counts.some(hasUnusable) &&
         tooManyUnusable(sweep.limits, await replyCountsOf(db, sweep.id));
-      const cause = unusable || ignored;
+      const cause = unusable || ignored || (await unevenSchema(sweep, free));
       if (cause) await pause(cause);
     },
   };

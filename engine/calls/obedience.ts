@@ -46,11 +46,17 @@ function isBareJson(reply: Reply): boolean {
   return text.startsWith('{') && jsonParts(text)[0]?.end === text.length;
 }
 
-/** One worker's evidence on one sweep. */
+export interface FreeModel {
+  model: string;
+  cause: Cause;
+}
+
+/** One worker's evidence on one sweep. After it has given a cause, the count for that begins anew. */
 export interface Obedience {
   heard(call: Call, reply: Reply): void;
-  /** Takes in a committed round. After it has given a cause, the count for that begins anew. */
-  ignoredIn(facts: Fact[]): Cause | undefined;
+  thinkIgnored(): Cause | undefined;
+  /** Takes in a committed round, and gives the models that their servers do not hold to a schema. */
+  freeIn(facts: Fact[]): FreeModel[];
 }
 
 export function watchObedience(): Obedience {
@@ -103,23 +109,29 @@ export function watchObedience(): Obedience {
       if (!isBareJson(reply)) free.set(hash, true);
     },
 
-    ignoredIn(facts) {
+    thinkIgnored() {
+      const cause = found;
+      found = undefined;
+      return cause;
+    },
+
+    freeIn(facts) {
+      const models: FreeModel[] = [];
+
       // An unreadable reply already counts as a fault. It is the readable ones that nothing else shows.
       for (const { call, model, valid, reply } of facts.filter(isModelReplied)) {
         const counts = free.delete(call) && valid && underSchema.get(model);
         if (!counts || ++counts.free < Math.max(FEWEST, SLIPS * counts.all)) continue;
 
         underSchema.delete(model);
-        found = {
+        const cause = {
           code: 'schema_ignored',
           cause: `the server does not hold ${model} to the schema: ${counts.free} of ${counts.all} replies are more than its JSON, such as ${excerpt(JSON.stringify(withoutThinking(reply)), 100)}`,
-          cure: `Use an API that enforces it, or give the model omit: [response_format], under a new name. ${INSIST}`,
+          cure: `Use an API that enforces it, or give all the models that are compared omit: [response_format], under a new name. ${INSIST}`,
         };
+        models.push({ model, cause });
       }
-
-      const cause = found;
-      found = undefined;
-      return cause;
+      return models;
     },
   };
 }

@@ -20,6 +20,7 @@ beforeAll(async () => {
   const { gpu } = configFor(server).endpoints;
   const endpoints = {
     gpu,
+    other: gpu,
     hasty: { ...gpu, timeout_seconds: 0.1, patience_seconds: 0.05 },
     v1: { ...gpu, urls: [`http://127.0.0.1:${ollamaV1.address().port}/v1`] },
   };
@@ -80,13 +81,29 @@ describe('think', () => {
   });
 });
 
-test('replies that leave their schema pause the sweep, unless the model goes without one', async () => {
-  server.script.chat = () => 'Here it is:\n```json\n{"action": 3}\n```';
-  expect((await play('fenced', {})).paused).toMatchObject({
+describe('a server that ignores the schema and answers readably', () => {
+  const free = (name: string) => ({ name, omit: ['response_format'] });
+  const ignored = {
     code: 'schema_ignored',
     cure: expect.stringContaining('omit: [response_format]'),
+  };
+
+  test.each([
+    ['alone', ['gpu/small'], null],
+    ['siblings', ['gpu/small', 'gpu/large', 'baseline/lowest'], null],
+    ['both-free', [free('gpu/small'), free('other/large')], null],
+    ['rivals', ['gpu/small', 'other/large'], ignored],
+    ['one-free', ['gpu/small', free('gpu/small')], ignored],
+  ])('pauses only where arms may differ in that: %s', async (name, model, paused) => {
+    server.script.chat = (asked) =>
+      asked.model === 'large' ? '{"action": 3}' : 'Here it is:\n```json\n{"action": 3}\n```';
+    const changes = { seeds: 1, params: { model: undefined }, grid: { game: 'pgg', model } };
+    const file = await writeSweep(space, name, 'network-games', changes);
+
+    expect(await runSweep(api, join(space.folder, file))).toMatchObject(
+      paused ? { paused } : { state: 'complete' },
+    );
   });
-  expect((await play('free', { omit: ['response_format'] })).state).toBe('complete');
 });
 
 test('arms of which one is refused its schema are told apart in the report', async () => {
