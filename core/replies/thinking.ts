@@ -55,6 +55,11 @@ export function partThinking(reply: string): Parted {
   };
 }
 
+/** The first tag in a reply that opens or closes a trace. */
+export function firstTraceTag(reply: string): string | undefined {
+  return new RegExp(`${OPENS.source}|${CLOSES.source}`, 'i').exec(reply)?.[0];
+}
+
 export function withoutThinking(reply: string): string {
   return partThinking(reply).text;
 }

@@ -18,6 +18,7 @@
 //
 // Slots and reservations both hang on the worker's lease. A worker that cannot renew it stops asking, a
 // little later the others take over what it held, and if it comes back it reserves its calls anew.
+import { randomInt } from 'node:crypto';
 import { group } from 'd3-array';
 import { ModelFault } from '../../adapters/models/fault.js';
 import {
@@ -27,15 +28,15 @@ import {
   type StoredReply,
 } from '../../adapters/postgres/replies.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { Call, Reply } from '../../core/calls/call.js';
+import { callOf, type Call, type Reply } from '../../core/calls/call.js';
 import { splitModelName } from '../../core/calls/model.js';
 import { deltaOf, type Prompt } from '../../core/calls/prompt-delta.js';
-import { isReusable, providerIn } from '../../core/calls/served.js';
+import { isReusable, providerIn, UNNAMED } from '../../core/calls/served.js';
 import { messageOf } from '../../core/input/errors.js';
 import { batched } from '../batched.js';
 import type { Context } from '../context.js';
 import { backoff, sleep, type Persist } from '../repeat.js';
-import type { Endpoint, Received } from './endpoint.js';
+import { RejectedReply, type Endpoint, type Received } from './endpoint.js';
 import { Halt, type Guard } from './guard.js';
 import { changesTo, keptSampling, noting, sentWith } from './kept-sampling.js';
 import type { Lease } from './lease.js';
@@ -199,6 +200,12 @@ export async function askFor(
       if (!isFirstEdition) guard.heard(call, outcome.reply);
       if (!guard.isNearLimit(call.request.model, outcome.reply)) slot.vacate();
       return store(call, earlier, { ...outcome, reply: noting(outcome.reply, changes) });
+    }
+
+    if (outcome instanceof RejectedReply) {
+      // Like a probe, it is spend under a hash that no episode asks for. It is no version of the model.
+      const aside = callOf(call.request, randomInt(2 ** 31), 'rejected');
+      await store(aside, earlier, unpaid({ ...outcome.reply, served: UNNAMED }));
     }
 
     // The fault may be that this worker cut the call off.

@@ -2,7 +2,7 @@ import type { EndpointConnection } from '../../adapters/models/connect.js';
 import { ModelFault } from '../../adapters/models/fault.js';
 import { askServer, type Terms } from '../../adapters/models/server.js';
 import type { StoredReply } from '../../adapters/postgres/replies.js';
-import { RECORDED, type Call } from '../../core/calls/call.js';
+import { RECORDED, type Call, type Reply } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { splitModelName } from '../../core/calls/model.js';
 import { expectNoTrace } from './obedience.js';
@@ -12,6 +12,16 @@ import type { Telemetry } from './telemetry.js';
 import { createToolCheck, type ToolCheck } from './tool-check.js';
 
 export type Received = Pick<StoredReply, 'reply' | 'replica' | 'milliseconds'>;
+
+/** A fault that showed in a reply, which was paid for all the same. */
+export class RejectedReply extends ModelFault {
+  constructor(
+    { kind, reason }: ModelFault,
+    readonly reply: Reply,
+  ) {
+    super(kind, reason);
+  }
+}
 
 /** A pool of model servers, as one worker uses it. */
 export interface Endpoint {
@@ -51,16 +61,10 @@ export function createEndpoint(
     if (request.kind === RECORDED) throw new Error('no server runs a recorded function');
     const { model } = splitModelName(request.model);
     const span = telemetry.begin(sweep, request.model, slot);
+    let reply: Reply | undefined;
 
     try {
-      const reply = await askServer(
-        connection.server(slot.url),
-        model,
-        request,
-        seed,
-        signal,
-        terms,
-      );
+      reply = await askServer(connection.server(slot.url), model, request, seed, signal, terms);
 
       if (!terms.isFirstEdition) expectNoTrace(request, reply);
       tools.expectParsed(request, slot.url, reply);
@@ -74,7 +78,7 @@ export function createEndpoint(
       if (!(error instanceof ModelFault)) throw error;
 
       slot.failed(error);
-      return error;
+      return reply ? new RejectedReply(error, reply) : error;
     }
   }
 

@@ -9,7 +9,7 @@ import type { Cause } from '../../core/events/cause.js';
 import { isModelReplied } from '../../core/events/episode-facts.js';
 import type { Fact } from '../../core/events/fact.js';
 import { jsonParts } from '../../core/replies/json-object-in.js';
-import { partThinking, withoutThinking } from '../../core/replies/thinking.js';
+import { firstTraceTag, partThinking, withoutThinking } from '../../core/replies/thinking.js';
 import { digest } from '../../core/values/hash.js';
 import { excerpt } from '../../core/values/text.js';
 
@@ -24,10 +24,17 @@ const INSIST = 'To go on regardless, resume with --limit unusable=1.';
 
 const traceOf = ({ thinking, text }: Reply): string => thinking || partThinking(text).thinking;
 
-/** Throws before the reply is stored, so that a mended server's replies are the only ones. */
+/** Reasoning in tags that the prompt asks for says nothing of the server's switch. */
+function isAskedFor({ messages }: ChatRequest, { thinking, text }: Reply): boolean {
+  const tag = firstTraceTag(text);
+  if (thinking || !tag) return false;
+  return messages.some(({ role, content }) => role !== 'assistant' && content.includes(tag));
+}
+
+/** Throws before the reply stands for its call, so that a mended server's replies are the only ones. */
 export function expectNoTrace(request: Request, reply: Reply): void {
   const trace = request.kind === 'chat' && request.think === false && traceOf(reply);
-  if (!trace) return;
+  if (!trace || isAskedFor(request, reply)) return;
 
   throw new ModelFault('lasting', {
     code: 'think_ignored',

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { sum } from 'd3-array';
 import { connect } from '../../../services/client/connect.js';
 import { readTable } from '../../../services/client/read-table.js';
 import { runSweep, watchSweep } from '../../../services/client/run-sweep.js';
@@ -56,9 +57,21 @@ describe('think', () => {
     });
 
     thinkWith(() => '\n\n');
-    expect((await resume('off')).state).toBe('complete');
+    const { state, spend } = await resume('off');
+    expect(state).toBe('complete');
+    expect(sum(spend, (row) => row.calls)).toBe(server.counts.calls);
     const calls = await collect(readTable(api, 'off', 'calls'));
     expect(new Set(calls.map(({ thinking }) => thinking))).toEqual(new Set([null]));
+  });
+
+  test('reasoning in tags that the prompt asks for does not, but a trace before it does', async () => {
+    const model = { think: false, system: 'Reason in <thinking> tags first.' };
+    const reasoned = '<thinking>Three.</thinking>{"action": 3}';
+    server.script.chat = () => reasoned;
+    expect((await play('prompted', model)).state).toBe('complete');
+
+    server.script.chat = () => `Let me see.</think>${reasoned}`;
+    expect((await play('doubled', model)).paused?.code).toBe('think_ignored');
   });
 
   test('no trace under true pauses the sweep, until the user insists', async () => {
