@@ -216,7 +216,7 @@ test('sweeps are compared neither on unlike measures nor on unlike items', async
   const joint = await reportOf(['plain', 'doubled']);
   const on = (table) => rowsIn(joint, table).filter(({ measure }) => measure === 'gift');
   expect(on('main_effects').map(({ sweep }) => sweep)).toEqual(['plain', 'doubled']);
-  expect(on('interactions')).toEqual([]);
+  expect(joint.tables.map(({ name }) => name)).not.toContain('interactions');
 });
 
 test('a measure that the last round cuts off is drawn as a survival curve', async () => {
