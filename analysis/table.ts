@@ -1,7 +1,8 @@
 import { sort } from 'd3-array';
 import type { Claim, Draft, VerdictOf } from '../core/study/claim.js';
+import { P_VALUE } from '../core/values/p-value.js';
 import type { ColumnType, Row, Value } from '../core/values/table.js';
-import { P_VALUE, type AnalysisTable } from '../core/views/analysis.js';
+import type { AnalysisTable } from '../core/views/analysis.js';
 import type { Field, Fields, Read, Result } from './fields.js';
 import {
   statedInBrief,

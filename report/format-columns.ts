@@ -1,6 +1,7 @@
 import { extent, max, rollup } from 'd3-array';
+import { P_VALUE } from '../core/values/p-value.js';
 import type { Row, Value } from '../core/values/table.js';
-import { P_VALUE, type AnalysisTable } from '../core/views/analysis.js';
+import type { AnalysisTable } from '../core/views/analysis.js';
 import { headerOf } from './headers.js';
 
 export const MISSING = 'n/a';

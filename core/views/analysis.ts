@@ -36,6 +36,3 @@ export const analysisSchema = z.object({
 export type Analysis = z.infer<typeof analysisSchema>;
 export type AnalysisTable = Analysis['tables'][number];
 export type Figure = Analysis['figures'][number];
-
-/** The names of the columns that hold p-values: `p_blocked`, `spearman_p`, `q`. */
-export const P_VALUE = /(^|_)[pq](_|$)/;
