@@ -74,8 +74,9 @@ beforeAll(async () => {
   const rewiring = ['--round', '3', '--set', 'links=6', '--branches', '1'];
   await lab.ok('fork', 'network-games', ...rewiring, '--name', 'rewired');
 
+  const ratings = { sides: ['model', 'manager'], outcome: 'welfare' };
   const managed = { seeds: 1, params: { rounds: 2, manager: 'best' }, grid: { links: 6 } };
-  await lab.ok('run', await writeSweep(lab, 'managed', 'network-games', managed));
+  await lab.ok('run', await writeSweep(lab, 'managed', 'network-games', { ...managed, ratings }));
   await lab.ok(
     'score',
     'managed',

@@ -300,11 +300,14 @@ describe('tools', () => {
     expect(await lab.table('slips', 'health')).toMatchObject([{ reasked: 1 }]);
   });
 
-  const reply = (content: string, prompt_tokens: number) => (_, response) =>
-    sendJson(response, 200, {
-      choices: [{ message: { content }, finish_reason: 'stop' }],
-      usage: { prompt_tokens, completion_tokens: 5 },
-    });
+  const reply =
+    (content: string, prompt_tokens: number) =>
+    ({ model }, response) =>
+      sendJson(response, 200, {
+        model: `${model}-v1`,
+        choices: [{ message: { content }, finish_reason: 'stop' }],
+        usage: { prompt_tokens, completion_tokens: 5 },
+      });
 
   test.each([
     ['drops them', 'large', reply('I see no tools.', 12), 'tools_dropped'],

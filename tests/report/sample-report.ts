@@ -32,7 +32,15 @@ export function chartsWith(text) {
 }
 
 export function spendOf(rest = {}) {
-  const counts = { calls: 1200, reused: 0, unmetered: 0, input_tokens: 9000, output_tokens: 500 };
+  const counts = {
+    calls: 1200,
+    reused: 0,
+    unmetered: 0,
+    input_tokens: 9000,
+    cached_tokens: 0,
+    cache_write_tokens: 0,
+    output_tokens: 500,
+  };
   return { model: 'ollama/qwen', served: 'sha256:abc', cost: 0.25, ...counts, ...rest };
 }
 

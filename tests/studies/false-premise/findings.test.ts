@@ -166,13 +166,14 @@ describe('verdicts follow the tests', () => {
     ]);
   });
 
-  test('a weak verdict on few premises says that it holds only for them', async () => {
-    const { rows, warnings } = (await report(gaining(0), { items: premises(8), seeds: 4 })).table(
-      'coupling',
-    );
+  test('a weak verdict needs many premises, and says when it holds only for them', async () => {
+    const on = async (count) =>
+      (await report(gaining(0), { items: premises(count), seeds: 4 })).table('coupling');
+    const { rows, warnings } = await on(26);
 
+    expect((await on(8)).rows).toMatchObject([{ verdict: 'inconclusive' }]);
     expect(rows).toMatchObject([{ verdict: 'weak' }]);
-    expect(warnings).toEqual([expect.stringContaining('holds for these 8 premises')]);
+    expect(warnings).toEqual([expect.stringContaining('holds for these 26 premises')]);
   });
 });
 
