@@ -108,11 +108,15 @@ test('stop follows the main effect, from its first seed', async () => {
 });
 
 test('a changed model pauses the sweep, and the verdict travels with the number', async () => {
-  await run('changed', 'figs', { grid: { mood: ['mean'] } });
+  // With one round, every call could be in flight before the pause.
+  const protocol = gifts({ rounds: 3 });
+  await run('changed', 'figs', { protocol, grid: { mood: ['mean'] } });
   site.server.script.served = () => 'small-v2';
 
-  expect((await run('changed', 'figs')).paused).toMatchObject({ code: 'model_changed' });
-  expect((await run('changed', 'figs')).state).toBe('complete');
+  expect((await run('changed', 'figs', { protocol })).paused).toMatchObject({
+    code: 'model_changed',
+  });
+  expect((await run('changed', 'figs', { protocol })).state).toBe('complete');
 
   const withheld = { verdict: 'withheld', reason: expect.stringContaining('gpu/small changed') };
   expect((await site.space.table('changed', 'contrasts'))[0]).toMatchObject(withheld);
