@@ -27,13 +27,16 @@ export type Measure = Record<string, Run>;
 
 let samePrompts: string | undefined;
 
-/** Plays the common workload, and checks at the server that it was the same as everyone's. */
-function race(contender: Contender, episodes: number, latency: number): Run {
+/**
+ * Plays the common workload, and checks at the server that it was the same as everyone's.
+ * A release words the game by its own defaults, so only its calls are counted.
+ */
+function race(contender: Contender, episodes: number, latency: number, main = MAIN): Run {
   return inArena({ latency }, async (arena) => {
     const { stats, figures } = await play(arena, await contender(arena, episodes));
 
-    samePrompts ??= stats.prompts;
-    if (stats.prompts !== samePrompts || stats.calls !== episodes * CALLS_PER_EPISODE) {
+    const areSame = main !== MAIN || stats.prompts === (samePrompts ??= stats.prompts);
+    if (!areSame || stats.calls !== episodes * CALLS_PER_EPISODE) {
       throw new Error(
         `a contender sent other prompts, or ${stats.calls} calls for ${episodes} episodes`,
       );
@@ -133,14 +136,14 @@ export const MEASURES: Record<string, Measure> = {
   instant: {
     'undici loop': race(bare('undici'), 120, 0),
     'SDK loop': race(bare('sdk'), 120, 0),
-    ...versions('embedded', (main) => race(embedded(main), 120, 0)),
-    ...versions('cluster', (main) => race(cluster(main), 120, 0)),
+    ...versions('embedded', (main) => race(embedded(main), 120, 0, main)),
+    ...versions('cluster', (main) => race(cluster(main), 120, 0, main)),
     Inspect: race(inspect('fast'), 12, 0),
   },
   capacity: {
     'SDK loop': race(bare('sdk'), 49, 200),
-    ...versions('embedded', (main) => race(embedded(main), 49, 200)),
-    ...versions('cluster', (main) => race(cluster(main), 49, 200)),
+    ...versions('embedded', (main) => race(embedded(main), 49, 200, main)),
+    ...versions('cluster', (main) => race(cluster(main), 49, 200, main)),
   },
   endpoints: {
     'Murmur, embedded': twoEndpoints(embeddedOn),
