@@ -3,15 +3,21 @@ import {
   continueAsNew,
   defineSignal,
   setHandler,
+  sleep,
   startChild,
   workflowInfo,
 } from '@temporalio/workflow';
-import { slidingWindow, type Runtime } from '../engine/play/window.js';
-import { episodeWorkflow } from './episode.js';
+import { MOST_STARTS, slidingWindow, type Batch, type Runtime } from '../engine/play/window.js';
+import { episodesWorkflow } from './episodes.js';
 import { activitiesWith } from './proxy.js';
 
 /** Temporal lets a run have 2,000 children. Those that it has handed over no longer count. */
 const MOST_CHILDREN = 1800;
+/**
+ * The least time between turns. What ended meanwhile is replaced by at most MOST_STARTS children,
+ * so this workflow has the same work however fast the sweep goes.
+ */
+const TURN_MS = 500;
 /** Until an activity's result gives the one that the workers' settings call for. */
 const FIRST_HEARTBEAT_TIMEOUT_MS = 12_000;
 
@@ -19,24 +25,31 @@ const FIRST_HEARTBEAT_TIMEOUT_MS = 12_000;
 export const wake = defineSignal('wake');
 
 /**
- * Keeps a workflow running for each episode in the engine's window. Children outlive a
+ * Keeps every episode of the engine's window running in a child workflow. Children outlive a
  * continue-as-new, so the window never drains; `handedOver` are those that were running then.
  */
-export async function sweepWorkflow(sweep: string, handedOver: number[] = []): Promise<void> {
+export async function sweepWorkflow(sweep: string, handedOver: Batch[] = []): Promise<void> {
   let heartbeatTimeout = FIRST_HEARTBEAT_TIMEOUT_MS;
+  let together = 1;
+  let turnAt = 0;
 
   const runtime: Runtime = {
     async next() {
+      if (Date.now() < turnAt) await sleep(turnAt - Date.now());
+      turnAt = Date.now() + TURN_MS;
+
       const next = await activitiesWith(heartbeatTimeout).nextEpisodes(sweep);
-      heartbeatTimeout = next.heartbeatTimeout;
+      ({ heartbeatTimeout, together } = next);
       return next.episodes;
     },
 
-    async start(episode, ended) {
+    batchSize: (idle) => Math.max(together, Math.ceil(idle / MOST_STARTS)),
+
+    async start({ id, episodes }, ended) {
       try {
-        const child = await startChild(episodeWorkflow, {
-          workflowId: `${workflowInfo().workflowId}/${episode}`,
-          args: [sweep, episode, heartbeatTimeout],
+        const child = await startChild(episodesWorkflow, {
+          workflowId: `${workflowInfo().workflowId}/${id}`,
+          args: [sweep, episodes, heartbeatTimeout],
           parentClosePolicy: 'ABANDON',
         });
         child.result().then(ended, ended);

@@ -15,13 +15,13 @@ import type { Context } from '../context.js';
 import { persistOn, sleep } from '../repeat.js';
 import { watchGivenUp } from './given-up.js';
 import { roundsOf, type PlayRound, type Snapshot } from './round.js';
-import { nextEpisodes } from './schedule.js';
+import { nextEpisodes, NOTHING, type Next } from './schedule.js';
 import type { Outcome } from './window.js';
 
 /** One worker. `sweep` is a creation id, and `episode` a stream. */
 export interface Player {
-  /** The episodes that should be running now. Throws when this worker cannot say. */
-  next(sweep: string): Promise<number[]>;
+  /** What should be running now, with at least `ahead` calls to come for each slot. Throws when this worker cannot say. */
+  next(sweep: string, ahead?: number): Promise<Next>;
   /** Plays a round, and after each asks whether to `goOn`. Safe to repeat, also at the same time. */
   play(sweep: string, episode: number, goOn?: () => boolean): Promise<Outcome>;
   /** How long the sweep's calls wait for a slot here, in milliseconds. */
@@ -117,10 +117,10 @@ export function createPlayer(context: Context, options: PlayerOptions): Player {
   }
 
   return {
-    async next(sweep) {
-      const episodes = await supervise(sweep, () => nextEpisodes(context, sweep));
-      if (!(episodes instanceof Halt)) return episodes;
-      if (episodes.outcome === 'paused') return [];
+    async next(sweep, ahead = 0) {
+      const next = await supervise(sweep, () => nextEpisodes(context, sweep, ahead));
+      if (!(next instanceof Halt)) return next;
+      if (next.outcome === 'paused') return NOTHING;
       throw new Error('this worker is stopping, or cannot use the database');
     },
 

@@ -10,7 +10,7 @@ import { sourcePython } from '../stack/source-python.js';
 import { createTemporal } from '../stack/temporal.js';
 import type { Arena } from './arena.js';
 import { inspectIn } from './inspect.js';
-import { oneCell, recordedRounds, SLOTS, WINDOW } from './workload.js';
+import { oneCell, recordedRounds, SLOTS, windowOf, type Workload } from './workload.js';
 
 const mainIn = (checkout: string): string => resolve(checkout, 'dist/services/cli/main.js');
 
@@ -35,7 +35,7 @@ export interface Entrant {
   crash(running: Running): Promise<Running>;
 }
 
-export type Contender = (arena: Arena, episodes: number) => Promise<Entrant>;
+export type Contender = (arena: Arena, workload: Workload) => Promise<Entrant>;
 
 function entrant(
   { folder, defer }: Arena,
@@ -59,27 +59,27 @@ function entrant(
   return { env, start, crash: (running) => running.kill().then(start) };
 }
 
-async function workloadArguments({ folder, urls }: Arena, episodes: number): Promise<string[]> {
+async function workloadArguments({ folder, urls }: Arena, workload: Workload): Promise<string[]> {
   const file = join(folder, 'rounds.json');
-  await writeFile(file, JSON.stringify(await recordedRounds()));
-  return [urls[0], file, episodes, SLOTS, WINDOW].map(String);
+  await writeFile(file, JSON.stringify(await recordedRounds(workload.game)));
+  return [urls[0], file, workload.episodes, SLOTS, windowOf(workload)].map(String);
 }
 
 export function bare(client: 'sdk' | 'undici'): Contender {
-  return async (arena, episodes) => {
+  return async (arena, workload) => {
     const program = resolve('dist/scripts/bench/bare-loop.js');
-    const given = await workloadArguments(arena, episodes);
+    const given = await workloadArguments(arena, workload);
     return entrant(arena, [process.execPath, program, client, ...given], {});
   };
 }
 
 export function inspect(mode: 'fast' | 'plain' | 'durable'): Contender {
-  return async (arena, episodes) => {
+  return async (arena, workload) => {
     const { python, env } = await inspectIn(arena.folder);
     const program = resolve('scripts/bench/inspect_task.py');
     return entrant(
       arena,
-      [python, program, ...(await workloadArguments(arena, episodes)), mode],
+      [python, program, ...(await workloadArguments(arena, workload)), mode],
       env,
     );
   };
@@ -155,9 +155,9 @@ export async function clusterOn(
 }
 
 export function embedded(main = MAIN): Contender {
-  return (arena, episodes) => embeddedOn(arena, oneCell(episodes), { main });
+  return (arena, workload) => embeddedOn(arena, oneCell(workload), { main });
 }
 
 export function cluster(main = MAIN): Contender {
-  return (arena, episodes) => clusterOn(arena, oneCell(episodes), { main });
+  return (arena, workload) => clusterOn(arena, oneCell(workload), { main });
 }

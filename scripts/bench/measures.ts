@@ -20,25 +20,27 @@ import { inPython, longGame, publicGoods } from './protocols.js';
 import { reading } from './reading.js';
 import { realCache } from './real-cache.js';
 import { storedBytes } from './stored-bytes.js';
-import { CALLS_PER_EPISODE, oneCell } from './workload.js';
+import { callsIn, long, oneCell, short, type Workload } from './workload.js';
 
 /** By the name of its row, one run. */
 export type Measure = Record<string, Run>;
 
-let samePrompts: string | undefined;
+/** By the game, a digest of its prompts as the first contender sent them. */
+const prompts = new Map<string, string>();
 
 /**
  * Plays the common workload, and checks at the server that it was the same as everyone's.
  * A release words the game by its own defaults, so only its calls are counted.
  */
-function race(contender: Contender, episodes: number, latency: number, main = MAIN): Run {
+function race(contender: Contender, workload: Workload, latency: number, main = MAIN): Run {
   return inArena({ latency }, async (arena) => {
-    const { stats, figures } = await play(arena, await contender(arena, episodes));
+    const { stats, figures } = await play(arena, await contender(arena, workload));
 
-    const areSame = main !== MAIN || stats.prompts === (samePrompts ??= stats.prompts);
-    if (!areSame || stats.calls !== episodes * CALLS_PER_EPISODE) {
+    const game = JSON.stringify(workload.game);
+    if (main === MAIN && !prompts.has(game)) prompts.set(game, stats.prompts);
+    if ((main === MAIN && stats.prompts !== prompts.get(game)) || stats.calls !== callsIn(workload)) {
       throw new Error(
-        `a contender sent other prompts, or ${stats.calls} calls for ${episodes} episodes`,
+        `a contender sent other prompts, or ${stats.calls} calls in place of ${callsIn(workload)}`,
       );
     }
     return latency > 0 ? { 'capacity %': 100 * stats.capacity, ...figures } : figures;
@@ -46,15 +48,15 @@ function race(contender: Contender, episodes: number, latency: number, main = MA
 }
 
 function killedHalfway(contender: Contender): Run {
-  const episodes = 8;
+  const workload = long(8);
 
   return inArena({ latency: 50 }, async (arena) => {
-    const entrant = await contender(arena, episodes);
+    const entrant = await contender(arena, workload);
     const running = await entrant.start();
 
     let ended = false;
     void running.exited.then(() => (ended = true));
-    while (!ended && (await arena.stats()).calls < (episodes * CALLS_PER_EPISODE) / 2)
+    while (!ended && (await arena.stats()).calls < callsIn(workload) / 2)
       await setTimeout(20);
 
     const { calls, repeats } = await finish(arena, ended ? running : await entrant.crash(running));
@@ -80,8 +82,6 @@ function prefixCache(replicas: number): Run {
     };
   });
 }
-
-const GAMES = ['sum_guessing', 'stag_hunt', 'bandit', 'pgg', 'threshold_pgg', 'el_farol'];
 
 /** On replies that differ, so that no call is shared, with what it stores and what these commands then cost. */
 function stored(sweep: object, commands: Record<string, string> = {}): Run {
@@ -113,13 +113,10 @@ function twoEndpoints(enter: typeof embeddedOn): Run {
   });
 }
 
-/** The paper's design in paired cells, with episodes so short that 10,800 take minutes. */
-function onThreeWorkers(seeds: number): Run {
-  return inArena({ varied: true }, async (arena) => {
-    const params = { model: 'gpu/bench', agents: 4, rounds: 2 };
-    const grid = { game: GAMES, links: [4, 8, 12] };
-    const sweep = { name: 'bench', study: 'network-games', seeds, params, grid };
-    const { stats, figures } = await play(arena, await clusterOn(arena, sweep, { workers: 3 }));
+function onThreeWorkers(episodes: number): Run {
+  return inArena({}, async (arena) => {
+    const entrant = await clusterOn(arena, oneCell(short(episodes)), { workers: 3 });
+    const { stats, figures } = await play(arena, entrant);
     return { 'paid twice': stats.repeats, ...figures };
   });
 }
@@ -134,16 +131,21 @@ function versions(mode: string, run: (main: string) => Run): Measure {
 
 export const MEASURES: Record<string, Measure> = {
   instant: {
-    'undici loop': race(bare('undici'), 120, 0),
-    'SDK loop': race(bare('sdk'), 120, 0),
-    ...versions('embedded', (main) => race(embedded(main), 120, 0, main)),
-    ...versions('cluster', (main) => race(cluster(main), 120, 0, main)),
-    Inspect: race(inspect('fast'), 12, 0),
+    'undici loop': race(bare('undici'), long(120), 0),
+    'SDK loop': race(bare('sdk'), long(120), 0),
+    ...versions('embedded', (main) => race(embedded(main), long(120), 0, main)),
+    ...versions('cluster', (main) => race(cluster(main), long(120), 0, main)),
+    Inspect: race(inspect('fast'), long(12), 0),
+  },
+  short: {
+    'Murmur, embedded': race(embedded(), short(10_000), 0),
+    'Murmur, cluster': race(cluster(), short(10_000), 0),
+    Inspect: race(inspect('fast'), short(1000), 0),
   },
   capacity: {
-    'SDK loop': race(bare('sdk'), 49, 200),
-    ...versions('embedded', (main) => race(embedded(main), 49, 200, main)),
-    ...versions('cluster', (main) => race(cluster(main), 49, 200, main)),
+    'SDK loop': race(bare('sdk'), long(49), 200),
+    ...versions('embedded', (main) => race(embedded(main), long(49), 200, main)),
+    ...versions('cluster', (main) => race(cluster(main), long(49), 200, main)),
   },
   endpoints: {
     'Murmur, embedded': twoEndpoints(embeddedOn),
@@ -161,7 +163,7 @@ export const MEASURES: Record<string, Measure> = {
     'each with its own start': realCache(true),
   },
   protocol: {
-    'public goods, built in': stored(oneCell(60)),
+    'public goods, built in': stored(oneCell(long(60))),
     'public goods, as a protocol': stored(publicGoods(60)),
     'public goods, in Python': stored(inPython(60)),
   },
@@ -178,8 +180,8 @@ export const MEASURES: Record<string, Measure> = {
   'long-replies': { embedded: longRepliesEmbedded, cluster: longRepliesOnCluster },
   'many-cells': { '5,000 cells': manyCells },
   'scale-cluster': {
-    '1,080 episodes': onThreeWorkers(60),
-    '10,800 episodes': onThreeWorkers(600),
+    '1,000 episodes': onThreeWorkers(1000),
+    '100,000 episodes': onThreeWorkers(100_000),
   },
   'scale-embedded': {
     '1,080 episodes': stored(design(12), READING),

@@ -6,11 +6,11 @@ import { inArena } from './arena.js';
 import { clusterOn, embeddedOn } from './contenders.js';
 import { costsOf } from './costs.js';
 import { peakMegabytesOf } from './meter.js';
-import { CALLS_PER_EPISODE, oneCell } from './workload.js';
+import { callsIn, long, oneCell } from './workload.js';
 
 /** 2,000 replies of 200 KB. */
 const LONG = { thinking: 200_000, varied: true, watch: false };
-const SWEEP = oneCell(2000 / CALLS_PER_EPISODE);
+const SWEEP = oneCell(long(2000 / callsIn(long(1))));
 
 const run = 'run bench.json';
 const report = 'report bench';

@@ -17,26 +17,27 @@ export function localRunner(
 ): LocalRunner {
   const sweeps = new Map<string, { wake(): void; ended: Promise<unknown> }>();
 
-  async function playEpisode(sweep: string, episode: number): Promise<void> {
-    while ((await player.play(sweep, episode)) === 'wait' && !stopping.aborted) {
-      await sleep(timing.renewal, stopping);
-    }
-  }
-
   function run(sweep: string): void {
     const playing = new Set<number>();
     let notify = (): void => {};
 
+    async function playEpisode(episode: number): Promise<void> {
+      playing.add(episode);
+      while ((await player.play(sweep, episode)) === 'wait' && !stopping.aborted) {
+        await sleep(timing.renewal, stopping);
+      }
+      playing.delete(episode);
+    }
+
     const window = slidingWindow({
       async next() {
-        const episodes = await player.next(sweep);
+        const { episodes } = await player.next(sweep);
         // A paused sweep runs until its calls in flight are stored, so that its totals are final.
         return episodes.length > 0 ? episodes : [...playing];
       },
-      async start(episode, ended) {
-        playing.add(episode);
-        void playEpisode(sweep, episode).then(() => {
-          playing.delete(episode);
+      batchSize: () => 1,
+      async start({ episodes }, ended) {
+        void Promise.all(episodes.map(playEpisode)).then(() => {
           ended();
           notify();
         });

@@ -148,7 +148,7 @@ test('the cells of two endpoints run side by side', async () => {
   const { cells } = await context.definitionOf(sweep);
 
   // Four episodes to spare, and one whose eight calls are more than three for each slot.
-  const window = await episodesById(db, await players[0].next(sweep.creation));
+  const window = await episodesById(db, (await players[0].next(sweep.creation)).episodes);
   const isOther = window.map(({ cell }) => JSON.stringify(cells.get(cell)).includes('other/'));
   expect(isOther.toSorted()).toEqual([...Array(5).fill(false), ...Array(5).fill(true)]);
 });
@@ -156,7 +156,7 @@ test('the cells of two endpoints run side by side', async () => {
 test('the window grows with the slots, past the children that one workflow may have', async () => {
   const { sweep } = await setUp(1, 2500, { concurrency: 6400 });
   // Three calls for each slot, eight in each episode, and four episodes to spare.
-  expect(await players[0].next(sweep.creation)).toHaveLength((3 * 6400) / 8 + 4);
+  expect((await players[0].next(sweep.creation)).episodes).toHaveLength((3 * 6400) / 8 + 4);
 });
 
 describe('with three workers', () => {
