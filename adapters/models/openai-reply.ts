@@ -13,8 +13,13 @@ const counts = z.object({
   prompt_tokens_details: z
     .object({ cached_tokens: tokenCount, cache_write_tokens: tokenCount })
     .nullable()
+    .default(null)
     .catch(null),
-  completion_tokens_details: z.object({ reasoning_tokens: tokenCount }).nullable().catch(null),
+  completion_tokens_details: z
+    .object({ reasoning_tokens: tokenCount })
+    .nullable()
+    .default(null)
+    .catch(null),
   /** DeepSeek's name for cached tokens. */
   prompt_cache_hit_tokens: tokenCount,
   /** LiteLLM's name for those that were written. */

@@ -70,12 +70,13 @@ export function withExtra<Body extends object>(body: Body, extra: ChatRequest['e
   return { ...body, ...Object.fromEntries(merged) };
 }
 
-/** A count that is absent or absurd is unknown, never 0. */
+/** A count that is absent or absurd is unknown, never 0. The default spares zod an issue, which is slow to make. */
 export const tokenCount = z
   .int()
   .min(0)
   .max(2 ** 31 - 1)
   .nullable()
+  .default(null)
   .catch(null);
 
 export function shaped<T>(schema: z.ZodType<T>, body: unknown): T {

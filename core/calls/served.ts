@@ -47,7 +47,9 @@ export function providerIn(served: string): string | undefined {
 export function changesIn(served: string): Changes {
   const word = / \(think: (\w+)\)/.exec(served)?.[1];
   return {
-    think: thinkSchema.safeParse(word === 'true' || (word !== 'false' && word)).data,
+    think: word
+      ? thinkSchema.safeParse(word === 'true' || (word !== 'false' && word)).data
+      : undefined,
     unsent: / \(sent no (.+)\)$/.exec(served)?.[1]?.split(', ') ?? [],
   };
 }

@@ -75,6 +75,14 @@ function partedReply(reply: Reply, { think }: Model): Parted {
   return neverClosed ? { text: '', thinking: text } : { text, thinking: trace };
 }
 
+/** The order of a message's keys is part of the hash. */
+function asHashed({ role, content, calls, native, tool }: Message): Message {
+  const message: Message = { role, content: storable(content) };
+  if (calls) Object.assign(message, { calls, native });
+  if (tool) message.tool = tool;
+  return message;
+}
+
 function isAnswer({ finish }: Pick<Reply, 'finish'>): boolean {
   return !isRefused(finish) && finish !== 'abandoned';
 }
@@ -138,12 +146,7 @@ export function openRound<Params, I extends Item | null>(
     const item = question.anyItem ? null : (episode.item?.id ?? null);
 
     const lead: Message[] = model.system ? [{ role: 'system', content: model.system }] : [];
-    const sent = [...lead, ...question.messages].map(({ role, content, calls, native, tool }) => ({
-      role,
-      content: storable(content),
-      ...(calls && { calls, native }),
-      ...(tool && { tool }),
-    }));
+    const sent = [...lead, ...question.messages].map(asHashed);
     const own = callOf(
       chatRequest(model, schema, sent, tools),
       samplingSeed(episode.seed, item, ...place, number, ...branch),

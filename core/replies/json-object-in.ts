@@ -53,8 +53,12 @@ export function jsonParts(text: string): JsonPart[] {
   return parts;
 }
 
+export function soleObject(parts: JsonPart[]): Record<string, unknown> | undefined {
+  const [first, ...others] = parts.flatMap(({ object }) => (object ? [object] : []));
+  return others.every((other) => canonical(other) === canonical(first)) ? first : undefined;
+}
+
 /** The one JSON object in a reply, whether alone, fenced or among prose. */
 export function jsonObjectIn(text: string): Record<string, unknown> | undefined {
-  const objects = jsonParts(withoutThinking(text)).flatMap((it) => (it.object ? [it.object] : []));
-  return new Set(objects.map(canonical)).size === 1 ? objects[0] : undefined;
+  return soleObject(jsonParts(withoutThinking(text)));
 }

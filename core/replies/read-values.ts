@@ -1,6 +1,6 @@
 // The forms of a reply that have one meaning. Any other prose is left for its model to restate.
 import { escaped } from '../values/text.js';
-import { jsonObjectIn, jsonParts } from './json-object-in.js';
+import { jsonParts, soleObject } from './json-object-in.js';
 import { plain, spelt } from './spelling.js';
 import { withoutThinking } from './thinking.js';
 import { textWithin, unanimous, type Reading, type Wanted } from './wanted.js';
@@ -74,7 +74,7 @@ function statedIn(wanted: Wanted, text: string): Reading {
 export function readValues(all: Wanted[], reply: string, cut = false): Reading[] {
   const text = withoutThinking(reply);
   const parts = jsonParts(text);
-  const object = text === '{}' ? {} : jsonObjectIn(text);
+  const object = text === '{}' ? {} : soleObject(parts);
   const after = text.slice(parts.at(-1)?.end);
 
   const members = parts.flatMap(({ start, members: own }) => {

@@ -84,11 +84,11 @@ export function createToolCheck({ api }: EndpointConfig): ToolCheck {
     faultOf,
 
     expectParsed(request, url, { calls, text }) {
-      const key = `${url} ${request.model}`;
+      const [key, tools] = [`${url} ${request.model}`, toolsOf(request)];
       if (calls) parsing.add(key);
       // Where other calls are parsed, it is the model that slipped, and its reply is only unreadable.
-      if (isTrusted || parsing.has(key)) return;
-      if (!holdsCall(withoutThinking(text), toolsOf(request))) return;
+      if (tools.length === 0 || isTrusted || parsing.has(key)) return;
+      if (!holdsCall(withoutThinking(text), tools)) return;
 
       throw new ModelFault('lasting', {
         code: 'tool_call_unparsed',

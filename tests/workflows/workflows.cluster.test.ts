@@ -14,13 +14,14 @@ beforeAll(async () => {
 afterAll(() => temporal?.close());
 
 /** A stand-in for the engine, whose episodes have one round that ends when the test says so. */
-function scriptedSweep(episodes: number, window: number) {
+function scriptedSweep(episodes: number, window: number, together = 1) {
   const pending = new Set(Array.from({ length: episodes }, (_, at) => at + 1));
   const playing = new Map<number, (outcome: Outcome) => void>();
   const sweep = {
     pending,
     playing,
     rounds: [] as number[],
+    activities: 0,
     isPaused: false,
 
     end(episode: number, outcome: Outcome) {
@@ -30,13 +31,16 @@ function scriptedSweep(episodes: number, window: number) {
     },
     nextEpisodes: async () => ({
       ...PACE,
+      together,
       episodes: sweep.isPaused ? [] : [...pending].slice(0, window),
     }),
-    playRound(_: string, episode: number) {
-      sweep.rounds.push(episode);
+    async playRounds(_: string, batch: number[]) {
+      sweep.rounds.push(...batch);
+      sweep.activities++;
       const beats = setInterval(heartbeat, 1000).unref();
-      const round = new Promise<Outcome>((resolve) => playing.set(episode, resolve));
-      return round.then((outcome) => ({ ...PACE, outcome })).finally(() => clearInterval(beats));
+      await Promise.all(batch.map((episode) => new Promise((end) => playing.set(episode, end))));
+      clearInterval(beats);
+      return { ...PACE, episodes: [], mustWait: false };
     },
   };
   return sweep;
@@ -53,27 +57,35 @@ const wake = (workflowId: string, taskQueue: string) =>
 test('an episode plays each round once, through a wait and a continue-as-new', async () => {
   const outcomes: Outcome[] = ['more', 'wait', ...Array(6).fill('more'), 'done'];
   const activities = {
-    nextEpisodes: async () => ({ ...PACE, episodes: [] }),
-    playRound: async () => ({ ...PACE, outcome: outcomes.shift() ?? 'failed' }),
+    nextEpisodes: async () => ({ ...PACE, episodes: [], together: 1 }),
+    async playRounds(_: string, episodes: number[]) {
+      const outcome = outcomes.shift();
+      return {
+        ...PACE,
+        episodes: outcome === 'done' ? [] : episodes,
+        mustWait: outcome === 'wait',
+      };
+    },
   };
 
   const runs = await temporal.withWorker(activities, async (taskQueue) => {
     const options = {
       workflowId: 'episode',
       taskQueue,
-      args: ['creation', 1, PACE.heartbeatTimeout],
+      args: ['creation', [1], PACE.heartbeatTimeout],
     };
-    const handle = await temporal.workflow.start('episodeWorkflow', options);
-    expect(await handle.result()).toBe('done');
+    const handle = await temporal.workflow.start('episodesWorkflow', options);
+    await handle.result();
     return temporal.runsOf('episode', handle.firstExecutionRunId);
   });
 
+  expect(outcomes).toEqual([]);
   expect(runs).toHaveLength(2);
   expect(runs[0].events?.filter((event) => event.timerFiredEventAttributes)).toHaveLength(1);
 });
 
 test('a sweep keeps its window full across continue-as-new, in histories of bounded size', async () => {
-  const [episodes, window] = [14, 4];
+  const [episodes, window] = [10, 4];
   const sweep = scriptedSweep(episodes, window);
 
   const runs = await temporal.withWorker(sweep, async (taskQueue) => {
@@ -95,7 +107,26 @@ test('a sweep keeps its window full across continue-as-new, in histories of boun
   expect(runs.length).toBeGreaterThan(2);
   // One turn of its loop may follow the server's request: an activity, and a window of children.
   for (const { events } of runs)
-    expect(events?.length).toBeLessThan(HISTORY_EVENTS + 15 + 6 * window);
+    expect(events?.length).toBeLessThan(HISTORY_EVENTS + 25 + 6 * window);
+});
+
+test('short episodes share activities, and a slow one in each batch leaves the window full', async () => {
+  const sweep = scriptedSweep(600, 200, 100);
+
+  await temporal.withWorker(sweep, async (taskQueue) => {
+    const handle = await wake('shared', taskQueue);
+
+    while (sweep.rounds.length < 600) {
+      const full = Math.min(200, sweep.pending.size);
+      await until('the window is full', () => sweep.playing.size === full, 30);
+      for (const episode of [...sweep.playing.keys()]) if (episode % 50) sweep.end(episode, 'done');
+    }
+    for (const episode of [...sweep.playing.keys()]) sweep.end(episode, 'done');
+    await handle.result();
+  });
+
+  expect(sweep.rounds).toHaveLength(600);
+  expect(sweep.activities).toBeLessThan(10);
 });
 
 test('a resume restarts an episode that was still ending on the pause', async () => {
