@@ -14,6 +14,7 @@ RUN cd node_modules/@temporalio/core-bridge \
   && rm -r sdk-core
 # The core reads the system's CAs, which the slim image lacks. Node carries a set.
 RUN node -p "tls.rootCertificates.join('\n')" > ca-certificates.crt
+RUN chmod +x dist/services/cli/main.js && mkdir bin && ln -s /app/dist/services/cli/main.js bin/murmur
 
 FROM node:24-bookworm-slim
 WORKDIR /app
@@ -21,6 +22,7 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/examples examples
 COPY --from=build /app/package.json ./
+COPY --from=build /app/bin /usr/local/bin
 COPY --from=build /app/ca-certificates.crt /etc/ssl/certs/
 ENV NODE_ENV=production
 USER 1000:1000

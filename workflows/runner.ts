@@ -39,6 +39,7 @@ export interface TemporalRunner extends Runner {
   end(run: Run): Promise<void>;
   /** If a workflow of an earlier version runs the sweep, ends it and starts a new one in one step. */
   replaceEarlier(sweep: SweepRow): Promise<boolean>;
+  /** Throws unless Temporal can start a workflow and hand out its tasks. */
   describe(): Promise<string>;
   close(): Promise<void>;
 }
@@ -68,7 +69,7 @@ export function temporalRunner({
   const { workflow } = new Client({ connection, namespace });
   const earlierQueues = range(WORKFLOW_VERSION).map((version) => taskQueueOf(taskQueue, version));
 
-  async function reach<T>(request: () => Promise<T>): Promise<T> {
+  async function reach<T>(request: () => Promise<T>, fault = 'does not answer'): Promise<T> {
     try {
       return await connection.withDeadline(Date.now() + DEADLINE_MS, request);
     } catch (error) {
@@ -80,7 +81,7 @@ export function temporalRunner({
         );
       }
       const cause = error instanceof Error && error.cause ? error.cause : error;
-      throw new UnavailableError(`Temporal at ${address} does not answer: ${messageOf(cause)}`);
+      throw new UnavailableError(`Temporal at ${address} ${fault}: ${messageOf(cause)}`);
     }
   }
 
@@ -135,7 +136,20 @@ export function temporalRunner({
     },
 
     async describe() {
-      await reach(() => connection.workflowService.describeNamespace({ namespace }));
+      // Temporal's frontend answers for a namespace even when the services behind it are away.
+      const probe = `${taskQueue}.probe`;
+      await reach(async () => {
+        await workflow.start('probe', {
+          workflowId: probe,
+          workflowIdConflictPolicy: 'USE_EXISTING',
+          workflowExecutionTimeout: '1 day',
+          taskQueue: probe,
+        });
+        await connection.workflowService.describeTaskQueue({
+          namespace,
+          taskQueue: { name: probe },
+        });
+      }, 'cannot start workflows');
       return `${address}, namespace ${namespace}`;
     },
   };

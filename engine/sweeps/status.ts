@@ -60,7 +60,14 @@ export async function statusOf(context: Context, runner: Runner, sweep: SweepRow
   const pending = pendingOf(sweep);
   const waiting: string[] = [];
 
-  const unreachable = (error: unknown): boolean => waiting.push(messageOf(error)) > 0;
+  const workers = await liveWorkers(db);
+  const activity = workers.flatMap((worker) => worker.activity[sweep.id] ?? []);
+
+  /** Where Temporal cannot say, the workers' calls do. */
+  function unreachable(error: unknown): boolean {
+    waiting.push(messageOf(error));
+    return activity.some(({ calls }) => calls > 0);
+  }
   const parked = await parkedOf(db, sweep.id);
   const hasWork = pending > 0 || (parked.length === 0 && (await isLookDue(context, sweep)));
   const running = hasWork && !sweep.paused && (await runner.isRunning(sweep).catch(unreachable));
@@ -71,8 +78,6 @@ export async function statusOf(context: Context, runner: Runner, sweep: SweepRow
   const spend = priced(context.endpoints, usage);
   const totals = totalsOf(spend);
 
-  const workers = await liveWorkers(db);
-  const activity = workers.flatMap((worker) => worker.activity[sweep.id] ?? []);
   const oldest = least(
     activity.flatMap((entry) => entry.oldest ?? []),
     ({ since }) => since,

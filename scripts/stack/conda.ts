@@ -13,7 +13,9 @@ export function findConda(): string | undefined {
 }
 
 /** The prefix of an environment with the packages that infra/stack/NAME.txt pins. */
-export async function condaEnvironment(name: 'services' | 'test-tools' | 'bench'): Promise<string> {
+export async function condaEnvironment(
+  name: 'services' | 'test-tools' | 'bench' | 'pods',
+): Promise<string> {
   const pins = await readFile(`infra/stack/${name}.txt`, 'utf8');
   const packages = pins.split('\n').filter((line) => line !== '' && !line.startsWith('#'));
 

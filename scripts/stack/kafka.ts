@@ -48,7 +48,12 @@ interface Security {
 
 export async function createKafka(
   folder: string,
-  { secure = false, password = false, preferredPort }: ServiceOptions = {},
+  {
+    secure = false,
+    password = false,
+    preferredPort,
+    advertised = '127.0.0.1',
+  }: ServiceOptions = {},
 ): Promise<Service> {
   const prefix = await condaEnvironment('services');
   const java = join(prefix, 'lib', 'jvm', 'bin', 'java');
@@ -72,6 +77,7 @@ export async function createKafka(
     ...oneBroker,
     'log.dirs': data,
     listeners: `CLIENT://${client},INTERNAL://${internal},CONTROLLER://${controller}`,
+    'advertised.listeners': `CLIENT://${client.replace('127.0.0.1', advertised)},INTERNAL://${internal}`,
     'listener.security.protocol.map': 'CLIENT:PLAINTEXT,INTERNAL:PLAINTEXT,CONTROLLER:PLAINTEXT',
     'controller.quorum.voters': `1@${controller}`,
     ...security?.settings,

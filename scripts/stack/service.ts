@@ -19,6 +19,8 @@ export interface ServiceOptions {
   secure?: boolean;
   /** Demand a password of Kafka's clients, without TLS. Postgres always demands one. */
   password?: boolean;
+  /** The address at which Kafka tells its clients to find it. Default: the one that it listens on. */
+  advertised?: string;
   /** The port for clients, if it is free. Default: any free one. */
   preferredPort?: number;
 }

@@ -10,6 +10,8 @@ import { withProgram } from './python-program.js';
 import { readSweepFile, type Overrides, type SweepFile } from './sweep-file.js';
 
 const POLL_MS = 250;
+/** A forwarded port may take a request and never answer it. */
+const SILENCE_MS = 10_000;
 
 export interface Watching {
   onStatus?(status: Status): void;
@@ -82,6 +84,20 @@ function isUnderWay({ state }: Status): boolean {
   return state === 'running' || state === 'stopped';
 }
 
+/** The last status that was heard, without what only held at its moment. */
+function stale(status: Status, why: string): Status {
+  return { ...status, pace: null, in_flight: { calls: 0, oldest: null }, waiting: [why] };
+}
+
+async function isSilent(answer: Promise<unknown>): Promise<boolean> {
+  const answered = new AbortController();
+  const hear = (): void => answered.abort();
+  answer.then(hear, hear);
+
+  await sleep(SILENCE_MS, answered.signal);
+  return !answered.signal.aborted;
+}
+
 /** Each status of a sweep up to its last. It starts the sweep again if whatever ran it is gone. */
 export async function* statusesOf(
   murmur: Murmur,
@@ -96,13 +112,19 @@ export async function* statusesOf(
     if (signal.aborted) return;
 
     try {
-      status = await murmur.status(started.name);
+      const asked = murmur.status(started.name);
+      while (await isSilent(asked)) {
+        if (signal.aborted) return;
+        yield stale(status, 'the API has taken a request, and does not answer it');
+      }
+      status = await asked;
       if (status.created !== started.created)
         throw new InputError(`sweep "${started.name}" was removed`);
-      if (status.state === 'stopped') status = await resume(murmur, status);
+      if (status.state === 'stopped' && status.waiting.length === 0)
+        status = await resume(murmur, status);
     } catch (error) {
       if (!(error instanceof UnavailableError)) throw error;
-      status = { ...status, waiting: [error.message] };
+      status = stale(status, error.message);
     }
     yield status;
   }

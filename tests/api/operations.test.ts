@@ -1,8 +1,10 @@
+import { jest } from '@jest/globals';
 import { pino } from 'pino';
 import { InputError, NotFoundError, UnavailableError } from '../../core/input/errors.js';
 import { createApi } from '../../services/api/app.js';
 import { errorFrom } from '../../services/api/errors.js';
 import { methodsOf } from '../../services/client/methods.js';
+import { progressDisplay } from '../../services/cli/print/progress.js';
 import { watchSweep } from '../../services/client/run-sweep.js';
 
 /** The request that a call of the client makes. */
@@ -73,4 +75,36 @@ test('while the API is away, each status of a watched sweep says so', async () =
   });
   expect(heard).toEqual([[], ['away'], ['away'], []]);
   expect(last.state).toBe('complete');
+});
+
+describe('an API that takes a request and never answers', () => {
+  beforeEach(() => void jest.useFakeTimers());
+  afterEach(() => void jest.useRealTimers());
+
+  test('is told of, and the progress does not pass for current', async () => {
+    const running = {
+      ...{ name: 'a', created: 'then', state: 'running', waiting: [] },
+      episodes: { total: 9, completed: 3, pending: 6, failed: 0, abandoned: 0 },
+      totals: { calls: 40, cost: null },
+      pace: { calls_per_second: 7, episodes_per_second: 1, seconds_left: 6 },
+    };
+    const written = jest.spyOn(process.stderr, 'write').mockReturnValue(true);
+    const signal = new AbortController();
+
+    const watching = watchSweep({ status: () => new Promise(() => {}) }, running, {
+      ...progressDisplay(),
+      signal: signal.signal,
+    });
+    await jest.advanceTimersByTimeAsync(25_000);
+    signal.abort();
+    await jest.advanceTimersByTimeAsync(10_000);
+    await watching;
+
+    const lines = written.mock.calls.map(([line]) => `${line}`.trim());
+    written.mockRestore();
+    expect(lines.slice(-2)).toEqual([
+      'Waiting: the API has taken a request, and does not answer it',
+      'a: waiting, at 3 of 9 episodes, 40 calls',
+    ]);
+  });
 });

@@ -10,7 +10,7 @@ const HELD_UP_MS = 5000;
 /** A bar on a terminal, and a plain line every few seconds anywhere else. */
 export function progressDisplay(): { onStatus(status: Status): void; clear(): void } {
   const { stderr } = process;
-  let linedAt = 0;
+  let [linedAt, toldAt] = [0, 0];
   let heldSince: number | undefined;
   let told = '';
 
@@ -18,30 +18,30 @@ export function progressDisplay(): { onStatus(status: Status): void; clear(): vo
     if (stderr.isTTY) stderr.write('\r\x1b[K');
   }
 
-  function onTrouble(message: string): void {
-    heldSince ??= Date.now();
-    if (message === told || Date.now() - heldSince < HELD_UP_MS) return;
-
-    clear();
-    tell(`Waiting: ${message}`);
-    [told, heldSince] = [message, Date.now()];
-  }
-
   function onStatus(status: Status): void {
-    if (status.waiting.length > 0) onTrouble(status.waiting.join('; '));
-    else heldSince = undefined;
+    const trouble = status.waiting.join('; ');
+    heldSince = trouble ? (heldSince ?? Date.now()) : undefined;
+    const isHeld = heldSince !== undefined && Date.now() - heldSince >= HELD_UP_MS;
+
+    if (!trouble) told = '';
+    else if (isHeld && trouble !== told && Date.now() - toldAt >= HELD_UP_MS) {
+      clear();
+      tell(`Waiting: ${trouble}`);
+      [told, toldAt] = [trouble, Date.now()];
+    }
+
+    // The message scrolls away, and figures that stand still must not pass for progress.
+    const progress = `${isHeld ? 'waiting, at ' : ''}${progressText(status)}`;
 
     if (stderr.isTTY) {
       const { total, pending } = status.episodes;
       const bar = '█'
         .repeat(Math.floor((BAR_WIDTH * (total - pending)) / total))
         .padEnd(BAR_WIDTH, '░');
-      stderr.write(
-        `\r${`${bar} ${progressText(status)}`.slice(0, (stderr.columns || 80) - 1)}\x1b[K`,
-      );
+      stderr.write(`\r${`${bar} ${progress}`.slice(0, (stderr.columns || 80) - 1)}\x1b[K`);
     } else if (Date.now() - linedAt >= LINE_EVERY_MS) {
       linedAt = Date.now();
-      tell(`${status.name}: ${progressText(status)}`);
+      tell(`${status.name}: ${progress}`);
     }
   }
 
