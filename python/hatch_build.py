@@ -75,7 +75,7 @@ def engine_files() -> Iterator[Path]:
     yield from (ROOT / "dist" / entry for entry in entries)
     yield from matching(ROOT, ["package.json", "dist/bundle/*.js", "schemas/*.json"])
     yield from matching(ROOT, ["dist/services/dashboard/public/**/*"])
-    yield from matching(ROOT / "examples", ["starters/*", "gallery/*", "data/*"])
+    yield from matching(ROOT / "examples", ["starters/*", "gallery/*", "episodes/*", "data/*"])
 
     yield from matching(PACKAGES / "@electric-sql/pglite", [*EVERY_PACKAGE, *PGLITE])
 

@@ -42,7 +42,10 @@ async function withDraft<T>(
 
 /** What it takes to start a sweep from a browser. */
 export function draftRoutes(app: FastifyInstance): void {
-  app.get('/dashboard/starters', hidden, listStarters);
+  app.get('/dashboard/starters', hidden, async () =>
+    // No code is run from a browser.
+    (await listStarters()).filter(({ folder }) => folder !== 'episodes'),
+  );
 
   app.get<{ Params: { name: string } }>(
     '/dashboard/starters/:name',

@@ -4,12 +4,12 @@ import { fileURLToPath } from 'node:url';
 import { NotFoundError, suggest } from '../../core/input/errors.js';
 
 const EXAMPLES = fileURLToPath(new URL('../../../examples', import.meta.url));
-const FOLDERS = ['starters', 'gallery'] as const;
+const FOLDERS = ['starters', 'gallery', 'episodes'] as const;
 
 /** A starter's data and schema lie above it in the package, and beside it in the user's folder. */
 const COMPANION = /\.\.\/\S+/g;
 
-/** A sweep file that comes with Murmur: a study's, or one of the gallery. */
+/** A sweep file that comes with Murmur: a study's, or one of the gallery, which is a protocol or has an episode in Python. */
 export interface Starter {
   name: string;
   folder: (typeof FOLDERS)[number];
@@ -48,7 +48,9 @@ export async function readStarter(name: string): Promise<StarterFiles> {
   }
 
   const text = await textOf(folder, name);
-  const companions = (text.match(COMPANION) ?? []).map(async (path) => ({
+  const code = folder === 'episodes' ? [`${name}.py`] : [];
+  const paths = [...code, ...(text.match(COMPANION) ?? [])];
+  const companions = paths.map(async (path) => ({
     name: basename(path),
     content: await readFile(join(EXAMPLES, folder, path)),
   }));

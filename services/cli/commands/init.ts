@@ -8,6 +8,7 @@ import { MURMUR, print } from '../output.js';
 const FOLDERS = {
   starters: 'Studies',
   gallery: 'Known experiments, each a protocol that you can edit',
+  episodes: 'Experiments in Python',
 };
 
 /** Programs rely on getting this one when they give no name. */
