@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { limitsSchema } from '../sweep/file.js';
 import { planSchema } from './plan.js';
 
 export const forkPlanSchema = planSchema
@@ -17,6 +18,7 @@ export const forkPlanSchema = planSchema
     parents: z.number(),
     branches: z.number(),
     bytes: z.number().describe('About what it will take on the disk once it is complete.'),
+    limits: limitsSchema.describe("Those that were given, and else the parent sweep's."),
     treatments: z.array(z.string()).describe('What is done in the treated arm, in words.'),
   });
 export type ForkPlan = z.infer<typeof forkPlanSchema>;

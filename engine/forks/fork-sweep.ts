@@ -43,10 +43,19 @@ function taken(name: string): InputError {
   return new InputError(`there already is another sweep "${name}"; choose a new --name`);
 }
 
+const bySeatThenName = (a: number | string, b: number | string): number =>
+  String(a).localeCompare(String(b), 'en', { numeric: true });
+
 async function named(context: Context, parent: string, request: Request): Promise<Named> {
-  const { name: given, limits = {}, agent, ...rest } = request;
+  const { name: given, limits = {}, agent, forget = [], ...rest } = request;
   const who = typeof agent === 'string' ? { agent_name: agent } : { agent };
-  const order = { ...rest, ...who, episodes: [...new Set(rest.episodes)].sort() };
+  const forgetting = [...new Set([forget].flat())].sort(bySeatThenName);
+  const order = {
+    ...rest,
+    ...who,
+    ...(forgetting.length > 0 && { forget: forgetting.includes('all') ? ['all'] : forgetting }),
+    episodes: [...new Set(rest.episodes)].sort(),
+  };
   checkOrder(order);
   if ((await findSweep(context.db, 'name', parent))?.kind === 'score')
     throw new InputError(`"${parent}" is a score; fork its sweep, and score the fork`);
@@ -63,8 +72,9 @@ async function named(context: Context, parent: string, request: Request): Promis
 async function checked(
   context: Context,
   parent: SweepRow,
-  { order, limits, stored }: Named,
-): Promise<ResolvedFork & { bytes: number; lack: string | undefined }> {
+  { order, limits: given, stored }: Named,
+): Promise<ResolvedFork & { limits: Limits; bytes: number; lack: string | undefined }> {
+  const limits = { ...(stored ?? parent).limits, ...given };
   const fork = await resolveFork(context, parent, order);
   refuseUnstorable('set', fork.cells);
   checkNeeds(context, fork.needs, limits);
@@ -75,6 +85,7 @@ async function checked(
   const lack = stored ? undefined : await lackOfRoom(context, bytes);
   return {
     ...fork,
+    limits,
     bytes,
     lack:
       lack &&
@@ -112,6 +123,7 @@ export async function planFork(
     ...totalsOf(models),
     models,
     bytes: fork.bytes,
+    limits: fork.limits,
     warnings: fork.lack
       ? [`It would be refused, since ${fork.lack}.`, ...fork.warnings]
       : fork.warnings,
@@ -155,14 +167,10 @@ export async function forkSweep(
   if (fork.lack) throw new InputError(fork.lack);
   const warnings = [...fork.warnings, ...(await preflight(context, fork.needs))];
 
-  const { unusable } = parent.limits;
   const facts: SweepFact[] = [
     ...definingFacts(parent, order, fork),
     ...warnings.map((warning) => ({ type: 'sweep.warned' as const, warning })),
-    {
-      type: 'sweep.limited',
-      limits: { ...(unusable !== undefined && { unusable }), ...wanted.limits },
-    },
+    { type: 'sweep.limited', limits: fork.limits },
   ];
   await createWhole(context, name, taken(name), async (create) => {
     const id = await create({ ...parent, name });
