@@ -63,8 +63,8 @@ function table(
 function contrastsCaption({ forked }: Evidence): string {
   return (
     `The difference is the value’s mean minus the control’s, over n pairs of episodes with the same ${forked ? 'parent and branch' : 'item and seed'}, with a 95% interval. ` +
-    `p flips the signs of whole ${forked ? 'parents, or of branches where there is one parent' : 'items, or of seeds where there are no items'}, and so tests whether one arm tends to lie above the other. ` +
-    `The adjusted p allows for every test in this report. It is 1 where the arms differ in fewer than ${FEWEST_CLUSTERS} ${forked ? 'parents or branches' : 'items or seeds'}.`
+    `p flips the signs of whole ${forked ? 'items, or of parents where there are no items, or of branches where there is one parent' : 'items, or of seeds where there are no items'}, and so tests whether one arm tends to lie above the other. ` +
+    `The adjusted p allows for every test in this report. It is 1 where the arms differ in fewer than ${FEWEST_CLUSTERS} ${forked ? 'items, parents or branches' : 'items or seeds'}.`
   );
 }
 

@@ -9,6 +9,7 @@ import { listed, present } from '../wording.js';
 import { mainEffectFigure, trendFigure } from './effect-figures.js';
 import { averagedIn, effectWording, spreadWording } from './effect-wording.js';
 import { figureName, type Evidence } from './evidence.js';
+import { whatWasDone } from './fork.js';
 import { interactionWording, type Interaction } from './interactions.js';
 
 const MOST_IN_ANSWER = 2;
@@ -85,6 +86,7 @@ export function answerIn(
   const kinds = present(measure.isSurvival && 'survival', 'trend', 'effect', 'summary', 'rounds');
   return {
     text: present(
+      whatWasDone(evidence),
       ...sentences,
       spread
         ? `${spread}${isSteady ? `, and there is ${steady}` : ''}.`

@@ -41,7 +41,7 @@ export function summary(evidence: Evidence, compared: boolean): Part {
     name: 'summary',
     title: 'Each measure in each cell',
     caption:
-      `n counts the episodes that have a value, with copies counted once, and missing those that have none or failed. Intervals are 95%, and clustered by ${evidence.forked ? 'parent where there are several' : 'item where there are items'}: ` +
+      `n counts the episodes that have a value, with copies counted once, and missing those that have none or failed. Intervals are 95%, and clustered by ${evidence.forked ? 'item or else by parent, where there are several' : 'item where there are items'}: ` +
       'Wilson’s for yes or no, and otherwise Student’s, corrected for a marked skew.',
     warnings: fewOf(warnings),
     headers: { interval: '95% CI' },

@@ -1,19 +1,20 @@
-import { greatest, sort } from 'd3-array';
+import { greatest, groups, mean, pairs, sort, variance } from 'd3-array';
 import type { AnalysedCell } from '../../core/cells/cell.js';
 import { FROM_ROUND } from '../../core/fork/treatment.js';
 import type { VerdictOf } from '../../core/study/claim.js';
 import type { Range } from '../../core/study/range.js';
+import { fallingFit } from '../../stats/falling-fit.js';
 import type { Arm, Observation } from '../arms.js';
 import { lineFigure, withInterval } from '../charts/figure.js';
 import { MOST_PANELS } from '../charts/first-panels.js';
 import type { Part } from '../combine.js';
-import { compare, figuresOf, type Comparison } from '../compare.js';
+import { compare, figuresOf, rose, type Comparison } from '../compare.js';
 import { adjustedP, ends, type Result } from '../fields.js';
 import { groupCells, type Group } from '../groups.js';
 import { levelOf, type Level } from '../level.js';
 import { tableSection } from '../table.js';
 import { stated } from '../verdicts.js';
-import { decimal, fewOf } from '../wording.js';
+import { decimal, fewOf, percent } from '../wording.js';
 import { besideAxes, type Evidence } from './evidence.js';
 
 const MOST_STATED = 8;
@@ -23,37 +24,94 @@ interface Point extends Result {
   /** What was to be expected as the round began. */
   level: Level;
   /** What was to be expected after it, less that. */
+  change: number | null;
+  /** Of the variance that is open as round 1 begins, the part that this round settles. */
+  share: number | null;
+  /** With one parent it tests the change, and with several the fall in the variance. */
   claim: Comparison;
+  isOfOneParent: boolean;
 }
 
-/** `expected` is `the expected welfare with game=pgg`. */
+/** Each observation with the variance among its parent's branches. The parent is one more draw like them. */
+function variancesOf(observations: Observation[]): Observation[] {
+  return groups(observations, ({ unit }) => unit.branch?.parent.episode).flatMap(([, own]) => {
+    const drawn = [own[0]?.unit.branch?.parent.outcome ?? null, ...own.map(({ value }) => value)];
+    const open = variance(drawn.filter((value) => value !== null).map(Number)) ?? null;
+    return own.map((it) => ({ ...it, value: it.value === null ? null : open }));
+  });
+}
+
+/** A variance can only fall as more is fixed, so a rise is taken for noise. `open` ends after the last round. */
+function sharesOf(open: (number | undefined)[]): (number | null)[] {
+  const known = open.filter((value) => value !== undefined);
+  const fitted = known.length === open.length ? fallingFit(known) : [];
+  const [whole = 0] = fitted;
+  return pairs(fitted, (before, after) => (whole > 0 ? (before - after) / whole : null));
+}
+
+/** `outcome` is `welfare with game=pgg`. */
 function pointsOf(
   { cells, labels }: Group,
   observed: (cell: AnalysedCell) => Observation[],
-  expected: string,
+  outcome: string,
   range: Range | undefined,
 ): Point[] {
   const byRound = new Map(cells.map((cell) => [Number(cell.labels[FROM_ROUND]), observed(cell)]));
+  const fromStart = byRound.get(1) ?? [];
+  const isOfOneParent = fromStart.every(({ unit }) => unit.clusteredBy === 'branch');
 
   // Once a parent has ended, what is to be expected is what happened. So short ones never drop out.
-  const expectedFrom = (round: number): Arm => {
-    const ended = (byRound.get(1) ?? []).flatMap(({ unit }) => {
+  const drawnFrom = (round: number): { outcomes: Arm; open: Arm } => {
+    const ended = fromStart.flatMap(({ unit }) => {
       const { parent } = unit.branch ?? {};
       if (!parent || parent.rounds >= round) return [];
       return [{ unit: { ...unit, original: parent.episode }, value: parent.outcome }];
     });
-    const observations = [...(byRound.get(round) ?? []), ...ended];
-    return { name: `${FROM_ROUND}=${round}`, observations, range };
+    const [name, observations] = [
+      `${FROM_ROUND}=${round}`,
+      [...(byRound.get(round) ?? []), ...ended],
+    ];
+    return {
+      outcomes: { name, observations, range },
+      open: { name, observations: variancesOf(observations) },
+    };
   };
 
-  return sort(byRound.keys()).map((round) => {
-    const [before, after] = [expectedFrom(round), expectedFrom(round + 1)];
-    const claim = compare(`what round ${round} did to ${expected}`, after, before);
-    return { labels, round, level: levelOf(before.observations, range), claim };
+  const rounds = sort(byRound.keys());
+  const starts = [...rounds, rounds.length + 1].map(drawnFrom);
+  const shares = sharesOf(
+    starts.map(({ open }) =>
+      mean(open.observations, ({ value }) => (value === null ? null : Number(value))),
+    ),
+  );
+
+  return pairs(starts).map(([before, after], at) => {
+    const round = at + 1;
+    const moved = compare(
+      `what round ${round} did to the expected ${outcome}`,
+      after.outcomes,
+      before.outcomes,
+    );
+    // Over several parents the changes have a mean of 0, however much a round decides.
+    const claim = isOfOneParent
+      ? moved
+      : compare(`how much round ${round} settled of ${outcome}`, before.open, after.open);
+
+    const level = levelOf(before.outcomes.observations, range);
+    return {
+      labels,
+      round,
+      level,
+      change: moved.difference,
+      share: shares[at] ?? null,
+      claim,
+      isOfOneParent,
+    };
   });
 }
 
-function largestStep(points: Point[], expected: string, verdictOf: VerdictOf): string | [] {
+function largestStep(points: Point[], outcome: string, verdictOf: VerdictOf): string | [] {
+  const expected = `the expected ${outcome}`;
   const clear = points.filter(({ claim }) => verdictOf(claim).holds);
   const size = ({ claim }: Point): number => Math.abs(claim.difference ?? 0);
   const largest = greatest(clear.length > 0 ? clear : points, size);
@@ -69,21 +127,41 @@ function largestStep(points: Point[], expected: string, verdictOf: VerdictOf): s
   });
 }
 
+function largestShare(points: Point[], outcome: string, verdictOf: VerdictOf): string | [] {
+  if (points.some(({ claim }) => claim.n === 0)) return [];
+
+  const largest = greatest(
+    points.filter(({ claim }) => rose(claim)),
+    ({ share }) => share ?? 0,
+  );
+  if (!largest?.share)
+    return `No round settled any of ${outcome}, as no parent’s branches differ in it.`;
+
+  const { round, share, claim } = largest;
+  const [before, after] = claim.means.map((value) => decimal(value));
+  const part = `an estimated ${percent(share)} of its variance`;
+  return stated(verdictOf(claim), {
+    found: `Of all rounds, round ${round} settled the most of ${outcome}: ${part}`,
+    notFound: `The round that settled the most of ${outcome} may be round ${round}, with ${part}, but it did not clearly settle any`,
+    figures: `the variance among branches went from ${before} to ${after}`,
+  });
+}
+
 /** The expected headline from each round on, and how far each round moved it. */
 export function turningPoints(evidence: Evidence): Part {
   const [measure] = evidence.measures;
   if (!measure) return {};
 
-  const { groups } = groupCells(evidence, { tested: [FROM_ROUND] });
-  const courses = groups.map((group) => {
-    const expected = `the expected ${measure.label}${groups.length > 1 ? ` with ${group.name}` : ''}`;
+  const { groups: settings } = groupCells(evidence, { tested: [FROM_ROUND] });
+  const courses = settings.map((group) => {
+    const outcome = `${measure.label}${settings.length > 1 ? ` with ${group.name}` : ''}`;
     const points = pointsOf(
       group,
       (cell) => evidence.observed(cell, measure),
-      expected,
+      outcome,
       measure.range,
     );
-    return { place: groups.length > 1 && { panel: group.name }, expected, points };
+    return { place: settings.length > 1 && { panel: group.name }, outcome, points };
   });
   const all = courses.flatMap(({ points }) => points);
   const drawn = courses.flatMap(({ place, points }) =>
@@ -97,7 +175,8 @@ export function turningPoints(evidence: Evidence): Part {
     caption:
       'The mean is over branches that keep the rounds before and sample this round and all later ones anew, with a 95% interval. ' +
       'The change is what the round, as the parent played it, added to that: the next row’s mean, or at the end the parent’s own outcome, less this one. ' +
-      'The adjusted p allows for every round.',
+      'The share is the part of the outcome’s variance among a parent’s branches that the round settles. ' +
+      'The adjusted p allows for every round. It is that of the share, or with one parent that of the change.',
     warnings: fewOf(caveats, 3),
     headers: { interval: '95% CI' },
     fields: besideAxes(evidence, all, 0, {
@@ -105,7 +184,8 @@ export function turningPoints(evidence: Evidence): Part {
       n: ['integer', ({ level }) => level.n],
       mean: ({ level }) => level.mean,
       ...ends(({ level }: Point) => level.interval),
-      change: ({ claim }) => claim.difference,
+      change: ({ change }) => change,
+      share: ({ share }) => share,
       p_adjusted: adjustedP,
     }),
   });
@@ -119,6 +199,9 @@ export function turningPoints(evidence: Evidence): Part {
     independent: true,
   });
   const findingsUnder = (verdictOf: VerdictOf): string[] =>
-    courses.slice(0, MOST_STATED).flatMap((it) => largestStep(it.points, it.expected, verdictOf));
+    courses.slice(0, MOST_STATED).flatMap(({ points, outcome }) => {
+      const sentenceOn = points[0]?.isOfOneParent ? largestStep : largestShare;
+      return sentenceOn(points, outcome, verdictOf);
+    });
   return [table, figure, (verdictOf) => ({ findings: findingsUnder(verdictOf) })];
 }

@@ -11,11 +11,12 @@ export interface Branched {
 
 /**
  * Pairs a fork's episodes by parent and branch, and clusters them by the first of these that varies
- * among a cell's parents: the episode that they all go back to, the parent, or else the branch. No
+ * among a cell's parents: the item, the episode that they go back to, the parent, or else the branch. No
  * key holds a cell, since cells share their seeds and so depend on each other.
  */
 export function pairBranches(episodes: Branched[]): void {
   const levels = [
+    { by: 'item', of: ({ subject }: Branched) => `item ${subject}` },
     { by: 'parent', of: ({ branch, subject }: Branched) => `${branch.parent.seed} ${subject}` },
     { by: 'parent', of: ({ branch }: Branched) => `from ${branch.parent.branches}` },
   ];

@@ -1,5 +1,6 @@
 import { group, sum } from 'd3-array';
 import { isGreedy } from '../../core/calls/call.js';
+import { speakerOf } from '../../core/episode/round-context.js';
 import { FORCED } from '../../core/fork/forced.js';
 import { treatmentOf } from '../../core/fork/treatment.js';
 import type { Study } from '../../core/study/study.js';
@@ -37,7 +38,16 @@ export function callsFrom({ rows }: AnalysedEpisode, first: number): Row[] {
 
 /** Without those that a branch inherits. */
 export function sampledIn(episode: AnalysedEpisode): Row[] {
-  return callsFrom(episode, treatmentOf(episode.cell)?.resampled ?? 1);
+  const { round = 1, resampled = 1 } = treatmentOf(episode.cell) ?? {};
+  const preceding = episode.branch?.parent.preceding?.at(-1);
+  if (!preceding) return callsFrom(episode, resampled);
+
+  const inherited = new Set(preceding);
+  const speakerIn = ({ purpose, agent }: Row): string =>
+    speakerOf(String(purpose), typeof agent === 'number' && agent >= 0 ? agent : null);
+  return callsFrom(episode, round).filter(
+    (call) => call.round !== round || !inherited.has(speakerIn(call)),
+  );
 }
 
 async function askedOf(

@@ -147,9 +147,9 @@ function slopeOf(ys: number[], xs: number[]): number {
   return sum(xs, (x, at) => (x - centre) * (ys[at] ?? 0)) / squares;
 }
 
-function residualsOf(ys: number[], xs: number[]): number[] {
+function fitOf(ys: number[], xs: number[]): { slope: number; residuals: number[] } {
   const slope = slopeOf(ys, xs);
-  return ys.map((y, at) => y - slope * (xs[at] ?? 0));
+  return { slope, residuals: ys.map((y, at) => y - slope * (xs[at] ?? 0)) };
 }
 
 /**
@@ -180,6 +180,7 @@ function spanOf(flaw: Flaw, { apart }: Gap, left: number[], { pairs, range }: Co
 /** Where stand-ins are known to differ between the arms, or the differences clearly grow with them. */
 function unlikeStandIns(
   flaw: Flaw,
+  { apart }: Gap,
   left: number[],
   sign: number,
   compared: Compared,
@@ -190,9 +191,8 @@ function unlikeStandIns(
     flaw,
   );
   // What goes with the gap between the arms' shares is not this.
-  const { apart } = gapIn(pairs, flaw);
-  const [differences, shares] = [residualsOf(left, apart), residualsOf(inAll.apart, apart)];
-  const [slope, residuals] = [slopeOf(differences, shares), residualsOf(differences, shares)];
+  const shares = fitOf(inAll.apart, apart).residuals;
+  const { slope, residuals } = fitOf(fitOf(left, apart).residuals, shares);
   const freedom = pairs.length - 3;
   const error = (deviation(residuals) ?? 0) / (deviation(shares) ?? 0) / Math.sqrt(freedom);
   const isRounding = Math.abs(slope) <= 1e-9 * (max(left, Math.abs) ?? 0);
@@ -226,22 +226,22 @@ function withoutFlaws(
   const found: (Cause & { kind: string; size: number })[] = [];
 
   for (const flaw of sort(flaws, ({ kind }) => -['invalid', 'changed'].indexOf(kind))) {
+    const gap = gapIn(pairs, flaw);
     const unlike =
-      arms.length > 1 && flaw.kind === 'invalid' && unlikeStandIns(flaw, left, sign, compared);
+      arms.length > 1 && flaw.kind === 'invalid' && unlikeStandIns(flaw, gap, left, sign, compared);
     if (unlike) {
       most = Math.max(most, unlike.worth);
       found.push({ ...unlike, kind: 'unlike', size: unlike.worth });
     }
 
-    const gap = gapIn(pairs, flaw);
     const isSeen = flaw.kind !== 'invalid' && flaw.kind !== 'changed';
     const isUneven =
       (!isSeen || gap.size > NARROWEST_GAP) && gap.isUneven(LEVELS.replies / flaws.length);
     if (!isUneven && flaw.kind !== 'invalid') continue;
 
-    const slope = slopeOf(left, gap.apart);
+    const { slope, residuals } = fitOf(left, gap.apart);
     const explains = sign * slope * gap.mean > 0;
-    if (explains) left = residualsOf(left, gap.apart);
+    if (explains) left = residuals;
     // Several flaws mostly touch the same replies, so their shares are not added up.
     if (isUneven)
       most = Math.max(most, spanOf(flaw, gap, left, compared) * (Math.abs(gap.mean) + gap.se));

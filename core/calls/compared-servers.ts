@@ -1,7 +1,8 @@
 import { groups } from 'd3-array';
 import type { Cell } from '../cells/cell.js';
 import { withLaterParams } from '../fork/lineage.js';
-import { isBaseline, modelsIn, splitModelName, type Model } from './model.js';
+import { modelsOfCell, seatModels } from '../fork/seats.js';
+import { isBaseline, splitModelName, type Model } from './model.js';
 
 const decodingOf = ({ name, omit = [] }: Model): string =>
   `${splitModelName(name).endpoint} ${omit.includes('response_format')}`;
@@ -9,10 +10,15 @@ const decodingOf = ({ name, omit = [] }: Model): string =>
 /** Whether a model shares a parameter with one that is on another endpoint, or is sent no schema. */
 export function isComparedAcrossServers(name: string, cells: Cell[]): boolean {
   const uses = withLaterParams(cells)
-    .flatMap(({ params }) => modelsIn(params))
+    .flatMap(modelsOfCell)
     .filter(({ model }) => !isBaseline(model.name));
+  // A seat's model may stand in for that of any parameter.
+  const hasSeats = cells.some((cell) => seatModels(cell).length > 0);
 
-  return groups(uses, ({ path }) => path.filter((step) => typeof step === 'string').join('.'))
+  return groups(
+    uses,
+    ({ path }) => hasSeats || path.filter((step) => typeof step === 'string').join('.'),
+  )
     .map(([, alike]) => alike.map(({ model }) => model))
     .filter((models) => models.some((model) => model.name === name))
     .some((models) => new Set(models.map(decodingOf)).size > 1);

@@ -1,7 +1,8 @@
 import { groups } from 'd3-array';
 import type { Cell } from '../cells/cell.js';
+import { modelsOfCell } from '../fork/seats.js';
 import type { Endpoints } from './endpoint.js';
-import { modelsIn, splitModelName } from './model.js';
+import { splitModelName } from './model.js';
 import { changesIn, UNNAMED } from './served.js';
 import type { Usage } from './spend.js';
 
@@ -9,7 +10,7 @@ const OLLAMA_DIGEST = /^[0-9a-f]{12}\b/;
 
 /** For a report's methods: where a model was sampled otherwise than its parameters alone would say. */
 export function samplingNotes(cells: Cell[], usage: Usage[], endpoints: Endpoints): string[] {
-  const models = cells.flatMap(({ params }) => modelsIn(params).map(({ model }) => model));
+  const models = cells.flatMap(modelsOfCell).map(({ model }) => model);
 
   return groups(models, ({ name }) => name).flatMap(([name, settings]) => {
     const served = usage.flatMap((row) =>

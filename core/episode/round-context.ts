@@ -11,7 +11,7 @@ import type { Model } from '../calls/model.js';
 import type { Tokens } from '../calls/spend.js';
 import { ATTEMPTS, type ModelReplied } from '../events/episode-facts.js';
 import { forcedCall } from '../fork/forced.js';
-import { branchLabels, episodeAt, treatmentsIn } from '../fork/lineage.js';
+import { branchingIn, branchLabels, episodeAt, treatmentsIn } from '../fork/lineage.js';
 import { InputError } from '../input/errors.js';
 import type { Item } from '../items/item.js';
 import { isCut, isRefused } from '../replies/ending.js';
@@ -96,6 +96,7 @@ export function openRound<Params, I extends Item | null>(
 ): RoundContext<Params, I> {
   const asked = new Set<string>();
   const branch = branchLabels(episode, round);
+  const branchingOf = branchingIn(episode, round);
   const treatments = treatmentsIn(episode, round);
   const forcings = treatments.flatMap(({ reply }) => reply ?? []);
   const changes = {
@@ -103,6 +104,7 @@ export function openRound<Params, I extends Item | null>(
     variables: Object.fromEntries(
       treatments.flatMap(({ variables = {} }) => Object.entries(variables)),
     ),
+    forget: treatments.flatMap(({ forget = [] }) => forget),
   };
 
   function enrol(purpose: string, agent: number | null, attempt = 1): string {
@@ -144,10 +146,11 @@ export function openRound<Params, I extends Item | null>(
       ...(calls && { calls, native }),
       ...(tool && { tool }),
     }));
+    const speaker = enrol(purpose, agent, number);
     const own = callOf(
       chatRequest(model, schema, sent, tools),
-      samplingSeed(episode.seed, item, ...place, number, ...branch),
-      enrol(purpose, agent, number),
+      samplingSeed(episode.seed, item, ...place, number, ...branchingOf(speaker).labels),
+      speaker,
     );
     const forced = forcings.findLast((it) => it.agent === agent && it.purpose === purpose);
     const call = forced && number === 1 ? forcedCall(own, forced.text) : own;
@@ -210,8 +213,8 @@ export function openRound<Params, I extends Item | null>(
 
   const recorded: RoundContext['recorded'] = async ({ purpose, dependsOn, run, ...called }) => {
     // What it reaches may have a state that the arms of a fork have left differently.
-    const arms = episode.fork?.treatments.filter(({ resampled }) => resampled <= round);
-    const where = [episode.seed, episode.item?.id, round, purpose, branch, arms ?? []];
+    const { labels, behind } = branchingOf(speakerOf(purpose, null));
+    const where = [episode.seed, episode.item?.id, round, purpose, labels, behind];
     const request = {
       kind: RECORDED,
       model: RECORDED,

@@ -27,6 +27,7 @@ export function branchEpisode(cell: Cell, item: Item | null, branch: Branch): Ep
       params: cell.params,
       treatments: cell.fork?.treatments ?? [],
       branches: [...parent.branches, number],
+      preceding: parent.preceding,
     },
   };
 }

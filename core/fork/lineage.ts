@@ -12,6 +12,8 @@ export interface Lineage<Params = unknown> {
   treatments: Treatment[];
   /** Its branch in each of them, from 1. */
   branches: number[];
+  /** For each of them that forces a reply, the speakers of that round who cannot have heard it. */
+  preceding?: (string[] | null)[] | undefined;
 }
 
 interface Forkable<Params = unknown> {
@@ -46,12 +48,35 @@ export function episodeAt<E extends Forkable>(episode: E, round: number): E {
   return params === episode.params ? episode : { ...episode, params };
 }
 
+const labelsOf = (branches: number[]): Label[] => branches.map((branch) => `branch ${branch}`);
+
 /** Labels that make a draw of this round the branch's own. They are the same in both arms. */
 export function branchLabels({ fork }: Forkable, round: number): Label[] {
   if (!fork) return [];
 
   const forks = fork.treatments.findLastIndex(({ resampled }) => resampled <= round) + 1;
-  return fork.branches.slice(0, forks).map((branch) => `branch ${branch}`);
+  return labelsOf(fork.branches.slice(0, forks));
+}
+
+/**
+ * For a speaker of this round, the treatments that lie behind its call and the labels of its seed. A
+ * call that follows a forced reply is the branch's own, or one draw's luck would pass for the effect.
+ */
+export function branchingIn(
+  { fork }: Forkable,
+  round: number,
+): (speaker: string) => { behind: Treatment[]; labels: Label[] } {
+  const { treatments = [], branches = [], preceding = [] } = fork ?? {};
+  const earlier = preceding.map((speakers, at) =>
+    speakers && treatments[at]?.round === round ? new Set(speakers) : undefined,
+  );
+
+  return (speaker) => {
+    const isBehind = ({ resampled }: Treatment, at: number): boolean =>
+      resampled <= round || earlier[at]?.has(speaker) === false;
+    const forks = treatments.findLastIndex(isBehind) + 1;
+    return { behind: treatments.filter(isBehind), labels: labelsOf(branches.slice(0, forks)) };
+  };
 }
 
 /** The treatments that begin in this round. */

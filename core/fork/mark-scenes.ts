@@ -1,8 +1,8 @@
 import type { Episode } from '../episode/episode.js';
 import type { Block, Scene } from '../episode/scene.js';
 import { isForced } from './forced.js';
-import { treatmentsIn } from './lineage.js';
-import { treatmentText, type Treatment } from './treatment.js';
+import { treatmentsIn, type Lineage } from './lineage.js';
+import { samplingText, treatmentText, type Treatment } from './treatment.js';
 
 function marked(block: Block): Block {
   if (block.kind === 'speech' && isForced(block.call)) {
@@ -14,10 +14,12 @@ function marked(block: Block): Block {
   return { ...block, nodes };
 }
 
-function noteOn(treatment: Treatment, parent: string | undefined): Block {
-  const { sweep, resampled } = treatment;
-  const origin = parent === undefined ? `sweep ${sweep}` : `episode ${parent} of ${sweep}`;
-  const text = `Forked from ${origin}: ${treatmentText(treatment)}. Sampling starts anew in round ${resampled}.`;
+function noteOn(treatment: Treatment, { treatments, parent, preceding }: Lineage): Block {
+  const { sweep } = treatment;
+  const origin =
+    treatment === treatments.at(-1) ? `episode ${parent} of ${sweep}` : `sweep ${sweep}`;
+  const sampling = samplingText(treatment, preceding?.[treatments.indexOf(treatment)]);
+  const text = `Forked from ${origin}: ${treatmentText(treatment)}. ${sampling}.`;
   return { kind: 'note', label: 'Fork', text };
 }
 
@@ -29,7 +31,7 @@ export function withForkMarks(scenes: Scene[], episode: Episode): Scene[] {
   return scenes.map((scene, at) => {
     const opensRound = scenes[at - 1]?.round !== scene.round;
     const notes = (opensRound ? treatmentsIn(episode, scene.round) : []).map((treatment) =>
-      noteOn(treatment, treatment === fork.treatments.at(-1) ? fork.parent : undefined),
+      noteOn(treatment, fork),
     );
     return { ...scene, blocks: [...notes, ...scene.blocks.map(marked)] };
   });

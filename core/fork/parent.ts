@@ -11,6 +11,13 @@ export const parentSchema = z.object({
   rounds: z.int(),
   branches: z.array(z.int()).describe('Its own branch in each fork behind it.'),
   outcome: z.number().nullable().describe('Its headline measure.'),
+  preceding: z
+    .array(z.array(z.string()).nullable())
+    .optional()
+    .describe(
+      'For each fork up to this one that forces a reply, the asks of that round which were put before the reply came, as `purpose/agent`. ' +
+        "They keep the parent's seeds, and each branch draws the others anew. Without it, the whole round keeps them.",
+    ),
 });
 export type Parent = z.infer<typeof parentSchema>;
 

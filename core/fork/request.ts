@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { limitsSchema, sweepName } from '../sweep/file.js';
+import { seatOrName } from './agents.js';
 
 export const MAX_BRANCHES = 10_000;
 const LONGEST_REPLY = 100_000;
 const MOST_FORGETTING = 1000;
 
-const seatOrName = z.union([z.int(), z.string().max(200)]);
 const forgetting = z.array(seatOrName).max(MOST_FORGETTING);
 
 /** What a fork is to do. Asking for the same again resumes it. */

@@ -1,6 +1,8 @@
 // Turns what a user asks of a fork into its cells, or refuses it.
-import { range } from 'd3-array';
+import { min } from 'd3-array';
+import { modelSchema } from '../calls/agent-model.js';
 import { isFirstAsked } from '../calls/kinds.js';
+import type { Model } from '../calls/model.js';
 import { askOf } from '../calls/tools.js';
 import type { Cell } from '../cells/cell.js';
 import { isModelReplied } from '../events/episode-facts.js';
@@ -9,35 +11,50 @@ import { InputError, suggest } from '../input/errors.js';
 import { parseInput } from '../input/parse-input.js';
 import type { Changeable } from '../study/rules.js';
 import type { Study } from '../study/study.js';
-import { asWritten, withDefaults } from '../sweep/defaults.js';
+import { asWritten, withDefaults, withModelDefaults } from '../sweep/defaults.js';
 import { meantValue } from '../sweep/meant-value.js';
 import { withParam } from '../sweep/set-param.js';
 import { digest } from '../values/hash.js';
 import { isRecord } from '../values/is-record.js';
 import { counted, storable } from '../values/text.js';
+import { agentText, ALL, type SeatOrName } from './agents.js';
 import { paramsAt } from './lineage.js';
 import { precedentIn, type Forked } from './precedent.js';
 import type { ForkOrder } from './request.js';
-import type { Treatment } from './treatment.js';
+import type { Change, Treatment } from './treatment.js';
 
 /** This parent has no such moment, though others of its sweep may. */
 export class NoSuchMoment extends InputError {}
 
 export function checkOrder(order: ForkOrder): void {
-  const { round, reply, step, set } = order;
+  const { round, reply, step, set = {}, forget } = order;
   const agent = order.agent ?? order.agent_name;
-  const [forces, sets] = [reply !== undefined, Object.keys(set ?? {}).length > 0];
+  const [forces, sets] = [reply !== undefined, Object.keys(set).length > 0];
+  const causes = [forces, sets, forget].filter(Boolean).length;
+  const shared = Object.keys(set).find((key) => paramOf(key) !== 'model');
+
   const faults: [boolean, string][] = [
     [
-      round === 'all' && (forces || sets),
-      '--round all only resamples; name one round, or leave out --reply and --set',
+      round === 'all' && causes > 0,
+      '--round all only resamples; name one round, or leave out --reply, --set and --forget',
     ],
-    [forces && sets, 'give --reply or --set, so that the effect has one cause; or fork the fork'],
     [
-      !forces && (agent !== undefined || step !== undefined),
-      '--agent and --step say whose reply is forced; add --reply',
+      causes > 1,
+      'give one of --reply, --set and --forget, so that the effect has one cause; or fork the fork',
     ],
-    [round !== 'all' && !forces && !sets, 'say what changes, with --agent and --reply or --set'],
+    [!forces && step !== undefined, '--step says which reply is forced; add --reply'],
+    [
+      agent !== undefined && !forces && !sets,
+      '--agent goes with --reply or with --set model=…, and --forget names its agent itself',
+    ],
+    [
+      agent !== undefined && shared !== undefined,
+      `--set: one agent can only be given another model; leave out --agent to change "${shared}" for all`,
+    ],
+    [
+      round !== 'all' && causes === 0,
+      'say what changes, with --agent and --reply, --set or --forget',
+    ],
     [forces && agent === undefined, '--reply needs --agent, counted from 0'],
     [forces && storable(reply ?? '') !== reply, '--reply holds a NUL or half a character'],
   ];
@@ -45,17 +62,51 @@ export function checkOrder(order: ForkOrder): void {
   if (message) throw new InputError(message);
 }
 
-function seatOf(study: Study, rounds: Fact[][], name: string | undefined): number | undefined {
-  if (name === undefined) return undefined;
-  if (!study.code) throw new InputError(`--agent takes a seat here, counted from 0, not "${name}"`);
+/** An agent's seat in one parent. A study that does not list its agents is taken at the user's word. */
+export function seatOf(study: Study, facts: Fact[], agent: SeatOrName, flag: string): number {
+  const agents = study.agentsIn?.(facts);
 
-  const names = study.code.agentsIn(rounds.flat());
-  if (names.includes(name)) return names.indexOf(name);
-  throw new NoSuchMoment(`there is no agent "${name}"; ${suggest(name, names.slice(0, 100))}`);
+  if (typeof agent === 'number') {
+    if (!agents || agents[agent]) return agent;
+    throw new NoSuchMoment(
+      `there is no agent ${agent}; it has ${counted(agents.length, 'agent')}, counted from 0`,
+    );
+  }
+  if (!study.code)
+    throw new InputError(`${flag} takes a seat here, counted from 0, not "${agent}"`);
+
+  const names = (agents ?? []).map(({ name = '' }) => name);
+  if (names.includes(agent)) return names.indexOf(agent);
+  throw new NoSuchMoment(`there is no agent "${agent}"; ${suggest(agent, names.slice(0, 100))}`);
+}
+
+/** Throws unless these agents are there as the round starts, and have a memory that can be emptied. */
+export function checkForgetting(
+  study: Study,
+  facts: Fact[],
+  round: number,
+  forget: SeatOrName[],
+): void {
+  const agents = study.agentsIn?.(facts);
+  if (!agents) {
+    throw new InputError(
+      `--forget is for protocols and Python episodes. The agents of ${study.name} have no memory to empty, as it writes each prompt from the episode's past`,
+    );
+  }
+
+  for (const agent of forget) {
+    const meant = agent === ALL ? agents : [agents[seatOf(study, facts, agent, '--forget')]];
+    const joined = min(meant, (it) => it?.joined) ?? round;
+    if (joined < round) continue;
+
+    throw new NoSuchMoment(
+      `${agent === ALL ? 'the first agent' : agentText(agent)} is only made in round ${joined}, and has nothing to forget as round ${round} starts; fork a round after ${joined}`,
+    );
+  }
 }
 
 /** The ask of one round whose reply is to be forced. */
-function purposeOf(study: Study, facts: Fact[], { round, agent, step }: ForkOrder): string {
+export function purposeOf(study: Study, facts: Fact[], { round, agent, step }: ForkOrder): string {
   const asks = facts
     .filter(isModelReplied)
     .filter(isFirstAsked)
@@ -141,37 +192,30 @@ export function changesOf(
   };
 }
 
-/** The treatments of one parent, given its rounds. `changes` are those of its cell. */
-export function treatmentsOf(
+/** The model that `--set` gives one seat. A dotted key changes the `present` one, and keeps the rest of it. */
+export function seatedModel(
   study: Study,
-  sweep: string,
-  order: ForkOrder,
-  rounds: Fact[][],
-  changes: (round: number) => Pick<Treatment, 'params' | 'variables'>,
-): Treatment[] {
-  const { round, reply: text } = order;
-  if (round === 'all') {
-    return range(1, rounds.length + 1).map((at) => ({
-      sweep,
-      round: at,
-      resampled: at,
-      arm: null,
-    }));
-  }
+  set: Record<string, unknown>,
+  present: Model | undefined,
+  sweep: Forked,
+): Model {
+  const { model } = Object.entries(set).reduce<Record<string, unknown>>(
+    (all, [key, given]) => {
+      const precedent = precedentIn(study, sweep, { anyKind: [key] }, key);
+      return withParam(all, key, meantValue(given, precedent, ['--set', key]));
+    },
+    { model: asWritten({}, present, sweep.edition) },
+  );
+  if (Array.isArray(model))
+    throw new InputError('--set model: one seat takes one model, not a list');
 
-  const facts = rounds[round - 1];
-  if (!facts) {
-    throw new NoSuchMoment(
-      `there is no round ${round}; it has ${counted(rounds.length, 'round')}, counted from 1`,
-    );
-  }
+  const parsed = parseInput(modelSchema, model, (path) => ['--set', 'model', ...path]);
+  return withModelDefaults(parsed, sweep.edition);
+}
 
-  const agent = order.agent ?? seatOf(study, rounds, order.agent_name);
-  const forces = text !== undefined && agent !== undefined;
-  const change = forces
-    ? { reply: { agent, purpose: purposeOf(study, facts, { ...order, agent }), text } }
-    : changes(round);
-  const both = { sweep, round, resampled: forces ? round + 1 : round };
+/** The control's treatment and the treated arm's. */
+export function armsOf(sweep: string, round: number, change: Change): [Treatment, Treatment] {
+  const both = { sweep, round, resampled: change.reply ? round + 1 : round };
   return [
     { ...both, arm: 'control' },
     { ...both, arm: 'treated', ...change },

@@ -80,3 +80,15 @@ export interface Score {
   unreadable: number;
   labels: ScoreLabel[];
 }
+
+export function emptyScore(name: string, question: ScoreQuestion): Score {
+  return {
+    name,
+    question,
+    values: new Map(),
+    faults: new Map(),
+    verdicts: 0,
+    unreadable: 0,
+    labels: [],
+  };
+}

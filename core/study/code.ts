@@ -40,8 +40,6 @@ export interface StudyCode<Params, I, State, F> {
   replied(state: State, reply: ModelReplied): State;
   /** The parameters that the code read in these facts' rounds. */
   paramsRead(facts: F[]): string[];
-  /** The agents' names, by seat. */
-  agentsIn(facts: F[]): string[];
   /** Answers what the code asks in a debugger. With no requests, gives what opens the round. */
   relay(context: RoundContext<Params, I>, requests: unknown[]): Promise<unknown>;
 }

@@ -39,6 +39,7 @@ const PARTS: Record<keyof Study, string> = {
   confound: 'function?',
   labelling: 'object?',
   changeable: 'function?',
+  agentsIn: 'function?',
   speech: 'object?',
   options: 'object?',
   analyse: 'function?',

@@ -78,6 +78,8 @@ export interface RoundChanges {
   /** The names of the parameters. */
   params: string[];
   variables: Record<string, unknown>;
+  /** Who loses its memory: seats, names, or `all`. */
+  forget: (number | string)[];
 }
 
 export interface RoundContext<Params = unknown, I = Item | null> {

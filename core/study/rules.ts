@@ -50,6 +50,13 @@ export interface Changeable {
   held?: Record<string, unknown[]>;
 }
 
+/** An agent, as a fork can name it. */
+export interface SeatedAgent {
+  name?: string;
+  /** The round in which it was made, or 0 in a set-up. */
+  joined: number;
+}
+
 /** What a study takes, and how its episodes are played. */
 export interface StudyRules<Params, I, State, F> {
   /** Lower-case letters, digits and -. */
@@ -78,6 +85,11 @@ export interface StudyRules<Params, I, State, F> {
   openParams?: boolean;
   /** What a fork may change from this round on. By default nothing. `facts` are the parent's. */
   changeable?(params: Params, round: number, facts?: F[]): Changeable;
+  /**
+   * For Murmur's own studies: an episode's agents, by seat. A study that has it empties the memories
+   * that its round's `changes` name, and asks each agent through its `seatModel`.
+   */
+  agentsIn?(facts: F[]): SeatedAgent[];
 
   /** `seeds` are the sweep's, for a study in which the calls depend on them. */
   models(params: Params, item: I, seeds?: number[]): ModelUse[];

@@ -39,7 +39,7 @@ export interface Unit {
   rounds?: number | undefined;
   /** Episodes of different clusters are independent. Duplicate items are one cluster. */
   cluster: string;
-  /** What a cluster is, in the singular: `item` or `seed`, and in a fork `parent` or `branch`. */
+  /** What a cluster is, in the singular: `item` or `seed`, and in a fork `item`, `parent` or `branch`. */
   clusteredBy: string;
   /** Only in a fork, where a pair is a parent's branch. */
   branch?: Branch;

@@ -66,7 +66,11 @@ function withModelsAsWritten(params: unknown): unknown {
 }
 
 /** A cell's parameters as a file would give them, so that `withDefaults` makes the same cell of them. */
-export function asWritten({ program }: Study, params: unknown, edition: number): unknown {
+export function asWritten(
+  { program }: Pick<Study, 'program'>,
+  params: unknown,
+  edition: number,
+): unknown {
   if (edition < 2) return params;
 
   const written = withModelsAsWritten(params);

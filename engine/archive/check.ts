@@ -1,6 +1,7 @@
 // What an archive must meet before any of it is stored: the limits of a sweep file, applied to what
 // its events define.
 import { max, sum } from 'd3-array';
+import { modelSchema } from '../../core/calls/agent-model.js';
 import { engineFacts, isEngineFact } from '../../core/events/episode-facts.js';
 import { SWEEP_SUBJECT } from '../../core/events/event.js';
 import { cellsByParent } from '../../core/fork/branches.js';
@@ -52,6 +53,11 @@ function checkSize(definition: Definition, facts: SweepFact[]): number {
 
 /** A name that the study does not know may be that of a plugin's game, which need not be loaded. */
 function checkCells(study: Study, { cells }: Design): void {
+  for (const { id, fork } of cells) {
+    for (const { model } of fork?.treatments.flatMap(({ seat }) => seat ?? []) ?? [])
+      parseInput(modelSchema, model, (path) => [`cell ${excerpt(id, 20)}`, 'seat', ...path]);
+  }
+
   for (const { id, params } of withLaterParams(cells)) {
     const issues = study.params.safeParse(params, { reportInput: true }).error?.issues ?? [];
     if (issues.every(({ code, input }) => code === 'invalid_value' && typeof input === 'string'))

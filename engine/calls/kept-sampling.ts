@@ -19,6 +19,7 @@ import {
 import { changesIn, servedAs, UNNAMED, type Changes, type Kept } from '../../core/calls/served.js';
 import type { Cell } from '../../core/cells/cell.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
+import { modelsOfCell } from '../../core/fork/seats.js';
 import { InputError } from '../../core/input/errors.js';
 import { FIRST_EDITION } from '../../core/sweep/defaults.js';
 import { canonical } from '../../core/values/hash.js';
@@ -32,7 +33,7 @@ const ALWAYS_THINKS = /gpt-oss/;
 const endpointOf = (model: string): string => splitModelName(model).endpoint;
 
 const modelsOf = (cells: Iterable<Cell>): ReturnType<typeof modelsIn> =>
-  withLaterParams([...cells]).flatMap(({ params }) => modelsIn(params));
+  withLaterParams([...cells]).flatMap(modelsOfCell);
 
 const hasOwnThink = ({ think, extra }: OptionalSettings): boolean =>
   (think ?? extra?.think) !== undefined;

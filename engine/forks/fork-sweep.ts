@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { appendToSweep } from '../../adapters/postgres/sweep-stream.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import { costOf, tokensBy, totalsOf } from '../../core/calls/spend.js';
+import { ALL, type SeatOrName } from '../../core/fork/agents.js';
 import type { ForkOrder, forkRequestSchema } from '../../core/fork/request.js';
 import { checkOrder } from '../../core/fork/treat.js';
 import { treatmentOf, treatmentText } from '../../core/fork/treatment.js';
@@ -18,7 +19,7 @@ import { sweepNamed, type Context, type Runner } from '../context.js';
 import { refuseChangedPrompts } from '../results/verify.js';
 import { lackOfRoom } from '../room.js';
 import { createWhole } from '../sweeps/create-whole.js';
-import { checkNeeds } from '../sweeps/plan.js';
+import { checkNeeds, limitWarnings } from '../sweeps/plan.js';
 import { preflight } from '../sweeps/preflight.js';
 import { resumeSweep, startSweep } from '../sweeps/submit.js';
 import { ensureTables } from '../tables/rebuild.js';
@@ -43,7 +44,7 @@ function taken(name: string): InputError {
   return new InputError(`there already is another sweep "${name}"; choose a new --name`);
 }
 
-const bySeatThenName = (a: number | string, b: number | string): number =>
+const bySeatThenName = (a: SeatOrName, b: SeatOrName): number =>
   String(a).localeCompare(String(b), 'en', { numeric: true });
 
 async function named(context: Context, parent: string, request: Request): Promise<Named> {
@@ -53,7 +54,7 @@ async function named(context: Context, parent: string, request: Request): Promis
   const order = {
     ...rest,
     ...who,
-    ...(forgetting.length > 0 && { forget: forgetting.includes('all') ? ['all'] : forgetting }),
+    ...(forgetting.length > 0 && { forget: forgetting.includes(ALL) ? [ALL] : forgetting }),
     episodes: [...new Set(rest.episodes)].sort(),
   };
   checkOrder(order);
@@ -75,7 +76,12 @@ async function checked(
   { order, limits: given, stored }: Named,
 ): Promise<ResolvedFork & { limits: Limits; bytes: number; lack: string | undefined }> {
   const limits = { ...(stored ?? parent).limits, ...given };
-  const fork = await resolveFork(context, parent, order);
+  const made = stored && (await context.definitionOf(stored)).fork;
+  const fork = await resolveFork(
+    context,
+    parent,
+    made ? { ...order, branches: made.branches } : order,
+  );
   refuseUnstorable('set', fork.cells);
   checkNeeds(context, fork.needs, limits);
   if (!stored) await refuseSentAlike(context, parent, fork.cells);
@@ -124,9 +130,11 @@ export async function planFork(
     models,
     bytes: fork.bytes,
     limits: fork.limits,
-    warnings: fork.lack
-      ? [`It would be refused, since ${fork.lack}.`, ...fork.warnings]
-      : fork.warnings,
+    warnings: [
+      ...(fork.lack ? [`It would be refused, since ${fork.lack}.`] : []),
+      ...fork.warnings,
+      ...limitWarnings(fork.limits, totalsOf(models)),
+    ],
   };
 }
 
@@ -172,10 +180,17 @@ export async function forkSweep(
     ...warnings.map((warning) => ({ type: 'sweep.warned' as const, warning })),
     { type: 'sweep.limited', limits: fork.limits },
   ];
-  await createWhole(context, name, taken(name), async (create) => {
-    const id = await create({ ...parent, name });
-    await context.db.transaction((sql) => appendToSweep(sql, id, facts));
-    await inherit(context, id, fork);
-  });
+  const clash = taken(name);
+  try {
+    await createWhole(context, name, clash, async (create) => {
+      const id = await create({ ...parent, name });
+      await context.db.transaction((sql) => appendToSweep(sql, id, facts));
+      await inherit(context, id, fork);
+    });
+  } catch (error) {
+    // What took the name meanwhile may be this very fork.
+    if (error === clash) return forkSweep(context, runner, parentName, request);
+    throw error;
+  }
   return startSweep(context, runner, name);
 }

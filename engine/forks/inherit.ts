@@ -66,11 +66,18 @@ export async function inherit(context: Context, sweep: number, fork: ResolvedFor
       (await episodesByName(db, sweep, names)).map(({ episode, id }) => [episode, id]),
     );
     const needed = max(branches, ({ inherited }) => inherited) ?? 0;
+    const preceding = new Set(parent.preceding?.at(-1));
+    const isTaken = (fact: Fact): boolean =>
+      isModelReplied(fact) &&
+      (fact.round <= needed || preceding.has(speakerOf(fact.purpose, fact.agent)));
+    // A forced reply's round is played again, and finds the replies that came before it.
+    const read = preceding.size > 0 ? needed + 1 : needed;
     const latest = new Map<string, Prompt>();
     let [round, after] = [0, 0];
 
-    for await (const { rounds, calls } of logOf(context, head, needed)) {
-      await insertReplies(db, sweep, repliesOf(rounds, calls, latest));
+    for await (const { rounds, calls } of logOf(context, head, read)) {
+      const taken = rounds.map((facts) => facts.filter(isTaken));
+      await insertReplies(db, sweep, repliesOf(taken, calls, latest));
 
       for (const facts of rounds) {
         const heirs = branches.filter(({ inherited }) => inherited > round);
@@ -82,13 +89,13 @@ export async function inherit(context: Context, sweep: number, fork: ResolvedFor
             after,
             facts: facts.map((fact) => (fact.type === 'episode.started' ? started(branch) : fact)),
             round,
-            done: round === parent.rounds,
+            done: false,
           }));
           if ((await appendToEpisodes(db, sweep, appends)).includes(false)) throw gone();
         }
         after += facts.length;
       }
     }
-    if (round < needed) throw gone();
+    if (round < read) throw gone();
   }
 }

@@ -8,17 +8,10 @@ import type { Episode } from '../../core/episode/episode.js';
 import type { Fact } from '../../core/events/fact.js';
 import { project } from '../../core/events/projection.js';
 import { upcastFacts } from '../../core/events/upcast.js';
-import { branchEpisode } from '../../core/fork/branches.js';
 import type { Parent } from '../../core/fork/parent.js';
 import type { ForkOrder } from '../../core/fork/request.js';
-import {
-  changesOf,
-  forkedCell,
-  NoSuchMoment,
-  paramOf,
-  treatmentsOf,
-} from '../../core/fork/treat.js';
-import { inheritedRounds, type Treatment } from '../../core/fork/treatment.js';
+import { forkedCell, NoSuchMoment, paramOf } from '../../core/fork/treat.js';
+import { inheritedRounds } from '../../core/fork/treatment.js';
 import { InputError } from '../../core/input/errors.js';
 import type { Item } from '../../core/items/item.js';
 import type { Study } from '../../core/study/study.js';
@@ -30,12 +23,14 @@ import { sameStudy, settingOf, type Context } from '../context.js';
 import { episodeNamed, episodePages } from '../results/episodes.js';
 import { fittedStudy } from '../results/fitted-study.js';
 import type { ModelNeed } from '../sweeps/plan.js';
-import { needsTally, shareFrom } from './estimate.js';
-import { callsIn, roundsOf } from './parent-log.js';
-import { tryTreatment } from './try-treatment.js';
+import { needsTally } from './estimate.js';
+import { roundsOf } from './parent-log.js';
+import { treating } from './treat-parent.js';
 
 /** Without `branches`, each cell gets at least this many pairs. */
 const USUAL_PAIRS = 10;
+/** With `--round all` a parent gets at least this many, since a variance is taken over them. */
+const USUAL_RESAMPLES = 4;
 /** The rounds are copied within one request. */
 const MOST = { episodes: 100_000, rounds: 1_000_000 };
 
@@ -105,43 +100,25 @@ export async function resolveFork(
   sameStudy(context, sweep);
   const study = await fittedStudy(context, sweep);
   const { edition, notes, cells: known } = await context.definitionOf(sweep);
-  const forked = { edition, cells: [...known.values()] };
+  const treat = treating(
+    context,
+    study,
+    { name: sweep.name, edition, cells: [...known.values()] },
+    order,
+  );
   const parents: ResolvedFork['parents'] = [];
   const [cells, items] = [new Map<string, Cell>(), new Map<string, Item>()];
-  const changes = new Map<string, ReturnType<typeof changesOf>>();
+  const warnings = new Set<string>();
   const tally = needsTally(study);
-  /** The parents' cells in which a forced reply changes other requests of its own round. */
-  const echoing = new Set<string>();
   const size = { episodes: 0, rounds: 0 };
-  /** By the parents' cell, the ask that is forced, which has to be the same in all of them. */
-  const forced = new Map<string, Treatment['reply']>();
-  const unread = new Set(Object.keys((study.code && order.set) ?? {}).map(paramOf));
+  const setsParams = study.code && (order.agent ?? order.agent_name) === undefined;
+  const unread = new Set(setsParams ? Object.keys(order.set ?? {}).map(paramOf) : []);
 
   async function add(head: EpisodeRow): Promise<void> {
-    const { cell, episode } = await settingOf(context, sweep, head);
-    const { item, seed } = episode;
+    const setting = await settingOf(context, sweep, head);
+    const { cell, episode } = setting;
+    const { item, seed, fork } = episode;
     const rounds = await roundsOf(context, head);
-    const isFirst = !forced.has(cell.id);
-
-    const treatments = treatmentsOf(study, sweep.name, order, rounds, (round) => {
-      const found =
-        changes.get(cell.id) ??
-        changesOf(study, { cell, facts: rounds.flat() }, round, order.set ?? {}, forked);
-      changes.set(cell.id, found);
-      const { warnings, ...change } = found;
-      return change;
-    });
-    const [ask, other] = [treatments.at(-1)?.reply, forced.get(cell.id)];
-    if (ask && other && ask.agent !== other.agent)
-      throw new InputError(`${order.agent_name} has different seats in the episodes; name them`);
-    if (ask && other && ask.purpose !== other.purpose) {
-      throw new InputError(
-        `agent ${ask.agent} had the step "${ask.purpose}", and in other episodes "${other.purpose}"; choose one with --step`,
-      );
-    }
-    forced.set(cell.id, ask);
-    const later = rounds.slice(Number(order.round) - 1).flat();
-    for (const name of study.code?.paramsRead(later) ?? []) unread.delete(name);
 
     const parent: Parent = {
       episode: head.episode,
@@ -149,28 +126,26 @@ export async function resolveFork(
       item: head.item,
       seed,
       rounds: rounds.length,
-      branches: episode.fork?.branches ?? [],
+      branches: fork?.branches ?? [],
       outcome: outcomeOf(study, episode, rounds),
+      ...(fork?.preceding && { preceding: [...fork.preceding, null] }),
     };
-    const armOf = (treatment: Treatment): { cell: Cell; episode: Episode } => {
-      const own = forkedCell(cell, treatment);
-      return { cell: own, episode: branchEpisode(own, item, { parent, number: 1 }) };
-    };
+    const {
+      treatments,
+      preceding,
+      warnings: own = [],
+    } = await treat({ parent, head, setting, rounds });
+    if (preceding)
+      parent.preceding = [...(fork?.preceding ?? parent.branches.map(() => null)), preceding];
+    for (const warning of own) warnings.add(warning);
 
-    const [control, treated] = order.round === 'all' ? [] : treatments;
-    let changedRequests = 0;
-    if (control && treated && (treated.reply || isFirst)) {
-      const calls = await callsIn(context, head, rounds.slice(treated.round - 1, treated.round));
-      const arms = { control: armOf(control), treated: armOf(treated) };
-      changedRequests = await tryTreatment(study, arms, treated, { rounds, calls });
-      if (treated.reply && changedRequests > 0) echoing.add(cell.id);
-    }
+    const later = rounds.slice(Number(order.round) - 1).flat();
+    for (const name of study.code?.paramsRead(later) ?? []) unread.delete(name);
 
     for (const treatment of treatments) {
-      const own = forkedCell(cell, treatment);
-      const more = treatment.reply ? changedRequests : 0;
-      cells.set(own.id, own);
-      tally.add(own, item, seed, shareFrom(treatment.resampled, rounds, more));
+      const forked = forkedCell(cell, treatment);
+      cells.set(forked.id, forked);
+      tally.add(forked, treatment, { episode, rounds, preceding });
       size.episodes++;
       size.rounds += inheritedRounds(treatment);
     }
@@ -201,11 +176,11 @@ export async function resolveFork(
     ({ length }) => length,
     ({ parent }) => parent.cell,
   );
-  const branches = order.branches ?? Math.ceil(USUAL_PAIRS / (min(perCell.values()) ?? 1));
+  const usual = Math.ceil(USUAL_PAIRS / (min(perCell.values()) ?? 1));
+  const branches = order.branches ?? Math.max(usual, order.round === 'all' ? USUAL_RESAMPLES : 1);
   refuseLarge(size, branches, cells.size);
 
   const leftOut = `${counted(skipped.length, 'finished episode is', 'finished episodes are')} not forked, such as ${skipped[0]}.`;
-  const unrepeated = `The forced reply changes later requests of round ${order.round}. They are asked once for all of a parent’s branches, so with one parent their luck is part of the effect, and not of its interval.`;
   return {
     study,
     edition,
@@ -217,10 +192,6 @@ export async function resolveFork(
     branches,
     episodes: branches * size.episodes,
     needs: tally.total(branches),
-    warnings: [
-      ...(skipped.length > 0 ? [leftOut] : []),
-      ...([...echoing].some((cell) => perCell.get(cell) === 1) ? [unrepeated] : []),
-      ...new Set([...changes.values()].flatMap(({ warnings }) => warnings)),
-    ],
+    warnings: [...(skipped.length > 0 ? [leftOut] : []), ...warnings],
   };
 }

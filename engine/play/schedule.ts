@@ -4,6 +4,7 @@ import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import { splitModelName } from '../../core/calls/model.js';
 import type { Cell } from '../../core/cells/cell.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
+import { usesOfCell } from '../../core/fork/seats.js';
 import { fitted } from '../../core/study/fitted.js';
 import type { ModelUse } from '../../core/study/rules.js';
 import type { Definition } from '../../core/sweep/definition.js';
@@ -52,7 +53,7 @@ function queuesOf(context: Context, sweep: SweepRow, definition: Definition): Qu
   const [item = null] = definition.items.values();
   const usesOf = (cell: Cell): ModelUse[] =>
     withLaterParams([cell])
-      .flatMap(({ params }) => (study?.version === sweep.version ? study.models(params, item) : []))
+      .flatMap((later) => (study?.version === sweep.version ? usesOfCell(study, later, item) : []))
       .filter(({ calls }) => calls > 0);
 
   const byEndpoints = groups(

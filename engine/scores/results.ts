@@ -7,7 +7,7 @@ import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { healthOf } from '../../analysis/health.js';
 import { episodeOf } from '../../core/episode/episode.js';
 import { InputError } from '../../core/input/errors.js';
-import type { Score } from '../../core/score/score.js';
+import { emptyScore, type Score } from '../../core/score/score.js';
 import { scoreStudy } from '../../core/score/study.js';
 import { canonical } from '../../core/values/hash.js';
 import type { Columns, Row } from '../../core/values/table.js';
@@ -32,15 +32,7 @@ const numberOf = (value: unknown): number | null => (typeof value === 'number' ?
 /** A score's finished episodes, as an analysis takes them. */
 export async function readScore(context: Context, { name, sweep }: StoredScore): Promise<Score> {
   const { params: question } = await cellOfScore(context, sweep);
-  const score: Score = {
-    name,
-    question,
-    values: new Map(),
-    faults: new Map(),
-    verdicts: 0,
-    unreadable: 0,
-    labels: [],
-  };
+  const score = emptyScore(name, question);
   const data = await dataOf(context, sweep, await finishedEpisodes(context, sweep));
 
   for await (const { item, rows } of data.episodes('verdicts', 'labels', 'calls')) {

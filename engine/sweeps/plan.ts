@@ -7,6 +7,7 @@ import { BASELINE, splitModelName } from '../../core/calls/model.js';
 import { costOf, tokensBy, totalsOf, type Tokens, type Totals } from '../../core/calls/spend.js';
 import { labelCells } from '../../core/cells/cell-labels.js';
 import type { PlacedCell } from '../../core/cells/cell.js';
+import { usesOfCell } from '../../core/fork/seats.js';
 import { InputError, suggest, type Problem } from '../../core/input/errors.js';
 import { warningOf } from '../../core/input/placed-warning.js';
 import { dataWarnings } from '../../core/items/duplicates.js';
@@ -49,9 +50,9 @@ export function needsOf(
   const { length: seeds } = design.seeds;
   const settings = group(modelSettings(design.cells), ({ model }) => model.name);
 
-  for (const [at, { params }] of design.cells.entries()) {
+  for (const [at, cell] of design.cells.entries()) {
     for (const item of design.items.length > 0 ? design.items : [null]) {
-      for (const use of study.models(params, item, design.seeds)) {
+      for (const use of usesOfCell(study, cell, item, design.seeds)) {
         const { model, kind, param } = use;
         const need = needs.get(`${kind} ${model}`) ?? {
           model,
@@ -172,7 +173,7 @@ export async function planWithLog(
 }
 
 /** One for each limit that the sweep may reach before it is complete. */
-function limitWarnings(limits: Limits, totals: Totals): string[] {
+export function limitWarnings(limits: Limits, totals: Totals): string[] {
   return (['calls', 'tokens', 'cost'] as const).flatMap((kind) => {
     const [limit = Infinity, needed] = [limits[kind], totals[kind] ?? 0];
     if (needed <= limit) return [];

@@ -1,7 +1,8 @@
 import { ollamaExtra } from '../../adapters/models/ollama-request.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
-import { modelsIn, type Model } from '../../core/calls/model.js';
+import type { Model } from '../../core/calls/model.js';
 import type { Cell, PlacedCell } from '../../core/cells/cell.js';
+import { modelsOfCell } from '../../core/fork/seats.js';
 import type { Problem } from '../../core/input/errors.js';
 import { canonical } from '../../core/values/hash.js';
 
@@ -12,10 +13,10 @@ export interface ModelSetting {
 }
 
 export function modelSettings(cells: (Cell & Partial<PlacedCell>)[]): ModelSetting[] {
-  const found = cells.flatMap(({ params, locate }) =>
-    modelsIn(params).map(({ model, path }) => ({
+  const found = cells.flatMap((cell) =>
+    modelsOfCell(cell).map(({ model, path }) => ({
       model,
-      locate: (...key: string[]) => locate?.([...path, ...key]),
+      locate: (...key: string[]) => cell.locate?.([...path, ...key]),
     })),
   );
   return [...new Map(found.map((setting) => [canonical(setting.model), setting])).values()];

@@ -233,6 +233,15 @@ def test_a_fork_measures_a_forced_reply(sweep):
         sweep.fork(episodes[:0], **order)
 
 
+def test_a_fork_takes_who_forgets_as_a_seat_or_as_any_collection(sweep):
+    plans = [sweep.plan_fork(round=2, forget=it) for it in (np.int64(0), {0}, range(1))]
+
+    assert len({plan.name for plan in plans}) == 1
+    assert "agent 0 loses its memory" in str(plans[0])
+    with pytest.raises(murmur.InputError, match="there is no agent 99"):
+        sweep.fork(round=2, forget=[0, 99])
+
+
 def test_a_score_gives_a_verdict_per_episode_and_export_writes_every_table(sweep, project):
     question = {"ask": "Was it exact?", "judge": "lab/small", "scale": (0, 3)}
 

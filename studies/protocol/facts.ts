@@ -88,6 +88,8 @@ export const facts = z.discriminatedUnion('type', [
     ),
   }),
 
+  z.object({ type: z.literal('agent.forgot'), round, agent }),
+
   z.object({
     type: z.literal('value.recorded'),
     round,

@@ -215,6 +215,12 @@ export function evolve(state: State, fact: ProtocolFact): State {
       return afterSet(state, fact);
     case 'agent.acted':
       return afterAnswer(state, fact);
+    case 'agent.forgot':
+      return withAgent(state, fact.agent, {
+        exchanges: undefined,
+        history: undefined,
+        heardUpTo: 0,
+      });
     case 'value.recorded': {
       const { round, name, value } = fact;
       const old = state.records.get(name);

@@ -1,3 +1,4 @@
+import { seatModel } from '../../core/fork/seats.js';
 import { readRows, type DataRow } from '../../core/items/read-rows.js';
 import { defineStudy } from '../../core/study/study.js';
 import { checkDesign } from './checks/check-design.js';
@@ -8,6 +9,7 @@ import { describedMeasures } from './measures.js';
 import { paramsSchema } from './params.js';
 import { changeable } from './playing/forked.js';
 import { playRound } from './playing/round.js';
+import type { Consult } from './playing/stage.js';
 import { show } from './show.js';
 import { evolve, initial } from './state.js';
 import { tables } from './tables.js';
@@ -30,10 +32,17 @@ export const protocolStudy = defineStudy({
   models: (params, item, seeds) => mostCalls(params, item, seeds).uses,
   check: checkDesign,
   changeable,
+  agentsIn: (played) =>
+    played.filter(({ type }) => type === 'agent.seated').map(() => ({ joined: 0 })),
 
   initial,
-  round: async (state, context) =>
-    (await playRound(state, context, (question) => context.ask(question))).facts,
+  async round(state, context) {
+    const consult: Consult = (question) => {
+      const seated = seatModel(context.episode, context.round, { seat: question.agent });
+      return context.ask({ ...question, model: seated ?? question.model });
+    };
+    return (await playRound(state, context, consult)).facts;
+  },
   evolve,
   done: ({ done }) => done,
 

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { messageSchema, type Reply } from '../../core/calls/call.js';
 import { attemptsCall, callsInText, toolSchema, type ToolCall } from '../../core/calls/tools.js';
+import { seatModel } from '../../core/fork/seats.js';
 import { modelOf, ownParams, type PythonRound } from './params.js';
 import { readTyped } from './read-typed.js';
 import { inText, TEXT_API } from './text-tools.js';
@@ -49,7 +50,10 @@ export interface Answering {
 
 async function turn(wait: ChatWait, { context, readAs }: Answering): Promise<Answered> {
   const { agent, purpose, place, schema, tools, offer, messages } = wait;
-  const model = modelOf(wait.model, context.episode.params);
+  const [name] = place;
+  const model =
+    seatModel(context.episode, context.round, { seat: agent, name }) ??
+    modelOf(wait.model, context.episode.params);
   const isInText = model.tools === 'text';
 
   function read(

@@ -77,10 +77,16 @@ export async function tell<T>(
 }
 
 /** What a host is told as a round begins. */
-export function openingOf({ round, episode, branch }: PythonRound): object {
+export function openingOf({ round, episode, branch, changes: { forget } }: PythonRound): object {
   const { seed, item, params } = episode;
   const setting = { seed, item: item && { ...item.columns, id: item.id }, taken: TAKEN_NAMES };
-  return { opening: { round, params: ownParams(params), branch }, ...(round === 1 && { setting }) };
+  const opening = {
+    round,
+    params: ownParams(params),
+    branch,
+    ...(forget.length > 0 && { forget }),
+  };
+  return { opening, ...(round === 1 && { setting }) };
 }
 
 export interface Playing {

@@ -39,6 +39,10 @@ export function pythonStudy(hosts: Hosts): Study<Params, DataRow | null, State, 
     optionalItems: true,
     showItem: ({ id, columns }) => ({ id, ...columns }),
     changeable: (params) => ({ params: Object.keys(ownParams(params)) }),
+    agentsIn: (played) =>
+      played
+        .filter((fact) => fact.type === 'agent.joined')
+        .map(({ name, round }) => ({ name, joined: round })),
 
     initial,
     round: (state, context) => playRound(hosts, state, context),
@@ -58,7 +62,6 @@ export function pythonStudy(hosts: Hosts): Study<Params, DataRow | null, State, 
       replied: evolve,
       paramsRead: (played) =>
         played.flatMap((fact) => (fact.type === 'round.ended' ? fact.read : [])),
-      agentsIn,
       relay,
     },
   };

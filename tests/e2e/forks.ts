@@ -114,6 +114,8 @@ export function forkTests(site: Site) {
       [{ round: 2, set: { agents: 5 } }, '"agents" cannot change in round 2; these can: links'],
       [{ round: 2, set: { links: 13 } }, 'links'],
       [{ round: 2, set: { model: 'nowhere/small' } }, 'no endpoint "nowhere"'],
+      [{ round: 2, forget: 0 }, '--forget is for protocols and Python episodes'],
+      [{ round: 2, agent: 0, set: { model: 'gpu/large' } }, 'one seat is for protocols and Python'],
       [{ round: 'all', set: { links: 0 } }, 'only resamples'],
     ] as const) {
       await expect(
@@ -241,10 +243,22 @@ export function forkTests(site: Site) {
     expect(changed.asked.filter(({ model }) => model === 'large')).toHaveLength(2 * 2 * 4);
 
     const talk = { round: 3, agent: 0, step: 'talk', reply: 'Let us take less.' };
-    expect((await withApi((api) => api.planFork('lake', talk))).warnings).toEqual([
-      expect.stringContaining('changes later requests of round 3'),
-    ]);
     expect((await effectOf(talk)).difference).toBe(0);
+
+    const flags = [
+      '--round',
+      '2',
+      '--forget',
+      '1',
+      '--forget',
+      '0',
+      '--limit',
+      'calls=9',
+      '--plan',
+    ];
+    expect(await space.ok('fork', 'lake', ...flags)).toMatch(
+      /agent 0 and agent 1 lose their memory as round 2 starts.*Its limits are calls=9/s,
+    );
 
     const reply = { round: 1, agent: 1, reply: '{"take": 25}' };
     expect((await effectOf({ ...reply, step: 'fish' })).difference).toBe(-20);

@@ -482,7 +482,13 @@ describe('a fork', () => {
       'treated',
       'treated',
     ]);
-    expect(lastPrompts()).toContain('You got 77.');
+    // Ann speaks after him, so each branch asks her anew in each arm.
+    const heard = asked().filter(
+      ({ messages }) => messages.length === 4 && messages[0].role === 'system',
+    );
+    expect(new Set(heard.map(({ seed }) => seed)).size).toBe(2);
+    expect(heard.filter(({ messages }) => messages[3].content === 'You got 77.')).toHaveLength(2);
+    expect(heard).toHaveLength(4);
     expect(await lab.api.verify('forced')).toMatchObject({ episodes: 4, problems: [] });
   });
 
@@ -516,6 +522,77 @@ describe('a fork', () => {
     [{ agent: 'bob', reply: 'No.' }, 'the forced reply cannot be read'],
   ])('of %j is refused', async (order, message) => {
     await expect(runFork(lab.api, 'parent', { round: 2, ...order })).rejects.toThrow(message);
+  });
+});
+
+describe('a fork of agents that count what they remember', () => {
+  // The large model counts in tens.
+  const counter = ({ model, messages }) => {
+    const prompts = messages.filter(({ role }) => role === 'user').length;
+    return JSON.stringify({ answer: model === 'large' ? 10 * prompts : prompts });
+  };
+  beforeEach(() => (lab.server.script.chat = counter));
+
+  beforeAll(() => {
+    lab.server.script.chat = counter;
+    // Ann and Bob sit the other way round under the second seed.
+    return lab.run(
+      'counting',
+      `
+      async def episode(ep):
+          names = ["ann", "bob"] if ep.seed == 1 else ["bob", "ann"]
+          model = {"name": "gpu/small", "temperature": 0.3}
+          agents, total = [ep.agent(name, model=model) for name in names], 0
+          ep.agent("dropped")
+          async for n in ep.rounds(4):
+              if n == 4:
+                  agents.append(ep.agent("late"))
+              for agent in agents:
+                  total += await agent.ask(f"Count, {agent}.", reply=int)
+                  agent.tell(f"That was round {n}.")
+          return {"total": total}`,
+      { seeds: 2 },
+    );
+  });
+
+  async function effectOf(order: object) {
+    const { name, state } = await runFork(lab.api, 'counting', { round: 3, branches: 1, ...order });
+    expect(state).toBe('complete');
+    expect((await lab.api.verify(name, { code: await codeOf(name) })).problems).toEqual([]);
+    return (await lab.table(name, 'contrasts'))[0].difference;
+  }
+  const codeOf = async (sweep: string) =>
+    (await collect(lab.api.events(sweep))).find(({ type }) => type.includes('cell.added')).data
+      .params.python.code;
+
+  test('empties the memory of one by its name, with what it had yet to hear', async () => {
+    // It counts 1 and 2 in place of 3 and 4.
+    expect(await effectOf({ forget: 'ann' })).toBe(-4);
+
+    const fresh = asked().filter(({ messages }) => messages.length === 1);
+    expect(new Set(fresh.map(({ messages }) => messages[0].content.split('\n')[0]))).toEqual(
+      new Set(['Count, ann.', 'Count, late.']),
+    );
+    expect(await effectOf({ forget: 'all' })).toBe(-8);
+  });
+
+  test("gives one's seat to another model, with its memory, also if it is made later", async () => {
+    // It counts 30 and 40 in place of 3 and 4.
+    expect(await effectOf({ agent: 'bob', set: { 'model.name': 'gpu/large' } })).toBe(63);
+
+    const large = asked().filter(({ model }) => model === 'large');
+    expect(large.map(({ body }) => body.temperature)).toEqual(Array(4).fill(0.3));
+    expect(large.filter(({ messages }) => messages[0].content.includes('bob'))).toHaveLength(4);
+    expect(await effectOf({ agent: 'late', set: { model: 'gpu/large' } })).toBe(9);
+  });
+
+  test.each([
+    [{ forget: 'anne' }, 'did you mean "ann"?'],
+    [{ forget: 'late' }, 'late is only made in round 4'],
+    [{ forget: 'all', round: 1 }, 'nothing to forget as round 1 starts'],
+    [{ agent: 'dropped', set: { model: 'gpu/large' } }, 'no model is asked as dropped'],
+  ])('is refused for %j', async (order, message) => {
+    await expect(lab.api.planFork('counting', { round: 3, ...order })).rejects.toThrow(message);
   });
 });
 

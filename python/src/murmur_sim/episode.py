@@ -93,7 +93,6 @@ class Episode:
         self.seed: int = run.setting["seed"]
         self.records: dict[str, list[Any]] = {}
         self._run = run
-        self._names: set[str] = set()
         self._has_looped = False
 
     @property
@@ -125,7 +124,7 @@ class Episode:
         """
         if not isinstance(name, str) or not 0 < len(name) <= 200:
             raise EpisodeError(f"an agent's name is a str of up to 200 characters, not {name!r}")
-        if name in self._names:
+        if name in self._run.seats:
             raise EpisodeError(
                 f'there already is an agent "{name}"; make each once, before the rounds, '
                 "or give this one another name"
@@ -133,14 +132,15 @@ class Episode:
         if memory is not None and (type(memory) is not int or memory < 0):
             raise EpisodeError(f"memory is a number of exchanges, or None for all, not {memory!r}")
 
-        seat, role = len(self._names), text_of(role or "agent", "a role")
+        seat, role = len(self._run.seats), text_of(role or "agent", "a role")
         system = system and text_of(system, f"the system prompt of {name}")
         model = jsonable(settings_of(model), f"the model of {name}")
-        self._names.add(name)
+        self._run.seats[name] = seat
 
         about = {"name": name, "role": role, "system": system or None, "memory": memory}
         self._run.add({"type": "agent.joined", "agent": seat, **about})
-        return Agent(self._run, seat, name, role, model, system, memory)
+        agent = self._run.agents[seat] = Agent(self._run, seat, name, role, model, system, memory)
+        return agent
 
     def rounds(self, most: int) -> AsyncIterator[int]:
         """Give the numbers of up to `most` rounds, to `async for`. A later loop counts on.

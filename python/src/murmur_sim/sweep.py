@@ -182,6 +182,7 @@ class Sweep:
         reply: str | Mapping[str, object] | None = None,
         step: str | None = None,
         set: Mapping[str, object] | None = None,
+        forget: int | str | Iterable[int | str] | None = None,
         branches: int | None = None,
         name: str | None = None,
         limits: Mapping[str, float] | None = None,
@@ -195,18 +196,20 @@ class Sweep:
         Args:
             episodes: The parents. By default every finished episode.
             round: Where to fork. `"all"` resamples from each round.
-            agent: Whose reply is forced: a seat from 0, or a name.
+            agent: Whose reply is forced, or whose model is set: a seat from 0, or a name.
             reply: The forced reply, as the model would have written it. A dict is sent as JSON.
             step: Which ask, if the agent had several in that round.
-            set: Parameters or world variables to change from that round on.
+            set: Parameters or world variables to change from that round on. With `agent`, the
+                `model` of that seat alone.
+            forget: Who loses its memory as that round starts: a seat, a name, several, or `"all"`.
             branches: Continuations of each parent in each arm.
             name: Of the new sweep.
-            limits: The `calls`, `tokens` or `cost` at which it pauses.
+            limits: The `calls`, `tokens` or `cost` at which it pauses. By default this sweep's.
             wait: As for `run`.
             progress: As for `run`.
         """
         order = _fork_order(
-            episodes, reply, round=round, agent=agent, step=step, set=set, branches=branches
+            episodes, reply, forget, round=round, agent=agent, step=step, set=set, branches=branches
         )
         arguments = {**order, "sweep": self.name, "name": name, "limits": limits}
         return start(self._connection, "fork", arguments, wait=wait, progress=progress)
@@ -381,6 +384,7 @@ def absolute(path: str | os.PathLike[str]) -> Path:
 def _fork_order(
     episodes: str | Iterable[str] | None,
     reply: str | Mapping[str, object] | None = None,
+    forget: int | str | Iterable[int | str] | None = None,
     **others: object,
 ) -> dict[str, object]:
     parents = [episodes] if isinstance(episodes, str) else episodes
@@ -389,7 +393,9 @@ def _fork_order(
 
     if isinstance(reply, Mapping):
         reply = json.dumps(plain(reply, ("reply",)), ensure_ascii=False)
-    return {**others, "episodes": parents, "reply": reply}
+    if isinstance(forget, Iterable) and not isinstance(forget, str):
+        forget = list(forget)
+    return {**others, "episodes": parents, "reply": reply, "forget": forget}
 
 
 def _question(scale: tuple[int, int] | None = None, **others: object) -> dict[str, object]:

@@ -2,7 +2,7 @@
 import { mean, range } from 'd3-array';
 import { z } from 'zod';
 import { healthOf } from '../../../analysis/health.js';
-import { scoreQuestionSchema, type Score } from '../../../core/score/score.js';
+import { emptyScore, scoreQuestionSchema } from '../../../core/score/score.js';
 import type { Random } from '../../../core/values/random.js';
 import type { Row } from '../../../core/values/table.js';
 import type { Design } from '../design.js';
@@ -122,15 +122,7 @@ function judging(
     finds: (claim) => claim.name.startsWith('rude '),
     async data(random, real) {
       const data = await base.data(random, real);
-      const score: Score = {
-        name: 'rude',
-        question,
-        values: new Map(),
-        faults: new Map(),
-        verdicts: 0,
-        unreadable: 0,
-        labels: [],
-      };
+      const score = emptyScore('rude', question);
 
       for await (const {
         id,

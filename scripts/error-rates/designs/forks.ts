@@ -1,94 +1,149 @@
-import { cross, range } from 'd3-array';
-import type { AnyData } from '../../../analysis/units/read-units.js';
-import { labelCells } from '../../../core/cells/cell-labels.js';
-import { cellOf } from '../../../core/cells/cell.js';
-import { branchId } from '../../../core/fork/branches.js';
-import type { Parent } from '../../../core/fork/parent.js';
-import { forkedCell } from '../../../core/fork/treat.js';
-import { ARMS, treatmentOf, type Treatment } from '../../../core/fork/treatment.js';
-import type { Random } from '../../../core/values/random.js';
+import { cross, range, sum } from 'd3-array';
+import { z } from 'zod';
+import type { Call, Reply } from '../../../core/calls/call.js';
+import { episodeOf, type Episode } from '../../../core/episode/episode.js';
+import { scripted } from '../../../core/episode/rehearse.js';
+import { runRound } from '../../../core/episode/round.js';
+import { isModelReplied } from '../../../core/events/episode-facts.js';
+import { branchEpisode } from '../../../core/fork/branches.js';
+import { armsOf, forkedCell } from '../../../core/fork/treat.js';
+import type { Treatment } from '../../../core/fork/treatment.js';
+import type { Study } from '../../../core/study/study.js';
+import { randomFrom, type Random } from '../../../core/values/random.js';
+import { tryReply } from '../../../engine/forks/trial.js';
 import type { Design } from '../design.js';
-import { measuredStudy, measureRows } from '../measured-study.js';
+import { madeUpFork, PARENT_CELL, parentOf, type MadeUpParent } from '../made-up-fork.js';
+import { sharedDraws } from '../made-up.js';
+import { measuredStudy } from '../measured-study.js';
 
 const study = measuredStudy('outcome');
-const root = cellOf({});
 const ROUNDS = 6;
 
-/** A made-up fork. `outcomesOf` is called for each parent, and gives its own outcome and its branches'. */
-function forkData(
-  treatments: Treatment[],
-  { parents, branches }: { parents: number; branches: number },
-  outcomesOf: () => { own: number; of(treatment: Treatment): number },
-): AnyData {
-  const { axes, cells } = labelCells(treatments.map((treatment) => forkedCell(root, treatment)));
-
-  const episodes = range(1, parents + 1).flatMap((seed) => {
-    const { own: outcome, of } = outcomesOf();
-    const place = { episode: `${root.id}-${seed}`, cell: root.id, item: null, seed };
-    const parent: Parent = { ...place, rounds: ROUNDS, branches: [], outcome };
-
-    return cross(cells, range(1, branches + 1)).map(([cell, number]) => {
-      const treatment = treatmentOf(cell);
-      const rows = { measures: measureRows({ outcome: treatment ? of(treatment) : null }) };
-      const branch = { parent, number };
-      const counts = { calls: 0, questions: 0, invalid: 0 };
-      return { id: branchId(cell, branch), cell, item: null, seed, branch, ...counts, rows };
-    });
-  });
-
-  return {
-    axes,
-    cells,
-    async *episodes() {
-      yield* episodes;
-    },
-  };
-}
-
-function treatmentAt(round: number, arm: Treatment['arm']): Treatment {
-  return { sweep: 'parent', round, resampled: round, arm };
-}
-
 const skewed = (random: Random): number => Math.exp(random.normal(0, 0.7));
+const isTreatment: Design['finds'] = ({ name }) => name.includes('arm=treated');
 
-/** Among several parents, the treatment helps some and harms others even where its mean effect is 0. */
-function treating(name: string, parents: number, branches: number): Design {
-  const arms = ARMS.map((arm) => treatmentAt(3, arm));
+interface Shape {
+  items?: number;
+  seeds: number;
+  branches: number;
+}
+
+/** The treatment helps some items, or else some parents, and harms others, even where its mean effect is 0. */
+function treating(name: string, size: number, { items, seeds, branches }: Shape): Design {
+  const places = cross(items ? range(items).map(String) : [null], range(1, seeds + 1));
 
   return {
     name,
     study,
-    effect: '1.5, beside skewed noise with an SD of 1',
-    data: (random, real) =>
-      forkData(arms, { parents, branches }, () => {
+    effect: `${size}, beside skewed noise with an SD of 1`,
+    data(random, real) {
+      const shared = sharedDraws<number>();
+      const parents = places.map(([item, seed]): MadeUpParent => {
         const past = random.normal(0, 3);
-        const effect = (real ? 1.5 : 0) + (parents > 1 ? random.normal(0, 1) : 0);
+        const own = places.length > 1 ? shared([item ?? seed], () => random.normal(0, 1)) : 0;
+        const effect = (real ? size : 0) + own;
         return {
-          own: past,
-          of: ({ arm }) => past + skewed(random) + (arm === 'treated' ? effect : 0),
+          parent: parentOf({ item, seed, rounds: ROUNDS, outcome: past }),
+          outcomeOf: ({ arm }) => past + skewed(random) + (arm === 'treated' ? effect : 0),
         };
-      }),
-    finds: ({ name }) => name.includes('arm=treated'),
+      });
+      return madeUpFork(armsOf('parent', 3, {}), parents, branches);
+    },
+    finds: isTreatment,
   };
 }
 
-const resamplings = range(1, ROUNDS + 1).map((round) => treatmentAt(round, null));
-
-/** Nothing is settled before the last round, unless round 3 is. */
-const everyRound: Design = {
-  name: 'fork-every-round',
-  study,
-  effect: 'round 3 adds 2, beside skewed noise with an SD of 1',
-  data: (random, real) =>
-    forkData(resamplings, { parents: 10, branches: 2 }, () => ({
-      own: skewed(random) + (real ? 2 : 0),
-      of: ({ round }) => skewed(random) + (real && round > 3 ? 2 : 0),
-    })),
-  finds: ({ name }) => name.includes('round 3'),
+/** In its one round, three agents speak in turn, and each hears those before it. */
+const speaking: Study = {
+  ...study,
+  facts: z.object({ type: z.string() }),
+  async round(_, { ask }) {
+    const said: string[] = [];
+    for (const agent of range(3)) {
+      const { text } = await ask({
+        model: { name: 'made/up', temperature: 1, max_tokens: 10 },
+        purpose: 'say',
+        agent,
+        messages: [{ role: 'user', content: said.join('\n') }],
+        read: (reply) => reply,
+        reminder: '',
+      });
+      said.push(text);
+    }
+    return [];
+  },
 };
 
+/** This one is played, since what can go wrong lies in which calls a branch draws anew. */
+const laterSpeakers: Design = {
+  name: 'fork-later-speakers',
+  study,
+  effect: '2, beside two speakers’ skewed noise with an SD of 1 each',
+  async data(random, real) {
+    const seed = random.integer(1, 2 ** 30);
+    const reply = { agent: 0, purpose: 'say', text: real ? 'More!' : 'Well.' };
+    const treatments = armsOf('parent', 1, { reply });
+
+    // As a model does, it draws otherwise after any change to its prompt.
+    async function replier({ hash, body, forced }: Call): Promise<Reply> {
+      return forced ?? scripted(String(skewed(randomFrom(hash)) + Number(body.includes('More!'))));
+    }
+    async function outcomeOf(episode: Episode): Promise<number> {
+      const setting = { study: speaking, cell: PARENT_CELL, episode, round: 1 };
+      const { facts } = await runRound(setting, null, replier);
+      return sum(facts.filter(isModelReplied), (it) => (it.agent === 0 ? 0 : Number(it.reply)));
+    }
+
+    const outcome = await outcomeOf(episodeOf(PARENT_CELL, null, seed));
+    const parent = parentOf({ item: null, seed, rounds: 1, outcome });
+    const cell = forkedCell(PARENT_CELL, treatments[1]);
+    const treated = { cell, episode: branchEpisode(cell, null, { parent, number: 1 }) };
+    const trial = { study: speaking, round: 1, past: [], calls: new Map() };
+    parent.preceding = [await tryReply(trial, treated, reply)];
+
+    const only: MadeUpParent = {
+      parent,
+      outcomeOf: (_, own, branch) => outcomeOf(branchEpisode(own, null, branch)),
+    };
+    return madeUpFork(treatments, [only], 10);
+  },
+  finds: isTreatment,
+};
+
+const resamplings = range(1, ROUNDS + 1).map((round): Treatment => ({
+  sweep: 'parent',
+  round,
+  resampled: round,
+  arm: null,
+}));
+
+/** The last round settles the noise. No other settles anything, unless a coin is tossed in round 2. */
+function everyRound(name: string, size: number, { seeds, branches }: Shape): Design {
+  return {
+    name,
+    study,
+    effect: `a coin in round 2 adds ${size} or nothing, beside skewed noise with an SD of 1`,
+    data(random, real) {
+      const toss = (): number => (real && random.uniform() < 0.5 ? size : 0);
+      const parents = range(1, seeds + 1).map((seed): MadeUpParent => {
+        const coin = toss();
+        return {
+          parent: parentOf({ item: null, seed, rounds: ROUNDS, outcome: coin + skewed(random) }),
+          outcomeOf: ({ round }) => (round > 2 ? coin : toss()) + skewed(random),
+        };
+      });
+      return madeUpFork(resamplings, parents, branches);
+    },
+    finds: ({ name }) => name.includes('round 2'),
+    isTrue: ({ name }) => name.includes(`round ${ROUNDS}`),
+  };
+}
+
 export const designs = [
-  treating('fork-one-parent', 1, 10),
-  treating('fork-many-parents', 10, 4),
-  everyRound,
+  treating('fork-one-parent', 1.5, { seeds: 1, branches: 10 }),
+  laterSpeakers,
+  treating('fork-many-parents', 1.5, { seeds: 10, branches: 4 }),
+  treating('fork-items', 2, { items: 6, seeds: 10, branches: 1 }),
+  everyRound('fork-every-round', 4, { seeds: 20, branches: 4 }),
+  everyRound('fork-every-round-one-parent', 4, { seeds: 1, branches: 30 }),
 ];

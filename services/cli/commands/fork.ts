@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import type { SeatOrName } from '../../../core/fork/agents.js';
 import { forkRequestSchema } from '../../../core/fork/request.js';
 import { parseInput } from '../../../core/input/parse-input.js';
 import { startFork } from '../../client/run-fork.js';
@@ -16,8 +17,13 @@ function roundOrAll(text: string): number | 'all' {
   throw new InvalidArgumentError('Give the number of a round, or "all".');
 }
 
-const seatOrName = (text: string): number | string =>
+const seatOrName = (text: string): SeatOrName =>
   /^-?[\d.]+$/.test(text) ? wholeNumber(text) : text;
+
+const addAgent = (text: string, earlier: SeatOrName[] = []): SeatOrName[] => [
+  ...earlier,
+  seatOrName(text),
+];
 
 export function forkCommand(program: Program): void {
   program
@@ -26,13 +32,18 @@ export function forkCommand(program: Program): void {
     .argument('<sweep>')
     .argument('[episodes...]', 'the parents; by default every finished episode')
     .requiredOption('--round <round>', 'where to fork; "all" resamples from each round', roundOrAll)
-    .option('--agent <agent>', 'whose reply is forced: a seat from 0, or a name', seatOrName)
+    .option('--agent <agent>', 'whose reply or model changes: a seat from 0, or a name', seatOrName)
     .option('--reply <text>', 'the reply, as the model would have written it')
     .option('--step <name>', 'which ask, if the agent had several in that round')
-    .pairs('--set', 'change a parameter or a world variable from that round on')
+    .pairs('--set', "change a parameter, a world variable or --agent's model from that round on")
+    .option(
+      '--forget <agent>',
+      'empty the memory of a seat, a name or "all" (repeatable)',
+      addAgent,
+    )
     .option('--branches <count>', 'continuations of each parent in each arm', wholeNumber)
     .option('--name <name>', 'of the new sweep')
-    .pairs('--limit', 'pause at this many calls, tokens or cost')
+    .pairs('--limit', "pause at this many calls, tokens or cost, in place of the parent's limit")
     .option('--plan', 'only check it, and say what it would cost')
     .option('--detach', 'start it and return')
     .option('--report', 'write the report when it is complete')

@@ -10,6 +10,7 @@ export function forkPlanText(plan: ForkPlan): string {
     treatments.length > 0 ? '2 arms' : 'each round',
     counted(branches, 'branch', 'branches'),
   ];
+  const limits = Object.entries(plan.limits).map(([kind, most]) => `${kind}=${most}`);
 
   return joined([
     `${name} is a fork of ${parent}${exists ? ', and is there already' : ''}.`,
@@ -17,6 +18,7 @@ export function forkPlanText(plan: ForkPlan): string {
     `${counted(episodes, 'episode')}: ${factors.join(' × ')}`,
     `About ${counted(calls, 'call')} and ${counted(tokens, 'token')}, before sharing and re-asks. What came before the fork is free.`,
     costText(plan),
+    limits.length > 0 && `Its limits are ${limits.join(', ')}.`,
     `It will take about ${bytesText(plan.bytes)} on disk.`,
     ...plan.warnings.map((warning) => `Warning: ${warning}`),
   ]);

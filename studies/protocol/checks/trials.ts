@@ -79,7 +79,7 @@ export function openTrials({ cells }: Design): Trials {
     const { cell, item, seed, manner } = trial;
     const episode = episodeOf(cell, item, seed);
     const consult = madeUp(manner, episode.random('rehearsal', manner, cell.id));
-    const changes = { params: [], variables: {} };
+    const changes = { params: [], variables: {}, forget: [] };
     let state = initial(episode);
     let [steps, half] = [0, { round: 0, state }];
 

@@ -1,5 +1,6 @@
-// What `murmur fork --set` can change in a protocol, and how a change takes hold.
+// What `murmur fork` can change in a protocol, and how a change takes hold.
 import { rollup } from 'd3-array';
+import { ALL } from '../../../core/fork/agents.js';
 import type { RoundChanges } from '../../../core/study/question.js';
 import type { Changeable } from '../../../core/study/rules.js';
 import { namesOfAnyKind } from '../any-kind.js';
@@ -79,10 +80,14 @@ export function reseat(seating: Stage): void {
   ledger.state = { ...ledger.state, agents };
 }
 
-/** Sets the variables that a fork changes as this round starts, and rewires a network that reads a change. */
-export function applyChanges(stage: Stage, { params, variables }: RoundChanges): void {
+/** Empties memories and sets variables as this round starts, and rewires a network that reads a change. */
+export function applyChanges(stage: Stage, { params, variables, forget }: RoundChanges): void {
   const { ledger, program, round } = stage;
 
+  for (const { seat } of ledger.state.agents) {
+    if (forget.includes(ALL) || forget.includes(seat))
+      ledger.add({ type: 'agent.forgot', round, agent: seat });
+  }
   for (const [name, given] of Object.entries(variables)) {
     const value = within([name], stage, undefined, () => stored(fromWritten(given)).json);
     ledger.add({ type: 'variable.set', round, name, changes: [{ agent: null, value }] });

@@ -1,5 +1,4 @@
 import { jest } from '@jest/globals';
-import * as api from '../../../index.js';
 import { rehearse, scripted } from '../../../core/episode/rehearse.js';
 import { fold, runRound } from '../../../core/episode/round.js';
 import { scenesOf } from '../../../core/episode/scenes-of.js';
@@ -7,6 +6,7 @@ import { branchEpisode } from '../../../core/fork/branches.js';
 import { withForkMarks } from '../../../core/fork/mark-scenes.js';
 import { forkedCell } from '../../../core/fork/treat.js';
 import { inheritedRounds, type Treatment } from '../../../core/fork/treatment.js';
+import * as api from '../../../index.js';
 import { networkGames } from '../../../studies/network-games/study.js';
 
 jest.unstable_mockModule('murmur-sim', () => api, { virtual: true });
@@ -17,11 +17,15 @@ async function parentOf(study, params, script = () => '') {
   const [played] = await rehearse(study, { cells: [params], seeds: [1], script });
   const parent = { episode: played.episode.id, cell: played.cell.id, item: null, seed: 1 };
 
-  async function branch(change: Omit<Treatment, 'sweep' | 'arm'>, number = 1) {
+  async function branch(
+    change: Omit<Treatment, 'sweep' | 'arm'>,
+    number = 1,
+    preceding?: string[][],
+  ) {
     const treatment = { sweep: 'parent', arm: 'treated' as const, ...change };
     const cell = forkedCell(played.cell, treatment);
     const episode = branchEpisode(cell, null, {
-      parent: { ...parent, rounds: 0, branches: [], outcome: null },
+      parent: { ...parent, rounds: 0, branches: [], outcome: null, preceding },
       number,
     });
     const kept = inheritedRounds(treatment);
@@ -55,6 +59,24 @@ test("a plugin's reply is forced with no help from it, and its other requests ar
   expect(blocks[0]).toMatchObject({ label: 'Fork' });
   expect(blocks.filter(({ tags }) => tags?.[0].text === 'forced reply')).toMatchObject([
     { speaker: 'Agent 1' },
+  ]);
+});
+
+test("a stored fork that lists no preceding speakers asks its whole round with the parent's seeds", async () => {
+  const params = { model: 'script/model', rounds: 1 };
+  const parent = await parentOf(beautyContest, params, () => '{"guess": 50}');
+  const { purpose } = parent.facts.find((fact) => fact.agent === 1);
+  const change = { round: 1, resampled: 2, reply: { agent: 1, purpose, text: '{"guess": 7}' } };
+  const areParents = ({ asked }) =>
+    asked.map((hash) => parent.calls.some((it) => it.hash === hash));
+
+  expect(areParents(await parent.branch(change, 2))).toEqual([true, true, true, true]);
+  const preceding = [[`${purpose}/0`, `${purpose}/1`]];
+  expect(areParents(await parent.branch(change, 2, preceding))).toEqual([
+    true,
+    false,
+    false,
+    false,
   ]);
 });
 

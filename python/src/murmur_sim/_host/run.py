@@ -11,9 +11,10 @@ import contextlib
 import hashlib
 import json
 import threading
+import weakref
 from collections.abc import Awaitable, Callable, Coroutine, Generator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import EpisodeError
 from .chance import Chance
@@ -22,6 +23,9 @@ from .doubtful import guarded
 from .forms import forget_types
 from .loop import Loop, Task
 from .values import Json, model_of
+
+if TYPE_CHECKING:
+    from ..agent import Agent
 
 MOST_STEPS_PER_ROUND = 10_000
 
@@ -61,6 +65,10 @@ class Run:
         self.unawaited: dict[object, str] = {}
         """Asks that were made and not begun, each with where it was made."""
         self.sent: list[Wait] = []
+        self.seats: dict[str, int] = {}
+        """Of every agent so far, by its name."""
+        self.agents: weakref.WeakValueDictionary[int, Agent] = weakref.WeakValueDictionary()
+        """By seat, those that the code still holds."""
 
         self._start = start
         self._given: dict[str, str] = {}
@@ -124,6 +132,7 @@ class Run:
 
         with self._entered():
             if opening:
+                self._forget(opening.get("forget", []))
                 self._go_on()
             else:
                 self._hand_over(message["answers"])
@@ -158,6 +167,17 @@ class Run:
             if self._given.get(name) != (text := json.dumps(value)):
                 self._given[name] = text
                 self.params[name] = model_of(value) if name == "model" else guarded(value)
+
+    def _forget(self, whom: list[int | str]) -> None:
+        """Empty the memories that a fork names, by seat, by name or as "all"."""
+        for name, seat in self.seats.items():
+            if not any(it in whom for it in ("all", seat, name)):
+                continue
+            if agent := self.agents.get(seat):
+                agent.forget()
+            else:
+                # The events must not depend on what the garbage collector has taken.
+                self.add({"type": "agent.forgot", "agent": seat})
 
     def _go_on(self) -> None:
         waiting, self._next_round = self._next_round, None
