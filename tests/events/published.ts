@@ -24,7 +24,7 @@ export function violations(path: string, value: unknown): string[] {
   return validate.errors.map((error) => `${path}: ${error.instancePath} ${error.message}`);
 }
 
-/** Only an episode in Python has these, and its own tests meet them. */
+/** Outside forks only an episode in Python has these, and its own tests meet them. */
 export const pythonTypes =
   'agent.forgot agent.joined code.noted episode.returned message.told row.logged tool.called'
     .split(' ')

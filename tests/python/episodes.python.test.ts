@@ -448,6 +448,10 @@ describe('changed code', () => {
   });
 });
 
+const codeOf = async (sweep: string) =>
+  (await collect(lab.api.events(sweep))).find(({ type }) => type.includes('cell.added')).data.params
+    .python.code;
+
 describe('a fork', () => {
   beforeAll(() =>
     lab.run(
@@ -489,7 +493,8 @@ describe('a fork', () => {
     expect(new Set(heard.map(({ seed }) => seed)).size).toBe(2);
     expect(heard.filter(({ messages }) => messages[3].content === 'You got 77.')).toHaveLength(2);
     expect(heard).toHaveLength(4);
-    expect(await lab.api.verify('forced')).toMatchObject({ episodes: 4, problems: [] });
+    const verified = await lab.api.verify('forced', undefined, await codeOf('forced'));
+    expect(verified).toMatchObject({ episodes: 4, problems: [] });
   });
 
   test('changes a parameter from its round on, and draws anew in each branch', async () => {
@@ -558,12 +563,9 @@ describe('a fork of agents that count what they remember', () => {
   async function effectOf(order: object) {
     const { name, state } = await runFork(lab.api, 'counting', { round: 3, branches: 1, ...order });
     expect(state).toBe('complete');
-    expect((await lab.api.verify(name, { code: await codeOf(name) })).problems).toEqual([]);
+    expect((await lab.api.verify(name, undefined, await codeOf(name))).problems).toEqual([]);
     return (await lab.table(name, 'contrasts'))[0].difference;
   }
-  const codeOf = async (sweep: string) =>
-    (await collect(lab.api.events(sweep))).find(({ type }) => type.includes('cell.added')).data
-      .params.python.code;
 
   test('empties the memory of one by its name, with what it had yet to hear', async () => {
     // It counts 1 and 2 in place of 3 and 4.

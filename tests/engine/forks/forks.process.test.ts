@@ -168,7 +168,7 @@ describe('another model in one seat', () => {
     await api.import(() => archive, 'seat');
 
     far.script.models = ['small'];
-    await expect(api.resume('seat', { limits: { calls: 99 } })).rejects.toThrow('no model "large"');
+    await expect(api.resume('seat', { calls: 99 })).rejects.toThrow('no model "large"');
     far.script.models = ['large'];
     const { rows, findings } = await fork('counting', { ...request, limits: { calls: 99 } });
 
