@@ -4,7 +4,7 @@ import { readRows, type DataRow } from '../../core/items/read-rows.js';
 import type { Hosts } from '../../core/python/hosts.js';
 import type { Study } from '../../core/study/study.js';
 import { answerTo, waitSchema } from './answer.js';
-import { agentsIn, facts, type PythonFact } from './facts.js';
+import { facts, type PythonFact } from './facts.js';
 import { fit } from './fit.js';
 import { ownParams, paramsSchema, withDefaults, type Params, type PythonRound } from './params.js';
 import { openingOf } from './play.js';

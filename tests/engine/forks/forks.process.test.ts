@@ -1,5 +1,4 @@
 import { range } from 'd3-array';
-import { listed } from '../../../analysis/wording.js';
 import { connect } from '../../../services/client/connect.js';
 import { readTable } from '../../../services/client/read-table.js';
 import { runFork } from '../../../services/client/run-fork.js';

@@ -353,7 +353,7 @@ describe('matching', () => {
     const round = protocolStudy.round(protocolStudy.initial({ ...episode, random }), {
       round: 1,
       episode,
-      changes: { params: [], variables: {} },
+      changes: { params: [], variables: {}, forget: [] },
       ask,
     });
     await new Promise(setImmediate);
