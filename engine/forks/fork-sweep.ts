@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { appendToSweep } from '../../adapters/postgres/sweep-stream.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import { costOf, tokensBy, totalsOf } from '../../core/calls/spend.js';
+import { ALL, type SeatOrName } from '../../core/fork/agents.js';
 import type { ForkOrder, forkRequestSchema } from '../../core/fork/request.js';
 import { checkOrder } from '../../core/fork/treat.js';
 import { treatmentOf, treatmentText } from '../../core/fork/treatment.js';
@@ -18,7 +19,7 @@ import { sweepNamed, type Context, type Runner } from '../context.js';
 import { refuseChangedPrompts } from '../results/verify.js';
 import { lackOfRoom } from '../room.js';
 import { createWhole } from '../sweeps/create-whole.js';
-import { checkNeeds } from '../sweeps/plan.js';
+import { checkNeeds, limitWarnings } from '../sweeps/plan.js';
 import { preflight } from '../sweeps/preflight.js';
 import { resumeSweep, startSweep } from '../sweeps/submit.js';
 import { ensureTables } from '../tables/rebuild.js';
@@ -43,10 +44,19 @@ function taken(name: string): InputError {
   return new InputError(`there already is another sweep "${name}"; choose a new --name`);
 }
 
+const bySeatThenName = (a: SeatOrName, b: SeatOrName): number =>
+  String(a).localeCompare(String(b), 'en', { numeric: true });
+
 async function named(context: Context, parent: string, request: Request): Promise<Named> {
-  const { name: given, limits = {}, agent, ...rest } = request;
+  const { name: given, limits = {}, agent, forget = [], ...rest } = request;
   const who = typeof agent === 'string' ? { agent_name: agent } : { agent };
-  const order = { ...rest, ...who, episodes: [...new Set(rest.episodes)].sort() };
+  const forgetting = [...new Set([forget].flat())].sort(bySeatThenName);
+  const order = {
+    ...rest,
+    ...who,
+    ...(forgetting.length > 0 && { forget: forgetting.includes(ALL) ? [ALL] : forgetting }),
+    episodes: [...new Set(rest.episodes)].sort(),
+  };
   checkOrder(order);
   if ((await findSweep(context.db, 'name', parent))?.kind === 'score')
     throw new InputError(`"${parent}" is a score; fork its sweep, and score the fork`);
@@ -63,9 +73,15 @@ async function named(context: Context, parent: string, request: Request): Promis
 async function checked(
   context: Context,
   parent: SweepRow,
-  { order, limits, stored }: Named,
-): Promise<ResolvedFork & { bytes: number; lack: string | undefined }> {
-  const fork = await resolveFork(context, parent, order);
+  { order, limits: given, stored }: Named,
+): Promise<ResolvedFork & { limits: Limits; bytes: number; lack: string | undefined }> {
+  const limits = { ...(stored ?? parent).limits, ...given };
+  const made = stored && (await context.definitionOf(stored)).fork;
+  const fork = await resolveFork(
+    context,
+    parent,
+    made ? { ...order, branches: made.branches } : order,
+  );
   refuseUnstorable('set', fork.cells);
   checkNeeds(context, fork.needs, limits);
   if (!stored) await refuseSentAlike(context, parent, fork.cells);
@@ -75,6 +91,7 @@ async function checked(
   const lack = stored ? undefined : await lackOfRoom(context, bytes);
   return {
     ...fork,
+    limits,
     bytes,
     lack:
       lack &&
@@ -112,9 +129,12 @@ export async function planFork(
     ...totalsOf(models),
     models,
     bytes: fork.bytes,
-    warnings: fork.lack
-      ? [`It would be refused, since ${fork.lack}.`, ...fork.warnings]
-      : fork.warnings,
+    limits: fork.limits,
+    warnings: [
+      ...(fork.lack ? [`It would be refused, since ${fork.lack}.`] : []),
+      ...fork.warnings,
+      ...limitWarnings(fork.limits, totalsOf(models)),
+    ],
   };
 }
 
@@ -155,19 +175,22 @@ export async function forkSweep(
   if (fork.lack) throw new InputError(fork.lack);
   const warnings = [...fork.warnings, ...(await preflight(context, fork.needs))];
 
-  const { unusable } = parent.limits;
   const facts: SweepFact[] = [
     ...definingFacts(parent, order, fork),
     ...warnings.map((warning) => ({ type: 'sweep.warned' as const, warning })),
-    {
-      type: 'sweep.limited',
-      limits: { ...(unusable !== undefined && { unusable }), ...wanted.limits },
-    },
+    { type: 'sweep.limited', limits: fork.limits },
   ];
-  await createWhole(context, name, taken(name), async (create) => {
-    const id = await create({ ...parent, name });
-    await context.db.transaction((sql) => appendToSweep(sql, id, facts));
-    await inherit(context, id, fork);
-  });
+  const clash = taken(name);
+  try {
+    await createWhole(context, name, clash, async (create) => {
+      const id = await create({ ...parent, name });
+      await context.db.transaction((sql) => appendToSweep(sql, id, facts));
+      await inherit(context, id, fork);
+    });
+  } catch (error) {
+    // What took the name meanwhile may be this very fork.
+    if (error === clash) return forkSweep(context, runner, parentName, request);
+    throw error;
+  }
   return startSweep(context, runner, name);
 }

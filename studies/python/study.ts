@@ -4,7 +4,7 @@ import { readRows, type DataRow } from '../../core/items/read-rows.js';
 import type { Hosts } from '../../core/python/hosts.js';
 import type { Study } from '../../core/study/study.js';
 import { answerTo, waitSchema } from './answer.js';
-import { agentsIn, facts, type PythonFact } from './facts.js';
+import { facts, type PythonFact } from './facts.js';
 import { fit } from './fit.js';
 import { ownParams, paramsSchema, withDefaults, type Params, type PythonRound } from './params.js';
 import { openingOf } from './play.js';
@@ -39,6 +39,10 @@ export function pythonStudy(hosts: Hosts): Study<Params, DataRow | null, State, 
     optionalItems: true,
     showItem: ({ id, columns }) => ({ id, ...columns }),
     changeable: (params) => ({ params: Object.keys(ownParams(params)) }),
+    agentsIn: (played) =>
+      played
+        .filter((fact) => fact.type === 'agent.joined')
+        .map(({ name, round }) => ({ name, joined: round })),
 
     initial,
     round: (state, context) => playRound(hosts, state, context),
@@ -58,7 +62,6 @@ export function pythonStudy(hosts: Hosts): Study<Params, DataRow | null, State, 
       replied: evolve,
       paramsRead: (played) =>
         played.flatMap((fact) => (fact.type === 'round.ended' ? fact.read : [])),
-      agentsIn,
       relay,
     },
   };
