@@ -5,13 +5,22 @@ import type { Sql } from './database.js';
 const DISK_FULL = '53100';
 /** A file of Postgres's log, and a little more. It cannot go on, or start, without room for the next one. */
 const LOG_FILE_BYTES = 20 * 2 ** 20;
+/** A large table may be mostly deleted rows, whose copy takes no room. With this much free, it is tried. */
+const ROOM_TO_TRY_BYTES = 256 * 2 ** 20;
+
+async function hasRoom(folder: string, bytes: number): Promise<boolean> {
+  const { blocks, bavail, bsize } = await statfs(folder);
+  // Some virtual file systems give no size at all.
+  return blocks === 0 || bavail * bsize >= bytes + LOG_FILE_BYTES;
+}
 
 /** Postgres keeps old files of its log, with their content, to write over. This moves past them all. */
 async function emptyLog(sql: Sql, folder: string): Promise<boolean> {
   await sql.script('checkpoint');
-  const files = await sql.query('select from pg_ls_waldir()');
-  const { blocks, bavail, bsize } = await statfs(folder);
-  if (files.length === 1 && blocks > 0 && bavail * bsize < LOG_FILE_BYTES) return false;
+  const files = await sql.query<{ isSpare: boolean }>(
+    'select name > pg_walfile_name(pg_current_wal_insert_lsn()) as "isSpare" from pg_ls_waldir()',
+  );
+  if (!files.some(({ isSpare }) => isSpare) && !(await hasRoom(folder, 0))) return false;
 
   await sql.script('set wal_recycle = off');
   for (let left = files.length; left > 0; left--) {
@@ -23,7 +32,10 @@ async function emptyLog(sql: Sql, folder: string): Promise<boolean> {
 }
 
 /** False if the disk has no room for the copy. The table then keeps the space for its later rows. */
-async function rewrite(sql: Sql, table: string): Promise<boolean> {
+async function rewrite(sql: Sql, folder: string, table: string, bytes: number): Promise<boolean> {
+  // The copy takes its bytes, and the log as many. It is the log that must never find the disk full.
+  if (!(await hasRoom(folder, Math.min(2 * bytes, ROOM_TO_TRY_BYTES)))) return false;
+
   try {
     await sql.script(`vacuum full ${table}`);
     return true;
@@ -40,12 +52,14 @@ async function rewrite(sql: Sql, table: string): Promise<boolean> {
  */
 export async function reclaim(sql: Sql, folder: string): Promise<void> {
   // The log and the small tables come first, and make room for the copies of the larger ones.
-  const tables = await sql.query<{ name: string }>(
-    `select relid::regclass::text as name from pg_stat_user_tables
-     where pg_relation_size(relid) > 0 order by pg_total_relation_size(relid)`,
+  const tables = await sql.query<{ name: string; bytes: number }>(
+    `select relid::regclass::text as name, pg_total_relation_size(relid) as bytes from pg_stat_user_tables
+     where pg_relation_size(relid) > 0 order by bytes`,
   );
   let isWhole = await emptyLog(sql, folder);
-  if (isWhole) for (const { name } of tables) isWhole = (await rewrite(sql, name)) && isWhole;
+  if (isWhole)
+    for (const { name, bytes } of tables)
+      isWhole = (await rewrite(sql, folder, name, bytes)) && isWhole;
   // Reading the old pages has put copies of them in the log.
   if ((await emptyLog(sql, folder)) && isWhole) return;
 

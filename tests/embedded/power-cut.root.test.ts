@@ -151,17 +151,21 @@ test('an archive, an export and a report are whole after a cut that follows thei
 
 test('a removal on a disk that is nearly full says so, and the folder still opens', async () => {
   const [kept] = sweeps;
-  for (const name of ['first', 'second'])
-    await writeSweep(space, name, 'network-games', { seeds: 1 });
+  const names = ['first', 'second', 'third'];
+  for (const name of names) await writeSweep(space, name, 'network-games', { seeds: 1 });
+
   await space.withApi(async (api) => {
-    for (const name of ['first', 'second']) await runSweep(api, join(space.folder, `${name}.yaml`));
+    for (const name of names) await runSweep(api, join(space.folder, `${name}.yaml`));
     await api.remove('first');
 
-    const { bavail, bsize } = await statfs(disk.path);
-    execFileSync('fallocate', ['-l', `${bavail * bsize - 6e6}`, join(disk.path, 'filler')]);
-    await expect(api.remove('second')).rejects.toThrow(
-      'the sweep is removed, but the disk has no room',
-    );
+    // There is room for the log's next file and little else, and then not even for that.
+    for (const [name, free] of Object.entries({ second: 21.1e6, third: 6e6 })) {
+      const { bavail, bsize } = await statfs(disk.path);
+      execFileSync('fallocate', ['-l', `${bavail * bsize - free}`, join(disk.path, name)]);
+      await expect(api.remove(name)).rejects.toThrow(
+        'the sweep is removed, but the disk has no room',
+      );
+    }
   });
 
   expect(await finish(kept)).toEqual(undisturbed);
