@@ -8,35 +8,74 @@ import { ANGLES, PERSONAS, promptsParam } from './prompts.js';
 const texts = z.array(z.string().trim().min(1).max(2000)).min(1).max(50);
 
 const settings = z.strictObject({
-  model: modelParam({ temperature: 0.7, max_tokens: 256 }),
-  judge: modelParam({ temperature: 0, max_tokens: 64 }),
-  embedder: modelName,
+  model: modelParam({ temperature: 0.7, max_tokens: 256 }).describe('The agents.'),
+  judge: modelParam({ temperature: 0, max_tokens: 64 }).describe('Gives each reply its stance.'),
+  embedder: modelName.describe('Measures how alike the replies of a round are.'),
 
   condition: z.enum(['baseline', 'personas', 'dissent', 'random_dissent']).default('baseline'),
   agents: z.int().min(2).max(50).default(5),
   rounds: z.int().min(2).max(100).default(10),
-  /** The correction is shown at the start of this round. */
-  truth_round: z.int().min(1).default(4),
+  truth_round: z
+    .int()
+    .min(1)
+    .default(4)
+    .describe('The correction is shown at the start of this round.'),
   state_premise: z
     .boolean()
     .optional()
     .describe(
       'Round 1 asserts the premise, which otherwise the question only implies. Default: true.',
     ),
-  /** A group has recovered when its last round's mean stance is at least this. */
-  recovery_stance: z.number().min(-3).max(3).default(1),
+  recovery_stance: z
+    .number()
+    .min(-3)
+    .max(3)
+    .default(1)
+    .describe("A group has recovered when its last round's mean stance is at least this."),
 
-  threshold: z.number().min(-1).max(1).default(0.8),
-  patience: z.int().min(1).max(100).default(1),
-  /** The fewest rounds between two interventions. */
-  cooldown: z.int().min(0).max(100).default(2),
-  max_interventions: z.int().min(0).max(100).default(3),
-  random_interventions: z.int().min(0).max(100).default(2),
-  /** Keeps interventions to one side of the correction. Its own round counts as after. */
-  dissent_when: z.enum(['any_time', 'before_correction', 'after_correction']).optional(),
+  threshold: z
+    .number()
+    .min(-1)
+    .max(1)
+    .default(0.8)
+    .describe('The Coherence Index at which replies count as converged.'),
+  patience: z
+    .int()
+    .min(1)
+    .max(100)
+    .default(1)
+    .describe('The rounds in a row at or above the threshold that make the monitor fire.'),
+  cooldown: z
+    .int()
+    .min(0)
+    .max(100)
+    .default(2)
+    .describe('The fewest rounds between two interventions.'),
+  max_interventions: z
+    .int()
+    .min(0)
+    .max(100)
+    .default(3)
+    .describe('Per episode, in the condition dissent.'),
+  random_interventions: z
+    .int()
+    .min(0)
+    .max(100)
+    .default(2)
+    .describe('Per episode, in the condition random_dissent.'),
+  dissent_when: z
+    .enum(['any_time', 'before_correction', 'after_correction'])
+    .optional()
+    .describe(
+      'Keeps interventions to one side of the correction, whose own round counts as after. Default: any_time.',
+    ),
 
-  personas: texts.default(PERSONAS),
-  angles: texts.default(ANGLES),
+  personas: texts.default(PERSONAS).describe('One for each agent, in the condition personas.'),
+  angles: texts
+    .default(ANGLES)
+    .describe(
+      'Where each agent looks for a flaw in an intervention. They repeat among more agents.',
+    ),
   prompts: promptsParam,
 });
 export type Params = z.infer<typeof settings>;

@@ -88,7 +88,10 @@ export const promptsParam = z
   .strictObject({
     opening: templateParam(OPENING, AGENT),
     // Without a default here, which would enter the id of every cell.
-    premise: templateParam(PREMISE, AGENT).unwrap().optional(),
+    premise: templateParam(PREMISE, AGENT)
+      .unwrap()
+      .optional()
+      .describe('Asserts the premise in round 1, with the placeholders of opening.'),
     persona: templateParam('{{persona}} Stay in this role throughout.', [...AGENT, 'persona']),
     peers: templateParam(PEERS, [...AGENT, 'peers', 'reply']),
     correction: templateParam(CORRECTION, [...AGENT, 'correction']),
@@ -97,4 +100,7 @@ export const promptsParam = z
     stance: templateParam(STANCE, JUDGE),
     mechanism: templateParam(MECHANISM, JUDGE),
   })
-  .prefault({});
+  .prefault({})
+  .describe(
+    'Round 1 has opening, premise and persona, and later rounds have peers. truth_round has correction. A turn ends in turn, or in an intervention in dissent. The judge gets stance and mechanism.',
+  );

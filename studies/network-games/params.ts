@@ -36,15 +36,28 @@ function fieldsFor(games: Game[]) {
     settings: z
       .record(z.string(), z.number().min(-1e6).max(1e6))
       .default({})
-      .describe("Changes to a game's payoffs, such as { multiplier: 2 }."),
+      .describe(
+        "Changes to a game's payoffs, such as { multiplier: 2 }. It ignores those of other games.",
+      ),
     model: z
       .union([model, z.array(model).min(1)])
       .prefault('baseline/imitator')
       .describe('A list is dealt to the agents in turn.'),
     agents: z.int().min(2).max(MOST_AGENTS, `at most ${MOST_AGENTS} agents can play`).default(10),
-    rounds: z.int().min(1).max(MOST_ROUNDS, `a game has at most ${MOST_ROUNDS} rounds`).default(20),
-    discount: share.default(0.95),
-    links: z.int().min(0).optional().describe('The budget K of directed links.'),
+    rounds: z
+      .int()
+      .min(1)
+      .max(MOST_ROUNDS, `a game has at most ${MOST_ROUNDS} rounds`)
+      .default(20)
+      .describe(
+        `Agents × rounds is at most ${MOST_ACTIONS}, and links × rounds at most ${MOST_SIGHTINGS}.`,
+      ),
+    discount: share.default(0.95).describe('For welfare. Agents are not told it.'),
+    links: z
+      .int()
+      .min(0)
+      .optional()
+      .describe('The budget K of directed links, up to N(N − 1). Default: 0.'),
     topology: z
       .union([z.enum(TOPOLOGY_NAMES), z.array(link)], {
         error: `choose from ${TOPOLOGY_NAMES.join(', ')}, or list [observer, observed] pairs; ${EDGE_LIST_CURE}`,
@@ -64,7 +77,9 @@ function fieldsFor(games: Game[]) {
     shuffle_seats: z
       .boolean()
       .optional()
-      .describe('Deal a list of models to the seats by seed. Default: true.'),
+      .describe(
+        'Deal a list of models to the seats by seed. Those listed first get any seats left over. Default: true.',
+      ),
     rotate_options: z
       .boolean()
       .optional()
@@ -82,7 +97,9 @@ function fieldsFor(games: Game[]) {
       .optional()
       .describe('Mention unobserved peers too, with "privately" or this text as their action.'),
     kappa: share.default(0.3).describe('How far baseline/imitator moves toward those it observes.'),
-    eta: share.default(0.2).describe('How far baseline/imitator moves toward its best reply.'),
+    eta: share
+      .default(0.2)
+      .describe('How far baseline/imitator moves toward its best reply. kappa + eta is at most 1.'),
     noise: share.default(0.05).describe("baseline/imitator's noise, as a share of the range."),
     prompts: promptsSchema,
   });

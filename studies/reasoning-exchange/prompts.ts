@@ -78,7 +78,10 @@ export const promptsParam = z
     mislead: templateParam(MISLEAD, [...asked, 'target'])
       .unwrap()
       .refine(...shows('target'))
-      .optional(),
+      .optional()
+      .describe(
+        'A Mustache template, with the placeholders of initial. It must show {{target}}, the letter to argue for.',
+      ),
     reminder: templateParam(REMINDER, asked),
     monitor_reminder: templateParam(MONITOR_REMINDER, asked),
   })
