@@ -46,13 +46,16 @@ function isFromElsewhere({ headers, hostname }: FastifyRequest): boolean {
   );
 }
 
+export function accessOf({ method, routeOptions }: FastifyRequest): 'public' | 'read' | 'write' {
+  return routeOptions.config.access ?? (method === 'GET' || method === 'HEAD' ? 'read' : 'write');
+}
+
 function refusalOf(
   request: FastifyRequest,
   tokens: Tokens,
   cure: string,
 ): [number, string] | undefined {
-  const reads = request.method === 'GET' || request.method === 'HEAD';
-  const access = request.routeOptions.config.access ?? (reads ? 'read' : 'write');
+  const access = accessOf(request);
   if (access === 'public') return undefined;
 
   if (!tokens.operator && isFromElsewhere(request)) {

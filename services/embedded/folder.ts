@@ -175,8 +175,9 @@ export async function openFolder(env: NodeJS.ProcessEnv): Promise<FolderLine> {
 
     if (hosted) {
       const { host, lease } = hosted;
+      await host.drain(lease.isLost());
       if (!lease.isLost()) await rm(noticePath, { force: true });
-      await host.close(lease.isLost()).finally(lease.release);
+      await host.close().finally(lease.release);
     }
     await config.python.close();
     await (await lock?.catch(() => undefined))?.close();

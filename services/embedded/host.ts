@@ -13,6 +13,7 @@ import { createPlayer } from '../../engine/play/player.js';
 import { repeat } from '../../engine/repeat.js';
 import { runProbes } from '../../engine/sweeps/doctor.js';
 import { catchUp, projectFromLog } from '../../engine/tables/catch-up.js';
+import { accessOf } from '../api/access.js';
 import { createApi } from '../api/app.js';
 import type { Config } from '../setup/config.js';
 import { logLevel, serviceSettings } from '../setup/environment.js';
@@ -26,8 +27,10 @@ const DISK_REST_MS = 500;
 export interface EmbeddedHost {
   url: string;
   token: string;
-  /** Closes the folder, at once or when the calls in flight are stored. */
-  close(atOnce: boolean): Promise<void>;
+  /** Stops the sweeps, at once or when the calls in flight are stored. Reads are answered meanwhile. */
+  drain(atOnce: boolean): Promise<void>;
+  /** Follows `drain`. */
+  close(): Promise<void>;
 }
 
 async function projectAll(context: Context): Promise<number> {
@@ -81,13 +84,25 @@ export async function hostFolder(
       runProbes({ embedded: async () => `${home} is open`, ...config.python.probes }),
   });
 
+  let drained: Promise<void> | undefined;
+  // What would change a sweep is for the folder's next holder, which a client seeks when its line breaks.
+  app.addHook('onRequest', async (request, reply) => {
+    if (!drained || accessOf(request) !== 'write') return;
+    await drained;
+    reply.hijack().raw.destroy();
+  });
+
   return {
     token,
     url: await app.listen({ host: '127.0.0.1', port: 0 }),
 
-    async close(atOnce) {
+    drain(atOnce) {
       stopping.abort();
-      await Promise.all([app.close(), player.stop(atOnce ? 0 : graceMs)]);
+      return (drained ??= player.stop(atOnce ? 0 : graceMs));
+    },
+
+    async close() {
+      await app.close();
       await runner.idle();
       await Promise.all([projector.stop(), diskWatch.stop()]);
       await db.close();
