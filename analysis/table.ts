@@ -2,7 +2,7 @@ import { sort } from 'd3-array';
 import type { Claim, Draft, VerdictOf } from '../core/study/claim.js';
 import { P_VALUE } from '../core/values/p-value.js';
 import type { ColumnType, Row, Value } from '../core/values/table.js';
-import type { AnalysisTable } from '../core/views/analysis.js';
+import type { AnalysisTable, Contrast } from '../core/views/analysis.js';
 import type { Field, Fields, Read, Result } from './fields.js';
 import {
   statedInBrief,
@@ -22,6 +22,7 @@ export interface Layout<T> extends Pick<AnalysisTable, 'name' | 'title' | 'capti
   /** The columns and the rows that LaTeX keeps. An estimate's name stands for its interval too. */
   main?: string[];
   isMain?: (result: T) => boolean;
+  contrastOf?: (result: T) => Contrast | null;
   /** Orders the rows, and not the findings. */
   sortBy?: (result: T) => Value;
   /** The sentence on a result's claim, if it is to have one. */
@@ -90,6 +91,7 @@ export function tableSection<T extends Result>(results: T[], layout: Layout<NoIn
       'verdict',
     ],
     mainRows: isMain && sorted.flatMap((it, at) => (isMain(it) ? at : [])),
+    ...(layout.contrastOf && { contrasts: sorted.map(layout.contrastOf) }),
   });
 
   return {

@@ -23,9 +23,14 @@ function testFields({ stop }: Evidence): Fields<Effect> {
   };
 }
 
-function layoutFor(effects: Effect[], evidence: Evidence): Pick<Layout<Effect>, 'fields'> {
+function layoutFor(
+  effects: Effect[],
+  evidence: Evidence,
+): Pick<Layout<Effect>, 'fields' | 'contrastOf'> {
   const { type, cast } = asColumn(effects.flatMap(({ value, control }) => [value, control]));
   return {
+    contrastOf: ({ measure, axis, value, control, labels }) =>
+      axis === null ? null : { measure: measure.name, axis, value, control, held: labels },
     fields: besideAxes(evidence, effects, 4, {
       ...ABOUT,
       value: [type, ({ value }) => cast(value)],

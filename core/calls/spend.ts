@@ -94,7 +94,7 @@ export function limitReached(limits: Limits, spend: Spend[]): Cause | null {
       return {
         code: 'unmetered',
         cause: `${unknown.model} ${lack}, so the limit on ${kind} cannot be held`,
-        cure: 'Limit calls instead, and run the sweep again.',
+        cure: `Limit calls instead: in the sweep file, or resume with --limit ${kind}=null --limit calls=N.`,
       };
     }
     if ((totals[kind] ?? 0) >= limit) {

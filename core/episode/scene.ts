@@ -11,6 +11,10 @@ const blockSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('speech'),
     speaker: z.string(),
+    /** What the speaker was asked for, where a round has several steps. */
+    step: z.string().optional(),
+    /** It holds only free text, so a timeline shows a move of the same round in its place. */
+    talk: z.boolean().optional(),
     /** The question that it answers, where that differs from one speech to the next. */
     asked: z.string().optional(),
     text: z.string(),

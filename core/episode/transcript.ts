@@ -9,22 +9,32 @@ import { canonical } from '../values/hash.js';
 import { isRecord } from '../values/is-record.js';
 import { storable } from '../values/text.js';
 import type { Episode } from './episode.js';
-import { turnSchema, type Turn } from './turn.js';
+import { turnSchema, type PlayedTurn, type Turn } from './turn.js';
 
 export const NO_REPLY = '[no readable reply]';
 
-function turnOf({ round, agent, purpose, reply, thinking, finish, valid }: ModelReplied): Turn {
+function turnOf({
+  round,
+  agent,
+  purpose,
+  reply,
+  thinking,
+  finish,
+  valid,
+  call,
+}: ModelReplied): PlayedTurn {
   // A trace that was cut off before it was closed has no tag, and is the whole reply.
   const speech = thinking === reply.trim() ? '' : withoutThinking(reply);
   return {
     round,
     ...(agent === null ? { speaker: purpose } : { speaker: `Agent ${agent}`, step: purpose }),
     text: valid ? markedIfCut(speech, isCut(finish)) : NO_REPLY,
+    call,
   };
 }
 
 /** Each question's last reply. Only the facts tell what rule-based agents did. */
-function usualTurns(facts: Fact[], { params }: Episode): Turn[] {
+function usualTurns(facts: Fact[], { params }: Episode): PlayedTurn[] {
   const replies = facts.filter(isModelReplied).filter(isSaid);
   const last = new Map(replies.map((it) => [`${it.round} ${it.purpose} ${it.agent}`, it]));
   if (last.size > 0) return [...last.values()].map(turnOf);
@@ -40,11 +50,15 @@ function usualTurns(facts: Fact[], { params }: Episode): Turn[] {
     });
 }
 
-/** What a judge reads of an episode. */
-export function transcriptOf(study: Study, stored: Fact[], episode: Episode): Turn[] {
+export function turnsOf(study: Study, stored: Fact[], episode: Episode): PlayedTurn[] {
   const facts = upcastFacts(study, stored);
   const own = facts.filter((fact) => !isEngineFact(fact));
-  const turns = study.transcript?.(own, episode) ?? usualTurns(facts, episode);
+  return study.transcript?.(own, episode) ?? usualTurns(facts, episode);
+}
 
-  return turns.map((turn) => turnSchema.parse({ ...turn, text: storable(turn.text) }));
+/** What a judge reads of an episode. */
+export function transcriptOf(study: Study, stored: Fact[], episode: Episode): Turn[] {
+  return turnsOf(study, stored, episode).map((turn) =>
+    turnSchema.parse({ ...turn, text: storable(turn.text) }),
+  );
 }

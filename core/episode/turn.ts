@@ -9,3 +9,6 @@ export const turnSchema = z.object({
   text: z.string(),
 });
 export type Turn = z.infer<typeof turnSchema>;
+
+/** With the hash of the call that gave it, which ties a verdict to its speech. No judge is sent that. */
+export type PlayedTurn = Turn & { call?: string | null | undefined };

@@ -16,6 +16,12 @@ const VERDICT_TOKENS = 50;
 /** What surrounds each turn in a conversation. */
 const FRAME_TOKENS = 24;
 
+/** An episode's score is the mean of its verdicts. */
+export const VERDICTS = { table: 'verdicts', column: 'value', label: 'score (model-labelled)' };
+
+/** The title of the scene of a verdict that is not by turn. */
+export const WHOLE_EPISODE = 'Verdict';
+
 function verdictCount({ per }: ScoreQuestion, { turns }: Transcript): number {
   return per === 'turn' ? turns.length : Math.min(1, turns.length);
 }
@@ -61,7 +67,11 @@ function show(played: ScoreFact[], { params, item: { turns } }: Scoring): Scene[
         { kind: 'note', label: 'Transcript', text: linesOf(read) },
         { kind: 'speech', speaker: 'Judge', asked: params.ask, text: reason ?? '', tags, call },
       ];
-      return { title: turn === 0 ? 'Verdict' : `Turn ${turn}`, round: Math.max(1, turn), blocks };
+      return {
+        title: turn === 0 ? WHOLE_EPISODE : `Turn ${turn}`,
+        round: Math.max(1, turn),
+        blocks,
+      };
     });
 }
 
@@ -116,7 +126,7 @@ export const scoreStudy = defineStudy({
       rows: (fact) => (fact.type === 'score.labelled' ? [fact] : []),
     },
   },
-  measures: () => [{ table: 'verdicts', column: 'value', label: 'score (model-labelled)' }],
+  measures: () => [VERDICTS],
   labelling,
   show,
 });

@@ -33,6 +33,7 @@ const PARTS: Record<keyof Study, string> = {
   records: 'function?',
   incomparable: 'object?',
   filters: 'object?',
+  texts: 'object?',
   control: 'function?',
   controlsFor: 'function?',
   inert: 'function?',

@@ -1,6 +1,6 @@
 import type { Episode } from '../episode/episode.js';
 import type { Scene } from '../episode/scene.js';
-import type { Turn } from '../episode/turn.js';
+import type { PlayedTurn } from '../episode/turn.js';
 import type { Row } from '../values/table.js';
 import type { Selection } from './data.js';
 
@@ -12,6 +12,12 @@ export interface Filter extends Selection {
   who?(row: Row): string;
 }
 
+/** A column of a metric table that holds text. */
+export interface TextColumn {
+  table: string;
+  column: string;
+}
+
 /** How a study is shown to people and to judges. */
 export interface StudyView<Params, I, F> {
   title: string;
@@ -21,8 +27,10 @@ export interface StudyView<Params, I, F> {
   showItem?(item: NonNullable<I>): Record<string, unknown>;
   /** Named ways to pick episodes: those that have such a row. */
   filters?: Record<string, Filter>;
+  /** What a search reads beside the models' replies, such as the words of rule-based agents. */
+  texts?: TextColumn[];
   /** An episode so far, readable. By default each round's replies and facts. */
   show?(facts: F[], episode: Episode<Params, I>): Scene[];
   /** What `murmur score` quotes to a judge, with no prompt and no sign of the cell. By default the replies. */
-  transcript?(facts: F[], episode: Episode<Params, I>): Turn[];
+  transcript?(facts: F[], episode: Episode<Params, I>): PlayedTurn[];
 }

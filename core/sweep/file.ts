@@ -32,6 +32,20 @@ export const limitsSchema = z.strictObject({
 });
 export type Limits = z.infer<typeof limitsSchema>;
 
+export const limitChangesSchema = limitsSchema
+  .extend({
+    calls: limitsSchema.shape.calls.nullable(),
+    tokens: limitsSchema.shape.tokens.nullable(),
+    cost: limitsSchema.shape.cost.nullable(),
+  })
+  .describe('Null lifts a limit, and one that is left out stays.');
+export type LimitChanges = z.infer<typeof limitChangesSchema>;
+
+export function changedLimits(limits: Limits, changes: LimitChanges): Limits {
+  const kept = Object.entries({ ...limits, ...changes }).filter(([, limit]) => limit !== null);
+  return Object.fromEntries(kept);
+}
+
 const mapping = z
   .record(z.string(), z.unknown())
   .refine(

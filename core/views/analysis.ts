@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { columnsSchema, rowSchema } from '../values/table.js';
+import { columnsSchema, rowSchema, valueSchema } from '../values/table.js';
 
 const shown = {
   /** Lower-case letters, digits and _; names a file, and differs from every metric table. */
@@ -10,6 +10,16 @@ const shown = {
   /** Thin data, invalid replies: shown beside the result. */
   warnings: z.array(z.string()),
 };
+
+/** One value of an axis against another. It is averaged over the axes that are not `held`. */
+export const contrastSchema = z.object({
+  measure: z.string(),
+  axis: z.string(),
+  value: valueSchema,
+  control: valueSchema,
+  held: rowSchema,
+});
+export type Contrast = z.infer<typeof contrastSchema>;
 
 export const analysisSchema = z.object({
   /** Plain sentences, computed from the data. The first is the answer, and the first figure shows it. */
@@ -28,6 +38,8 @@ export const analysisSchema = z.object({
       main: z.array(z.string()).optional(),
       /** The places of the rows that LaTeX keeps when all do not fit a page. */
       mainRows: z.array(z.int()).optional(),
+      /** By row, the contrast that it tests, which leads to its pairs. */
+      contrasts: z.array(contrastSchema.nullable()).optional(),
     }),
   ),
   /** `spec` is Vega-Lite with inline data; the renderer adds the theme. */

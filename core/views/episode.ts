@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { replySchema, requestSchema } from '../calls/call.js';
 import { sceneSchema } from '../episode/scene.js';
+import { turnSchema } from '../episode/turn.js';
 import { causeSchema } from '../events/cause.js';
 import { modelReplied } from '../events/episode-facts.js';
 import { ARMS } from '../fork/treatment.js';
@@ -17,14 +18,14 @@ const summary = z.object({
   failure: causeSchema.nullable(),
 });
 
+export const listedEpisodeSchema = summary.extend({
+  calls: z.number(),
+  invalid: z.number(),
+  who: z.array(z.string()).optional().describe('Whom the filter found, where the study says.'),
+});
+
 export const episodePageSchema = z.object({
-  episodes: z.array(
-    summary.extend({
-      calls: z.number(),
-      invalid: z.number(),
-      who: z.array(z.string()).optional().describe('Whom the filter found, where the study says.'),
-    }),
-  ),
+  episodes: z.array(listedEpisodeSchema),
   next: z.string().nullable().describe('Pass it as `after` for the next page.'),
 });
 export type EpisodePage = z.infer<typeof episodePageSchema>;
@@ -45,6 +46,31 @@ const familySchema = z.object({
 });
 export type Family = z.infer<typeof familySchema>;
 
+/** What one score's judge made of an episode. */
+const scoreViewSchema = z.object({
+  name: z.string(),
+  ask: z.string(),
+  judge: z.string(),
+  scale: z.object({ min: z.number(), max: z.number() }).optional(),
+  judged: z
+    .object({ sweep: z.string(), episode: z.string() })
+    .describe("The score's own episode, which has the judge's calls."),
+  verdicts: z.array(
+    z.object({
+      turn: turnSchema
+        .extend({ number: z.number(), call: z.string().nullish() })
+        .optional()
+        .describe(
+          'The turn that was judged, with the start of its text. Absent for the whole episode.',
+        ),
+      value: z.number().nullable().describe('Yes is 1 and no is 0. Null if it could not be read.'),
+      reason: z.string().nullable(),
+      call: z.string(),
+    }),
+  ),
+});
+export type ScoreView = z.infer<typeof scoreViewSchema>;
+
 export const episodeViewSchema = summary.extend({
   control: z
     .string()
@@ -53,6 +79,10 @@ export const episodeViewSchema = summary.extend({
   origin: familySchema.optional().describe('For a branch, the fork that it is part of.'),
   forks: z.array(familySchema).optional().describe('The forks of this episode, if there are any.'),
   changeable: z.array(z.string()).describe('What a fork may set in round 1.'),
+  scores: z
+    .array(scoreViewSchema)
+    .optional()
+    .describe('Those that have a verdict on it, if any has.'),
   scenes: z.array(sceneSchema),
   calls: z.array(modelReplied.omit({ type: true })),
 });

@@ -13,6 +13,7 @@ import type { Definition } from '../../core/sweep/definition.js';
 import type { Cells } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';
 import { fittedStudy } from './fitted-study.js';
+import { ruledOut } from './ruled-out.js';
 
 type Labelled = ReturnType<typeof labelCells<unknown>>;
 const labelled = new WeakMap<Definition, Labelled>();
@@ -50,12 +51,9 @@ export async function summariseCells(context: Context, sweep: SweepRow): Promise
   const study = await fittedStudy(context, sweep);
   const { axes, cells } = await labelledCells(context, sweep);
   const [headline] = measuresIn(study, cells);
-  const tallies = new Map(
-    (await tallyCells(context.db, sweep.id, study, headline)).map(({ cell, ...tally }) => [
-      cell,
-      tally,
-    ]),
-  );
+  const missing = headline ? await ruledOut(context, sweep, study, headline.name) : [];
+  const counted = await tallyCells(context.db, sweep.id, study, headline, missing);
+  const tallies = new Map(counted.map(({ cell, ...tally }) => [cell, tally]));
   const definition = await context.definitionOf(sweep);
   const baselines = baselinesOf(study, definition);
 

@@ -1,6 +1,7 @@
 import { streamAfter } from '../../adapters/postgres/commits.js';
 import {
   listEpisodes,
+  type EpisodeChoice,
   type EpisodeQuery,
   type ListedEpisode,
 } from '../../adapters/postgres/episode-lists.js';
@@ -9,17 +10,13 @@ import { rowsByEpisode } from '../../adapters/postgres/metric-rows.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { requestIn } from '../../core/calls/call.js';
-import { scenesOf } from '../../core/episode/scenes-of.js';
-import { isModelReplied } from '../../core/events/episode-facts.js';
 import type { Fact } from '../../core/events/fact.js';
-import { withForkMarks } from '../../core/fork/mark-scenes.js';
 import { InputError, NotFoundError, suggest } from '../../core/input/errors.js';
 import type { Study } from '../../core/study/study.js';
 import type { Filter } from '../../core/study/view.js';
 import type { CallView, EpisodePage, EpisodeView } from '../../core/views/episode.js';
-import { settingOf, studyOf, type Context } from '../context.js';
+import { studyOf, type Context } from '../context.js';
 import { filtersOf, labelledCells } from './cells.js';
-import { relativesOf } from './relatives.js';
 
 type EpisodeHeading = Omit<EpisodeView, 'control' | 'changeable' | 'scenes' | 'calls'>;
 
@@ -55,7 +52,7 @@ export async function episodeNamed(
   );
 }
 
-async function summariser(
+export async function summariser(
   context: Context,
   sweep: SweepRow,
 ): Promise<(head: EpisodeRow) => EpisodeHeading> {
@@ -97,6 +94,36 @@ async function foundBy(
   return found;
 }
 
+/** The episodes that one of a sweep's filters finds. */
+export function choiceBy(study: Study, filter: string | undefined): EpisodeChoice {
+  if (filter === undefined) return {};
+  if (filter === 'failed' || filter === 'invalid') return { only: filter };
+
+  const [, selection] = Object.entries(study.filters ?? {}).find(([name]) => name === filter) ?? [];
+  if (selection) return { having: { study, selection } };
+  throw new InputError(`there is no filter "${filter}"; ${suggest(filter, filtersOf(study))}`);
+}
+
+/** A page of episodes as a list shows them. */
+export async function listed(
+  context: Context,
+  sweep: SweepRow,
+  page: ListedEpisode[],
+  filter: string | undefined,
+): Promise<EpisodePage['episodes']> {
+  const study = studyOf(context, sweep);
+  const selection = filter === undefined ? undefined : study.filters?.[filter];
+  const found = selection && (await foundBy(context, { study, sweep }, selection, page));
+  const summarise = await summariser(context, sweep);
+
+  return page.map((head) => ({
+    ...summarise(head),
+    calls: head.calls,
+    invalid: head.invalid,
+    ...(found && { who: found.get(head.episode) ?? [] }),
+  }));
+}
+
 export async function findEpisodes(
   context: Context,
   sweep: SweepRow,
@@ -105,48 +132,11 @@ export async function findEpisodes(
     ...query
   }: Pick<EpisodeQuery, 'after' | 'limit' | 'cell'> & { filter?: string | undefined },
 ): Promise<EpisodePage> {
-  const study = studyOf(context, sweep);
-  if (filter !== undefined && !filtersOf(study).includes(filter)) {
-    throw new InputError(`there is no filter "${filter}"; ${suggest(filter, filtersOf(study))}`);
-  }
-
-  const selection = filter === undefined ? undefined : study.filters?.[filter];
-  const page = await listEpisodes(context.db, sweep.id, {
-    ...query,
-    only: filter === 'failed' || filter === 'invalid' ? filter : undefined,
-    having: selection && { study, selection },
-  });
-
-  const found = selection && (await foundBy(context, { study, sweep }, selection, page));
-  const summarise = await summariser(context, sweep);
+  const choice = choiceBy(studyOf(context, sweep), filter);
+  const page = await listEpisodes(context.db, sweep.id, { ...query, ...choice });
   return {
-    episodes: page.map((head) => ({
-      ...summarise(head),
-      calls: head.calls,
-      invalid: head.invalid,
-      ...(found && { who: found.get(head.episode) ?? [] }),
-    })),
+    episodes: await listed(context, sweep, page, filter),
     next: page.length === query.limit ? (page.at(-1)?.episode ?? null) : null,
-  };
-}
-
-export async function viewEpisode(
-  context: Context,
-  sweep: SweepRow,
-  head: EpisodeRow,
-): Promise<EpisodeView> {
-  const setting = await settingOf(context, sweep, head);
-  const { episode } = setting;
-  const study = studyOf(context, sweep);
-  const { params = [], variables = [] } = study.changeable?.(episode.params, 1) ?? {};
-  const facts = await factsOf(context, head);
-
-  return {
-    ...(await summariser(context, sweep))(head),
-    ...(await relativesOf(context, sweep, setting)),
-    changeable: [...params, ...variables],
-    scenes: withForkMarks(scenesOf(study, facts, episode), episode),
-    calls: facts.filter(isModelReplied).map(({ type, ...call }) => call),
   };
 }
 

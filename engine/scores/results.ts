@@ -5,7 +5,6 @@ import { rowsByEpisode } from '../../adapters/postgres/metric-rows.js';
 import { PAGE_BYTES } from '../../adapters/postgres/read-page.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { healthOf } from '../../analysis/health.js';
-import { episodeOf } from '../../core/episode/episode.js';
 import { InputError } from '../../core/input/errors.js';
 import type { Score } from '../../core/score/score.js';
 import { scoreStudy } from '../../core/score/study.js';
@@ -13,7 +12,7 @@ import { canonical } from '../../core/values/hash.js';
 import type { Columns, Row } from '../../core/values/table.js';
 import type { Context } from '../context.js';
 import { dataOf, finishedEpisodes } from '../results/sweep-data.js';
-import { cellOfScore, SCORE_SEED, type StoredScore } from './stored.js';
+import { cellOfScore, judgedAs, type StoredScore } from './stored.js';
 
 const EPISODES_PER_PAGE = 200;
 
@@ -126,8 +125,11 @@ export async function scoreRows(
   });
   const readers = [];
   for (const { name, sweep } of scores) {
-    const cell = await cellOfScore(context, sweep);
-    const ids = page.map(({ episode: id }) => episodeOf(cell, { id }, SCORE_SEED).id);
+    const ids = await judgedAs(
+      context,
+      sweep,
+      page.map(({ episode }) => episode),
+    );
     const table = { study: scoreStudy, sweep: sweep.name, table: 'verdicts' };
     readers.push({ name, reader: rowsByEpisode(context.db, table, ids) });
   }

@@ -1,6 +1,7 @@
 import type { Sql } from '../../adapters/postgres/database.js';
 import { childrenOf, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { Cell } from '../../core/cells/cell.js';
+import { episodeOf } from '../../core/episode/episode.js';
 import { scoreQuestionSchema, scoreSweepName, type ScoreQuestion } from '../../core/score/score.js';
 import type { Context } from '../context.js';
 
@@ -26,4 +27,14 @@ export async function cellOfScore(context: Context, sweep: SweepRow): Promise<Ce
   if (!cell) throw new Error(`the score ${sweep.name} has no question`);
 
   return { id: cell.id, params: scoreQuestionSchema.parse(cell.params) };
+}
+
+/** The episodes of a score in which its judge reads these of its sweep. */
+export async function judgedAs(
+  context: Context,
+  score: SweepRow,
+  scored: string[],
+): Promise<string[]> {
+  const cell = await cellOfScore(context, score);
+  return scored.map((id) => episodeOf(cell, { id }, SCORE_SEED).id);
 }

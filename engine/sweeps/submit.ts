@@ -16,7 +16,12 @@ import { definitionFrom, designOf } from '../../core/sweep/definition.js';
 import type { ResolvedSweep } from '../../core/sweep/design.js';
 import { extensionFacts } from '../../core/sweep/extension.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
-import type { Limits, Submission } from '../../core/sweep/file.js';
+import {
+  changedLimits,
+  type LimitChanges,
+  type Limits,
+  type Submission,
+} from '../../core/sweep/file.js';
 import { primaryText } from '../../core/sweep/primary-text.js';
 import { primaryFields, type Foreseen } from '../../core/sweep/primary.js';
 import type { StopPlan } from '../../core/sweep/stop.js';
@@ -177,7 +182,7 @@ export async function resumeSweep(
   context: Context,
   runner: Runner,
   sweep: SweepRow,
-  raised: Limits,
+  raised: LimitChanges,
 ): Promise<SweepRow> {
   if (!(await isUnfinished(context, sweep))) return sweep;
 
@@ -185,12 +190,12 @@ export async function resumeSweep(
   const design = designOf(stored);
   const cells = withLaterParams(design.cells);
   const needs = needsOf(fitted(sameStudy(context, sweep), stored.notes), { ...design, cells });
-  checkNeeds(context, needs, { ...sweep.limits, ...raised });
+  checkNeeds(context, needs, changedLimits(sweep.limits, raised));
   const warnings = await preflight(context, needs);
   await refuseChangedPrompts(context, sweep);
 
   await changeSweep(context, sweep, (now) =>
-    resumption(now, { ...now.limits, ...raised }, warnings),
+    resumption(now, changedLimits(now.limits, raised), warnings),
   );
   return startSweep(context, runner, sweep.name);
 }

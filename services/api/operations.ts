@@ -8,8 +8,13 @@ import { forkRequestSchema } from '../../core/fork/request.js';
 import { InputError } from '../../core/input/errors.js';
 import { scoreRequestSchema, storedName } from '../../core/score/score.js';
 import { earlierSizeSchema } from '../../core/sweep/earlier-size.js';
-import { limitsSchema, MAX_SUBMISSION_BYTES, submissionSchema } from '../../core/sweep/file.js';
+import {
+  limitChangesSchema,
+  MAX_SUBMISSION_BYTES,
+  submissionSchema,
+} from '../../core/sweep/file.js';
 import { VERSION } from '../../core/version.js';
+import { contrastSchema } from '../../core/views/analysis.js';
 import { cellsSchema, tablePageSchema } from '../../core/views/cells.js';
 import {
   aboutSchema,
@@ -18,6 +23,7 @@ import {
   verificationSchema,
 } from '../../core/views/checks.js';
 import { callViewSchema, episodePageSchema, episodeViewSchema } from '../../core/views/episode.js';
+import { episodeListSchema, pairListSchema } from '../../core/views/episode-list.js';
 import { forkPlanSchema } from '../../core/views/fork-plan.js';
 import { filledSheetSchema, MAX_SHEET_ROWS, sheetSchema } from '../../core/views/labels.js';
 import { measureSheetSchema, measuresAddedSchema } from '../../core/views/measures.js';
@@ -29,17 +35,15 @@ import { sweepNamed, type Context } from '../../engine/context.js';
 import { forkSweep, planFork } from '../../engine/forks/fork-sweep.js';
 import { addMeasures } from '../../engine/measures/add.js';
 import { summariseCells } from '../../engine/results/cells.js';
-import {
-  episodeNamed,
-  findEpisodes,
-  viewCall,
-  viewEpisode,
-} from '../../engine/results/episodes.js';
+import { episodeList } from '../../engine/results/episode-list.js';
+import { episodeNamed, findEpisodes, viewCall } from '../../engine/results/episodes.js';
 import { eventsAfter, eventTypesFor } from '../../engine/results/events.js';
 import { addLabels, labelSheet } from '../../engine/results/labels.js';
+import { pairList } from '../../engine/results/pairs.js';
 import { readTablePage } from '../../engine/results/read-table.js';
 import { relayStored } from '../../engine/results/relay-stored.js';
 import { expectCode } from '../../engine/results/verify.js';
+import { viewEpisode } from '../../engine/results/view-episode.js';
 import { checkScore } from '../../engine/scores/define.js';
 import { scoresOf } from '../../engine/scores/stored.js';
 import { verifyWithScores } from '../../engine/scores/verify.js';
@@ -55,7 +59,16 @@ import { resumeSweep, submitChecked, submitSweep } from '../../engine/sweeps/sub
 import { rebuild } from '../../engine/tables/rebuild.js';
 import { checkCursor } from './event-stream.js';
 import { operation } from './operation.js';
-import { analysisOptions, eventSelection, otherSweeps, pageSize, token } from './parameters.js';
+import {
+  analysisOptions,
+  byMeasure,
+  eventSelection,
+  inJson,
+  numberedPage,
+  otherSweeps,
+  pageSize,
+  token,
+} from './parameters.js';
 
 /** A fork's request travels in one event, which must fit in a Kafka message. */
 const MAX_FORK_BYTES = 500_000;
@@ -123,7 +136,7 @@ export const operations = {
   resume: operation({
     route: 'POST /sweeps/:sweep/resume',
     summary: 'Resume a sweep and retry its failed episodes',
-    input: z.strictObject({ limits: limitsSchema.default({}) }),
+    input: z.strictObject({ limits: limitChangesSchema.default({}) }),
     output: statusSchema,
     async run({ context, runner, sweep, status }, { limits }) {
       await resumeSweep(context, runner, await sweep(), limits);
@@ -186,6 +199,35 @@ export const operations = {
     }),
     output: episodePageSchema,
     run: async ({ context, sweep }, page) => findEpisodes(context, await sweep(), page),
+  }),
+  episodeList: operation({
+    route: 'GET /sweeps/:sweep/episode-list',
+    summary: 'Find and sort episodes by their measures, scores and words',
+    input: z.strictObject({
+      ...numberedPage,
+      cell: token.optional(),
+      filter: z.string().optional(),
+      search: z.string().max(500).optional().describe('A text that was said, in any case.'),
+      min: byMeasure.describe('By measure, the least value, as a JSON object.'),
+      max: byMeasure.describe('By measure, the greatest.'),
+      sort: z
+        .string()
+        .optional()
+        .describe('`measure.NAME`, `axis.NAME`, item, seed, rounds, calls, invalid or status.'),
+      order: z.enum(['asc', 'desc']).default('asc'),
+    }),
+    output: episodeListSchema,
+    run: async ({ context, sweep }, query) => episodeList(context, await sweep(), query),
+  }),
+  pairs: operation({
+    route: 'GET /sweeps/:sweep/pairs',
+    summary: 'The pairs of episodes behind a contrast, the most different first',
+    input: z.strictObject({
+      ...numberedPage,
+      contrast: inJson(contrastSchema).describe("One of a report's table's `contrasts`, as JSON."),
+    }),
+    output: pairListSchema,
+    run: async ({ context, sweep }, query) => pairList(context, await sweep(), query),
   }),
   episode: operation({
     route: 'GET /sweeps/:sweep/episodes/:episode',

@@ -24,19 +24,27 @@ export const eventSelection = z.strictObject({
   type: z.string().default('').describe('Event types, separated by commas; by default all.'),
 });
 
-export const analysisOptions = z
-  .string()
-  .default('{}')
-  .transform((text, check): unknown => {
-    try {
-      return JSON.parse(text);
-    } catch {
-      check.addIssue('must be JSON');
-      return z.NEVER;
-    }
-  })
-  .pipe(z.record(z.string(), z.unknown()))
-  .describe("The analysis's settings, as a JSON object.");
+/** A value of a query that is written as JSON. */
+export function inJson<Value>(schema: z.ZodType<Value>, usual?: string): z.ZodType<Value> {
+  return (usual === undefined ? z.string() : z.string().default(usual))
+    .transform((text, check): unknown => {
+      try {
+        return JSON.parse(text);
+      } catch {
+        check.addIssue('must be JSON');
+        return z.NEVER;
+      }
+    })
+    .pipe(schema);
+}
+
+export const analysisOptions = inJson(z.record(z.string(), z.unknown()), '{}').describe(
+  "The analysis's settings, as a JSON object.",
+);
+
+export const numberedPage = { offset: position.default(0), limit: pageSize(100, 1000) };
+
+export const byMeasure = inJson(z.record(z.string(), z.number()), '{}');
 
 export const otherSweeps = z
   .string()

@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { z } from 'zod';
 import type { MurmurEvent } from '../../core/events/event.js';
 import type { EarlierSize } from '../../core/sweep/earlier-size.js';
-import type { Limits } from '../../core/sweep/file.js';
+import type { LimitChanges } from '../../core/sweep/file.js';
 import type { Row } from '../../core/values/table.js';
 import { tablePageSchema } from '../../core/views/cells.js';
 import { statusSchema, type Status } from '../../core/views/status.js';
@@ -31,7 +31,7 @@ type Options = Record<string, unknown>;
 /** The methods that take other arguments than their operation, read all its pages, or stream. */
 function ownMethods(http: Http, plain: Methods) {
   return {
-    resume: (sweep: string, limits?: Limits) => plain.resume(sweep, { limits }),
+    resume: (sweep: string, limits?: LimitChanges) => plain.resume(sweep, { limits }),
     verify: (sweep: string, after?: string, code?: string) => plain.verify(sweep, { after, code }),
     rebuild: (sweep?: string) => plain.rebuild({ sweep }),
     republish: (sweep?: string) => plain.republish({ sweep }),

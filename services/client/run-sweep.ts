@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { splitModelName } from '../../core/calls/model.js';
 import { InputError, messageOf, UnavailableError } from '../../core/input/errors.js';
 import { placeIn } from '../../core/input/placed-warning.js';
+import type { LimitChanges } from '../../core/sweep/file.js';
 import type { Plan, PlanOptions } from '../../core/views/plan.js';
 import type { Status } from '../../core/views/status.js';
 import { sleep } from '../../engine/repeat.js';
@@ -123,7 +124,7 @@ export async function watchSweep(
 export async function resume(
   murmur: Murmur,
   status: Status,
-  limits?: Status['limits'],
+  limits?: LimitChanges,
 ): Promise<Status> {
   await expectModels(murmur, status.spend);
   // The model whose key was refused may never have replied, and so be missing from the spend.

@@ -40,22 +40,22 @@ async function withDraft<T>(
   });
 }
 
+export async function starterDraft(starter: string): Promise<Draft> {
+  const { text, companions } = await readStarter(starter);
+  const data = companions.filter(({ name }) => !name.endsWith('.schema.json'));
+  return {
+    name: `${starter}.yaml`,
+    text: text.replace(/^# yaml-language-server.*\n#\n/, ''),
+    files: data.map(({ name, content }) => ({ name, base64: content.toString('base64') })),
+  };
+}
+
 /** What it takes to start a sweep from a browser. */
 export function draftRoutes(app: FastifyInstance): void {
   app.get('/dashboard/starters', hidden, listStarters);
 
-  app.get<{ Params: { name: string } }>(
-    '/dashboard/starters/:name',
-    hidden,
-    async ({ params }): Promise<Draft> => {
-      const { text, companions } = await readStarter(params.name);
-      const data = companions.filter(({ name }) => !name.endsWith('.schema.json'));
-      return {
-        name: `${params.name}.yaml`,
-        text: text.replace(/^# yaml-language-server.*\n#\n/, ''),
-        files: data.map(({ name, content }) => ({ name, base64: content.toString('base64') })),
-      };
-    },
+  app.get<{ Params: { name: string } }>('/dashboard/starters/:name', hidden, ({ params }) =>
+    starterDraft(params.name),
   );
 
   // A browser would read any file as UTF-8, and garble one that was saved otherwise.

@@ -4,9 +4,9 @@ import { destination, pino } from 'pino';
 import { InputError } from '../../core/input/errors.js';
 import { guard, type Tokens } from '../api/access.js';
 import { answerErrors } from '../api/errors.js';
-import type { Line } from '../client/line.js';
 import { listen } from '../host/probes.js';
 import { keptSecret, newSecret, type State } from '../setup/state.js';
+import type { FollowingLine } from './follow-config.js';
 import { forward } from './forward.js';
 import { passFor, START_HEADER, UI_TOKEN_PREFIX } from './pass.js';
 import { serveDashboard } from './serve-dashboard.js';
@@ -36,7 +36,7 @@ async function listenOnFirstFree(app: FastifyInstance, ports: number[]): Promise
  * whoever has the token that it keeps in `state`, and with null every program of this machine.
  */
 export async function startLocalServer(
-  line: Line,
+  line: FollowingLine,
   ports: number[],
   state: State | null,
 ): Promise<LocalServer> {
@@ -49,7 +49,7 @@ export async function startLocalServer(
   guard(app, tokens, 'open the link that "murmur ui" printed');
   answerErrors(app, pino(destination({ fd: 2, sync: true })));
   await app.register(async (scope) => forward(scope, line));
-  await serveDashboard(app);
+  await serveDashboard(app, line.configState);
 
   const url = await listenOnFirstFree(app, ports);
   const port = Number(new URL(url).port || 80);

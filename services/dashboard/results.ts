@@ -28,7 +28,13 @@ async function drawn(figure: Figure, note: string | undefined): Promise<DrawnFig
 }
 
 function shortened(table: AnalysisTable): Results['tables'][number] {
-  return { ...table, rows: table.rows.slice(0, MOST_ROWS), total: table.rows.length };
+  const { rows, contrasts } = table;
+  return {
+    ...table,
+    rows: rows.slice(0, MOST_ROWS),
+    contrasts: contrasts?.slice(0, MOST_ROWS),
+    total: rows.length,
+  };
 }
 
 /** Drawn here, so that the figures are the report's own and the page needs no `eval` for Vega. */

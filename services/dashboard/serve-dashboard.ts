@@ -2,6 +2,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import type { FastifyInstance } from 'fastify';
 import { draftRoutes } from './draft-routes.js';
+import type { ConfigState } from './follow-config.js';
 import { resultRoutes } from './result-routes.js';
 
 /** Where `npm run build` puts the web app, beside this file in dist/. */
@@ -28,8 +29,13 @@ const POLICY = [
   "trusted-types 'none'",
 ].join('; ');
 
+const OF_CLUSTER: ConfigState = { file: null, version: '', trouble: null };
+
 /** Adds the web app to a guarded server that answers /v1. */
-export async function serveDashboard(app: FastifyInstance): Promise<void> {
+export async function serveDashboard(
+  app: FastifyInstance,
+  configState = (): ConfigState => OF_CLUSTER,
+): Promise<void> {
   const assets = await readdir(new URL('assets/', BUILT)).catch((cause: unknown) => {
     throw new Error('the dashboard has not been built; run "npm run build"', { cause });
   });
@@ -51,6 +57,7 @@ export async function serveDashboard(app: FastifyInstance): Promise<void> {
       (_request, reply) => reply.headers(headers).send(content),
     );
   }
+  app.get('/dashboard/config', { schema: { hide: true } }, async () => configState());
   resultRoutes(app);
   draftRoutes(app);
 }

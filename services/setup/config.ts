@@ -139,6 +139,11 @@ function endpointsOf(
   );
 }
 
+/** Where the settings are read from, whether or not there is such a file. */
+export function configPath(env: NodeJS.ProcessEnv): string {
+  return resolve(env.MURMUR_CONFIG || DEFAULT_FILE);
+}
+
 /** The built-in endpoints and studies, and those of `MURMUR_CONFIG` or ./murmur.yaml. */
 export async function loadConfig(env: NodeJS.ProcessEnv): Promise<Config> {
   const { leaseMs } = engineSettings(env);

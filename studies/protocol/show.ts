@@ -1,8 +1,11 @@
 import { groups, sort } from 'd3-array';
 import type { Block, Scene } from '../../core/episode/scene.js';
+import type { Episode } from '../../core/episode/episode.js';
 import { excerpt } from '../../core/values/text.js';
 import type { AgentActed, AgentLinked, ProtocolFact, VariableSet } from './facts.js';
 import { textOf } from './language/print.js';
+import { programOf, type Params } from './params.js';
+import { stepsOf } from './protocol.js';
 import { fromStored, plain } from './stored-value.js';
 import { fieldText } from './tables.js';
 
@@ -18,20 +21,35 @@ function listeners(seats: number[], agents: number): string {
     : `${seats.length === 1 ? 'agent' : 'agents'} ${seats.join(', ')}`;
 }
 
-function speechOf(fact: AgentActed, agents: number): Speech {
+/** The names of the fields that are free text wherever they are asked for. */
+function talkIn(params: Params): Set<string> {
+  const fields = stepsOf(programOf(params).protocol).flatMap((step) =>
+    step.kind === 'ask' ? step.fields : [],
+  );
+  const talk = groups(fields, ({ name }) => name).filter(([, same]) =>
+    same.every(({ type }) => type === 'text'),
+  );
+  return new Set(talk.map(([name]) => name));
+}
+
+function speechOf(fact: AgentActed, agents: number, talk: Set<string>): Speech {
   const { agent, role, step, fields, valid, kept, prompt, reply, call } = fact;
   const said = fields.map(({ name, value }) => `${name}: ${fieldText(value) ?? 'missing'}`);
   const audiences = groups(fields, ({ heard_by }) => listeners(heard_by, agents));
   const neutral = (text: string): Speech['tags'][number] => ({ text, tone: 'neutral' });
 
   // The timeline shows the first tag.
-  const brief = fields.find(({ value }) => typeof value !== 'string') ?? fields.at(-1);
+  const moves = fields.filter(({ name }) => !talk.has(name));
+  const brief =
+    moves.find(({ value }) => typeof value !== 'string') ?? moves.at(-1) ?? fields.at(-1);
   const outcome = `${fields.length > 1 ? brief?.name : step}: ${excerpt(fieldText(brief?.value ?? null) ?? 'missing', LONGEST_TAG)}`;
   const isPlain = fields.length === 1 && valid && typeof fields[0]?.value === 'string';
 
   return {
     kind: 'speech',
     speaker: `Agent ${agent} (${role})`,
+    step,
+    ...(moves.length === 0 && { talk: true }),
     text: [
       ...(isPlain ? [fieldText(fields[0]?.value)] : said),
       ...(valid ? [] : [`Its reply was: ${reply}`]),
@@ -111,7 +129,8 @@ function opening(facts: ProtocolFact[]): Block[] {
 }
 
 /** A scene for the start, one per round, and one for the end. */
-export function show(facts: ProtocolFact[]): Scene[] {
+export function show(facts: ProtocolFact[], { params }: Episode<Params>): Scene[] {
+  const talk = talkIn(params);
   const agents = facts.filter(({ type }) => type === 'agent.seated').length;
   const relinked = facts.filter(({ type }) => type === 'agent.linked');
   const scenes: Scene[] = [];
@@ -137,7 +156,7 @@ export function show(facts: ProtocolFact[]): Scene[] {
       hasStarted = true;
     }
 
-    if (fact.type === 'agent.acted') blocks.push(speechOf(fact, agents));
+    if (fact.type === 'agent.acted') blocks.push(speechOf(fact, agents, talk));
     if (fact.type === 'variable.set') {
       // Variables that are set one after another share a note.
       if (!variables || blocks.at(-1) !== variables)

@@ -42,6 +42,7 @@ export const protocolStudy = defineStudy({
   logTables: { variables },
   measures: (params) => describedMeasures(params).measures,
   records: (params) => describedMeasures(params).records,
+  texts: [{ table: 'turns', column: 'value' }],
   show,
   transcript,
 });

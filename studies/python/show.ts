@@ -1,7 +1,7 @@
 import { groups } from 'd3-array';
 import type { Block, Scene } from '../../core/episode/scene.js';
 import { NO_REPLY } from '../../core/episode/transcript.js';
-import type { Turn } from '../../core/episode/turn.js';
+import type { PlayedTurn } from '../../core/episode/turn.js';
 import { counted } from '../../core/values/text.js';
 import { agentsIn, answerText, type AgentActed, type PythonFact } from './facts.js';
 
@@ -26,6 +26,7 @@ function speechOf(fact: AgentActed, asked: boolean): Block {
   return {
     kind: 'speech',
     speaker: name,
+    step,
     ...(asked && prompt && { asked: prompt }),
     text: valid ? answerText(fact) : `${reply}\n\nTaken as ${answerText(fact)}`,
     tags: valid ? tags : [...tags, { text: 'unreadable', tone: 'bad' }],
@@ -110,15 +111,15 @@ export function show(facts: PythonFact[]): Scene[] {
 }
 
 /** What agents said and did. Prompts, and messages from no agent, are left out, since they tell the cell. */
-export function transcript(facts: PythonFact[]): Turn[] {
+export function transcript(facts: PythonFact[]): PlayedTurn[] {
   // A name, such as "liar", can tell the cell.
   const names = agentsIn(facts).map((_, seat) => `Agent ${seat}`);
 
-  return facts.flatMap((fact): Turn[] => {
+  return facts.flatMap((fact): PlayedTurn[] => {
     const { round } = fact;
     if (fact.type === 'agent.acted') {
       const text = fact.valid ? answerText(fact) : `${NO_REPLY}\n${answerText(fact)}`;
-      return [{ round, speaker: `Agent ${fact.agent}`, step: fact.step, text }];
+      return [{ round, speaker: `Agent ${fact.agent}`, step: fact.step, text, call: fact.call }];
     }
     if (fact.type === 'tool.called') {
       const outcome = fact.error === null ? `Result: ${fact.result}` : `Error: ${fact.error}`;
@@ -128,6 +129,7 @@ export function transcript(facts: PythonFact[]): Turn[] {
           speaker: `Agent ${fact.agent}`,
           step: 'tool',
           text: `${fact.tool}(${fact.arguments})\n${outcome}`,
+          call: fact.call,
         },
       ];
     }

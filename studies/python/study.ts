@@ -48,6 +48,11 @@ export function pythonStudy(hosts: Hosts): Study<Params, DataRow | null, State, 
     tables,
     inOrderOfPlay: ['turns', 'calls'],
     ...fit([], []),
+    texts: [
+      { table: 'turns', column: 'value' },
+      { table: 'messages', column: 'text' },
+      { table: 'tool_calls', column: 'result' },
+    ],
     show,
     transcript,
     code: {

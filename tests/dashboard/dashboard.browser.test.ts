@@ -173,7 +173,7 @@ describe('with sweeps of each study', () => {
     await page.waitForURL(/episodes\?filter=broken$/);
   });
 
-  test('a link opens a round beside its baseline, with what each agent did', async () => {
+  test('a link opens a round beside its control, with what each agent did', async () => {
     const path = await episodeOf('games', { game: 'pgg', links: 6 });
     const { episode, seed } = (await space.table('games', 'welfare')).find((row) =>
       path.endsWith(row.episode),
@@ -182,14 +182,14 @@ describe('with sweeps of each study', () => {
       (row) => row.round === 3 && row.game === 'pgg' && row.seed === seed,
     );
 
-    const page = await open(`${path}?scene=3&beside=baseline`);
+    const page = await open(`${path}?scene=3&beside=control`);
     await heading(page, 'Round 3');
 
     const drawn = (pane: string) =>
       page.getByRole('region', { name: pane }).locator('.node text:not(.agent)').allTextContents();
     const played = (rows) => rows.map(({ action }) => String(action));
     expect(await drawn('This episode')).toEqual(played(acts.filter((a) => a.episode === episode)));
-    expect(await drawn('Its baseline')).toEqual(played(acts.filter(({ links }) => links === 0)));
+    expect(await drawn('Its control')).toEqual(played(acts.filter(({ links }) => links === 0)));
   });
 
   test('the keyboard alone gets from the list of sweeps to an exact prompt, and back', async () => {
@@ -322,10 +322,11 @@ describe('with sweeps of each study', () => {
         ['new', '.shelf .card'],
         ['new/conformity', '.prompts'],
         ['sweeps/talk', '.grid'],
+        ['sweeps/talk/episodes?search=bold&sort=seed&min.recovered=0', '.found'],
         [`${await episodeOf('what-if', { arm: 'treated' })}?beside=parent&scene=3`, '.legend'],
         [`${await episodeOf('games', { links: 6 })}?fork=here`, '.fork'],
         ['sweeps/exchange/tables', '.tables'],
-        [`${await episodeOf('games', { links: 6 })}?beside=baseline&scene=2`, '.paired'],
+        [`${await episodeOf('games', { links: 6 })}?beside=control&scene=2`, '.paired'],
         [await episodeOf('exchange', { exchange: 'reasoning' }), '.speech'],
       ]) {
         await page.goto(`${url}/#/${path}`);

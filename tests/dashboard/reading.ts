@@ -1,3 +1,4 @@
+import { sort } from 'd3-array';
 import { runSweep } from '../../services/client/run-sweep.js';
 import type { Site } from './dashboard.browser.test.js';
 
@@ -14,15 +15,15 @@ export function readingTests(site: Site) {
   async function pairOf(game: string, width: number) {
     const path = await site.episodeOf('wired', { game, links: 40, topology: 'barbell' });
     const page = await site.open(path, { viewport: { width, height: 800 } });
-    await page.getByRole('link', { name: 'Open beside its baseline' }).click();
+    await page.getByRole('link', { name: 'Open beside its control' }).click();
     await page.locator('.paired').waitFor();
     return page;
   }
 
-  test('a baseline is found under another topology, and the pair cuts no number', async () => {
+  test('a control is found under another topology, and the pair cuts no number', async () => {
     const page = await pairOf('pgg', 1024);
-    const baseline = page.getByRole('region', { name: 'Its baseline' });
-    expect(await baseline.locator('.values').first().textContent()).toMatch(
+    const control = page.getByRole('region', { name: 'Its control' });
+    expect(await control.locator('.values').first().textContent()).toMatch(
       /links0.*topologybarbell/,
     );
 
@@ -37,6 +38,45 @@ export function readingTests(site: Site) {
       expect(cells.filter(({ text }) => /^\d\d$/.test(text)).length).toBeGreaterThan(100);
       expect(cells.filter(({ isCut }) => isCut)).toEqual([]);
     }
+  });
+
+  test('the list is sorted, filtered and searched from its address, which a replay keeps', async () => {
+    const rows = sort(await site.space.table('games', 'welfare'), (row) => -row.discounted_welfare);
+    const page = await site.open('sweeps/games/episodes');
+    const listed = () => page.locator('[aria-busy=false] tbody a').allTextContents();
+
+    await page.getByRole('link', { name: 'discounted welfare' }).click();
+    await page.getByLabel('Value').fill(`${rows[2].discounted_welfare}`);
+    await page.getByRole('button', { name: 'Filter' }).click();
+    await page.getByLabel('Text that was said').fill('ACTION');
+    await page.keyboard.press('Enter');
+    await page.locator('tbody mark').first().waitFor();
+    await page.getByRole('heading', { name: '3 of 8 episodes' }).waitFor();
+    expect(await listed()).toEqual(rows.slice(0, 3).map(({ episode }) => episode));
+
+    const address = page.url();
+    await page.locator('tbody a').first().click();
+    await page.getByRole('navigation', { name: 'Breadcrumb' }).getByText('Episodes').click();
+    await page.waitForURL(address);
+    await page.getByRole('link', { name: /^Remove: discounted welfare at least/ }).click();
+    await page.getByRole('heading', { name: '8 episodes', exact: true }).waitFor();
+  });
+
+  test("a contrast's row leads to its pairs, and those to a replay beside that control", async () => {
+    const page = await site.open('sweeps/games/tables?table=contrasts');
+    // Across games, where the study's own control would be the cell without links.
+    await page
+      .locator('tbody tr', { hasText: /el_farol\s*pgg/ })
+      .last()
+      .getByRole('link')
+      .click();
+    await page
+      .getByRole('heading', { name: /at game el_farol against game pgg, with links 6$/ })
+      .waitFor();
+
+    await page.locator('tbody a').first().click();
+    const control = page.getByRole('region', { name: 'Its control' }).locator('.values').first();
+    expect(await control.textContent()).toMatch(/gamepgg.*links6/);
   });
 
   test('a timeline of choices has letters and a legend', async () => {

@@ -1,5 +1,7 @@
 import { notationFor } from '../../services/dashboard/web/episode/notation.js';
 import { agentTracks, noteTracks } from '../../services/dashboard/web/episode/tracks.js';
+import { protocolStudy } from '../../studies/protocol/study.js';
+import { play } from '../studies/protocol/play.js';
 
 const speech = (...tags: string[]) => ({
   kind: 'speech',
@@ -23,6 +25,22 @@ test('talk and lists do not hide a move of the same round, and nothing hides a f
     [speech('forced reply', 'gift: 0'), speech('gift: 11')],
   );
   expect(marks.map(({ sign }) => sign)).toEqual(['7', '8', '10', '0']);
+});
+
+test("a protocol's short remark hides neither an earlier move nor one in the same reply", async () => {
+  const { facts, episode } = await play({
+    roles: { bot: { script: { move: "'defect'", say: "'ok then'", aside: "'sorry'" } } },
+    each_round: [
+      {
+        ask: 'all',
+        prompt: 'Move.',
+        reply: { move: { type: 'choice', choices: ['defect', 'help'] }, say: { type: 'text' } },
+      },
+      { ask: 'all', prompt: 'Talk.', reply: { aside: { type: 'text' } } },
+    ],
+  });
+  const [track] = agentTracks(protocolStudy.show(facts, episode)).values();
+  expect(track.get('Round 1').sign).toBe('defect');
 });
 
 test.each([

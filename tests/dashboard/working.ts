@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
+import { unzipSync } from 'fflate';
 import type { Page } from 'playwright-core';
 import { stringify } from 'yaml';
+import { until } from '../support/murmur.js';
 import { SWEEPS } from '../support/sweeps.js';
 import type { Site } from './dashboard.browser.test.js';
 
@@ -12,10 +14,11 @@ async function choose(page: Page, label: string, name: string, buffer: Buffer) {
   await page.getByLabel(label).setInputFiles({ name, mimeType: 'text/plain', buffer });
 }
 
-async function saved(page: Page, button: string) {
+async function downloaded(page: Page, button: string) {
   const [download] = await Promise.all([page.waitForEvent('download'), press(page, button)]);
-  return readFile(await download.path(), 'utf8');
+  return readFile(await download.path());
 }
+const saved = async (page: Page, button: string) => String(await downloaded(page, button));
 
 /** Leaves the sweep `prisoners-dilemma`, and its fork `what-if`. */
 export function firstVisitTest(site: Site) {
@@ -54,7 +57,9 @@ export function firstVisitTest(site: Site) {
     const reply = page.getByLabel('the reply to force');
     const other = JSON.parse(await reply.inputValue()).move === 'J' ? 'F' : 'J';
     await reply.fill('neither');
-    await page.getByRole('dialog').getByRole('alert').waitFor();
+    await page.mouse.click(5, 300);
+    expect(await page.getByRole('dialog').getByRole('alert').textContent()).not.toContain('--');
+    expect(await reply.inputValue()).toBe('neither');
     await reply.fill(JSON.stringify({ move: other }));
     await page.getByLabel('name', { exact: true }).fill('what-if');
     await page.getByLabel('branches').fill('2');
@@ -106,7 +111,24 @@ export function workingTests(site: Site) {
     await page.getByRole('alert').getByRole('button', { name: 'Line 2' }).waitFor();
     await page.getByRole('textbox', { name: 'Sweep file' }).fill(text.replace('none', '3'));
     await page.getByText('2 cells (exchange) × 2 items × 3 seeds').waitFor();
-    expect(await saved(page, 'Save the file')).toBe(text.replace('none', '3'));
+    const zip = unzipSync(await downloaded(page, 'Save with its data'));
+    expect(Object.keys(zip)).toEqual(['questions.json', 'own.yaml']);
+    expect(Buffer.from(zip['own.yaml']).toString()).toBe(text.replace('none', '3'));
+
+    // The address still names the file, which the tab has forgotten.
+    await page.reload();
+    await choose(page, 'Open a sweep file', 'again.yaml', Buffer.from('study: network-games'));
+    await page.getByText('1 cell × 1 seed').waitFor();
+
+    await page.context().setOffline(true);
+    await page.getByLabel('name', { exact: true }).fill('later');
+    await page.getByText('There is no plan, since the server does not answer').waitFor();
+    expect(await page.getByLabel('Sweep file').getAttribute('aria-invalid')).toBe('false');
+
+    await page.context().setOffline(false);
+    await page.getByRole('button', { name: 'Run', disabled: false }).waitFor();
+    await page.getByText('Add a model server').click();
+    await page.getByText(`${site.space.folder}/murmur.yaml`).waitFor();
   });
 
   test('a limit is raised where its pause is shown, and a refusal ends with its cause', async () => {
@@ -131,6 +153,36 @@ export function workingTests(site: Site) {
     await press(page, 'Raise and resume');
     await page.getByRole('status').getByText('complete').waitFor();
     await figure(page, 'calls', '24 of 100');
+  });
+
+  test('calls in flight show before any reply, and a limit that cannot be held is replaced', async () => {
+    const { script } = site.server;
+    const { delay } = script;
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    Object.assign(script, { delay: () => released, usage: () => ({}) });
+
+    const params = { game: 'pgg', agents: 2, rounds: 2 };
+    const ran = site.run('uncounted', 'network-games', {
+      seeds: 1,
+      params,
+      grid: {},
+      limits: { tokens: 1e6 },
+    });
+    try {
+      await until('both agents are asked', () => site.server.counts.inFlight === 2);
+      const page = await site.open('sweeps/uncounted');
+      await page.getByText('0 of 1 episode · 2 calls in flight').waitFor();
+      await figure(page, 'in flight', '2');
+
+      release();
+      await page.getByLabel('New limit on calls').fill('50');
+      await press(page, 'Limit calls instead, and resume');
+      await figure(page, 'calls', '4 of 50');
+    } finally {
+      release();
+      await ran.finally(() => Object.assign(script, { delay, usage: undefined }));
+    }
   });
 
   test('a table is saved as the command line exports it, and as LaTeX', async () => {
@@ -160,6 +212,13 @@ export function workingTests(site: Site) {
       await api.addLabels('what-if.kind', { by: 'Tester', file: 'sheet.csv', rows: filled });
     });
     await page.getByRole('cell', { name: 'Tester' }).waitFor();
+
+    await page.getByRole('link', { name: 'Episodes', exact: true }).click();
+    await page.getByRole('columnheader', { name: 'kind (score)' }).waitFor();
+    await page.locator('tbody a.id').first().click();
+    expect(await page.getByRole('region', { name: 'Scores' }).textContent()).toMatch(
+      /Kind\?kind (yes|no) For reason \d+/,
+    );
 
     await page.getByRole('link', { name: 'Sweeps' }).click();
     await page

@@ -65,6 +65,18 @@ describe('the example', () => {
     });
   });
 
+  test("lists its episodes by their measures, and finds a tool's result in them", async () => {
+    const { measures } = await lab.tables('audit');
+    const { total, episodes } = await lab.api.episodeList('audit', { search: '12 TESTS passed' });
+
+    expect(total).toBeGreaterThan(0);
+    for (const { episode, values, found } of episodes) {
+      const own = measures.filter((row) => row.episode === episode);
+      expect(values).toEqual(Object.fromEntries(own.map(({ measure, value }) => [measure, value])));
+      expect(found).toContain('12 tests passed');
+    }
+  });
+
   test('has tables that agree with each other', async () => {
     const { measures, records, turns, tool_calls, messages } = await lab.tables('audit');
     expect([records.length, turns.length, tool_calls.length]).toEqual([20, 40, 40]);

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { InputError } from '../../../core/input/errors.js';
 import { parseInput } from '../../../core/input/parse-input.js';
-import { limitsSchema } from '../../../core/sweep/file.js';
+import { limitChangesSchema } from '../../../core/sweep/file.js';
 import type { Status } from '../../../core/views/status.js';
 import { pagesOf } from '../../client/pages.js';
 import { resume } from '../../client/run-sweep.js';
@@ -33,10 +33,13 @@ export function controlCommands(program: Program): void {
     .command('resume')
     .description('go on with a sweep, and retry its failed episodes from their last stored reply')
     .argument('<sweep>')
-    .pairs('--limit', 'a new limit on calls, tokens or cost')
+    .pairs('--limit', 'a new limit on calls, tokens or cost; null lifts it')
     .option('--detach', 'start it and return')
     .withSweeps(async (murmur, sweep: string, flags: AttendFlags) => {
-      const limits = parseInput(limitsSchema, flags.limit ?? {}, (path) => ['--limit', ...path]);
+      const limits = parseInput(limitChangesSchema, flags.limit ?? {}, (path) => [
+        '--limit',
+        ...path,
+      ]);
       await attend(murmur, await resume(murmur, await murmur.status(sweep), limits), flags);
     });
 

@@ -3,6 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import { UnavailableError } from '../../../core/input/errors.js';
 import { digest } from '../../../core/values/hash.js';
 import type { Murmur } from '../../client/connect.js';
+import type { FollowingLine } from '../../dashboard/follow-config.js';
 import type { LocalServer } from '../../dashboard/local-server.js';
 import { openUserState } from '../../setup/state.js';
 import type { JsonFlag } from '../flags.js';
@@ -22,7 +23,11 @@ interface UiFlags extends JsonFlag {
   token?: boolean;
 }
 
-async function serve({ line, folder }: Murmur, { port, token }: UiFlags): Promise<LocalServer> {
+async function serve(
+  { folder }: Murmur,
+  line: FollowingLine,
+  { port, token }: UiFlags,
+): Promise<LocalServer> {
   const { startLocalServer } = await import('../../dashboard/local-server.js');
   const ports = port === undefined ? [USUAL_PORT, 0] : [port];
   if (token === false) return startLocalServer(line, ports, null);
@@ -37,6 +42,17 @@ async function serve({ line, folder }: Murmur, { port, token }: UiFlags): Promis
   // Without the note, the next start merely takes another port.
   await state.write(note, `${server.port}`).catch(() => {});
   return server;
+}
+
+function announce({ url, token }: LocalServer, flags: UiFlags): void {
+  const link = token ? `${url}/?token=${token}` : url;
+  print(flags, { url: link, token }, () => link);
+  tell('The dashboard is at that address until you press Ctrl-C.');
+  tell(
+    token
+      ? 'Whoever has that link can use it with your rights, and nobody else.'
+      : 'Any user of this machine can use it with your rights.',
+  );
 }
 
 export function uiCommand(program: Program): void {
@@ -59,17 +75,15 @@ export function uiCommand(program: Program): void {
         tell(`Waiting: ${error.message}`);
       });
 
-      const { url, token, close } = await serve(murmur, flags);
-      const link = token ? `${url}/?token=${token}` : url;
-      print(flags, { url: link, token }, () => link);
-      tell('The dashboard is at that address until you press Ctrl-C.');
-      tell(
-        token
-          ? 'Whoever has that link can use it with your rights, and nobody else.'
-          : 'Any user of this machine can use it with your rights.',
-      );
-
-      await interrupted;
-      await close();
+      const { followConfig } = await import('../../dashboard/follow-config.js');
+      const line = await followConfig(murmur);
+      try {
+        const server = await serve(murmur, line, flags);
+        announce(server, flags);
+        await interrupted;
+        await server.close();
+      } finally {
+        await line.close();
+      }
     });
 }

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { createFeed, type Feed, type FeedState, type Rest, type Revision } from './feed.js';
 
 export type Watched<T> = FeedState<T> & Pick<Feed<T>, 'refresh'>;
@@ -33,4 +33,11 @@ export function feedHook<T, Args extends unknown[]>(
     useLayoutEffect(() => feed.watch(revision, () => redraw({})), [feed, revision]);
     return { ...feed.state, refresh: feed.refresh };
   };
+}
+
+/** Keeps the last answer until that to a new question has come, so that the page and its focus stay. */
+export function useLatest<T>(feed: Watched<T>): Watched<T> & { isStale: boolean } {
+  const latest = useRef<T | undefined>(undefined);
+  if (feed.data !== undefined || feed.error) latest.current = feed.data;
+  return { ...feed, data: latest.current, isStale: feed.data === undefined };
 }

@@ -1,17 +1,18 @@
 import { sum } from 'd3-array';
 import type { Cells } from '../../../../core/views/cells.js';
 import type { About, ServedModels } from '../../../../core/views/checks.js';
-import type { CallView, EpisodePage, EpisodeView } from '../../../../core/views/episode.js';
+import type { CallView, EpisodeView } from '../../../../core/views/episode.js';
+import type { EpisodeList, PairList } from '../../../../core/views/episode-list.js';
 import type { Status } from '../../../../core/views/status.js';
 import { everySweep } from '../../../client/pages.js';
 import { searchOf } from '../../../client/search.js';
 import type { Starter } from '../../../setup/starters.js';
 import type { Draft } from '../../draft-routes.js';
+import type { ConfigState } from '../../follow-config.js';
 import type { Results } from '../../results.js';
 import { feedHook, type Wanted } from './feed-hook.js';
 import type { Rest } from './feed.js';
 import { request, sweepPath } from './request.js';
-import type { Query } from './route.js';
 
 /** A sweep, as every view of it is given it. */
 export interface Sweep {
@@ -21,10 +22,18 @@ export interface Sweep {
   offspring: Status[];
 }
 
+const LIST_REST: Rest = [1000, 60_000];
 const ANALYSIS_REST: Rest = [3000, 15 * 60_000];
 
 export const useAbout = feedHook(request<About>, () => ({ path: 'v1/about' }));
-export const useModels = feedHook(request<ServedModels>, () => ({ path: 'v1/models' }));
+export const useConfig = feedHook(request<ConfigState>, () => ({
+  path: 'dashboard/config',
+  revision: 'live',
+}));
+export const useModels = feedHook(request<ServedModels>, ({ version }: ConfigState) => ({
+  path: 'v1/models',
+  revision: version,
+}));
 export const useStarters = feedHook(request<Starter[]>, () => ({ path: 'dashboard/starters' }));
 export const useStarter = feedHook(request<Draft>, (name: string) => ({
   path: `dashboard/starters/${encodeURIComponent(name)}`,
@@ -44,15 +53,27 @@ export const useStatus = feedHook(request<Status>, (sweep: string) => ({
 /** A part of a sweep, to be asked for again whenever the sweep has moved on. */
 function partOf(status: Status, part: string, offspring: Status[] = []): Wanted {
   const { name, created, state, episodes, totals, events, lag } = status;
-  const forks = offspring.map((fork) => fork.created);
-  const revision = JSON.stringify([state, episodes, totals.calls, events, lag.projector, forks]);
+  const others = offspring.map((it) =>
+    it.parent?.kind === 'score' ? [it.created, it.events, it.lag.projector] : it.created,
+  );
+  const revision = JSON.stringify([state, episodes, totals.calls, events, lag.projector, others]);
   return { path: `${sweepPath(name)}/${part}`, scope: created, revision };
 }
 
 export const useCells = feedHook(request<Cells>, (status: Status) => partOf(status, 'cells'));
 
-export const useEpisodes = feedHook(request<EpisodePage>, (status: Status, query: Query) =>
-  partOf(status, `episodes${searchOf(query)}`),
+export const useEpisodes = feedHook(
+  request<EpisodeList>,
+  ({ status, offspring }: Sweep, query: object) =>
+    partOf(status, `episode-list${searchOf(query)}`, offspring),
+  LIST_REST,
+);
+
+export const usePairs = feedHook(
+  request<PairList>,
+  ({ status, offspring }: Sweep, query: object) =>
+    partOf(status, `pairs${searchOf(query)}`, offspring),
+  LIST_REST,
 );
 
 /** `sweep` is that of `status`, or its parent, whose episodes have ended and change no more. */

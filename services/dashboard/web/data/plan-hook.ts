@@ -1,8 +1,9 @@
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { useAction, type Action } from './action.js';
 import { asApiError, request, type ApiError } from './request.js';
 
 const TYPING_PAUSE_MS = 350;
+const RETRY_MS = 1000;
 
 type Outcome<Plan> = { plan?: Plan; error?: ApiError };
 
@@ -14,10 +15,17 @@ interface Planned<Plan> extends Outcome<Plan> {
   isReady: boolean;
 }
 
-/** The plan of what is being typed, asked for at each pause and by one request at a time. */
-export function usePlan<Plan>(path: string, body: object | undefined): Planned<Plan> {
+/**
+ * The plan of what is being typed, asked for at each pause and by one request at a time. It is asked
+ * for again while the server is away, and under another `version` of its settings.
+ */
+export function usePlan<Plan>(
+  path: string,
+  body: object | undefined,
+  version?: string,
+): Planned<Plan> {
   const [answer, setAnswer] = useState<Outcome<Plan> & { body?: object }>({});
-  const start = useAction(body);
+  const start = useAction(useMemo(() => ({}), [body, version]));
   const queue = useRef(Promise.resolve());
 
   useLayoutEffect(() => {
@@ -26,19 +34,24 @@ export function usePlan<Plan>(path: string, body: object | undefined): Planned<P
 
     const ask = async (): Promise<void> => {
       if (!isWanted) return;
-      const outcome = await request<Plan>(path, { body }).then(
+      const outcome: Outcome<Plan> = await request<Plan>(path, { body }).then(
         (plan) => ({ plan }),
         (cause: unknown) => ({ error: asApiError(cause) }),
       );
-      if (isWanted) setAnswer({ ...outcome, body });
+      if (!isWanted) return;
+
+      setAnswer({ ...outcome, body });
+      if (outcome.error?.isPassing) timer = askIn(RETRY_MS);
     };
-    const timer = setTimeout(() => (queue.current = queue.current.then(ask)), TYPING_PAUSE_MS);
+    const askIn = (milliseconds: number): ReturnType<typeof setTimeout> =>
+      setTimeout(() => (queue.current = queue.current.then(ask)), milliseconds);
+    let timer = askIn(TYPING_PAUSE_MS);
 
     return () => {
       isWanted = false;
       clearTimeout(timer);
     };
-  }, [path, body]);
+  }, [path, body, version]);
 
   const isCurrent = body !== undefined && answer.body === body;
   const isReady = isCurrent && answer.plan !== undefined && !start.busy;

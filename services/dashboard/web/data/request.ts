@@ -18,6 +18,11 @@ export class ApiError extends Error {
     this.problems = problems;
   }
 
+  /** Whether what was sent is at fault, and not the server or the token. */
+  get isOfInput(): boolean {
+    return [400, 404, 413].includes(this.status);
+  }
+
   /** Whether the same request may work later. */
   get isPassing(): boolean {
     return this.status === 0 || isPassing(this.status);

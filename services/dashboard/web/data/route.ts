@@ -14,9 +14,11 @@ export function sweepHref(sweep: string, parts: string[] = [], query: Query = {}
   return `#/${['sweeps', sweep, ...parts].join('/')}${searchOf(query)}`;
 }
 
-/** The place in a list of episodes, which a replay keeps for the way back. */
-export function listing({ filter, cell, after }: Route['query']): Query {
-  return { filter, cell, after };
+const LISTING = /^(filter|cell|search|sort|order|page|contrast|(min|max)\..+)$/;
+
+/** The place in a list of episodes or of pairs, which a replay keeps for the way back. */
+export function listing(query: Route['query']): Query {
+  return Object.fromEntries(Object.entries(query).filter(([name]) => LISTING.test(name)));
 }
 
 function currentRoute(): Route {
@@ -37,6 +39,12 @@ export function hrefWith(changes: Query): string {
 export function adjust(changes: Query): void {
   location.replace(hrefWith(changes));
   // The browser's own event comes later, and a key that is held down would repeat a step.
+  dispatchEvent(new Event('hashchange'));
+}
+
+/** Opens a view, also when the address names it already. */
+export function visit(href: string): void {
+  location.assign(href);
   dispatchEvent(new Event('hashchange'));
 }
 

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Block } from '../../../../core/episode/scene.js';
+import { Marked } from '../parts/marked.js';
 import { Values } from '../parts/values.js';
 import { CallLink } from './call-link.js';
 import { Network } from './network.js';
@@ -24,7 +25,9 @@ export function BlockView({ block }: { block: Block }): VNode {
       return (
         <div class="note">
           {block.label && <h3>{block.label}</h3>}
-          <p class="text">{block.text}</p>
+          <p class="text">
+            <Marked text={block.text} />
+          </p>
         </div>
       );
     case 'tool':
@@ -38,9 +41,11 @@ export function BlockView({ block }: { block: Block }): VNode {
             <span class="spacer" />
             <CallLink call={block.call} of={block.speaker} />
           </div>
-          <pre>{block.arguments}</pre>
+          <pre>
+            <Marked text={block.arguments} />
+          </pre>
           <p class="text note" dir="auto">
-            {block.result}
+            <Marked text={block.result} />
           </p>
         </article>
       );
@@ -67,7 +72,7 @@ export function BlockView({ block }: { block: Block }): VNode {
           )}
           {!isInTag(block) && (
             <p class="text" dir="auto">
-              {block.text}
+              <Marked text={block.text} />
             </p>
           )}
         </article>

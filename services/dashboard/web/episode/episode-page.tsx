@@ -27,21 +27,24 @@ function Beside({
 
 export function EpisodePage({ status, offspring, id, query, children }: Props): VNode {
   const feed = useEpisode(status, status.name, id, offspring);
-  const { control, origin, forks = [] } = feed.data ?? {};
-  const { beside, filter } = query;
+  const { origin, item, forks = [] } = feed.data ?? {};
+  const { beside, filter, contrast } = query;
+  // A contrast may have another control than the study's. Only an episode's id has a hyphen.
+  const control = beside?.includes('-') ? beside : feed.data?.control;
+  const shown = beside && (beside === 'parent' && origin ? 'parent' : 'control');
 
-  const toggle = (other: string): VNode => (
-    <a class="button" href={hrefWith({ beside: beside === other ? null : other })}>
-      {beside === other ? `Hide its ${other}` : `Open beside its ${other}`}
+  const toggle = (other: 'parent' | 'control'): VNode => (
+    <a class="button" href={hrefWith({ beside: shown === other ? null : other })}>
+      {shown === other ? `Hide its ${other}` : `Open beside its ${other}`}
     </a>
   );
 
   function replayOf(episode: EpisodeView): VNode {
     const replay = { status, query, own: { sweep: status.name, episode } };
-    if (beside === 'parent' && origin)
+    if (shown === 'parent' && origin)
       return <Beside {...replay} key="parent" name="Its parent" of={origin.parent} />;
-    if (beside === undefined || !control) return <Replay {...replay} />;
-    return <Beside {...replay} name="Its baseline" of={{ sweep: status.name, episode: control }} />;
+    if (!shown || !control) return <Replay {...replay} />;
+    return <Beside {...replay} name="Its control" of={{ sweep: status.name, episode: control }} />;
   }
 
   return (
@@ -51,8 +54,9 @@ export function EpisodePage({ status, offspring, id, query, children }: Props): 
           <a href="#/">Sweeps</a>
           {status.parent && <a href={sweepHref(status.parent.sweep)}>{status.parent.sweep}</a>}
           <a href={sweepHref(status.name)}>{status.name}</a>
-          <a href={sweepHref(status.name, ['episodes'], listing(query))}>
-            Episodes{filter && ` (${words(filter)})`}
+          <a href={sweepHref(status.name, [contrast ? 'pairs' : 'episodes'], listing(query))}>
+            {contrast ? 'Pairs' : 'Episodes'}
+            {filter && ` (${words(filter)})`}
           </a>
         </nav>
         <span class="spacer" />
@@ -62,7 +66,12 @@ export function EpisodePage({ status, offspring, id, query, children }: Props): 
         <Title text={`Episode ${id}`} within={status.name} />
         <span class="spacer" />
         {origin && toggle('parent')}
-        {control && toggle('baseline')}
+        {control && toggle('control')}
+        {status.parent?.kind === 'score' && item && (
+          <a class="button" href={sweepHref(status.parent.sweep, ['episodes', item])}>
+            Open the scored episode
+          </a>
+        )}
       </div>
       {[...(origin ? [origin] : []), ...forks].map((family) => (
         <Branches key={family.sweep} family={family} current={id} query={query} />

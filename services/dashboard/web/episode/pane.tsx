@@ -1,11 +1,14 @@
 import type { VNode } from 'preact';
 import type { Block, Scene } from '../../../../core/episode/scene.js';
+import type { EpisodeView } from '../../../../core/views/episode.js';
 import { Notice } from '../parts/notice.js';
 import { StateBadge } from '../parts/state-badge.js';
 import { Values } from '../parts/values.js';
 import { labelText } from '../parts/wording.js';
 import { BlockView } from './block-view.js';
 import { CallList } from './call-list.js';
+import { placeVerdicts } from './place-verdicts.js';
+import { Scores, VerdictLine } from './scores.js';
 import { Timeline, type Place } from './timeline.js';
 
 /** The notes that open an episode, such as its question or rules, kept at hand in later scenes. */
@@ -24,10 +27,18 @@ function Opening({ blocks }: { blocks: Block[] }): VNode | null {
   );
 }
 
+/** Why an episode lacks the scene that follows those `before`. */
+function absenceIn({ scenes, status }: EpisodeView, before: string[]): string {
+  const last = scenes.findLast(({ title }) => title !== 'End');
+  if (!last) return 'No round has been played.';
+  if (!before.includes(last.title)) return 'This episode has no such scene.';
+  return `This episode ${status === 'completed' ? 'ended with' : 'has come as far as'} ${last.title}.`;
+}
+
 /** One episode at one scene. */
 export function Pane({ name, ...place }: Place & { name: string }): VNode {
   const { episode, pair, titles, at } = place;
-  const { labels, item, seed, status, failure, scenes, calls } = episode;
+  const { labels, item, seed, status, failure, scores, scenes, calls } = episode;
   const scene = scenes.find(({ title }) => title === titles[at]);
   const setting = Object.entries({ ...labels, ...(item !== null && { item }), seed });
 
@@ -40,6 +51,12 @@ export function Pane({ name, ...place }: Place & { name: string }): VNode {
   const isFrame =
     scene && !acts(scene) && scenes.some((other) => other.round === scene.round && acts(other));
   const inScene = isFrame ? [] : calls.filter(({ round }) => round >= from && round < next);
+
+  const verdicts = (scores ?? []).flatMap((score) => placeVerdicts(scenes, score));
+  const verdictsOn = (block?: Block): VNode[] =>
+    verdicts
+      .filter((placed) => placed.scene === scene && placed.block === block)
+      .map((placed) => <VerdictLine {...placed} about={!block} />);
 
   return (
     <section class="pane card" aria-label={name}>
@@ -59,6 +76,7 @@ export function Pane({ name, ...place }: Place & { name: string }): VNode {
             <p>{failure.cure}</p>
           </Notice>
         )}
+        <Scores scores={scores} scenes={scenes} />
       </div>
       <div>
         <Timeline {...place} />
@@ -66,11 +84,12 @@ export function Pane({ name, ...place }: Place & { name: string }): VNode {
       <div class="blocks">
         {scene !== scenes[0] && <Opening blocks={scenes[0]?.blocks ?? []} />}
         {scene ? (
-          scene.blocks.map((block) => <BlockView block={block} />)
+          [
+            ...scene.blocks.flatMap((block) => [<BlockView block={block} />, ...verdictsOn(block)]),
+            ...verdictsOn(),
+          ]
         ) : (
-          <p class="empty">
-            {scenes.length === 0 ? 'No round has been played.' : 'This episode has no such scene.'}
-          </p>
+          <p class="empty">{absenceIn(episode, titles.slice(0, at))}</p>
         )}
         <CallList calls={inScene} episode={episode} />
       </div>

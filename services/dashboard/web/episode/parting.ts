@@ -1,29 +1,56 @@
-import type { Scene } from '../../../../core/episode/scene.js';
+import { group } from 'd3-array';
+import type { Block, Scene } from '../../../../core/episode/scene.js';
 import type { EpisodeView } from '../../../../core/views/episode.js';
 
-/** What the agents said and did. Their prompts, links and payoffs may differ by design. */
-function conductIn({ blocks }: Scene): string {
-  const deeds = blocks.flatMap((block) => {
-    if (block.kind === 'speech') return [block.text];
-    return block.kind === 'network' ? block.nodes.map(({ action }) => action) : [];
-  });
-  return JSON.stringify(deeds);
+type Played = Pick<EpisodeView, 'scenes' | 'calls'>;
+
+/** What an agent said or did. Its prompt, links and payoff may differ by design. */
+interface Deed {
+  /** Who, and in which step. */
+  by: string;
+  text: string;
+  call: string | null | undefined;
 }
 
-/** The title of the first scene in which the agents of a pair act differently, if there is one yet. */
-export function partingOf(
-  pair: Pick<EpisodeView, 'scenes' | 'status'>[],
-  titles: string[],
-): string | undefined {
-  const conducts = pair.map(
-    ({ scenes }) => new Map(scenes.map((scene) => [scene.title, conductIn(scene)])),
+function deedsIn(block: Block): Deed[] {
+  if (block.kind === 'network')
+    return block.nodes.map(({ agent, action, call }) => ({ by: `${agent}`, text: action, call }));
+  if (block.kind !== 'speech' && block.kind !== 'tool') return [];
+
+  const { speaker, call } = block;
+  if (block.kind === 'tool') return [{ by: speaker, text: block.tool + block.arguments, call }];
+  return [{ by: `${speaker} ${block.step}`, text: block.text, call }];
+}
+
+/** By scene, and then by agent and step, the deeds of the models, or else of the rule-based agents. */
+function conductOf({ scenes, calls }: Played, ofModels: boolean): Map<string, Map<string, Deed[]>> {
+  const asks = new Map<unknown, string>(
+    calls
+      .filter(({ agent }) => agent !== null)
+      .map(({ call, agent, purpose }) => [call, `${agent} ${purpose}`]),
   );
 
-  return titles.find((title) => {
-    // An unfinished episode may yet play a scene that it lacks.
-    const known = pair.flatMap(
-      ({ status }, at) => conducts[at]?.get(title) ?? (status === 'completed' ? '[]' : []),
-    );
-    return new Set(known).size > 1;
-  });
+  function deedsOf({ blocks }: Scene): Map<string, Deed[]> {
+    const deeds = blocks.flatMap(deedsIn).filter(({ call }) => !ofModels || asks.has(call));
+    return group(deeds, ({ call, by }) => (ofModels && asks.get(call)) || by);
+  }
+  return new Map(scenes.map((scene) => [scene.title, deedsOf(scene)]));
+}
+
+/**
+ * The title of the first scene in which an agent acts differently in a step that both episodes have.
+ * Where models play, rule-based agents are part of the treatment, and do not count.
+ */
+export function partingOf(pair: Played[], titles: string[]): string | undefined {
+  const ofModels = pair.every(({ calls }) => calls.some(({ agent }) => agent !== null));
+  const [own, other] = pair.map((episode) => conductOf(episode, ofModels));
+
+  return titles.find((title) =>
+    [...(own?.get(title) ?? [])].some(([by, deeds]) =>
+      other
+        ?.get(title)
+        ?.get(by)
+        ?.some(({ text }, at) => text !== (deeds[at]?.text ?? text)),
+    ),
+  );
 }

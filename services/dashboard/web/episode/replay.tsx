@@ -3,11 +3,13 @@ import { useRef } from 'preact/hooks';
 import type { Status } from '../../../../core/views/status.js';
 import { adjust, hrefWith, type Route } from '../data/route.js';
 import { Dialog } from '../parts/dialog.js';
+import { Sought } from '../parts/marked.js';
 import { CallDialog } from './call-dialog.js';
 import { IsBeside } from './call-link.js';
 import { ParameterFork, useMayFork, type Shown } from './fork-forms.js';
 import { Pane } from './pane.js';
 import { partingOf } from './parting.js';
+import { placeIn, titlesOf } from './scene-order.js';
 import { Stepper } from './stepper.js';
 
 export interface ReplayProps extends Pick<Route, 'query'> {
@@ -19,13 +21,12 @@ export interface ReplayProps extends Pick<Route, 'query'> {
 /** An episode, or two side by side, at the scene that the URL names. */
 export function Replay({ status, own, beside, query }: ReplayProps): VNode {
   const pair = beside ? [own.episode, beside.episode] : [own.episode];
-  // Two episodes may differ in their scenes, so they are matched by title and not by place.
-  const scenes = pair
-    .flatMap((episode) => episode.scenes)
-    .toSorted((a, b) => a.round - b.round || Number(a.title === 'End') - Number(b.title === 'End'));
-  const titles = [...new Set(scenes.map(({ title }) => title))];
-  const at = Math.max(1, Math.min(titles.length, Math.trunc(Number(query.scene)) || 1)) - 1;
-  const round = scenes.find(({ title }) => title === titles[at])?.round;
+  const titles = titlesOf(pair);
+  const at = placeIn(titles, own.episode.scenes, query);
+  const roundIn = ({ episode }: Shown): number | undefined =>
+    episode.scenes.find(({ title }) => title === titles[at])?.round;
+  const round = roundIn(own);
+  const asker = (query.of === 'beside' && beside) || own;
   const parting = partingOf(pair, titles);
   const maySet = useMayFork(status, own.episode) && own.episode.changeable.length > 0;
 
@@ -37,7 +38,7 @@ export function Replay({ status, own, beside, query }: ReplayProps): VNode {
     wasShown.current ? history.back() : adjust({ call: null, of: null, fork: null });
 
   return (
-    <>
+    <Sought.Provider value={query.search ?? ''}>
       {titles.length > 0 && (
         <Stepper titles={titles} at={at} held={isCovered}>
           {parting && (
@@ -46,7 +47,7 @@ export function Replay({ status, own, beside, query }: ReplayProps): VNode {
             </button>
           )}
           {beside && !parting && <span class="tag">The agents act alike</span>}
-          {maySet && (
+          {maySet && round !== undefined && (
             <a class="button" href={hrefWith({ fork: 'here' })}>
               Fork here
             </a>
@@ -68,9 +69,9 @@ export function Replay({ status, own, beside, query }: ReplayProps): VNode {
         <CallDialog
           key={query.call}
           status={status}
-          shown={(query.of === 'beside' && beside) || own}
+          shown={asker}
           call={query.call}
-          round={round}
+          round={roundIn(asker)}
           onClose={close}
         />
       )}
@@ -83,6 +84,6 @@ export function Replay({ status, own, beside, query }: ReplayProps): VNode {
           <ParameterFork shown={own} round={round} />
         </Dialog>
       )}
-    </>
+    </Sought.Provider>
   );
 }

@@ -24,7 +24,7 @@ const ROW_LETTERS = 100;
 
 export interface Place {
   episode: EpisodeView;
-  /** The episodes on the page: this one alone, or beside its baseline or its parent. */
+  /** The episodes on the page: this one alone, or beside its control or its parent. */
   pair: EpisodeView[];
   titles: string[];
   at: number;

@@ -11,6 +11,7 @@ export interface Mark {
   isValue?: boolean;
   /** What that value is called, such as "price". */
   name?: string | undefined;
+  isTalk?: boolean | undefined;
 }
 
 /** By name, a value for each scene that has one. */
@@ -67,7 +68,7 @@ function marksIn(block: Block): [string, Mark][] {
 
   if (block.kind !== 'speech' || !block.tags[0]) return [];
   const isForced = block.tags[0].text === 'forced reply';
-  const mark = markOf((isForced && block.tags[1]) || block.tags[0]);
+  const mark = { ...markOf((isForced && block.tags[1]) || block.tags[0]), isTalk: block.talk };
   return [
     [
       block.speaker,
@@ -83,11 +84,10 @@ export function isTelling({ sign, style }: Mark): boolean {
 
 /** Each agent's action, or the first thing said of its speech. Talk never hides a move of the same round. */
 export function agentTracks(scenes: Scene[]): Tracks<Mark> {
-  return tracksOf(
-    scenes,
-    marksIn,
-    (mark) => Number(isTelling(mark)) + Number(mark.style === 'event'),
-  );
+  return tracksOf(scenes, marksIn, (mark) => {
+    if (mark.style === 'event') return 3;
+    return isTelling(mark) ? 1 + Number(!mark.isTalk) : 0;
+  });
 }
 
 /** Notes that come and go, such as an intervention. Those of the start and the end are no events. */

@@ -4,6 +4,7 @@ import { counted } from '../../../../core/values/text.js';
 import type { Plan } from '../../../../core/views/plan.js';
 import type { Status } from '../../../../core/views/status.js';
 import type { Draft } from '../../draft-routes.js';
+import type { ConfigState } from '../../follow-config.js';
 import { usePlan } from '../data/plan-hook.js';
 import { request } from '../data/request.js';
 import { sweepHref } from '../data/route.js';
@@ -13,17 +14,22 @@ import { Editor } from './editor.js';
 import { PlanView, Prompts } from './plan-view.js';
 import { SettingsForm } from './settings-form.js';
 
-interface Props {
+export interface DraftProps {
   source: string;
   first: Draft;
   sweeps: Status[];
+  config: ConfigState;
 }
 
 /** A sweep file beside its plan, until it is run. */
-export function DraftView({ source, first, sweeps }: Props): VNode {
+export function DraftView({ source, first, sweeps, config }: DraftProps): VNode {
   const [draft, setDraft] = useState(first);
-  const { plan, error, isCurrent, start, isReady } = usePlan<Plan>('dashboard/plans', draft);
-  const problems = (start.error ?? error)?.problems ?? [];
+  const { plan, error, isCurrent, start, isReady } = usePlan<Plan>(
+    'dashboard/plans',
+    draft,
+    config.version,
+  );
+  const problems = [start.error, error].find((refusal) => refusal?.isOfInput)?.problems ?? [];
 
   function change(next: Draft): void {
     drafts.set(source, next);
@@ -37,7 +43,7 @@ export function DraftView({ source, first, sweeps }: Props): VNode {
 
   return (
     <div class="draft">
-      <SettingsForm draft={draft} onChange={change} />
+      <SettingsForm config={config} draft={draft} onChange={change} />
       <section class="card plan" aria-label="Plan" aria-busy={!isCurrent}>
         <div class="heading">
           <h2>Plan</h2>
@@ -59,7 +65,12 @@ export function DraftView({ source, first, sweeps }: Props): VNode {
             {start.error.problems[0]?.message}
           </Notice>
         )}
-        {error && (
+        {error && !error.isOfInput && (
+          <Notice tone="warning">
+            There is no plan, since {error.message}.{error.isPassing && ' It is being asked again.'}
+          </Notice>
+        )}
+        {error?.isOfInput && (
           <p class="muted">
             There is no plan while the file has {counted(problems.length, 'problem')}; see below.
           </p>

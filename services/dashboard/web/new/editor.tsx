@@ -6,6 +6,7 @@ import { saveFile } from '../data/save-file.js';
 import { Notice } from '../parts/notice.js';
 import { withChosen } from './drafts.js';
 import { FileButton } from './file-button.js';
+import { savedDraft } from './saved-draft.js';
 
 interface Props {
   draft: Draft;
@@ -48,6 +49,11 @@ export function Editor({ draft, problems, onChange }: Props): VNode {
     file === draft.name ? line : undefined;
   const faulty = new Set(problems.flatMap((problem) => lineOf(problem) ?? []));
 
+  function save(): void {
+    const { name, content } = savedDraft(draft);
+    saveFile(name, new Blob([content]));
+  }
+
   function goTo(line: number): void {
     const end = lines.slice(0, line).join('\n').length;
     input.current?.setSelectionRange(end, end);
@@ -76,7 +82,9 @@ export function Editor({ draft, problems, onChange }: Props): VNode {
       <div class="heading">
         <h2>{draft.name}</h2>
         <span class="spacer" />
-        <button onClick={() => saveFile(draft.name, new Blob([draft.text]))}>Save the file</button>
+        <button onClick={save}>
+          {draft.files.length > 0 ? 'Save with its data' : 'Save the file'}
+        </button>
       </div>
       <DataFiles draft={draft} onChange={onChange} />
       {problems.length > 0 && (

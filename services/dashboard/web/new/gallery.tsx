@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Starter } from '../../../setup/starters.js';
 import { useStarters } from '../data/hooks.js';
+import { visit } from '../data/route.js';
 import { Loaded } from '../parts/loaded.js';
 import { draftOf, drafts, OWN_FILE } from './drafts.js';
 import { FileButton } from './file-button.js';
@@ -20,7 +21,7 @@ const SHELVES: Record<Starter['folder'], { title: string; about: string }> = {
 async function open([file]: File[]): Promise<void> {
   if (!file) return;
   drafts.set(OWN_FILE, await draftOf(file));
-  location.assign(`#/new/${OWN_FILE}`);
+  visit(`#/new/${OWN_FILE}`);
 }
 
 /** All that a sweep can start from. */

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Status } from '../../../../core/views/status.js';
-import { useStarter, useSweeps } from '../data/hooks.js';
+import { useConfig, useStarter, useSweeps } from '../data/hooks.js';
 import { MayControl } from '../data/role.js';
 import { Loaded } from '../parts/loaded.js';
 import { Title } from '../parts/title.js';
-import { DraftView } from './draft-view.js';
+import { DraftView, type DraftProps } from './draft-view.js';
 import { drafts, OWN_FILE } from './drafts.js';
 import { Gallery } from './gallery.js';
 
@@ -16,13 +16,14 @@ function freeName(wanted: string, sweeps: Status[]): string {
   }
 }
 
-function FromStarter({ source, sweeps }: { source: string; sweeps: Status[] }): VNode {
+function FromStarter(props: Omit<DraftProps, 'first'>): VNode {
+  const { source, sweeps } = props;
+
   return (
     <Loaded feed={useStarter(source)}>
       {(starter) => (
         <DraftView
-          source={source}
-          sweeps={sweeps}
+          {...props}
           first={drafts.get(source) ?? { ...starter, name: `${freeName(source, sweeps)}.yaml` }}
         />
       )}
@@ -32,18 +33,16 @@ function FromStarter({ source, sweeps }: { source: string; sweeps: Status[] }): 
 
 function FromSource({ source }: { source: string }): VNode {
   const own = source === OWN_FILE && drafts.get(source);
+  // The sweeps are read as often, and say when the server is away.
+  const config = useConfig().data;
 
-  return (
-    <Loaded feed={useSweeps()}>
-      {(sweeps) =>
-        own ? (
-          <DraftView source={source} sweeps={sweeps} first={own} />
-        ) : (
-          <FromStarter source={source} sweeps={sweeps} />
-        )
-      }
-    </Loaded>
-  );
+  function view(sweeps: Status[]): VNode | undefined {
+    if (!config) return undefined;
+
+    const props = { source, sweeps, config };
+    return own ? <DraftView {...props} first={own} /> : <FromStarter {...props} />;
+  }
+  return <Loaded feed={useSweeps()}>{view}</Loaded>;
 }
 
 /** `source` is a starter's name, or stands for a file that was opened in this tab. */

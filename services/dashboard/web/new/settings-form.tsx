@@ -2,10 +2,12 @@ import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { ServedModels } from '../../../../core/views/checks.js';
 import type { Draft } from '../../draft-routes.js';
+import type { ConfigState } from '../../follow-config.js';
 import { useModels } from '../data/hooks.js';
 import { Field } from '../parts/field.js';
 import { Notice } from '../parts/notice.js';
 import { words } from '../parts/wording.js';
+import { AddServer } from './add-server.js';
 import { settingsIn, withSetting, type Setting } from './settings.js';
 
 interface FieldProps {
@@ -81,14 +83,16 @@ function ModelField({
 
 /** The models and sizes in a draft's file, as fields. */
 export function SettingsForm({
+  config,
   draft,
   onChange,
 }: {
+  config: ConfigState;
   draft: Draft;
   onChange(draft: Draft): void;
 }): VNode {
   const settings = useMemo(() => settingsIn(draft.text), [draft.text]);
-  const { data: served, loading, refresh } = useModels();
+  const { data: served, loading, refresh } = useModels(config);
   const ofKind = (kind: Setting['kind']): Setting[] =>
     settings.filter((setting) => setting.kind === kind);
   const change = (setting: Setting) => (value: string) =>
@@ -146,6 +150,7 @@ export function SettingsForm({
           </p>
         </Notice>
       )}
+      <AddServer {...config} isNeeded={hasModels === false && silent.length > 0} />
     </section>
   );
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Limits } from '../../../../core/sweep/file.js';
+import type { LimitChanges } from '../../../../core/sweep/file.js';
 import type { Status } from '../../../../core/views/status.js';
 import { useAction, type Action } from '../data/action.js';
 import { request, sweepPath } from '../data/request.js';
@@ -26,13 +26,24 @@ function useControl({
   return { ...action, post };
 }
 
-/** The limits that would pause the sweep again at once, each with what has been used. */
-function reachedLimits({
-  paused,
-  limits,
-  totals,
-}: Status): { kind: (typeof KINDS)[number]; used: number }[] {
+type Kind = (typeof KINDS)[number];
+
+/** The limits that cannot be held, since a server counts no tokens or a model has no price. */
+function unheldLimits({ paused, limits, spend }: Status): Kind[] {
+  if (paused?.code !== 'unmetered') return [];
+
+  const kinds: Kind[] = spend.some(({ unmetered }) => unmetered > 0)
+    ? ['tokens', 'cost']
+    : ['cost'];
+  return kinds.filter((kind) => limits[kind] !== undefined);
+}
+
+/** The limits that need a new value before the sweep can go on, each with what has been used. */
+function limitsToSet(status: Status): { kind: Kind; used: number }[] {
+  const { paused, limits, totals } = status;
+  if (unheldLimits(status).length > 0) return [{ kind: 'calls', used: totals.calls }];
   if (paused?.code !== 'limit_reached') return [];
+
   return KINDS.map((kind) => ({ kind, used: totals[kind] ?? 0 })).filter(
     ({ kind, used }) => used >= (limits[kind] ?? Infinity),
   );
@@ -40,7 +51,7 @@ function reachedLimits({
 
 function actionFor(status: Status): { route: string; label: string } | null {
   const { state, episodes } = status;
-  if (reachedLimits(status).length > 0) return null;
+  if (limitsToSet(status).length > 0) return null;
   if (state === 'running') return episodes.pending > 0 ? { route: 'pause', label: 'Pause' } : null;
   // A sweep with `stop` may have no episode left to play, and a look to take.
   if (state === 'paused' || state === 'stopped') return { route: 'resume', label: 'Resume' };
@@ -80,9 +91,11 @@ export function Paused(props: Controlled): VNode | null {
   const mayControl = useContext(MayControl);
   if (!paused) return null;
 
-  const reached = reachedLimits(props.status);
+  const reached = limitsToSet(props.status);
+  const unheld = unheldLimits(props.status);
   const isUnusable = paused.code === 'unusable_replies';
   const mayRaise = mayControl && (reached.length > 0 || isUnusable);
+  const raising = unheld.length > 0 ? 'Limit calls instead, and resume' : 'Raise and resume';
 
   function raise(event: SubmitEvent & { currentTarget: HTMLFormElement }): void {
     event.preventDefault();
@@ -90,7 +103,10 @@ export function Paused(props: Controlled): VNode | null {
       kind,
       Number(value),
     ]);
-    const limits: Limits = isUnusable ? { unusable: 1 } : Object.fromEntries(typed);
+    const lifted = unheld.map((kind) => [kind, null]);
+    const limits: LimitChanges = isUnusable
+      ? { unusable: 1 }
+      : Object.fromEntries([...typed, ...lifted]);
     void post('resume', { limits });
   }
 
@@ -121,13 +137,13 @@ export function Paused(props: Controlled): VNode | null {
                   required
                   min={above(used)}
                   step={step}
-                  defaultValue={above(2 * used)}
+                  defaultValue={unheld.length > 0 ? props.status.limits.calls : above(2 * used)}
                 />
               </label>
             );
           })}
           <button class={isUnusable ? undefined : 'primary'} aria-disabled={busy}>
-            {isUnusable ? 'Go on, however many are unusable' : 'Raise and resume'}
+            {isUnusable ? 'Go on, however many are unusable' : raising}
           </button>
         </form>
       )}

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 interface Props {
   title: string;
@@ -12,6 +12,9 @@ interface Props {
 /** A panel over the side of the page. */
 export function Dialog({ title, about, onClose, children }: Props): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
+  // A stray click outside must not cost what was typed.
+  const [isEdited, setEdited] = useState(false);
+
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
@@ -23,7 +26,8 @@ export function Dialog({ title, about, onClose, children }: Props): VNode {
     <dialog
       ref={dialog}
       aria-label={title}
-      closedby="any"
+      closedby={isEdited ? 'closerequest' : 'any'}
+      onInput={() => setEdited(true)}
       onClose={({ currentTarget }) => currentTarget.isConnected && onClose()}
     >
       <header>

@@ -3,7 +3,7 @@ import { counted } from '../../../../core/values/text.js';
 import type { Status } from '../../../../core/views/status.js';
 import { amount, duration, joined } from '../../../cli/print/text.js';
 
-export function Progress({ status: { episodes, pace } }: { status: Status }): VNode {
+export function Progress({ status: { episodes, pace, in_flight } }: { status: Status }): VNode {
   const { total, completed, failed, abandoned } = episodes;
   const width = (count: number): { width: string } => ({ width: `${(100 * count) / total}%` });
   const text = joined(
@@ -11,6 +11,7 @@ export function Progress({ status: { episodes, pace } }: { status: Status }): VN
       `${amount(completed)} of ${counted(total, 'episode')}`,
       failed > 0 && `${amount(failed)} failed`,
       abandoned > 0 && `${amount(abandoned)} given up`,
+      in_flight.calls > 0 && `${counted(in_flight.calls, 'call')} in flight`,
       pace?.seconds_left ? `${duration(pace.seconds_left)} left` : null,
     ],
     ' · ',

@@ -5,6 +5,8 @@ import { pinned, usePinnedLabels } from './pin-labels.js';
 export interface Column<Row> {
   name: string;
   numeric?: boolean;
+  /** `href` sorts the rows by it. `order` is how they are sorted by it now, if they are. */
+  sort?: { href: string; order: 'ascending' | 'descending' | undefined };
   cell(row: Row): ComponentChildren;
 }
 
@@ -32,9 +34,9 @@ export function Table<Row>({ label, columns, rows, labels = 1, keyOf }: Props<Ro
       <table>
         <thead>
           <tr>
-            {shown.map(({ name, numeric }, at) => (
-              <th scope="col" {...placed(numeric, at)}>
-                {name}
+            {shown.map(({ name, numeric, sort }, at) => (
+              <th scope="col" aria-sort={sort?.order} {...placed(numeric, at)}>
+                {sort ? <a href={sort.href}>{name}</a> : name}
               </th>
             ))}
           </tr>

@@ -2,14 +2,13 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { counted } from '../../../../core/values/text.js';
 import { amount, joined } from '../../../cli/print/text.js';
-import { adjust, hrefWith, sweepHref } from '../data/route.js';
+import { adjust, sweepHref } from '../data/route.js';
+import { PAGE_SIZE, pageIn, Pages } from '../parts/pages.js';
 import { pinned, usePinnedLabels } from '../parts/pin-labels.js';
 import { shadeOf } from '../parts/shade.js';
 import { cellName, labelText, words } from '../parts/wording.js';
 import { arrangeCells, meanFormat, type Cell } from './arrange-cells.js';
 import type { TabProps } from './tab-props.js';
-
-const ROWS_A_PAGE = 50;
 
 interface TileProps {
   cell: Cell;
@@ -53,8 +52,7 @@ export function CellGrid({ status, cells, query }: TabProps): VNode {
   const meanText = meanFormat(grid);
   const scroller = usePinnedLabels();
 
-  const pages = Math.ceil(rows.length / ROWS_A_PAGE);
-  const page = Math.max(1, Math.min(pages, Math.trunc(Number(query.page)) || 1));
+  const page = Math.min(pageIn(query), Math.ceil(rows.length / PAGE_SIZE) || 1);
 
   function line({ labels, slots }: (typeof rows)[number]): VNode {
     return (
@@ -122,18 +120,10 @@ export function CellGrid({ status, cells, query }: TabProps): VNode {
               ))}
             </tr>
           </thead>
-          <tbody>{rows.slice((page - 1) * ROWS_A_PAGE, page * ROWS_A_PAGE).map(line)}</tbody>
+          <tbody>{rows.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(line)}</tbody>
         </table>
       </div>
-      {pages > 1 && (
-        <nav class="links" aria-label="Pages of cells">
-          {page > 1 && <a href={hrefWith({ page: page - 1 })}>Previous page</a>}
-          <span class="muted">
-            Page {page} of {pages}
-          </span>
-          {page < pages && <a href={hrefWith({ page: page + 1 })}>Next page</a>}
-        </nav>
-      )}
+      <Pages of="cells" page={page} total={rows.length} />
     </section>
   );
 }

@@ -47,6 +47,7 @@ function Figure({ figure, alone }: { figure: DrawnFigure; alone: boolean }): VNo
 function Findings(results: Results & { sweep: string }): VNode {
   const { findings, sensitivity, tables, sweep } = results;
   const sizes = tables.find(({ name }) => name === 'detectable');
+  const paired = tables.filter(({ contrasts }) => contrasts?.some(Boolean));
   const doubted = tables.filter(({ warnings }) => warnings.length > 0);
 
   return (
@@ -62,6 +63,14 @@ function Findings(results: Results & { sweep: string }): VNode {
         <p class="sensitivity">
           <strong>What it could have found.</strong> {sensitivity.join(' ')}{' '}
           {sizes && <a href={sweepHref(sweep, ['tables'], { table: sizes.name })}>{sizes.title}</a>}
+        </p>
+      )}
+      {paired.length > 0 && (
+        <p class="muted links">
+          The episodes behind a difference are in
+          {paired.map(({ name, title }) => (
+            <a href={sweepHref(sweep, ['tables'], { table: name })}>{title}</a>
+          ))}
         </p>
       )}
       {doubted.length > 0 && (

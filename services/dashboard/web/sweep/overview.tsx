@@ -13,6 +13,10 @@ import { costName, costText, labelText } from '../parts/wording.js';
 import { CellGrid } from './cell-grid.js';
 import type { TabProps } from './tab-props.js';
 
+function flightFigures({ in_flight: { calls, oldest } }: Status): Row {
+  return { in_flight: calls, ...(oldest && { 'oldest call': duration(oldest.seconds) }) };
+}
+
 function spendFigures(status: Status): Row {
   const { totals, limits, pace, in_flight } = status;
   const within = (used: string, limit: number | undefined): string =>
@@ -22,8 +26,8 @@ function spendFigures(status: Status): Row {
     calls: within(amount(totals.calls), limits.calls),
     tokens: within(amount(totals.tokens), limits.tokens),
     [costName(status)]: within(costText(totals.cost), limits.cost),
-    ...(pace && { 'calls a second': pace.calls_per_second.toFixed(1), in_flight: in_flight.calls }),
-    ...(in_flight.oldest && { 'oldest call': duration(in_flight.oldest.seconds) }),
+    ...(pace && { 'calls a second': pace.calls_per_second.toFixed(1) }),
+    ...((pace || in_flight.calls > 0) && flightFigures(status)),
   };
 }
 
@@ -55,7 +59,14 @@ function Offspring({ status }: { status: Status }): VNode | null {
 }
 
 function Spending({ status }: { status: Status }): VNode {
-  if (status.spend.length === 0) return <p class="muted">No language model has replied.</p>;
+  if (status.spend.length === 0) {
+    return (
+      <>
+        {status.in_flight.calls > 0 && <Values large values={flightFigures(status)} />}
+        <p class="muted">No language model has replied.</p>
+      </>
+    );
+  }
 
   return (
     <>

@@ -13,6 +13,7 @@ import { Title } from '../parts/title.js';
 import { EpisodeList } from './episode-list.js';
 import { Figures } from './figures.js';
 import { Overview } from './overview.js';
+import { PairList } from './pair-list.js';
 import { Tables } from './tables.js';
 import { Troubles } from './troubles.js';
 
@@ -22,6 +23,9 @@ const TABS = [
   { path: ['tables'], label: 'Tables', View: Tables },
   { path: ['episodes'], label: 'Episodes', View: EpisodeList },
 ];
+
+/** Reached from a table, and so without a tab of its own. */
+const PAIRS = { path: ['pairs'], label: 'Tables', View: PairList };
 
 function Views(props: Controlled & { route: Route }): VNode {
   const { route, ...controlled } = props;
@@ -47,7 +51,7 @@ function Views(props: Controlled & { route: Route }): VNode {
     );
   }
 
-  const tab = TABS.find(({ path }) => path.join() === route.path.join());
+  const tab = [...TABS, PAIRS].find(({ path }) => path.join() === route.path.join());
   if (!tab) return <NoSuchPage />;
 
   return (

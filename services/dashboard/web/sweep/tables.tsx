@@ -8,7 +8,7 @@ import {
 } from '../../../../report/format-columns.js';
 import type { Results } from '../../results.js';
 import type { Sweep } from '../data/hooks.js';
-import { hrefWith } from '../data/route.js';
+import { hrefWith, sweepHref } from '../data/route.js';
 import { Warnings } from '../parts/notice.js';
 import { Table } from '../parts/table.js';
 import { words } from '../parts/wording.js';
@@ -17,8 +17,14 @@ import { Download } from './download.js';
 import type { TabProps } from './tab-props.js';
 
 function Shown({ table, sweep }: { table: Results['tables'][number]; sweep: string }): VNode {
-  const { name, title, caption, warnings, rows, total } = table;
+  const { name, title, caption, warnings, rows, total, contrasts } = table;
   const columns = formatColumns(table);
+
+  function pairsOf(row: number): VNode | undefined {
+    const contrast = contrasts?.[row];
+    if (!contrast) return undefined;
+    return <a href={sweepHref(sweep, ['pairs'], { contrast: JSON.stringify(contrast) })}>Pairs</a>;
+  }
 
   return (
     <section class="card">
@@ -35,13 +41,17 @@ function Shown({ table, sweep }: { table: Results['tables'][number]; sweep: stri
       ) : (
         <Table<number>
           label={title}
-          labels={keyLength(columns)}
+          labels={keyLength(columns) + (contrasts ? 1 : 0)}
           rows={[...rows.keys()]}
-          columns={columns.map(({ name, numeric, cells }) => ({
-            name: words(name),
-            numeric,
-            cell: (row) => (numeric ? cells[row]?.replaceAll('-', '−') : cells[row]) ?? MISSING,
-          }))}
+          columns={[
+            contrasts !== undefined && { name: 'episodes', cell: pairsOf },
+            ...columns.map(({ name, numeric, cells }) => ({
+              name: words(name),
+              numeric,
+              cell: (row: number) =>
+                (numeric ? cells[row]?.replaceAll('-', '−') : cells[row]) ?? MISSING,
+            })),
+          ]}
         />
       )}
       <p class="muted">
