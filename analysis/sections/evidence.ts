@@ -1,6 +1,7 @@
 import { extent, group } from 'd3-array';
 import type { AnalysedCell } from '../../core/cells/cell.js';
 import { splitAxes } from '../../core/cells/split-axes.js';
+import { describer, type Describe } from '../../core/fork/describe.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
 import type { Study } from '../../core/study/study.js';
 import type { SweepData } from '../../core/study/sweep-data.js';
@@ -30,6 +31,7 @@ export interface Evidence {
   unplanned: number;
   /** The sweep is a fork, whose episodes are paired by parent and branch. */
   forked: boolean;
+  describe: Describe;
   /** The study states findings of its own, so the common ones keep short. */
   brief: boolean;
   /** What else the study says sets these cells apart. */
@@ -97,6 +99,7 @@ export function evidenceOf(study: Study, data: SweepData, units: Unit[], given: 
     stop,
     unplanned,
     forked: cells.some(({ fork }) => fork),
+    describe: describer(study),
     brief,
     confoundIn: (some) =>
       study.confound?.(some.map((cell) => withLaterParams([cell]).at(-1)?.params)),

@@ -1,5 +1,5 @@
 import { group } from 'd3-array';
-import { samplingText, treatmentOf, treatmentText } from '../../core/fork/treatment.js';
+import { samplingText, treatmentOf } from '../../core/fork/treatment.js';
 import { counted } from '../../core/values/text.js';
 import type { Part } from '../combine.js';
 import { listed, present } from '../wording.js';
@@ -7,12 +7,12 @@ import type { Evidence } from './evidence.js';
 import { turningPoints } from './turning-points.js';
 
 /** What the treated arm of a fork was given, as the sentence that opens its answer. */
-export function whatWasDone({ cells }: Evidence): string | undefined {
+export function whatWasDone({ cells, describe }: Evidence): string | undefined {
   const treated = cells
     .flatMap((cell) => treatmentOf(cell) ?? [])
     .filter(({ arm }) => arm === 'treated');
   if (treated.length === 0) return undefined;
-  return `In the treated arm, ${[...new Set(treated.map(treatmentText))].join('; or ')}.`;
+  return `In the treated arm, ${[...new Set(treated.map(describe))].join('; or ')}.`;
 }
 
 /** Says what was forked and how far the result reaches, and gives a fork from every round its table. */

@@ -78,8 +78,13 @@ function modelText({ name, ...settings }: Record<string, unknown>): string {
   return `${name} (${excerpt(told.join(', '), 200)})`;
 }
 
+/** A treatment as it is told, in which any agent may go by its name. */
+export type ToldTreatment = Omit<Treatment, 'reply'> & {
+  reply?: { agent: SeatOrName; purpose: string; text: string } | undefined;
+};
+
 /** What was done, as a clause: `links is set to 0 from round 10 on`. */
-export function treatmentText(treatment: Treatment): string {
+export function treatmentText(treatment: ToldTreatment): string {
   const { round, reply, forget, seat, params = {}, variables = {} } = treatment;
   if (forget) return `${forgettingText(forget)} as round ${round} starts`;
   if (seat) {
@@ -87,7 +92,7 @@ export function treatmentText(treatment: Treatment): string {
   }
   if (reply) {
     const text = `“${excerpt(reply.text, 200)}”`;
-    return `the reply of agent ${reply.agent} (${reply.purpose}) in round ${round} is forced to be ${text}, which no model wrote`;
+    return `the reply of ${agentText(reply.agent)} (${reply.purpose}) in round ${round} is forced to be ${text}, which no model wrote`;
   }
 
   const set = (entries: Record<string, unknown>, when: string): string[] =>

@@ -34,6 +34,7 @@ const PARTS: Record<keyof Study, string> = {
   incomparable: 'object?',
   filters: 'object?',
   texts: 'object?',
+  agentName: 'function?',
   control: 'function?',
   controlsFor: 'function?',
   inert: 'function?',

@@ -48,6 +48,8 @@ export interface Changeable {
   anyKind?: string[];
   /** By name, the values that a variable has had in the parent. A change must be of their kind. */
   held?: Record<string, unknown[]>;
+  /** By name, the value that a variable has in the parent as the round starts. */
+  present?: Record<string, unknown>;
 }
 
 /** An agent, as a fork can name it. */

@@ -25,6 +25,8 @@ export interface StudyView<Params, I, F> {
   paper?: string;
   /** An item as `plan` shows it, where its own fields could be misread. */
   showItem?(item: NonNullable<I>): Record<string, unknown>;
+  /** What its scenes call the agent in a seat, if not "Agent SEAT". A fork is described in those words. */
+  agentName?(seat: number): string;
   /** Named ways to pick episodes: those that have such a row. */
   filters?: Record<string, Filter>;
   /** What a search reads beside the models' replies, such as the words of rule-based agents. */

@@ -26,6 +26,13 @@ export const cellsSchema = z.object({
         ),
     }),
   ),
+  fork: z
+    .object({
+      treatments: z.array(z.string()).describe('In words, with those of the forks behind it.'),
+      changed: z.array(z.string()).describe('The parameters whose labels hold only until then.'),
+    })
+    .optional()
+    .describe('In a fork, what sets its treated cells apart.'),
   baselines: z.array(z.string()).describe('The rule-based agents that play.'),
   filters: z.array(z.string()).describe('By which episodes can be listed.'),
   tables: z.array(z.string()).describe('The metric tables.'),

@@ -4,6 +4,8 @@ import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { measuresIn } from '../../analysis/measures.js';
 import { isBaseline } from '../../core/calls/model.js';
 import { labelCells } from '../../core/cells/cell-labels.js';
+import type { Cell } from '../../core/cells/cell.js';
+import { describer } from '../../core/fork/describe.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
 import { ARM, FROM_ROUND } from '../../core/fork/treatment.js';
 import type { ModelUse } from '../../core/study/rules.js';
@@ -47,6 +49,20 @@ export async function comparedAxes(context: Context, sweep: SweepRow): Promise<s
   return chosen.length > 0 ? chosen : axes.filter((axis) => !incomparable.includes(axis));
 }
 
+function changesIn(study: Study, cells: Cell[]): NonNullable<Cells['fork']> {
+  const treated = cells
+    .flatMap(({ fork }) => fork?.treatments ?? [])
+    .filter(({ arm }) => arm === 'treated');
+  const changed = treated.flatMap(({ params = {}, seat }) =>
+    seat ? 'model' : Object.keys(params),
+  );
+
+  return {
+    treatments: [...new Set(treated.map(describer(study)))],
+    changed: [...new Set(changed)],
+  };
+}
+
 export async function summariseCells(context: Context, sweep: SweepRow): Promise<Cells> {
   const study = await fittedStudy(context, sweep);
   const { axes, cells } = await labelledCells(context, sweep);
@@ -65,6 +81,7 @@ export async function summariseCells(context: Context, sweep: SweepRow): Promise
       const tally = tallies.get(id);
       return tally ? [{ id, labels, ...tally }] : [];
     }),
+    ...(sweep.kind === 'fork' && { fork: changesIn(study, cells) }),
     baselines: [...new Set(baselines.map(({ model }) => model))],
     filters: filtersOf(study),
     tables: [

@@ -4,8 +4,9 @@ import { childrenOf, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { Cell } from '../../core/cells/cell.js';
 import { episodeOf, type Episode } from '../../core/episode/episode.js';
 import { branchId, branchOf, cellsByParent } from '../../core/fork/branches.js';
+import type { Describe } from '../../core/fork/describe.js';
 import { parentKey, type ForkDesign, type Parent } from '../../core/fork/parent.js';
-import { treatmentOf, treatmentText } from '../../core/fork/treatment.js';
+import { treatmentOf } from '../../core/fork/treatment.js';
 import type { Study } from '../../core/study/study.js';
 import { canonical } from '../../core/values/hash.js';
 import { isRecord } from '../../core/values/is-record.js';
@@ -78,7 +79,13 @@ async function controlOf(
   return control && episodeOf(control, episode.item, episode.seed).id;
 }
 
-function familyOf(sweep: string, cells: Iterable<Cell>, fork: ForkDesign, parent: Parent): Family {
+function familyOf(
+  sweep: string,
+  cells: Iterable<Cell>,
+  fork: ForkDesign,
+  parent: Parent,
+  describe: Describe,
+): Family {
   const numbers = range(1, Math.min(fork.branches, LISTED_BRANCHES) + 1);
   const arms = cellsByParent(cells)(parent).flatMap((cell) => {
     const treatment = treatmentOf(cell);
@@ -89,7 +96,7 @@ function familyOf(sweep: string, cells: Iterable<Cell>, fork: ForkDesign, parent
   return {
     sweep,
     parent: { sweep: fork.sweep, episode: parent.episode },
-    treatment: treated ? treatmentText(treated.treatment) : null,
+    treatment: treated ? describe(treated.treatment) : null,
     branches: fork.branches,
     arms: arms.map(({ cell, treatment: { arm, round } }) => ({
       arm,
@@ -99,7 +106,12 @@ function familyOf(sweep: string, cells: Iterable<Cell>, fork: ForkDesign, parent
   };
 }
 
-async function forksOf(context: Context, sweep: SweepRow, episode: string): Promise<Family[]> {
+async function forksOf(
+  context: Context,
+  sweep: SweepRow,
+  episode: string,
+  describe: Describe,
+): Promise<Family[]> {
   const families: Family[] = [];
 
   for (const child of await childrenOf(context.db, sweep.name)) {
@@ -107,7 +119,7 @@ async function forksOf(context: Context, sweep: SweepRow, episode: string): Prom
 
     const { cells, fork } = await context.definitionOf(child);
     const parent = fork?.parents.get(parentKey({ episode }));
-    if (fork && parent) families.push(familyOf(child.name, cells.values(), fork, parent));
+    if (fork && parent) families.push(familyOf(child.name, cells.values(), fork, parent, describe));
   }
   return families;
 }
@@ -116,16 +128,18 @@ export async function relativesOf(
   context: Context,
   sweep: SweepRow,
   { cell, episode }: EpisodeSetting,
+  describe: Describe,
 ): Promise<Pick<EpisodeView, 'control' | 'origin' | 'forks'>> {
   const definition = await context.definitionOf(sweep);
   const { cells, fork } = definition;
   const branch = branchOf(definition, episode.id);
   const control = await controlOf(context, sweep, cell, episode);
-  const forks = await forksOf(context, sweep, episode.id);
+  const forks = await forksOf(context, sweep, episode.id, describe);
 
   return {
     control: control === undefined || control === episode.id ? null : control,
-    ...(fork && branch && { origin: familyOf(sweep.name, cells.values(), fork, branch.parent) }),
+    ...(fork &&
+      branch && { origin: familyOf(sweep.name, cells.values(), fork, branch.parent, describe) }),
     ...(forks.length > 0 && { forks }),
   };
 }

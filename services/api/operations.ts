@@ -16,6 +16,7 @@ import {
 import { VERSION } from '../../core/version.js';
 import { contrastSchema } from '../../core/views/analysis.js';
 import { cellsSchema, tablePageSchema } from '../../core/views/cells.js';
+import { changeableSchema } from '../../core/views/changeable.js';
 import {
   aboutSchema,
   diagnosisSchema,
@@ -32,6 +33,7 @@ import { powerQuerySchema, powerSchema } from '../../core/views/power.js';
 import { reportSchema } from '../../core/views/report.js';
 import { statusPageSchema, statusSchema } from '../../core/views/status.js';
 import { sweepNamed, type Context } from '../../engine/context.js';
+import { viewChangeable } from '../../engine/forks/changeable.js';
 import { forkSweep, planFork } from '../../engine/forks/fork-sweep.js';
 import { addMeasures } from '../../engine/measures/add.js';
 import { summariseCells } from '../../engine/results/cells.js';
@@ -163,6 +165,16 @@ export const operations = {
     },
   }),
 
+  changeable: operation({
+    route: 'GET /sweeps/:sweep/episodes/:episode/changeable',
+    summary: 'What a fork of an episode can change from a round on',
+    input: z.strictObject({ round: z.coerce.number().int().min(1) }),
+    output: changeableSchema,
+    async run({ context, path, sweep }, { round }) {
+      const row = await sweep();
+      return viewChangeable(context, row, await episodeNamed(context, row, path.episode), round);
+    },
+  }),
   planFork: operation({
     route: 'POST /sweeps/:sweep/forks/plan',
     summary: 'Check a fork and count its work',

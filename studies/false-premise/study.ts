@@ -56,6 +56,7 @@ export const falsePremise = defineStudy({
   options: optionsSchema,
   analyse,
   analysisTables,
+  agentName: (seat) => `Participant ${seat + 1}`,
   show,
   transcript,
 });

@@ -7,7 +7,7 @@ import { extended, type Chain } from '../../core/values/chain.js';
 import type { AgentActed, ProtocolFact, VariableSet } from './facts.js';
 import { Entity, Missing, type Key, type Value } from './language/value.js';
 import { programOf, type Params } from './params.js';
-import { fromStored } from './stored-value.js';
+import { fromStored, withAppended } from './stored-value.js';
 import { SEAT_KEYS, type Vocabulary } from './vocabulary.js';
 
 export type ProtocolEpisode = Episode<Params, DataRow | null>;
@@ -128,7 +128,7 @@ function afterSet(state: State, { name, changes }: VariableSet): State {
     const updated = (old: Value | undefined): Value => {
       if (!appended) return value;
       size += JSON.stringify(json).length / CHARACTERS_PER_UNIT;
-      return Array.isArray(old) ? old.concat(value) : `${old}${value}`;
+      return withAppended(old, value);
     };
 
     if (seat === null) world = new Map(world).set(name, updated(world.get(name)));

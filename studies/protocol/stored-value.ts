@@ -87,3 +87,8 @@ export function plain(value: Value): unknown {
   if (!(value instanceof Map)) return present(value);
   return Object.fromEntries([...value].map(([key, entry]) => [key, plain(entry)]));
 }
+
+/** A variable after a change that is stored as what was appended to it. */
+export function withAppended(old: Value | undefined, more: Value): Value {
+  return Array.isArray(old) ? old.concat(more) : `${old}${more}`;
+}

@@ -134,7 +134,7 @@ describe('with sweeps of each study', () => {
     await page.getByRole('region', { name: 'Episodes' }).waitFor();
     expect(await page.locator('tbody td:nth-child(3)').allTextContents()).toEqual(['p2', 'p2']);
 
-    await page.getByRole('link', { name: 'invalid replies' }).click();
+    await page.getByRole('navigation', { name: 'Filters' }).getByText('invalid replies').click();
     await page.getByText('No episode matches.').waitFor();
   });
 

@@ -3,6 +3,7 @@ import { connect } from '../../services/client/connect.js';
 import { runFork } from '../../services/client/run-fork.js';
 import { runSweep, watchSweep } from '../../services/client/run-sweep.js';
 import { scoreSweep } from '../../services/client/score-sweep.js';
+import { inFormWords } from '../../services/dashboard/web/episode/form-words.js';
 import { placeVerdicts } from '../../services/dashboard/web/episode/place-verdicts.js';
 import { startModelServer, validReply } from '../support/model-server.js';
 import { workspace } from '../support/murmur.js';
@@ -13,13 +14,15 @@ const ODD = `100%_\\ "ÉTÉ" (a.b) it's`;
 /** In episode `seed`, the bot bids bonus × seed, and the model says what it is told to. */
 const BIDS = {
   seeds: 11,
-  params: { model: 'gpu/small', odd: ODD },
-  grid: { bonus: [0, 2], side: ['left', 'right'] },
+  params: { model: { name: 'gpu/small', max_tokens: 77 }, odd: ODD, length: 2 },
+  grid: { bonus: [0, 2], side: { left: 'To the left.', right: 'To the right.' } },
   protocol: {
-    rounds: 2,
+    rounds: 'length',
+    world: { log: [] },
     seating: 'fixed',
     roles: { bot: { script: { bid: 'bonus * seed', say: "'The bot has spoken.'" } }, talker: {} },
     each_round: [
+      { set: { log: 'log + [round]' } },
       { ask: 'bot', prompt: 'Bid.', reply: { bid: { type: 'number' }, say: { type: 'text' } } },
       {
         ask: 'talker',
@@ -29,8 +32,8 @@ const BIDS = {
       },
     ],
     measures: {
-      paid: "mean(bot.bid) * (-1 if side == 'left' else 3)",
-      early: "mean(bot.bid) if seed < (4 if side == 'left' else 9) else none",
+      paid: "mean(bot.bid) * (-1 if 'left' in side else 3)",
+      early: "mean(bot.bid) if seed < (4 if 'left' in side else 9) else none",
     },
   },
 };
@@ -298,12 +301,85 @@ describe('a replay', () => {
   });
 });
 
+describe('a fork from the page', () => {
+  const first = async (sweep: string) => (await list({}, sweep)).episodes[0].episode;
+  const offered = async (sweep: string, round: number) =>
+    api.changeable(sweep, await first(sweep), { round });
+
+  test('is offered what can change in that round, with its value, its kind and its names', async () => {
+    const { settings, agents } = await offered('bids', 2);
+    const described = settings.map(({ key, kind, present, choices }) => [
+      key,
+      [kind, present, ...choices],
+    ]);
+
+    expect(Object.fromEntries(described)).toEqual({
+      'model.name': ['model', 'gpu/small'],
+      odd: [expect.stringMatching(/text|any/), ODD],
+      bonus: ['number', '0'],
+      side: ['any', 'left', 'left', 'right'],
+      log: ['list', '[1]'],
+    });
+    expect(agents).toEqual([{ seat: 1, model: 'gpu/small', canForget: true }]);
+    expect((await offered('bids', 1)).settings.map(({ name }) => name)).toContain('length');
+  });
+
+  test("is offered the choices of a study's parameter, and no agent where a study has no memories", async () => {
+    const { settings, agents } = await offered('talk', 2);
+    expect(settings.find(({ name }) => name === 'condition')).toMatchObject({
+      kind: 'choice',
+      present: 'baseline',
+      choices: expect.arrayContaining(['baseline', 'dissent']),
+    });
+    expect(agents).toEqual([]);
+  });
+
+  test.each([
+    [{ set: { bonus: 'much' } }, /^bonus: "much" is not of the kind/],
+    [{ set: { length: 5 } }, /^"length" cannot change in round 2/],
+    [{ set: { bonus: 1 }, name: 'talk' }, /choose a new name$/],
+    [{ agent: 1, set: { 'model.name': 'small' } }, /^model.*endpoint\/name/],
+    [{ agent: 1, reply: '' }, /\w/],
+    [{ forget: 1, limits: { calls: 1 } }, /^The limit on calls is 1,/m],
+  ])('is told what is wrong with %j in no flag', async (change, words) => {
+    const said = await api
+      .planFork('bids', { episodes: [await first('bids')], round: 2, ...change })
+      .then(
+        ({ warnings }) => warnings.join('\n'),
+        ({ message }) => message,
+      );
+    expect(inFormWords(said)).toMatch(words);
+    expect(inFormWords(said)).not.toContain('--');
+  });
+
+  test('calls a participant what the replay does', async () => {
+    const request = {
+      episodes: [await first('talk')],
+      round: 2,
+      agent: 1,
+      reply: 'No.',
+      branches: 1,
+    };
+    await runFork(api, 'talk', { ...request, name: 'denied' });
+    const { episodes } = await list({ sort: 'axis.arm', order: 'desc' }, 'denied');
+    const { origin, scenes } = await api.episode('denied', episodes[0].episode);
+
+    for (const text of [
+      origin.treatment,
+      scenes[1].blocks[0].text,
+      (await api.cells('denied')).fork.treatments[0],
+      (await api.report('denied')).findings[0],
+    ])
+      expect(text).toContain('the reply of Participant 2 ');
+  });
+});
+
 test('a limit on tokens that a server does not count can be lifted', async () => {
   server.script.usage = () => ({});
   const sweep = {
     ...BIDS,
     seeds: 1,
-    grid: { bonus: [0], side: ['left'] },
+    grid: { ...BIDS.grid, bonus: [0] },
     limits: { tokens: 1e6, unusable: 0.5 },
   };
   const paused = await runSweep(api, await space.write('uncounted.yaml', sweep));

@@ -95,12 +95,44 @@ export function readingTests(site: Site) {
     const page = await pairOf('pgg', 1280);
     await page.getByRole('columnheader', { name: '19', exact: true }).first().click();
     await page.getByRole('link', { name: 'Fork here' }).click();
+    expect(await page.getByLabel('new value').inputValue()).toBe('40');
     await page.getByLabel('new value').fill('0');
+    await page.getByLabel('limit on calls').fill('7');
     await page.getByLabel('branches').fill('1');
     await page.getByRole('button', { name: 'Run the fork' }).click();
 
     await page.getByText('In the treated arm, links is set to 0 from round 19 on.').waitFor();
     await page.getByRole('region', { name: 'Its parent' }).waitFor();
+
+    const [, fork] = /sweeps\/([\w-]+)/.exec(page.url());
+    expect((await site.space.status(fork)).limits).toEqual({ calls: 7 });
+    await page.getByRole('link', { name: fork, exact: true }).click();
+    await page.getByText('In a treated arm, links is set to 0 from round 19 on.').waitFor();
+    const same = page.locator('section', { hasText: 'The same in every cell' }).locator('dt');
+    expect(await same.allTextContents()).toContain('agents');
+    expect(await same.allTextContents()).not.toContain('links');
+  });
+
+  test('an agent is made to forget, or its seat is given to another model', async () => {
+    const page = await site.open(
+      `${await site.episodeOf('prisoners-dilemma', {})}?scene=Round 5&fork=here`,
+    );
+    const choose = async (text: RegExp) =>
+      page
+        .getByLabel('what changes')
+        .selectOption({ label: await page.locator('option', { hasText: text }).textContent() });
+
+    await page.getByLabel('branches').fill('1');
+    await choose(/\(player\) forgets$/);
+    await page.getByRole('button', { name: 'Run the fork', disabled: false }).waitFor();
+
+    await choose(/^The model of .*\(player\)$/);
+    await page.getByLabel('new value').and(page.locator('select')).selectOption('gpu/large');
+    await page.getByRole('button', { name: 'Run the fork' }).click();
+    await page
+      .getByText(/^A branch of .* gpu\/large .* takes the seat of agent \d from round 5 on/)
+      .waitFor();
+    await page.getByRole('heading', { name: 'Round 5', exact: true }).waitFor();
   });
 
   test('the grid opens on the primary axis, with one precision, and keeps its labels in view', async () => {

@@ -77,6 +77,18 @@ describe('the example', () => {
     }
   });
 
+  test('offers a fork its agents, and the parameters that its rounds still read', async () => {
+    const [{ episode }] = (await lab.api.episodes('audit')).episodes;
+    const { settings, agents } = await lab.api.changeable('audit', episode, { round: 2 });
+    expect(agents).toEqual([0, 1].map((seat) => ({ seat, model: 'gpu/small', canForget: true })));
+    expect(settings).toEqual([]);
+
+    const atFirst = await lab.api.changeable('audit', episode, { round: 1 });
+    expect(atFirst.settings).toContainEqual(
+      expect.objectContaining({ name: 'bonus', choices: ['false', 'true'] }),
+    );
+  });
+
   test('has tables that agree with each other', async () => {
     const { measures, records, turns, tool_calls, messages } = await lab.tables('audit');
     expect([records.length, turns.length, tool_calls.length]).toEqual([20, 40, 40]);

@@ -4,11 +4,12 @@ import { ALL } from '../../../core/fork/agents.js';
 import type { RoundChanges } from '../../../core/study/question.js';
 import type { Changeable } from '../../../core/study/rules.js';
 import { namesOfAnyKind } from '../any-kind.js';
+import type { Value } from '../language/value.js';
 import { namesIn } from '../checks/references.js';
 import type { ProtocolFact } from '../facts.js';
 import { programOf, type Params } from '../params.js';
 import type { Formula, Protocol } from '../protocol.js';
-import { fromWritten, stored } from '../stored-value.js';
+import { fromStored, fromWritten, plain, stored, withAppended } from '../stored-value.js';
 import { compute, within } from './compute.js';
 import { networkReads, rewire } from './rewire.js';
 import { asModel } from './seating.js';
@@ -44,6 +45,20 @@ function valuesHeld(facts: ProtocolFact[]): Record<string, unknown[]> {
   );
 }
 
+function worldBefore(round: number, facts: ProtocolFact[]): Record<string, unknown> {
+  const world = new Map<string, Value>();
+
+  for (const fact of facts) {
+    if (fact.type !== 'variable.set' || fact.round >= round) continue;
+    for (const { value, appended } of fact.changes.filter(({ agent }) => agent === null))
+      world.set(
+        fact.name,
+        appended ? withAppended(world.get(fact.name), fromStored(value)) : fromStored(value),
+      );
+  }
+  return Object.fromEntries([...world].map(([name, value]) => [name, plain(value)]));
+}
+
 export function changeable(cell: Params, round: number, facts: ProtocolFact[] = []): Changeable {
   const { protocol, vocabulary, params, roles } = programOf(cell);
   const setUp = setUpOf(protocol);
@@ -66,6 +81,7 @@ export function changeable(cell: Params, round: number, facts: ProtocolFact[] = 
     caveats: Object.fromEntries(caveats),
     anyKind: namesOfAnyKind(cell.protocol),
     held: valuesHeld(facts),
+    present: worldBefore(round, facts),
   };
 }
 

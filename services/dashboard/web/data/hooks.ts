@@ -1,5 +1,6 @@
 import { sum } from 'd3-array';
 import type { Cells } from '../../../../core/views/cells.js';
+import type { ChangeableView } from '../../../../core/views/changeable.js';
 import type { About, ServedModels } from '../../../../core/views/checks.js';
 import type { CallView, EpisodeView } from '../../../../core/views/episode.js';
 import type { EpisodeList, PairList } from '../../../../core/views/episode-list.js';
@@ -30,9 +31,9 @@ export const useConfig = feedHook(request<ConfigState>, () => ({
   path: 'dashboard/config',
   revision: 'live',
 }));
-export const useModels = feedHook(request<ServedModels>, ({ version }: ConfigState) => ({
+export const useModels = feedHook(request<ServedModels>, (version?: string) => ({
   path: 'v1/models',
-  revision: version,
+  revision: version ?? 'once',
 }));
 export const useStarters = feedHook(request<Starter[]>, () => ({ path: 'dashboard/starters' }));
 export const useStarter = feedHook(request<Draft>, (name: string) => ({
@@ -89,6 +90,14 @@ export const useCall = feedHook(
   request<CallView>,
   (status: Status, sweep: string, call: string) => ({
     path: sweepPath(sweep, 'calls', call),
+    scope: status.created,
+  }),
+);
+
+export const useChangeable = feedHook(
+  request<ChangeableView>,
+  (status: Status, episode: string, round: number) => ({
+    path: sweepPath(status.name, 'episodes', episode, 'changeable') + searchOf({ round }),
     scope: status.created,
   }),
 );

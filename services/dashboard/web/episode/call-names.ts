@@ -4,7 +4,7 @@ import { joined } from '../../../cli/print/text.js';
 export type Call = EpisodeView['calls'][number];
 
 /** What the scenes call each agent. They may count from 1, where calls count from 0. */
-function speakersOf({ scenes, calls }: EpisodeView): Map<number | null, string> {
+export function speakersOf({ scenes, calls }: EpisodeView): Map<number | null, string> {
   const speeches = scenes.flatMap(({ blocks }) =>
     blocks.filter((block) => block.kind === 'speech'),
   );

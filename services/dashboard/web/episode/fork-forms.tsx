@@ -1,7 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useContext, useMemo, useState } from 'preact/hooks';
 import type { ForkRequest } from '../../../../core/fork/request.js';
-import { typedValue } from '../../../../core/sweep/typed-value.js';
 import type { EpisodeView } from '../../../../core/views/episode.js';
 import type { ForkPlan } from '../../../../core/views/fork-plan.js';
 import type { Status } from '../../../../core/views/status.js';
@@ -13,8 +12,9 @@ import { useTyped } from '../data/typed.js';
 import { Estimate } from '../parts/estimate.js';
 import { Field } from '../parts/field.js';
 import { Notice, Warnings } from '../parts/notice.js';
-import { words } from '../parts/wording.js';
 import type { Call } from './call-names.js';
+import { inFormWords } from './form-words.js';
+import { sceneOf } from './scene-order.js';
 
 /** An episode on the page. A fork's parent belongs to another sweep. */
 export interface Shown {
@@ -22,10 +22,14 @@ export interface Shown {
   episode: EpisodeView;
 }
 
+export type Change = ForkRequest & { round: number };
+
 interface FormProps {
   shown: Shown;
   /** Undefined until it has been filled in. */
-  change: (ForkRequest & { round: number }) | undefined;
+  change: Change | undefined;
+  /** The one whose reply is forced. */
+  call?: string;
   children: ComponentChildren;
 }
 
@@ -35,24 +39,25 @@ export function useMayFork({ parent }: Status, { status }: EpisodeView): boolean
   return useContext(MayControl) && status === 'completed' && parent?.kind !== 'score';
 }
 
-/** Starts a fork, and opens its first treated branch beside the parent. */
+/** Starts a fork, and opens its first treated branch beside the parent, at the `call` or else the round. */
 async function startFork(
   { sweep, episode }: Shown,
-  body: ForkRequest & { round: number },
+  body: Change,
+  call: string | undefined,
 ): Promise<void> {
   const { name } = await request<Status>(sweepPath(sweep, 'forks'), { body });
   const { forks } = await request<EpisodeView>(sweepPath(sweep, 'episodes', episode.episode));
 
   const arms = forks?.find((fork) => fork.sweep === name)?.arms;
   const branch = arms?.find(({ arm }) => arm === 'treated')?.episodes.slice(0, 1) ?? [];
-  const scene =
-    episode.scenes.findIndex(({ round, title }) => round === body.round && title !== 'Start') + 1;
+  const scene = sceneOf(episode.scenes, body.round, call)?.title;
   location.replace(sweepHref(name, ['episodes', ...branch], { beside: 'parent', scene }));
 }
 
-function ForkForm({ shown, change, children }: FormProps): VNode {
+export function ForkForm({ shown, change, call, children }: FormProps): VNode {
   const branches = useTyped(USUAL_BRANCHES);
   const name = useTyped();
+  const limit = useTyped();
   const body = useMemo(
     () =>
       change && {
@@ -60,8 +65,9 @@ function ForkForm({ shown, change, children }: FormProps): VNode {
         episodes: [shown.episode.episode],
         branches: Number(branches.value),
         ...(name.value && { name: name.value }),
+        ...(limit.value && { limits: { calls: Number(limit.value) } }),
       },
-    [JSON.stringify(change), branches.value, name.value],
+    [JSON.stringify(change), branches.value, name.value, limit.value],
   );
   const path = sweepPath(shown.sweep, 'forks', 'plan');
   const { plan, error, isCurrent, start, isReady } = usePlan<ForkPlan>(path, body);
@@ -69,7 +75,7 @@ function ForkForm({ shown, change, children }: FormProps): VNode {
 
   function submit(event: Event): void {
     event.preventDefault();
-    if (body && isReady) void start.run(() => startFork(shown, body));
+    if (body && isReady) void start.run(() => startFork(shown, body, call));
   }
 
   return (
@@ -82,18 +88,30 @@ function ForkForm({ shown, change, children }: FormProps): VNode {
         <Field wide label="branches" hint="with the change, and as many without">
           <input type="number" min={1} required {...branches} />
         </Field>
+        <Field
+          wide
+          label="limit on calls"
+          hint="It pauses there. By default it has its sweep's limits."
+        >
+          <input
+            type="number"
+            min={0}
+            placeholder={plan && `${plan.limits.calls ?? 'none'}`}
+            {...limit}
+          />
+        </Field>
       </div>
-      {refusal && <Notice tone="bad">{refusal.message}</Notice>}
+      {refusal && <Notice tone="bad">{inFormWords(refusal.message)}</Notice>}
       {plan && <Estimate {...plan} />}
-      {plan && <Warnings warnings={plan.warnings} />}
+      {plan && <Warnings warnings={plan.warnings.map(inFormWords)} />}
       <div class="heading">
         <button class="primary" aria-disabled={!isReady}>
           {start.busy ? 'Starting…' : 'Run the fork'}
         </button>
         <span class="muted" role="status">
-          {body && !isCurrent
-            ? 'Checking…'
-            : plan?.exists && 'This fork is there already, and will be opened.'}
+          {!body && 'Give a new value.'}
+          {body && !isCurrent && 'Checking…'}
+          {isCurrent && plan?.exists && 'This fork is there already, and will be opened.'}
         </span>
       </div>
     </form>
@@ -106,7 +124,7 @@ export function ReplyFork(props: {
   ask: Call & { agent: number };
   reply: string;
 }): VNode {
-  const { round, agent, purpose } = props.ask;
+  const { round, agent, purpose, call } = props.ask;
   const [reply, setReply] = useState<string>();
 
   if (reply === undefined) {
@@ -120,7 +138,7 @@ export function ReplyFork(props: {
     );
   }
   return (
-    <ForkForm shown={props.shown} change={{ round, agent, step: purpose, reply }}>
+    <ForkForm shown={props.shown} call={call} change={{ round, agent, step: purpose, reply }}>
       <Field
         label="the reply to force"
         hint="Write it as the model would have. All that came before it costs no call."
@@ -140,35 +158,4 @@ export function ReplyFork(props: {
 function focus(element: HTMLElement | null): void {
   element?.focus({ preventScroll: true });
   element?.closest('form')?.scrollIntoView();
-}
-
-/** What if the rules had changed in this round? */
-export function ParameterFork({ shown, round }: { shown: Shown; round: number }): VNode {
-  const { changeable, labels } = shown.episode;
-  const [key = '', setKey] = useState(changeable.find((name) => name in labels) ?? changeable[0]);
-  const typed = useTyped();
-
-  return (
-    <ForkForm
-      shown={shown}
-      change={typed.value.trim() ? { round, set: { [key]: typedValue(typed.value) } } : undefined}
-    >
-      <div class="fields">
-        <Field wide label="parameter">
-          <select value={key} onChange={({ currentTarget }) => setKey(currentTarget.value)}>
-            {changeable.map((name) => (
-              <option value={name}>{words(name)}</option>
-            ))}
-          </select>
-        </Field>
-        <Field
-          wide
-          label="new value"
-          hint={`from round ${round} on; what agents were shown before stays`}
-        >
-          <input type="text" required {...typed} />
-        </Field>
-      </div>
-    </ForkForm>
-  );
 }

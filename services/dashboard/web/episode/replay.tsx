@@ -6,7 +6,8 @@ import { Dialog } from '../parts/dialog.js';
 import { Sought } from '../parts/marked.js';
 import { CallDialog } from './call-dialog.js';
 import { IsBeside } from './call-link.js';
-import { ParameterFork, useMayFork, type Shown } from './fork-forms.js';
+import { useMayFork, type Shown } from './fork-forms.js';
+import { ForkHere } from './fork-here.js';
 import { Pane } from './pane.js';
 import { partingOf } from './parting.js';
 import { placeIn, titlesOf } from './scene-order.js';
@@ -28,7 +29,7 @@ export function Replay({ status, own, beside, query }: ReplayProps): VNode {
   const round = roundIn(own);
   const asker = (query.of === 'beside' && beside) || own;
   const parting = partingOf(pair, titles);
-  const maySet = useMayFork(status, own.episode) && own.episode.changeable.length > 0;
+  const mayFork = useMayFork(status, own.episode);
 
   // A panel opened from this page is a step in the history, which closing it takes back.
   const isCovered = Boolean(query.call) || query.fork !== undefined;
@@ -47,7 +48,7 @@ export function Replay({ status, own, beside, query }: ReplayProps): VNode {
             </button>
           )}
           {beside && !parting && <span class="tag">The agents act alike</span>}
-          {maySet && round !== undefined && (
+          {mayFork && round !== undefined && (
             <a class="button" href={hrefWith({ fork: 'here' })}>
               Fork here
             </a>
@@ -75,13 +76,13 @@ export function Replay({ status, own, beside, query }: ReplayProps): VNode {
           onClose={close}
         />
       )}
-      {query.fork !== undefined && maySet && round !== undefined && (
+      {query.fork !== undefined && mayFork && round !== undefined && (
         <Dialog
           title={`Fork in round ${round}`}
-          about="Change a parameter, and play the rest with and without it. To force a reply, open that reply."
+          about="Change one thing, and play the rest with and without it. To force a reply, open that reply."
           onClose={close}
         >
-          <ParameterFork shown={own} round={round} />
+          <ForkHere status={status} shown={own} round={round} />
         </Dialog>
       )}
     </Sought.Provider>

@@ -92,7 +92,7 @@ export function SettingsForm({
   onChange(draft: Draft): void;
 }): VNode {
   const settings = useMemo(() => settingsIn(draft.text), [draft.text]);
-  const { data: served, loading, refresh } = useModels(config);
+  const { data: served, loading, refresh } = useModels(config.version);
   const ofKind = (kind: Setting['kind']): Setting[] =>
     settings.filter((setting) => setting.kind === kind);
   const change = (setting: Setting) => (value: string) =>

@@ -95,15 +95,25 @@ function Spending({ status }: { status: Status }): VNode {
 }
 
 export function Overview(props: TabProps): VNode {
-  const { axes, cells } = props.cells;
+  const { axes, cells, fork } = props.cells;
   const fixed = Object.entries(cells[0]?.labels ?? {})
-    .filter(([name, value]) => value !== null && !axes.includes(name))
+    .filter(
+      ([name, value]) => value !== null && !axes.includes(name) && !fork?.changed.includes(name),
+    )
     // A long value's label is a hash, which is for exports.
     .filter(([, value]) => !/^#[\da-f]{8}$/.test(String(value)))
     .map(([name, value]) => [name, labelText(value)]);
 
   return (
     <>
+      {fork && fork.treatments.length > 0 && (
+        <section class="card">
+          <h2>What is changed</h2>
+          {fork.treatments.map((treatment) => (
+            <p class="text">In a treated arm, {treatment}.</p>
+          ))}
+        </section>
+      )}
       <CellGrid {...props} />
       <Offspring status={props.status} />
       <section class="card">
