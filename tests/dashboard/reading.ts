@@ -71,7 +71,7 @@ export function readingTests(site: Site) {
       .getByRole('link')
       .click();
     await page
-      .getByRole('heading', { name: /at game el_farol against game pgg, with links 6$/ })
+      .getByRole('heading', { name: /at game=el_farol against game=pgg, with links=6$/ })
       .waitFor();
 
     await page.locator('tbody a').first().click();

@@ -55,7 +55,9 @@ export function BlockView({ block }: { block: Block }): VNode {
           <div class="heading">
             <h3>{block.speaker}</h3>
             {block.tags.map(({ text, tone }) => (
-              <span class={`tag ${tone}`}>{text}</span>
+              <span class={`tag ${tone}`}>
+                <Marked text={text} />
+              </span>
             ))}
             <span class="spacer" />
             <CallLink call={block.call} of={block.speaker} />

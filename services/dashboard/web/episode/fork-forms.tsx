@@ -88,11 +88,7 @@ export function ForkForm({ shown, change, call, children }: FormProps): VNode {
         <Field wide label="branches" hint="with the change, and as many without">
           <input type="number" min={1} required {...branches} />
         </Field>
-        <Field
-          wide
-          label="limit on calls"
-          hint="It pauses there. By default it has its sweep's limits."
-        >
+        <Field wide label="limit on calls" hint="at which it pauses; by default its sweep’s">
           <input
             type="number"
             min={0}

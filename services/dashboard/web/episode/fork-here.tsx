@@ -114,7 +114,7 @@ function NewValue({ kind, present, choices, value, onChange }: ValueProps): VNod
       <Field label="new value" hint={hint}>
         {control()}
       </Field>
-      <datalist id={list}>{options}</datalist>
+      {kind !== 'choice' && <datalist id={list}>{options}</datalist>}
     </>
   );
 }

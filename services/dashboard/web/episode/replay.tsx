@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Status } from '../../../../core/views/status.js';
 import { adjust, hrefWith, type Route } from '../data/route.js';
 import { Dialog } from '../parts/dialog.js';
@@ -30,6 +30,12 @@ export function Replay({ status, own, beside, query }: ReplayProps): VNode {
   const asker = (query.of === 'beside' && beside) || own;
   const parting = partingOf(pair, titles);
   const mayFork = useMayFork(status, own.episode);
+
+  // An episode that a search found opens at the text.
+  useEffect(() => {
+    if (query.scene === undefined)
+      document.querySelector('.blocks mark')?.scrollIntoView({ block: 'center' });
+  }, []);
 
   // A panel opened from this page is a step in the history, which closing it takes back.
   const isCovered = Boolean(query.call) || query.fork !== undefined;

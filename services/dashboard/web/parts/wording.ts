@@ -1,5 +1,6 @@
 import type { Row, Value } from '../../../../core/values/table.js';
 import type { Status } from '../../../../core/views/status.js';
+import { formatColumns } from '../../../../report/format-columns.js';
 import { cellText } from '../../../cli/print/text.js';
 
 /** `not_recovered` as "not recovered". */
@@ -11,6 +12,13 @@ export function words(name: string): string {
 export function valueText(value: Value | undefined): string {
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   return typeof value === 'number' ? cellText(value).replace('-', '−') : cellText(value);
+}
+
+/** Numbers that stand in one column, rounded alike and as the report's tables are. */
+export function columnTexts(values: (Value | undefined)[]): string[] {
+  const rows = values.map((value = null) => ({ value }));
+  const [column] = formatColumns({ columns: { value: 'number' }, rows });
+  return rows.map((_, at) => column?.cells[at]?.replaceAll('-', '−') ?? '–');
 }
 
 /** A parameter's value. Rounding could make two of them look the same. */

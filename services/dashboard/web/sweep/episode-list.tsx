@@ -10,7 +10,7 @@ import { Marked, Sought } from '../parts/marked.js';
 import { pageIn, Pages, pageWanted } from '../parts/pages.js';
 import { StateBadge } from '../parts/state-badge.js';
 import { Table, type Column } from '../parts/table.js';
-import { labelText, valueText, words } from '../parts/wording.js';
+import { columnTexts, labelText, words } from '../parts/wording.js';
 import { boundsIn, hrefChoosing, ListFilters } from './list-filters.js';
 import type { TabProps } from './tab-props.js';
 
@@ -36,12 +36,15 @@ function Rows({ status, cells, query, episodes, measures }: TabProps & List): VN
     sort: by(`axis.${axis}`),
     cell: (row) => labelText(row.labels[axis]),
   }));
-  const values = measures.map(({ name, kind }): Column<Episode> => ({
-    name: words(name) + KINDS[kind],
-    numeric: true,
-    sort: by(`measure.${name}`, 'desc'),
-    cell: (row) => <strong>{valueText(row.values[name])}</strong>,
-  }));
+  const values = measures.map(({ name, kind }): Column<Episode> => {
+    const texts = columnTexts(episodes.map((row) => row.values[name]));
+    return {
+      name: words(name) + KINDS[kind],
+      numeric: true,
+      sort: by(`measure.${name}`, 'desc'),
+      cell: (row) => <strong>{texts[episodes.indexOf(row)]}</strong>,
+    };
+  });
   const count = (key: 'rounds' | 'calls' | 'invalid', name: string = key): Column<Episode> => ({
     name,
     numeric: true,

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import type { Value } from '../../../../core/values/table.js';
 import { counted } from '../../../../core/values/text.js';
 import type { PairList as List } from '../../../../core/views/episode-list.js';
 import { useLatest } from '../data/feed-hook.js';
@@ -7,7 +8,7 @@ import { listing, sweepHref } from '../data/route.js';
 import { Loaded } from '../parts/loaded.js';
 import { pageIn, Pages, pageWanted } from '../parts/pages.js';
 import { Table, type Column } from '../parts/table.js';
-import { cellName, labelText, valueText, words } from '../parts/wording.js';
+import { columnTexts, labelText, valueText, words } from '../parts/wording.js';
 import type { TabProps } from './tab-props.js';
 
 type Pair = List['pairs'][number];
@@ -27,10 +28,16 @@ function Pairs({
   pairs,
 }: TabProps & List): VNode {
   const { axis, value, control, held } = contrast;
-  const [treatedName, controlName] = [value, control].map(
-    (it) => `${words(axis)} ${labelText(it)}`,
-  );
-  const setting = cellName(held, Object.keys(held));
+  const named = (name: string, label: Value): string => `${words(name)}=${labelText(label)}`;
+  const [treatedName, controlName] = [named(axis, value), named(axis, control)];
+  const setting = Object.entries(held)
+    .map(([name, label]) => named(name, label))
+    .join(', ');
+
+  function numbers(name: string, of: (pair: Pair) => number): Column<Pair> {
+    const texts = columnTexts(pairs.map(of));
+    return { name, numeric: true, cell: (pair) => texts[pairs.indexOf(pair)] };
+  }
   const pooled = Object.keys(pairs[0]?.labels ?? {}).map((name): Column<Pair> => ({
     name: words(name),
     cell: ({ labels }) => labelText(labels[name]),
@@ -70,21 +77,9 @@ function Pairs({
             ...pooled,
             pairs.some(({ item }) => item !== null) && { name: 'item', cell: (pair) => pair.item },
             { name: 'seed', numeric: true, cell: (pair) => pair.seed },
-            {
-              name: `at ${treatedName}`,
-              numeric: true,
-              cell: (pair) => valueText(pair.treated.value),
-            },
-            {
-              name: `at ${controlName}`,
-              numeric: true,
-              cell: (pair) => valueText(pair.control.value),
-            },
-            {
-              name: 'difference',
-              numeric: true,
-              cell: (pair) => <strong>{signed(pair.difference)}</strong>,
-            },
+            numbers(treatedName, (pair) => pair.treated.value),
+            numbers(controlName, (pair) => pair.control.value),
+            numbers('difference', (pair) => pair.difference),
           ]}
         />
       )}
