@@ -58,7 +58,7 @@ const scoreViewSchema = z.object({
   verdicts: z.array(
     z.object({
       turn: turnSchema
-        .extend({ number: z.number(), call: z.string().nullish() })
+        .extend({ number: z.number(), call: z.string().nullish(), forced: z.boolean() })
         .optional()
         .describe(
           'The turn that was judged, with the start of its text. Absent for the whole episode.',

@@ -3,6 +3,7 @@ import { episodesByName, type EpisodeRow } from '../../adapters/postgres/episode
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import { turnsOf } from '../../core/episode/transcript.js';
 import type { PlayedTurn } from '../../core/episode/turn.js';
+import { isForced } from '../../core/fork/forced.js';
 import { facts as scoreFacts } from '../../core/score/facts.js';
 import { excerpt } from '../../core/values/text.js';
 import type { ScoreView } from '../../core/views/episode.js';
@@ -34,7 +35,13 @@ export async function scoresOn(
       .map((fact) => scoreFacts.options[0].parse(fact))
       .map(({ turn: number, value, reason, call }) => {
         const turn = turns[number - 1];
-        return { turn: turn && { ...turn, number, text: excerpt(turn.text) }, value, reason, call };
+        const shown = turn && {
+          ...turn,
+          number,
+          text: excerpt(turn.text),
+          forced: isForced(turn.call),
+        };
+        return { turn: shown, value, reason, call };
       });
 
     const judged = { sweep: score.name, episode: head.episode };

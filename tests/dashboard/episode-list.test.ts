@@ -290,8 +290,16 @@ describe('a replay', () => {
     const arms = group((await list({}, 'what-if')).episodes, ({ labels }) => labels.arm);
 
     async function marked(arm: string) {
-      const { sweep, episode } = (await api.episode('what-if', arms.get(arm)[0].episode)).scores[0]
-        .judged;
+      const [{ judged, verdicts }] = (await api.episode('what-if', arms.get(arm)[0].episode))
+        .scores;
+      expect(verdicts.map(({ turn }) => turn.forced)).toEqual([
+        false,
+        false,
+        false,
+        arm === 'treated',
+      ]);
+
+      const { sweep, episode } = judged;
       const { scenes } = await api.episode(sweep, episode);
       return scenes
         .filter(({ blocks }) => blocks.some(({ label }) => label === 'Forced reply'))

@@ -64,7 +64,14 @@ function ByTurn({ score, placed }: { score: ScoreView; placed: Placed[] }): VNod
               ),
           },
           { name: 'turn of', cell: ({ verdict }) => speakerOf(verdict) },
-          { name: 'said', cell: ({ verdict }) => <bdi>{verdict.turn?.text}</bdi> },
+          {
+            name: 'said',
+            cell: ({ verdict: { turn } }) => (
+              <>
+                {turn?.forced && <span class="tag bad">forced reply</span>} <bdi>{turn?.text}</bdi>
+              </>
+            ),
+          },
           { name: 'answer', cell: (judged) => <Answer {...judged} /> },
           { name: 'reason', cell: ({ verdict }) => <bdi>{verdict.reason}</bdi> },
         ]}

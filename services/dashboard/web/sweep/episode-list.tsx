@@ -114,6 +114,7 @@ export function EpisodeList(props: TabProps): VNode {
             <h2 aria-live="polite">
               {list.total < all && `${amount(list.total)} of `}
               {counted(all, 'episode')}
+              {pageIn(query) > 1 && `, page ${amount(pageIn(query))}`}
             </h2>
             <Rows {...props} {...list} />
             <Pages of="episodes" page={pageIn(query)} total={list.total} />
