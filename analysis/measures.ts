@@ -1,9 +1,10 @@
 import { groups, mean } from 'd3-array';
 import type { Measure } from '../core/study/analysis.js';
-import { SHARE, spanning } from '../core/study/range.js';
+import { SHARE, spanning, type Range } from '../core/study/range.js';
 import type { Study } from '../core/study/study.js';
 import type { Health, Unit } from '../core/study/unit.js';
 import type { Row } from '../core/values/table.js';
+import { tied } from '../stats/ties.js';
 
 export interface NamedMeasure extends Measure {
   name: string;
@@ -42,6 +43,12 @@ export function valueOf({ where = {}, column }: Measure, rows: Row[]): number | 
     .filter((row) => row[column] !== null && tests.every(([key, value]) => row[key] === value))
     .map((row) => Number(row[column]));
   return mean(values) ?? null;
+}
+
+/** A mean that misses an end only by rounding is within it, and a missing value is within nothing. */
+export function isWithin([low, high]: Range, value: number | null = null): boolean {
+  if (value === null) return false;
+  return (value >= low || tied(value, low)) && (value <= high || tied(value, high));
 }
 
 /** What is wrong with the cells' measures and records, which only their parameters can tell. */

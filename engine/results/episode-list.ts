@@ -5,11 +5,12 @@ import {
   type BriefEpisode,
 } from '../../adapters/postgres/episode-lists.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
+import { isWithin } from '../../analysis/measures.js';
 import { InputError, suggest } from '../../core/input/errors.js';
+import type { Range } from '../../core/study/range.js';
 import { surrounding } from '../../core/values/search-text.js';
 import type { Value } from '../../core/values/table.js';
 import { COUNTS, type EpisodeList } from '../../core/views/episode-list.js';
-import { tied } from '../../stats/ties.js';
 import { studyOf, type Context } from '../context.js';
 import { labelledCells } from './cells.js';
 import { choiceBy, listed } from './episodes.js';
@@ -96,13 +97,8 @@ const matching = keptWhileUnchanged(async (context, sweep, query: ListQuery) => 
   const [min, max] = [new Map(Object.entries(query.min)), new Map(Object.entries(query.max))];
   for (const name of new Set([...min.keys(), ...max.keys()])) {
     const values = await measureNamed(measures, name).read();
-    const [low, high] = [min.get(name) ?? -Infinity, max.get(name) ?? Infinity];
-    episodes = episodes.filter(({ episode }) => {
-      const value = values.get(episode) ?? null;
-      return (
-        value !== null && (value >= low || tied(value, low)) && (value <= high || tied(value, high))
-      );
-    });
+    const range: Range = [min.get(name) ?? -Infinity, max.get(name) ?? Infinity];
+    episodes = episodes.filter(({ episode }) => isWithin(range, values.get(episode)));
   }
 
   episodes = inUsualOrder(episodes, await context.definitionOf(sweep));

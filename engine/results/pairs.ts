@@ -1,38 +1,18 @@
 import { group, mean, sort } from 'd3-array';
 import { briefEpisodes, type BriefEpisode } from '../../adapters/postgres/episode-lists.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { againstFirst } from '../../analysis/controls.js';
-import { groupCells, pick, valuesOf } from '../../analysis/groups.js';
-import type { AnalysedCell } from '../../core/cells/cell.js';
+import { cellsIn, pairOf } from '../../analysis/contrast-pairs.js';
+import { pick } from '../../analysis/groups.js';
 import { splitAxes } from '../../core/cells/split-axes.js';
 import { branchOf } from '../../core/fork/branches.js';
 import { NotFoundError } from '../../core/input/errors.js';
 import type { Contrast } from '../../core/views/analysis.js';
 import type { PairList } from '../../core/views/episode-list.js';
-import { difference } from '../../stats/ties.js';
 import type { Context } from '../context.js';
 import { labelledCells } from './cells.js';
 import { keptWhileUnchanged } from './kept-while-unchanged.js';
 import { measureNamed, readableMeasures } from './readable-measures.js';
 import { inUsualOrder } from './usual-order.js';
-
-/** Each treated cell of a contrast with its control, as the report sets them against each other. */
-function cellsIn(
-  { axes, cells }: { axes: string[]; cells: AnalysedCell[] },
-  measured: Set<string>,
-  { axis, value, control, held }: Contrast,
-): [treated: AnalysedCell, control: AnalysedCell][] {
-  const order = [...valuesOf(cells, axis)];
-  const labelOf = ({ labels }: AnalysedCell, key = axis) => labels[key] ?? null;
-  const within = cells.filter(
-    (cell) =>
-      measured.has(cell.id) && Object.entries(held).every(([key, it]) => labelOf(cell, key) === it),
-  );
-
-  return groupCells({ axes, cells: within }, { tested: [axis] })
-    .groups.flatMap((alike) => againstFirst(alike.cells, (cell) => order.indexOf(labelOf(cell))))
-    .filter(([treated, first]) => labelOf(treated) === value && labelOf(first) === control);
-}
 
 const allPairs = keptWhileUnchanged(
   async (context, sweep, contrast: Contrast): Promise<PairList> => {
@@ -69,14 +49,7 @@ const allPairs = keptWhileUnchanged(
         if (!treated || !control) return undefined;
 
         const { item, seed } = episode;
-        return {
-          labels,
-          item,
-          seed,
-          treated,
-          control,
-          difference: difference(treated.value, control.value),
-        };
+        return { labels, item, seed, ...pairOf(treated, control) };
       });
     });
     const pairs = strata.flat().filter((pair) => pair !== undefined);

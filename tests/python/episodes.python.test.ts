@@ -81,7 +81,11 @@ describe('the example', () => {
     const [{ episode }] = (await lab.api.episodes('audit')).episodes;
     const { settings, agents } = await lab.api.changeable('audit', episode, { round: 2 });
     expect(agents).toEqual([0, 1].map((seat) => ({ seat, model: 'gpu/small', canForget: true })));
-    expect(settings).toEqual([]);
+    expect(settings.map(({ key }) => key)).toEqual(['model.name']);
+
+    const plan = (set: object) => lab.api.planFork('audit', { episodes: [episode], round: 2, set });
+    expect((await plan({ 'model.name': 'gpu/large' })).treatments.join()).toContain('gpu/large');
+    await expect(plan({ bonus: true })).rejects.toThrow('never reads "bonus"');
 
     const atFirst = await lab.api.changeable('audit', episode, { round: 1 });
     expect(atFirst.settings).toContainEqual(

@@ -63,7 +63,8 @@ function Pairs({
       </h2>
       <p class="muted">
         {counted(total, 'pair')}, the most different first. Their mean difference is{' '}
-        <strong>{signed(difference)}</strong>.
+        <strong>{signed(difference)}</strong>
+        {dropped > 0 && pooled.length > 0 && ', with the same weight for each setting'}.
         {dropped > 0 && ` ${counted(dropped, 'more pair lacks', 'more pairs lack')} an outcome.`} An
         episode opens beside its control. The first pairs are the extremes, and no fair sample.
       </p>
