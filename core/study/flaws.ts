@@ -33,6 +33,8 @@ const PARTS: Record<keyof Study, string> = {
   records: 'function?',
   incomparable: 'object?',
   filters: 'object?',
+  texts: 'object?',
+  agentName: 'function?',
   control: 'function?',
   controlsFor: 'function?',
   inert: 'function?',

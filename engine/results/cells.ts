@@ -4,6 +4,8 @@ import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { measuresIn } from '../../analysis/measures.js';
 import { isBaseline } from '../../core/calls/model.js';
 import { labelCells } from '../../core/cells/cell-labels.js';
+import type { Cell } from '../../core/cells/cell.js';
+import { describer } from '../../core/fork/describe.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
 import { ARM, FROM_ROUND } from '../../core/fork/treatment.js';
 import type { ModelUse } from '../../core/study/rules.js';
@@ -13,6 +15,7 @@ import type { Definition } from '../../core/sweep/definition.js';
 import type { Cells } from '../../core/views/cells.js';
 import { studyOf, type Context } from '../context.js';
 import { fittedStudy } from './fitted-study.js';
+import { ruledOut } from './ruled-out.js';
 
 type Labelled = ReturnType<typeof labelCells<unknown>>;
 const labelled = new WeakMap<Definition, Labelled>();
@@ -46,16 +49,27 @@ export async function comparedAxes(context: Context, sweep: SweepRow): Promise<s
   return chosen.length > 0 ? chosen : axes.filter((axis) => !incomparable.includes(axis));
 }
 
+function changesIn(study: Study, cells: Cell[]): NonNullable<Cells['fork']> {
+  const treated = cells
+    .flatMap(({ fork }) => fork?.treatments ?? [])
+    .filter(({ arm }) => arm === 'treated');
+  const changed = treated.flatMap(({ params = {}, seat }) =>
+    seat ? 'model' : Object.keys(params),
+  );
+
+  return {
+    treatments: [...new Set(treated.map(describer(study)))],
+    changed: [...new Set(changed)],
+  };
+}
+
 export async function summariseCells(context: Context, sweep: SweepRow): Promise<Cells> {
   const study = await fittedStudy(context, sweep);
   const { axes, cells } = await labelledCells(context, sweep);
   const [headline] = measuresIn(study, cells);
-  const tallies = new Map(
-    (await tallyCells(context.db, sweep.id, study, headline)).map(({ cell, ...tally }) => [
-      cell,
-      tally,
-    ]),
-  );
+  const missing = headline ? await ruledOut(context, sweep, study, headline.name) : [];
+  const counted = await tallyCells(context.db, sweep.id, study, headline, missing);
+  const tallies = new Map(counted.map(({ cell, ...tally }) => [cell, tally]));
   const definition = await context.definitionOf(sweep);
   const baselines = baselinesOf(study, definition);
 
@@ -67,6 +81,7 @@ export async function summariseCells(context: Context, sweep: SweepRow): Promise
       const tally = tallies.get(id);
       return tally ? [{ id, labels, ...tally }] : [];
     }),
+    ...(sweep.kind === 'fork' && { fork: changesIn(study, cells) }),
     baselines: [...new Set(baselines.map(({ model }) => model))],
     filters: filtersOf(study),
     tables: [

@@ -65,6 +65,34 @@ describe('the example', () => {
     });
   });
 
+  test("lists its episodes by their measures, and finds a tool's result in them", async () => {
+    const { measures } = await lab.tables('audit');
+    const { total, episodes } = await lab.api.episodeList('audit', { search: '12 TESTS passed' });
+
+    expect(total).toBeGreaterThan(0);
+    for (const { episode, values, found } of episodes) {
+      const own = measures.filter((row) => row.episode === episode);
+      expect(values).toEqual(Object.fromEntries(own.map(({ measure, value }) => [measure, value])));
+      expect(found).toContain('12 tests passed');
+    }
+  });
+
+  test('offers a fork its agents, and the parameters that its rounds still read', async () => {
+    const [{ episode }] = (await lab.api.episodes('audit')).episodes;
+    const { settings, agents } = await lab.api.changeable('audit', episode, { round: 2 });
+    expect(agents).toEqual([0, 1].map((seat) => ({ seat, model: 'gpu/small', canForget: true })));
+    expect(settings.map(({ key }) => key)).toEqual(['model.name']);
+
+    const plan = (set: object) => lab.api.planFork('audit', { episodes: [episode], round: 2, set });
+    expect((await plan({ 'model.name': 'gpu/large' })).treatments.join()).toContain('gpu/large');
+    await expect(plan({ bonus: true })).rejects.toThrow('never reads "bonus"');
+
+    const atFirst = await lab.api.changeable('audit', episode, { round: 1 });
+    expect(atFirst.settings).toContainEqual(
+      expect.objectContaining({ name: 'bonus', choices: ['false', 'true'] }),
+    );
+  });
+
   test('has tables that agree with each other', async () => {
     const { measures, records, turns, tool_calls, messages } = await lab.tables('audit');
     expect([records.length, turns.length, tool_calls.length]).toEqual([20, 40, 40]);
