@@ -95,7 +95,7 @@ export async function buildImages(folder: string, release: string): Promise<void
   const images = [
     ['murmur:release', join(release, 'infra/Dockerfile'), release],
     ['murmur:new', resolve('infra/Dockerfile'), '.'],
-    ['episodes:latest', resolve('infra/python.Dockerfile'), lab],
+    ['episodes:1', resolve('infra/python.Dockerfile'), lab],
   ] as const;
 
   for (const [name, file, context] of images) {

@@ -148,7 +148,7 @@ afterAll(() => Promise.all([user?.close(), embedded?.close(), server?.stop()]));
 test(
   "a release's sweep goes on through the upgrade",
   () => {
-    const python = ['python.image=localhost/episodes:latest', 'python.files={audit.py}'];
+    const python = ['python.image=localhost/episodes:1', 'python.files={audit.py}'];
     const upgrade = () => deploy(CHART, 'new', '--values', TRIAL, '--set', python.join());
     return through('upgraded', PROTOCOL, upgrade, RELEASED_COMMAND);
   },
