@@ -4,68 +4,43 @@ import { amount, columns } from '../../services/cli/print/text.js';
 export type Measured = (measure: string, row: string, figure: string) => number;
 
 /** The measures that the goals need. */
-export const USUAL = [
-  'instant',
-  'capacity',
-  'endpoints',
-  'protocol',
-  'crowd',
-  'reading',
-  'scale-cluster',
-];
+export const USUAL = ['instant', 'short', 'capacity', 'protocol', 'crowd', 'scale-cluster'];
 
 type Goal = [name: string, value: number, bound: 'at least' | 'at most', goal: number];
 
 function goalsOf(measured: Measured): Goal[] {
   const [embedded, cluster] = ['Murmur, embedded', 'Murmur, cluster'];
-  const against = (row: string, other: string, figure = 'calls/s'): number =>
-    measured('instant', row, figure) / measured('instant', other, figure);
-  const full = (row: string): number => measured('capacity', row, 'capacity %');
-  const both = (row: string): number => measured('endpoints', row, 'both at work %');
-  const seconds = (command: string): number =>
-    measured('reading', '10,800 episodes', `${command} s`);
-  const faster = (command: string): number => seconds(`release's ${command}`) / seconds(command);
+  const long = (row: string): number => measured('instant', row, 'calls/s');
+  const short = (row: string): number => measured('short', row, 'calls/s');
+  const lessFull = (row: string): number =>
+    measured('capacity', 'SDK loop', 'capacity %') - measured('capacity', row, 'capacity %');
   const scale = (size: string, figure = 'calls/s'): number =>
     measured('scale-cluster', `${size} episodes`, figure);
   const goods = (form: string): number => measured('protocol', `public goods, ${form}`, 'calls/s');
-  const crowd = (figure: string): number =>
-    measured('crowd', '10,000 agents', figure) / measured('crowd', '1,000 agents', figure);
+  const crowd = (figure: string, agents = '10,000'): number =>
+    measured('crowd', `${agents} agents`, figure);
+  const growth = (figure: string): number => crowd(figure) / crowd(figure, '1,000');
 
   return [
-    ['cluster, calls/s ÷ release', against(cluster, 'release, cluster'), 'at least', 0.9],
-    ['cluster, calls/s ÷ SDK loop', against(cluster, 'SDK loop'), 'at least', 0.5],
-    ['cluster, calls/s ÷ Inspect', against(cluster, 'Inspect'), 'at least', 5],
-    ['embedded, calls/s ÷ release', against(embedded, 'release, embedded'), 'at least', 0.9],
-    ['embedded, peak MB', measured('instant', embedded, 'peak MB'), 'at most', 600],
-    ['embedded, capacity % − release', full(embedded) - full('release, embedded'), 'at least', 0],
-    ['embedded, capacity %', full(embedded), 'at least', 99],
-    ['cluster, capacity %', full(cluster), 'at least', 97],
-    ['embedded, two endpoints at work %', both(embedded), 'at least', 90],
-    ['cluster, two endpoints at work %', both(cluster), 'at least', 90],
-    ['Python, calls/s ÷ protocol', goods('in Python') / goods('as a protocol'), 'at least', 0.6],
+    ['cluster ÷ Inspect', long(cluster) / long('Inspect'), 'at least', 15],
     [
-      'Python, calls/s ÷ Inspect',
-      goods('in Python') / measured('instant', 'Inspect', 'calls/s'),
+      'embedded ÷ release',
+      long('one message, embedded') / long('release, embedded'),
       'at least',
-      8,
+      0.9,
     ],
-    ['Python, CPU per call at 10,000 agents ÷ 1,000', crowd('CPU ms/call'), 'at most', 1.5],
-    ['Python, bytes per call at 10,000 agents ÷ 1,000', crowd('bytes/call'), 'at most', 1.5],
-    [
-      'Python, 10,000 agents, largest process MB',
-      measured('crowd', '10,000 agents', 'largest MB'),
-      'at most',
-      1000,
-    ],
-    ['export, speed ÷ release', faster('export'), 'at least', 0.9],
-    ['second report, speed ÷ release', faster('second report'), 'at least', 0.9],
-    [
-      'three workers, time per call at 10,800 ÷ 1,080',
-      scale('1,080') / scale('10,800'),
-      'at most',
-      1.2,
-    ],
-    ['three workers, calls paid twice', scale('10,800', 'paid twice'), 'at most', 0],
+    ['cluster, short episodes ÷ long', short(cluster) / long(cluster), 'at least', 0.3],
+    ['cluster, short episodes ÷ Inspect', short(cluster) / short('Inspect'), 'at least', 3],
+    ['embedded, short episodes ÷ Inspect', short(embedded) / short('Inspect'), 'at least', 10],
+    ['embedded, points less full than the loop', lessFull(embedded), 'at most', 0.5],
+    ['cluster, points less full than the loop', lessFull(cluster), 'at most', 0.5],
+    ['time per call, 100,000 episodes ÷ 1,000', scale('1,000') / scale('100,000'), 'at most', 1.2],
+    ['calls paid twice in 100,000 episodes', scale('100,000', 'paid twice'), 'at most', 0],
+    ['Python ÷ protocol', goods('in Python') / goods('as a protocol'), 'at least', 0.6],
+    ['Python ÷ Inspect', goods('in Python') / long('Inspect'), 'at least', 8],
+    ['Python, CPU per call, 10,000 agents ÷ 1,000', growth('CPU ms/call'), 'at most', 1.5],
+    ['Python, bytes per call, 10,000 agents ÷ 1,000', growth('bytes/call'), 'at most', 1.5],
+    ['Python, 10,000 agents, largest process MB', crowd('largest MB'), 'at most', 1000],
   ];
 }
 

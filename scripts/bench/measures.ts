@@ -20,7 +20,7 @@ import { inPython, longGame, publicGoods } from './protocols.js';
 import { reading } from './reading.js';
 import { realCache } from './real-cache.js';
 import { storedBytes } from './stored-bytes.js';
-import { callsIn, long, oneCell, short, type Workload } from './workload.js';
+import { callsIn, inOneMessage, long, oneCell, short, type Workload } from './workload.js';
 
 /** By the name of its row, one run. */
 export type Measure = Record<string, Run>;
@@ -38,7 +38,10 @@ function race(contender: Contender, workload: Workload, latency: number, main = 
 
     const game = JSON.stringify(workload.game);
     if (main === MAIN && !prompts.has(game)) prompts.set(game, stats.prompts);
-    if ((main === MAIN && stats.prompts !== prompts.get(game)) || stats.calls !== callsIn(workload)) {
+    if (
+      (main === MAIN && stats.prompts !== prompts.get(game)) ||
+      stats.calls !== callsIn(workload)
+    ) {
       throw new Error(
         `a contender sent other prompts, or ${stats.calls} calls in place of ${callsIn(workload)}`,
       );
@@ -56,8 +59,7 @@ function killedHalfway(contender: Contender): Run {
 
     let ended = false;
     void running.exited.then(() => (ended = true));
-    while (!ended && (await arena.stats()).calls < callsIn(workload) / 2)
-      await setTimeout(20);
+    while (!ended && (await arena.stats()).calls < callsIn(workload) / 2) await setTimeout(20);
 
     const { calls, repeats } = await finish(arena, ended ? running : await entrant.crash(running));
     return { 'distinct calls': calls - repeats, 'paid twice': repeats };
@@ -134,6 +136,7 @@ export const MEASURES: Record<string, Measure> = {
     'undici loop': race(bare('undici'), long(120), 0),
     'SDK loop': race(bare('sdk'), long(120), 0),
     ...versions('embedded', (main) => race(embedded(main), long(120), 0, main)),
+    ...(RELEASE && { 'one message, embedded': race(embedded(), inOneMessage(long(120)), 0) }),
     ...versions('cluster', (main) => race(cluster(main), long(120), 0, main)),
     Inspect: race(inspect('fast'), long(12), 0),
   },

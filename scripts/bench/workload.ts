@@ -9,23 +9,29 @@ export const SLOTS = 64;
 /** A public goods game. The server always answers alike, so every episode has the same prompts. */
 export interface Workload {
   episodes: number;
-  game: { agents: number; rounds: number; links: number };
+  game: { agents: number; rounds: number; links: number; conversation?: false };
 }
 
 const PAPERS_GAME = { agents: 10, rounds: 20, links: 40 };
 
 export const long = (episodes: number): Workload => ({ episodes, game: PAPERS_GAME });
 
+/** With the prompts of 0.2.0, whose history is one message. */
+export function inOneMessage({ episodes, game }: Workload): Workload {
+  return { episodes, game: { ...game, conversation: false } };
+}
+
 export function short(episodes: number): Workload {
   return { episodes, game: { agents: 2, rounds: 1, links: 2 } };
 }
 
-export const callsIn = ({ episodes, game }: Workload): number => episodes * game.agents * game.rounds;
+export const callsIn = ({ episodes, game }: Workload): number =>
+  episodes * game.agents * game.rounds;
 
 /** How many episodes the other contenders run at once, which is what Murmur chooses when embedded. */
 export const windowOf = ({ game }: Workload): number => 4 + Math.ceil((3 * SLOTS) / game.agents);
 
-function paramsOf(game: Workload['game']): Record<string, string | number> {
+function paramsOf(game: Workload['game']): Record<string, string | number | boolean> {
   return { model: 'gpu/bench', game: 'pgg', topology: 'regular', ...game };
 }
 
