@@ -8,6 +8,7 @@ import { cacheAnalyses } from './migrations/004-analyses.js';
 import { noteWorkflowVersion } from './migrations/005-workflow-version.js';
 import { noteSweepKinds } from './migrations/006-sweep-kinds.js';
 import { countCachedTokens } from './migrations/007-cached-tokens.js';
+import { storeTextOnce } from './migrations/008-repeated-text.js';
 
 /** Only ever appended to. */
 const MIGRATIONS = [
@@ -18,6 +19,7 @@ const MIGRATIONS = [
   noteWorkflowVersion,
   noteSweepKinds,
   countCachedTokens,
+  storeTextOnce,
 ];
 
 /** Brings the database up to date. Any number of processes may do so at once. */

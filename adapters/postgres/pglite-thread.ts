@@ -19,6 +19,8 @@ const SETTINGS = [
   'max_wal_senders=0',
 ];
 const NEVER_FLUSH = '-F';
+/** Making a folder starts Postgres several times, and needs no cache to speak of. */
+const initDbStartParams = ['-c', 'shared_buffers=8MB'];
 
 /** How an ErrorResponse begins after which a server would have ended the session. */
 const FATAL = ['SFATAL\0VFATAL\0', 'SPANIC\0VPANIC\0'];
@@ -53,8 +55,9 @@ async function start(): Promise<PGlite> {
     return false;
   }
 
-  return PGlite.create({ fs: new PgliteFiles(folder, keepToFence), startParams, onStderr }).catch(
-    (error: unknown) => end(reason?.replaceAll(PGlite.paths.PGDATA, folder) ?? messageOf(error)),
+  const fs = new PgliteFiles(folder, keepToFence);
+  return PGlite.create({ fs, startParams, initDbStartParams, onStderr }).catch((error: unknown) =>
+    end(reason?.replaceAll(PGlite.paths.PGDATA, folder) ?? messageOf(error)),
   );
 }
 

@@ -17,6 +17,8 @@ export interface PageQuery<Row> {
   limit: number;
   /** The columns whose text counts toward the page's size. */
   texts: (keyof Row & string)[];
+  /** The columns that give the length of more text, which is compressed. */
+  lengths?: (keyof Row & string)[];
 }
 
 export interface Page<Row> {
@@ -28,10 +30,11 @@ export interface Page<Row> {
 /** The first rows of a query: up to `limit`, and up to the one that takes them past PAGE_BYTES. */
 export async function readPage<Row>(
   sql: Sql,
-  { columns, from, params, order, limit, texts }: PageQuery<Row>,
+  { columns, from, params, order, limit, texts, lengths = [] }: PageQuery<Row>,
 ): Promise<Page<Row>> {
   // Postgres knows a text's length without reading it.
-  const size = ['0', ...texts.map((name) => `coalesce(octet_length(${quoted(name)}), 0)`)];
+  const sizes = [...texts.map((name) => `octet_length(${quoted(name)})`), ...lengths.map(quoted)];
+  const size = ['0', ...sizes.map((bytes) => `coalesce(${bytes}, 0)`)];
   const rows = await sql.query<Row>(
     `select ${columns} from (
        select *, sum(${size.join(' + ')}) over (order by ${order} rows unbounded preceding)
@@ -43,5 +46,6 @@ export async function readPage<Row>(
 
   const bytesIn = (name: keyof Row): number =>
     sum(rows, (row) => Buffer.byteLength(String(row[name] ?? '')));
-  return { rows, full: rows.length === limit || sum(texts, bytesIn) >= PAGE_BYTES };
+  const packed = sum(lengths, (name) => sum(rows, (row) => Number(row[name])));
+  return { rows, full: rows.length === limit || sum(texts, bytesIn) + packed >= PAGE_BYTES };
 }

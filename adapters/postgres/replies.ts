@@ -8,6 +8,7 @@ import {
 import { tokensSchema, type Usage } from '../../core/calls/spend.js';
 import { FORCED } from '../../core/fork/forced.js';
 import type { Sql } from './database.js';
+import { readCorpora } from './passages.js';
 import { readPage } from './read-page.js';
 
 export interface StoredReply extends PromptDelta {
@@ -26,7 +27,8 @@ function perKind(column: (kind: string) => string): string {
 }
 
 const USAGE = `model, served, calls, reused, unmetered, ${perKind((kind) => kind)}`;
-const COLUMNS = 'hash, model, seed, base, kept, suffix, reply, reused, replica, milliseconds';
+const COLUMNS =
+  'hash, model, seed, base, kept, suffix, corpus, spans, reply, reused, replica, milliseconds';
 
 function decoded<Row extends { reply: string }>(row: Row): Omit<Row, 'reply'> & { reply: Reply } {
   return { ...row, reply: JSON.parse(row.reply) };
@@ -80,8 +82,8 @@ export async function insertReplies(
     `with stored as (
        insert into murmur.replies (sweep, ${COLUMNS})
        select $1, * from jsonb_to_recordset($2::text::jsonb) as r(hash text collate "C", model text,
-         seed integer, base text, kept integer, suffix text, reply text, reused boolean,
-         replica text, milliseconds integer)
+         seed integer, base text, kept integer, suffix text, corpus uuid, spans integer[],
+         reply text, reused boolean, replica text, milliseconds integer)
        where exists (select from murmur.sweeps where id = $1 for key share)
        order by hash
        on conflict do nothing
@@ -151,7 +153,8 @@ export async function readCalls(
   );
 
   const whole = known.map(({ hash, body }) => ({ hash, ...deltaOf(body, undefined) }));
-  const bodyOf = expandPrompts(new Map([...rows, ...whole].map((row) => [row.hash, row])));
+  const deltas = new Map([...rows, ...whole].map((row) => [row.hash, row]));
+  const bodyOf = expandPrompts(deltas, await readCorpora(sql, sweep, rows));
   const wanted = new Set(hashes);
   return new Map(
     rows

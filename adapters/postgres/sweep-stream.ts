@@ -4,10 +4,12 @@ import { branchesOf } from '../../core/fork/branches.js';
 import { definitionFrom, designOf, type Definition } from '../../core/sweep/definition.js';
 import { episodesOf } from '../../core/sweep/design.js';
 import { sweepFacts, type SweepFact } from '../../core/sweep/facts.js';
-import { chunked } from '../../core/values/chunked.js';
+import { chunked, chunkedBy } from '../../core/values/chunked.js';
+import { jsonBytes } from '../../core/values/json-size.js';
 import { streamAfter } from './commits.js';
 import type { Sql } from './database.js';
 import { addEpisodes } from './episodes.js';
+import { PAGE_BYTES } from './read-page.js';
 
 export async function readDefinition(sql: Sql, sweep: number): Promise<Definition> {
   const commits = await streamAfter(sql, -sweep);
@@ -23,7 +25,10 @@ export async function appendToSweep(
   facts: SweepFact[],
   time: string | null = null,
 ): Promise<void> {
-  for (const chunk of chunked(facts, 100)) {
+  // A commit ends with its hundredth fact, or with the one that fills a page.
+  const shareOf = (fact: SweepFact): number => Math.max(1, (100 * jsonBytes(fact)) / PAGE_BYTES);
+
+  for (const chunk of chunkedBy(facts, 100, shareOf)) {
     await sql.query(
       `with head as (
          update murmur.sweeps set position = position + $2, seq = seq + $2 where id = $1

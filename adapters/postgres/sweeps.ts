@@ -129,6 +129,7 @@ export async function deleteSweep(sql: Sql, sweep: number): Promise<void> {
   for (const table of [
     'commits',
     'replies',
+    'passages',
     'claims',
     'episodes',
     'spend',

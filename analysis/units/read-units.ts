@@ -24,7 +24,7 @@ interface Read extends Played {
 
 function readOf(study: Study, episode: AnalysedEpisode<unknown, Item | null>): Read {
   const { id, cell, item, seed, branch, unpaired, rounds, rows } = episode;
-  const replies = (rows.calls ?? []).map(({ reply }) => String(reply));
+  const replies = (rows.calls ?? []).map(({ reply }) => digest(reply));
 
   const measures = new Map(
     measuresOf(study, cell.params).map(({ given, ...it }) => [

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { canonical } from '../values/hash.js';
 import { optionalSettings, type Model } from './model.js';
+import type { Prompt } from './prompt-delta.js';
 import { nativeTurnSchema, toolCallSchema, toolSchema, type Tool } from './tools.js';
 
 export const messageSchema = z.object({
@@ -67,6 +68,8 @@ export interface Call {
   seed: number;
   /** The request as JSON with its messages last, so that a longer prompt extends a shorter one. */
   body: string;
+  /** Its body is written anew whenever it is read, since the episode holds its messages anyway. */
+  isLong?: boolean;
   /** Identifies the reply within a sweep. Stored logs depend on how it is computed. */
   hash: string;
   /** Who asks what. Successive prompts of one speaker share a prefix. */
@@ -108,9 +111,29 @@ export function hashOf(seed: number, body: string): string {
   return hash('sha256', `${seed}:${body}`).slice(0, 32);
 }
 
+const LONGEST_KEPT_BODY = 32_000;
+
+function longCall(call: Omit<Call, 'body'>): Call {
+  return {
+    ...call,
+    isLong: true,
+    get body() {
+      return JSON.stringify(call.request);
+    },
+  };
+}
+
 export function callOf(request: Request, seed: number, speaker: string): Call {
   const body = JSON.stringify(request);
-  return { request, seed, body, speaker, hash: hashOf(seed, body) };
+  if (body.length <= LONGEST_KEPT_BODY)
+    return { request, seed, body, speaker, hash: hashOf(seed, body) };
+
+  return longCall({ request, seed, speaker, hash: hashOf(seed, body) });
+}
+
+/** What to keep of a call for the speaker's next prompt to extend. */
+export function promptOf(call: Call): Prompt {
+  return call.isLong ? call : { hash: call.hash, body: call.body };
 }
 
 /** Its reply does not depend on the seed. */

@@ -1,3 +1,5 @@
+import type { Span } from '../values/corpus.js';
+
 /** A request's text as the start of an earlier request and a suffix. */
 export interface PromptDelta {
   /** The earlier request's hash. */
@@ -5,6 +7,9 @@ export interface PromptDelta {
   /** How many UTF-16 units of it are kept. */
   kept: number;
   suffix: string;
+  /** A long suffix is empty, and these spans of a corpus stand for it. */
+  corpus?: string | null | undefined;
+  spans?: Span[] | null | undefined;
 }
 
 export interface Prompt {
@@ -33,8 +38,20 @@ export function deltaOf(body: string, earlier: Prompt | undefined): PromptDelta 
 }
 
 /** Gives the whole text of any of these requests, whose bases must be among them. */
-export function expandPrompts(deltas: ReadonlyMap<string, PromptDelta>): (hash: string) => string {
+export function expandPrompts(
+  deltas: ReadonlyMap<string, PromptDelta>,
+  corpora: ReadonlyMap<string, string> = new Map(),
+): (hash: string) => string {
   const bodies = new Map<string, string>();
+
+  function suffixOf(hash: string, { suffix, corpus, spans }: PromptDelta): string {
+    const text = corpora.get(corpus ?? '') ?? '';
+    for (const [start, end] of spans ?? []) {
+      if (end > text.length) throw new Error(`the log lacks a passage of the prompt ${hash}`);
+      suffix += text.slice(start, end);
+    }
+    return suffix;
+  }
 
   return (hash) => {
     const chain: [string, PromptDelta][] = [];
@@ -48,8 +65,8 @@ export function expandPrompts(deltas: ReadonlyMap<string, PromptDelta>): (hash: 
     }
 
     return chain.reduceRight(
-      (base, [link, { kept, suffix }]) => {
-        const body = base.slice(0, kept) + suffix;
+      (base, [link, delta]) => {
+        const body = base.slice(0, delta.kept) + suffixOf(link, delta);
         bodies.set(link, body);
         return body;
       },

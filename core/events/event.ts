@@ -4,6 +4,9 @@ import type { Fact } from './fact.js';
 /** The `subject` of the events that concern a sweep as a whole. */
 export const SWEEP_SUBJECT = 'sweep';
 
+/** Of a fact as JSON. With its envelope it must fit in a Kafka message, which the topic allows 8 MiB. */
+export const MAX_EVENT_BYTES = 8_000_000;
+
 const SOURCE_PREFIX = 'urn:murmur:sweep:';
 
 /** A CloudEvents 1.0 envelope. */

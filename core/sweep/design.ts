@@ -1,6 +1,7 @@
 import { cross, range } from 'd3-array';
 import type { Cell, PlacedCell } from '../cells/cell.js';
 import { episodeOf } from '../episode/episode.js';
+import { MAX_EVENT_BYTES } from '../events/event.js';
 import { InputError } from '../input/errors.js';
 import type { Naming } from '../items/column-names.js';
 import { noteOf, type FileNote } from '../items/data-file.js';
@@ -18,8 +19,8 @@ import { parseFile } from './parse-file.js';
 import type { Primary } from './primary.js';
 import type { Ratings } from './ratings.js';
 
-/** A cell or an item travels as one event, which must fit in a Kafka message. */
-const MAX_EVENT_BYTES = 500_000;
+/** Every process holds all of a sweep's cells. Each may take its share of the whole, or else the least. */
+const CELL_BYTES = { inAll: 32_000_000, least: 500_000 };
 
 const MOST_NOTED_FILES = 1000;
 
@@ -99,15 +100,17 @@ function itemsOf(
   return items;
 }
 
+/** Each of these travels as one event. */
 export function refuseUnstorable(
   path: string,
   values: { id: string }[],
   cure = 'shorten it',
+  most = MAX_EVENT_BYTES,
 ): void {
   for (const value of values) {
     const json = JSON.stringify(value);
-    if (Buffer.byteLength(json) > MAX_EVENT_BYTES) {
-      const message = `${value.id} takes more than ${counted(MAX_EVENT_BYTES, 'byte')}; ${cure}`;
+    if (Buffer.byteLength(json) > most) {
+      const message = `${value.id} takes more than ${counted(most, 'byte')}; ${cure}`;
       throw new InputError({ path: [path], message });
     }
     if (/(?<!\\)(\\\\)*\\u(0000|d[89a-f])/.test(json)) {
@@ -115,6 +118,14 @@ export function refuseUnstorable(
       throw new InputError({ path: [path], message });
     }
   }
+}
+
+export function refuseUnstorableCells(path: string, cells: { id: string }[]): void {
+  const share = Math.max(CELL_BYTES.least, Math.floor(CELL_BYTES.inAll / cells.length));
+  if (share >= MAX_EVENT_BYTES) return refuseUnstorable(path, cells);
+
+  const cure = `that is a cell's share in a sweep of ${counted(cells.length, 'cell')}, so shorten its longest parameter, or split the sweep`;
+  refuseUnstorable(path, cells, cure, share);
 }
 
 function looksOf({ stop, primary }: SweepFile, { sweep }: Submission): number[] | undefined {
@@ -172,7 +183,7 @@ export function resolveSweep(
     const message = `makes ${size}, and a sweep may have ${limit}; use fewer seeds, or split it`;
     throw new InputError({ path: [looks ? 'stop' : 'seeds'], message });
   }
-  refuseUnstorable('params', design.cells);
+  refuseUnstorableCells('params', design.cells);
   refuseUnstorable('items', design.items);
 
   return {

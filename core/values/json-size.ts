@@ -3,6 +3,10 @@ const MOST = { structures: 6_000_000, values: 20_000_000 };
 
 const [QUOTE, BACKSLASH, COMMA, COLON, BRACE, BRACKET] = Buffer.from('"\\,:{[');
 
+export function jsonBytes(value: object): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}
+
 /** The limit that this JSON is past, if parsing it would take too much memory. It parses nothing. */
 export function jsonExcess(text: string): string | undefined {
   if (text.length <= MOST.structures) return undefined;

@@ -1,6 +1,7 @@
 /** Text that Postgres and JSON consumers can hold: no NUL and no lone surrogate. */
 export function storable(text: string): string {
-  return text.toWellFormed().replaceAll('\0', '\uFFFD');
+  // `toWellFormed` copies even a sound text, and a conversation would then be held twice.
+  return (text.isWellFormed() ? text : text.toWellFormed()).replaceAll('\0', '\uFFFD');
 }
 
 /** The start of a text, on one line, for a message. */

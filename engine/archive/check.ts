@@ -9,7 +9,12 @@ import { InputError } from '../../core/input/errors.js';
 import { parseInput } from '../../core/input/parse-input.js';
 import type { Study } from '../../core/study/study.js';
 import { definitionFrom, designOf, type Definition } from '../../core/sweep/definition.js';
-import { episodeCount, refuseUnstorable, type Design } from '../../core/sweep/design.js';
+import {
+  episodeCount,
+  refuseUnstorable,
+  refuseUnstorableCells,
+  type Design,
+} from '../../core/sweep/design.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
 import { MAX_CELLS, MAX_EPISODES, MAX_SEEDS } from '../../core/sweep/file.js';
 import { counted, excerpt } from '../../core/values/text.js';
@@ -82,7 +87,7 @@ function checkDefinition(study: Study, { header }: Part, facts: SweepFact[]): nu
   const episodes = checkSize(definition, facts);
 
   try {
-    refuseUnstorable(
+    refuseUnstorableCells(
       'params',
       design.cells.map(({ id, params }) => ({ id, params })),
     );
@@ -101,7 +106,7 @@ export async function checkPart(context: Context, part: Part): Promise<number> {
   const own: SweepFact[] = [];
 
   for await (const { record } of part.records) {
-    if (record.record === 'reply') continue;
+    if (record.record !== 'commit') continue;
 
     if (record.subject === SWEEP_SUBJECT) {
       for (const fact of sweepFactsIn(record)) own.push(fact);

@@ -1,12 +1,22 @@
+import { sum } from 'd3-array';
 import { z } from 'zod';
 import { replySchema } from '../../core/calls/call.js';
 import { scoreName, storedName } from '../../core/score/score.js';
 
-export const ARCHIVE_VERSION = 1;
+export const ARCHIVE_VERSION = 2;
+
+export const MAX_LINE_BYTES = 128 * 2 ** 20;
+
+const place = z.int32().min(0);
+/** A few spans could otherwise stand for any amount of text. */
+const spansSchema = z
+  .array(z.tuple([place, place]))
+  .refine((spans) => sum(spans, ([start, end]) => Math.abs(end - start)) <= MAX_LINE_BYTES);
 
 /**
- * An archive is JSON Lines: a header, every reply, every commit in order, and an end that holds the
- * SHA-256 of all lines before it. Each of the header's `scores` follows as an archive of its own.
+ * An archive is JSON Lines: a header, every reply, the passages that their prompts quote, every commit in
+ * order, and an end that holds the SHA-256 of all lines before it. Each of the header's `scores` follows
+ * as an archive of its own. Format 1 has no passages.
  */
 export const headerSchema = z.object({
   murmur_archive: z.int(),
@@ -25,11 +35,14 @@ export const recordSchema = z.discriminatedUnion('record', [
     base: z.string().nullable(),
     kept: z.int(),
     suffix: z.string(),
+    corpus: z.uuid().nullish(),
+    spans: spansSchema.nullish(),
     reply: replySchema,
     reused: z.boolean(),
     replica: z.string().nullable(),
     milliseconds: z.int().nullable(),
   }),
+  z.object({ record: z.literal('passage'), corpus: z.uuid(), start: place, text: z.string() }),
   z.object({
     record: z.literal('commit'),
     subject: z.string(),

@@ -1,10 +1,12 @@
 import { openSpool } from '../../adapters/files/spool.js';
 import { appendToEpisodes } from '../../adapters/postgres/commits.js';
 import { episodesByName } from '../../adapters/postgres/episodes.js';
+import { insertPassages } from '../../adapters/postgres/passages.js';
 import { PAGE_BYTES } from '../../adapters/postgres/read-page.js';
 import { insertReplies, type StoredReply } from '../../adapters/postgres/replies.js';
 import { appendToSweep } from '../../adapters/postgres/sweep-stream.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
+import type { Passage } from '../../core/calls/passages.js';
 import { SWEEP_SUBJECT } from '../../core/events/event.js';
 import { InputError } from '../../core/input/errors.js';
 import { scoreSweepName } from '../../core/score/score.js';
@@ -50,10 +52,12 @@ async function appendRounds(
 async function load(context: Context, sweep: number, { records }: Part): Promise<void> {
   const { db } = context;
   const replies: StoredReply[] = [];
+  const passages: Passage[] = [];
   const rounds = new Map<string, ArchivedCommit>();
   let held = 0;
 
   async function store(): Promise<void> {
+    await insertPassages(db, sweep, passages.splice(0));
     if (replies.length > 0) await insertReplies(db, sweep, replies.splice(0));
     await appendRounds(context, sweep, rounds);
     held = 0;
@@ -65,6 +69,8 @@ async function load(context: Context, sweep: number, { records }: Part): Promise
 
     if (record.record === 'reply') {
       replies.push(record);
+    } else if (record.record === 'passage') {
+      passages.push(record);
     } else if (record.subject === SWEEP_SUBJECT) {
       await store();
       const facts = sweepFactsIn(record);

@@ -8,12 +8,11 @@ import { jsonExcess } from '../../core/values/json-size.js';
 import {
   ARCHIVE_VERSION,
   headerSchema,
+  MAX_LINE_BYTES,
   recordSchema,
   type ArchivedCommit,
   type ArchiveRecord,
 } from './format.js';
-
-const MAX_LINE_BYTES = 128 * 2 ** 20;
 
 interface Entry {
   record: Exclude<ArchiveRecord, { record: 'end' }>;

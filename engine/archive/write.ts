@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { sum } from 'd3-array';
 import { commitsAfter } from '../../adapters/postgres/commits.js';
+import { allPassages } from '../../adapters/postgres/passages.js';
 import { allReplies } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { InputError } from '../../core/input/errors.js';
@@ -28,6 +29,11 @@ async function* linesOf(
 
   for await (const replies of allReplies(db, sweep.id)) {
     yield lines(replies.map((reply) => ({ record: 'reply', ...reply })));
+  }
+
+  // After the replies, since a passage is stored before any that quotes it.
+  for await (const passages of allPassages(db, sweep.id)) {
+    yield lines(passages.map((passage) => ({ record: 'passage', ...passage })));
   }
 
   for (let position = 0; position < sweep.position;) {

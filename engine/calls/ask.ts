@@ -21,6 +21,7 @@
 import { randomInt } from 'node:crypto';
 import { group } from 'd3-array';
 import { ModelFault } from '../../adapters/models/fault.js';
+import { savePassages } from '../../adapters/postgres/passages.js';
 import {
   findReplies,
   insertReplies,
@@ -30,6 +31,7 @@ import {
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import { callOf, type Call, type Reply } from '../../core/calls/call.js';
 import { splitModelName } from '../../core/calls/model.js';
+import type { Quoter } from '../../core/calls/passages.js';
 import { deltaOf, type Prompt } from '../../core/calls/prompt-delta.js';
 import { isReusable, providerIn, UNNAMED } from '../../core/calls/served.js';
 import { messageOf } from '../../core/input/errors.js';
@@ -59,6 +61,8 @@ export interface Asker {
   home: Route['home'];
   /** A stored prompt that this one probably extends. */
   earlier: Prompt | undefined;
+  /** Knows what the episode's other prompts hold. */
+  quoter: Quoter;
   /** Fires, with a Halt, when the episode no longer wants its replies. */
   givenUp: AbortSignal;
 }
@@ -67,6 +71,11 @@ export interface Asker {
 export type Ask = (call: Call, asker: Asker) => Promise<Reply>;
 
 type Found = Awaited<ReturnType<typeof findReplies>>[number];
+
+interface Unsaved {
+  reply: StoredReply;
+  quoter: Quoter;
+}
 
 const unpaid = (reply: Reply): Received => ({ reply, replica: null, milliseconds: null });
 
@@ -95,9 +104,9 @@ export async function askFor(
   const unstored = new Map<string, Received>();
 
   async function ask(call: Call, asker: Asker): Promise<Reply> {
-    const { home, earlier, givenUp } = asker;
+    const { home, givenUp } = asker;
     const known = call.forced ? unpaid(call.forced) : unstored.get(call.hash);
-    if (known) return store(call, earlier, known);
+    if (known) return store(call, asker, known);
 
     let retries: Retries | undefined;
     try {
@@ -106,14 +115,14 @@ export async function askFor(
         const term = lease.term();
         const { found, isReserved } = await lookUpAndReserve(call);
         if (found?.sweep === sweep.id) return found.reply;
-        if (found) return await store(call, earlier, unpaid(found.reply), true);
+        if (found) return await store(call, asker, unpaid(found.reply), true);
 
         if (!isReserved) {
           await pass(timing.poll);
           continue;
         }
 
-        if (call.perform) return await store(call, earlier, unpaid(await call.perform()));
+        if (call.perform) return await store(call, asker, unpaid(await call.perform()));
 
         const endpoint = await endpointFor(call);
         const slot = await endpoint.slots.take(sweep.id, { home, avoid: retries?.failedAt });
@@ -187,25 +196,27 @@ export async function askFor(
 
   async function pay(
     call: Call,
-    { earlier, givenUp }: Asker,
+    asker: Asker,
     endpoint: Endpoint,
     slot: Slot,
   ): Promise<Reply | ModelFault> {
     const changes = changesTo(call.request, kept);
-    const sent = { ...call, request: sentWith(call.request, changes) };
+    const request = sentWith(call.request, changes);
+    // A copy would write a long call's body, and hold it while the model answers.
+    const sent = request === call.request ? call : { ...call, request };
     const terms = { isFirstEdition, provider: providers.get(call.request.model) };
-    const outcome = await endpoint.send(sweep.id, sent, slot, givenUp, terms);
+    const outcome = await endpoint.send(sweep.id, sent, slot, asker.givenUp, terms);
     if (!(outcome instanceof ModelFault)) {
       pin(call.request.model, outcome.reply.served);
       if (!isFirstEdition) guard.heard(call, outcome.reply);
       if (!guard.isNearLimit(call.request.model, outcome.reply)) slot.vacate();
-      return store(call, earlier, { ...outcome, reply: noting(outcome.reply, changes) });
+      return store(call, asker, { ...outcome, reply: noting(outcome.reply, changes) });
     }
 
     if (outcome instanceof RejectedReply) {
       // Like a probe, it is spend under a hash that no episode asks for. It is no version of the model.
       const aside = callOf(call.request, randomInt(2 ** 31), 'rejected');
-      await store(aside, earlier, unpaid({ ...outcome.reply, served: UNNAMED }));
+      await store(aside, asker, unpaid({ ...outcome.reply, served: UNNAMED }));
     }
 
     // The fault may be that this worker cut the call off.
@@ -214,7 +225,9 @@ export async function askFor(
   }
 
   /** Says of each reply whether it was the first. */
-  async function insert(replies: StoredReply[]): Promise<boolean[]> {
+  async function insert(rows: Unsaved[]): Promise<boolean[]> {
+    const [replies, quoters] = [rows.map(({ reply }) => reply), rows.map(({ quoter }) => quoter)];
+    await savePassages(db, sweep.id, quoters);
     const { stored, usage } = await insertReplies(db, sweep.id, replies);
     await guard.paid(usage);
     const first = new Set(stored);
@@ -222,17 +235,22 @@ export async function askFor(
   }
   const insertWithOthers = batched(
     insert,
-    ({ suffix, reply }) => suffix.length + reply.text.length,
+    ({ reply: { suffix, reply } }) => suffix.length + reply.text.length,
   );
 
   /** Returns the reply that stands. */
   async function store(
-    { hash, seed, request, body }: Call,
-    earlier: Prompt | undefined,
+    call: Call,
+    { earlier, quoter }: Asker,
     answer: Received,
     reused = false,
   ): Promise<Reply> {
-    const row = { hash, seed, model: request.model, ...deltaOf(body, earlier), ...answer, reused };
+    const { hash, seed, request } = call;
+    const delta = quoter.quote(deltaOf(call.body, earlier));
+    const row = {
+      quoter,
+      reply: { hash, seed, model: request.model, ...delta, ...answer, reused },
+    };
 
     // A second try goes alone, so that a reply which Postgres refuses holds up no other.
     const isFirst = await persist(

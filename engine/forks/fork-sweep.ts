@@ -7,7 +7,7 @@ import type { ForkOrder, forkRequestSchema } from '../../core/fork/request.js';
 import { checkOrder } from '../../core/fork/treat.js';
 import { treatmentOf, treatmentText } from '../../core/fork/treatment.js';
 import { InputError } from '../../core/input/errors.js';
-import { refuseUnstorable } from '../../core/sweep/design.js';
+import { refuseUnstorableCells } from '../../core/sweep/design.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
 import type { Limits } from '../../core/sweep/file.js';
 import { canonical, digest } from '../../core/values/hash.js';
@@ -66,7 +66,7 @@ async function checked(
   { order, limits, stored }: Named,
 ): Promise<ResolvedFork & { bytes: number; lack: string | undefined }> {
   const fork = await resolveFork(context, parent, order);
-  refuseUnstorable('set', fork.cells);
+  refuseUnstorableCells('set', fork.cells);
   checkNeeds(context, fork.needs, limits);
   if (!stored) await refuseSentAlike(context, parent, fork.cells);
 

@@ -1,8 +1,10 @@
 import { max, range } from 'd3-array';
 import { appendToEpisodes } from '../../adapters/postgres/commits.js';
 import { episodesByName } from '../../adapters/postgres/episodes.js';
+import { savePassages } from '../../adapters/postgres/passages.js';
 import { PAGE_BYTES } from '../../adapters/postgres/read-page.js';
 import { insertReplies, type StoredReply } from '../../adapters/postgres/replies.js';
+import { createQuoter, type Quoter } from '../../core/calls/passages.js';
 import { deltaOf, type Prompt } from '../../core/calls/prompt-delta.js';
 import { speakerOf, threadOf } from '../../core/episode/round-context.js';
 import { started } from '../../core/episode/round.js';
@@ -24,6 +26,7 @@ function repliesOf(
   rounds: Fact[][],
   calls: Awaited<ReturnType<typeof callsIn>>,
   latest: Map<string, Prompt>,
+  quoter: Quoter,
 ): StoredReply[] {
   const replies = new Map<string, StoredReply>();
 
@@ -31,10 +34,12 @@ function repliesOf(
     const stored = calls.get(hash);
     if (!stored) throw gone();
 
-    const { body, ...reply } = stored;
+    const { body, corpus, spans, ...reply } = stored;
     const speaker = threadOf(speakerOf(purpose, agent));
-    if (!replies.has(hash))
-      replies.set(hash, { ...reply, ...deltaOf(body, latest.get(speaker)), reused: true });
+    if (!replies.has(hash)) {
+      const delta = quoter.quote(deltaOf(body, latest.get(speaker)));
+      replies.set(hash, { ...reply, ...delta, reused: true });
+    }
     latest.set(speaker, { hash, body });
   }
   return [...replies.values()];
@@ -67,10 +72,13 @@ export async function inherit(context: Context, sweep: number, fork: ResolvedFor
     );
     const needed = max(branches, ({ inherited }) => inherited) ?? 0;
     const latest = new Map<string, Prompt>();
+    const quoter = createQuoter();
     let [round, after] = [0, 0];
 
     for await (const { rounds, calls } of logOf(context, head, needed)) {
-      await insertReplies(db, sweep, repliesOf(rounds, calls, latest));
+      const replies = repliesOf(rounds, calls, latest, quoter);
+      await savePassages(db, sweep, [quoter]);
+      await insertReplies(db, sweep, replies);
 
       for (const facts of rounds) {
         const heirs = branches.filter(({ inherited }) => inherited > round);

@@ -9,20 +9,23 @@ import {
 import { episodesById, type EpisodeRow } from '../../adapters/postgres/episodes.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import type { Reply } from '../../core/calls/call.js';
+import { promptOf, type Reply } from '../../core/calls/call.js';
 import { splitModelName } from '../../core/calls/model.js';
+import { createQuoter, type Quoter } from '../../core/calls/passages.js';
 import type { Prompt } from '../../core/calls/prompt-delta.js';
 import { speakerOf, threadOf, type Replier } from '../../core/episode/round-context.js';
 import { fold, MAX_ROUNDS, runRound, type RoundSetting } from '../../core/episode/round.js';
 import type { Cause } from '../../core/events/cause.js';
 import { isModelReplied } from '../../core/events/episode-facts.js';
+import { MAX_EVENT_BYTES } from '../../core/events/event.js';
 import type { Fact } from '../../core/events/fact.js';
 import { upcastFacts } from '../../core/events/upcast.js';
 import { InputError, messageOf } from '../../core/input/errors.js';
 import { countReplies } from '../../core/replies/reply-counts.js';
 import { StudyFault } from '../../core/study/fault.js';
 import type { Study } from '../../core/study/study.js';
-import { excerpt } from '../../core/values/text.js';
+import { jsonBytes } from '../../core/values/json-size.js';
+import { bytesText, excerpt } from '../../core/values/text.js';
 import { batched } from '../batched.js';
 import type { Ask } from '../calls/ask.js';
 import type { Guard } from '../calls/guard.js';
@@ -32,9 +35,6 @@ import { sameStudy, settingOf, type Context } from '../context.js';
 import { failEpisode } from '../sweeps/control.js';
 import type { Outcome } from './window.js';
 
-/** An event must fit in a Kafka message. */
-const MAX_FACT_CHARACTERS = 900_000;
-
 /** Each speaker's latest stored prompt. */
 type Prompts = Map<string, Prompt>;
 
@@ -43,6 +43,7 @@ export interface Snapshot {
   head: EpisodeRow;
   state: unknown;
   prompts: Prompts;
+  quoter: Quoter;
 }
 
 export interface Played {
@@ -109,7 +110,8 @@ export function roundsOf(
     const snapshot = cached && cached.head.seq <= head.seq ? cached : undefined;
     const { missed, prompts } = await catchUp(context, head, snapshot);
 
-    const calls = callsOf(ask, prompts, head.replicas, givenUp);
+    const quoter = snapshot?.quoter ?? createQuoter();
+    const calls = callsOf(ask, { prompts, quoter }, head.replicas, givenUp);
     const [result] = await Promise.allSettled([play(setting, snapshot, missed, calls.replier)]);
     // A fault counts even if the study swallowed it.
     const fault = await calls.settle();
@@ -129,7 +131,7 @@ export function roundsOf(
     if (!(await append(commit))) return { outcome: 'more' };
 
     const moved = { ...head, seq: head.seq + facts.length, round, replicas };
-    const next = { head: moved, state, prompts };
+    const next = { head: moved, state, prompts, quoter };
     snapshots.set(id, done ? undefined : next);
     for (const fact of facts)
       if (isModelReplied(fact) && !fact.valid) telemetry.invalid(fact.model);
@@ -175,7 +177,7 @@ interface RoundCalls {
 /** One round's calls. `prompts` gains theirs as they are stored. */
 function callsOf(
   ask: Ask,
-  prompts: Prompts,
+  { prompts, quoter }: Pick<Snapshot, 'prompts' | 'quoter'>,
   replicas: EpisodeRow['replicas'],
   givenUp: AbortSignal,
 ): RoundCalls {
@@ -191,10 +193,10 @@ function callsOf(
       homes.set(endpoint, home);
 
       const thread = threadOf(call.speaker);
-      const reply = ask(call, { home, earlier: prompts.get(thread), givenUp });
+      const reply = ask(call, { home, earlier: prompts.get(thread), quoter, givenUp });
       asked.push(reply);
       await reply;
-      prompts.set(thread, { hash: call.hash, body: call.body });
+      prompts.set(thread, promptOf(call));
       return reply;
     },
 
@@ -230,8 +232,8 @@ async function play(
   const known = snapshot ? snapshot.state : study.initial(episode);
   const played = await runRound(setting, fold(study, known, upcastFacts(study, missed)), replier);
 
-  const large = played.facts.find((fact) => JSON.stringify(fact).length > MAX_FACT_CHARACTERS);
-  if (large) throw new Error(`"${large.type}" is longer than ${MAX_FACT_CHARACTERS} characters`);
+  const large = played.facts.find((fact) => jsonBytes(fact) > MAX_EVENT_BYTES);
+  if (large) throw new Error(`"${large.type}" takes more than ${bytesText(MAX_EVENT_BYTES)}`);
   return played;
 }
 

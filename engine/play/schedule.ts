@@ -12,7 +12,8 @@ import { takeDueLook } from '../stopping/look.js';
 
 /** A round ends with its slowest call, so it takes this many calls on hand per slot to fill them all. */
 const CALLS_PER_SLOT = 3;
-const FEWEST = 4;
+/** Beyond that, so many more episodes, or as few as have so many calls. A crowd's prompts fill the memory. */
+const SPARE = { episodes: 4, calls: 100 };
 /** The ids of the running episodes travel in one Temporal payload. */
 const MOST = 20_000;
 /** For rule-based agents, only enough to batch the writes. */
@@ -42,8 +43,10 @@ function windowFor({ endpoints }: Context, uses: ModelUse[]): number {
     endpointOf,
   );
   const episodes = max(onHand, ([name, calls]) => (endpoints.get(name)?.concurrency ?? 1) / calls);
+  if (episodes === undefined) return WITHOUT_CALLS;
 
-  return episodes === undefined ? WITHOUT_CALLS : FEWEST + Math.ceil(CALLS_PER_SLOT * episodes);
+  const spare = Math.min(SPARE.episodes, Math.ceil(SPARE.calls / sum(onHand.values())));
+  return spare + Math.ceil(CALLS_PER_SLOT * episodes);
 }
 
 function queuesOf(context: Context, sweep: SweepRow, definition: Definition): Queue[] {

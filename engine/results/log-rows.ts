@@ -1,6 +1,6 @@
 // Rows in the order of the log: by episode, and then round by round.
 import { z } from 'zod';
-import { streamPages } from '../../adapters/postgres/commits.js';
+import { shortStreams, streamPages } from '../../adapters/postgres/commits.js';
 import { PAGE_BYTES } from '../../adapters/postgres/read-page.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { Episode } from '../../core/episode/episode.js';
@@ -45,11 +45,17 @@ export async function* roundRows(
   const query = { after: from.episode.slice(0, -1), only: 'started', limit: 200 } as const;
 
   for await (const page of episodePages(context, sweep, query)) {
-    for (const head of page.filter(({ episode }) => episode >= from.episode)) {
+    const heads = page.filter(({ episode }) => episode >= from.episode);
+    const short = await shortStreams(context.db, heads);
+
+    for (const head of heads) {
       const read = reader((await settingOf(context, sweep, head)).episode);
       const first = head.episode === from.episode ? from.seq : 0;
 
-      for await (const commits of streamPages(context.db, head.id, remembers ? 0 : first)) {
+      const whole = short.get(head.id);
+      const pages = whole ? [whole] : streamPages(context.db, head.id, remembers ? 0 : first);
+
+      for await (const commits of pages) {
         for (const { facts, seq } of commits.filter((it) => it.position <= from.position)) {
           const rows = read(facts);
           if (seq > first) yield { episode: head.episode, seq: seq - facts.length, rows: rows() };

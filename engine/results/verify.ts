@@ -1,6 +1,4 @@
-import { streamPages } from '../../adapters/postgres/commits.js';
 import { listEpisodes, type ListedEpisode } from '../../adapters/postgres/episode-lists.js';
-import { rowPages } from '../../adapters/postgres/metric-rows.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { replayEpisode } from '../../core/episode/replay.js';
 import type { Fact } from '../../core/events/fact.js';
@@ -11,9 +9,9 @@ import { canonical, digest } from '../../core/values/hash.js';
 import { excerpt } from '../../core/values/text.js';
 import type { Verification } from '../../core/views/checks.js';
 import { sameStudy, settingOf, studyOf, type Context } from '../context.js';
-import { logOf } from '../forks/parent-log.js';
 import { ensureTables } from '../tables/rebuild.js';
 import { labelledCells } from './cells.js';
+import { shortEpisodes, storedEpisode, type StoredEpisode } from './stored-episodes.js';
 
 /** Episodes per request. */
 const PAGE = 50;
@@ -32,26 +30,32 @@ async function replay(
   context: Context,
   sweep: SweepRow,
   head: ListedEpisode,
+  stored: StoredEpisode,
   withCode = false,
 ): Promise<Reread> {
   const setting = { study: sameStudy(context, sweep), ...(await settingOf(context, sweep, head)) };
-  return replayEpisode(setting, logOf(context, head, head.round), { withCode });
+  return replayEpisode(setting, stored.log(), { withCode });
 }
 
 /** An episode's facts up to its head, a page at a time. */
-async function* factPages({ db }: Context, head: ListedEpisode): AsyncGenerator<Fact[]> {
-  for await (const commits of streamPages(db, head.id))
+async function* factPages(head: ListedEpisode, stored: StoredEpisode): AsyncGenerator<Fact[]> {
+  for await (const commits of stored.commits())
     yield commits.filter(({ seq }) => seq <= head.seq).flatMap(({ facts }) => facts);
 }
 
 /** Throws where an episode's rows are not what its events give. */
-async function checkRows(context: Context, sweep: SweepRow, head: ListedEpisode): Promise<void> {
+async function checkRows(
+  context: Context,
+  sweep: SweepRow,
+  head: ListedEpisode,
+  stored: StoredEpisode,
+): Promise<void> {
   const study = sameStudy(context, sweep);
   const { episode } = await settingOf(context, sweep, head);
   const tables = new Map<string, Map<string, Expected>>();
   let { calls, questions, invalid } = head;
 
-  for await (const facts of factPages(context, head)) {
+  for await (const facts of factPages(head, stored)) {
     const part = project(study, episode, upcastFacts(study, facts));
     calls -= part.calls;
     questions -= part.questions;
@@ -73,8 +77,7 @@ async function checkRows(context: Context, sweep: SweepRow, head: ListedEpisode)
 
   for (const [table, expected] of tables) {
     const tabled = new Set<string>();
-    const ref = { study, sweep: sweep.name, table };
-    for await (const rows of rowPages(context.db, ref, head.episode))
+    for await (const rows of stored.rows(table))
       for (const { episode, ...row } of rows) tabled.add(digest(row));
 
     const missing = [...expected.values()].find((row) => !tabled.has(row.digest));
@@ -89,16 +92,17 @@ async function verifyEpisode(
   context: Context,
   sweep: SweepRow,
   head: ListedEpisode,
+  stored: StoredEpisode,
   withCode: boolean,
 ): Promise<Reread> {
   let events = 0;
-  for await (const facts of factPages(context, head)) events += facts.length;
+  for await (const facts of factPages(head, stored)) events += facts.length;
   if (events !== head.seq) throw new Error(`the log has ${events} of its ${head.seq} events`);
 
-  const reread = await replay(context, sweep, head, withCode);
+  const reread = await replay(context, sweep, head, stored, withCode);
   if (head.parked) throw new Error(`it is parked: ${head.parked}`);
   // The rows of an episode that is under way change while they are read.
-  if (head.tabled && head.applied === head.seq) await checkRows(context, sweep, head);
+  if (head.tabled && head.applied === head.seq) await checkRows(context, sweep, head, stored);
   return reread;
 }
 
@@ -114,9 +118,13 @@ export async function verifySweep(
   const problems: Verification['problems'] = [];
   const reread: NonNullable<Verification['reread']> = [];
 
+  // Damage that fails them all is met again, and named, when its episode is read alone.
+  const short = await shortEpisodes(context, sweep, page).catch(() => undefined);
+
   for (const head of page) {
     const { episode } = head;
-    await verifyEpisode(context, sweep, head, withCode).then(
+    const stored = short?.get(head.id) ?? storedEpisode(context, sweep, head);
+    await verifyEpisode(context, sweep, head, stored, withCode).then(
       (rounds) => reread.push(...rounds.map((round) => ({ episode, ...round }))),
       (error: unknown) => problems.push({ episode, problem: messageOf(error) }),
     );
@@ -144,7 +152,8 @@ export async function refuseChangedPrompts(context: Context, sweep: SweepRow): P
     const [head] = await listEpisodes(context.db, sweep.id, { cell, only: 'started', limit: 1 });
     if (!head) continue;
 
-    await replay(context, sweep, head).catch((error: unknown) => {
+    const stored = storedEpisode(context, sweep, head);
+    await replay(context, sweep, head, stored).catch((error: unknown) => {
       if (codeOf(error)) throw error;
       throw new InputError(
         `the prompts or rules of ${sweep.study} are not those that sweep "${sweep.name}" began with ` +

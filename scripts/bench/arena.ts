@@ -18,6 +18,8 @@ export interface ServerSettings {
   varied?: boolean;
   /** How many characters of thought, which do not compress well, come before each answer. */
   thinking?: number;
+  /** How many characters answer a question that has no schema. */
+  speech?: number;
   /** Whether to remember requests, to find repeats. */
   watch?: boolean;
 }

@@ -19,6 +19,7 @@ import { finish, play } from './play.js';
 import { inPython, longGame, publicGoods } from './protocols.js';
 import { reading } from './reading.js';
 import { realCache } from './real-cache.js';
+import { allHearAll, oneCallEpisodes, talk } from './size.js';
 import { storedBytes } from './stored-bytes.js';
 import { CALLS_PER_EPISODE, oneCell } from './workload.js';
 
@@ -176,6 +177,9 @@ export const MEASURES: Record<string, Measure> = {
   reading: { '10,800 episodes': reading(design(120)) },
   'reading-short': { '2,160 episodes': reading(design(24)) },
   'long-replies': { embedded: longRepliesEmbedded, cluster: longRepliesOnCluster },
+  talk: { 'as a protocol': talk('protocol'), 'in Python': talk('python') },
+  'all-hear-all': { '1,000 agents': allHearAll },
+  'one-call': { '10,000 episodes': oneCallEpisodes },
   'many-cells': { '5,000 cells': manyCells },
   'scale-cluster': {
     '1,080 episodes': onThreeWorkers(60),

@@ -9,7 +9,7 @@ export async function storedBytes({ folder }: Arena): Promise<number> {
   const [row] = await db
     .query<{ bytes: number }>(
       `select sum(pg_total_relation_size(oid))::bigint as bytes from pg_class
-       where relkind = 'r' and relnamespace::regnamespace::text in ('murmur', 'network_games', 'protocol')`,
+       where relkind = 'r' and relnamespace::regnamespace::text in ('murmur', 'network_games', 'protocol', 'python')`,
     )
     .finally(db.close);
   return row?.bytes ?? NaN;

@@ -3,10 +3,13 @@
 // it writes its address there, and takes the socket's end for the interpreter's.
 import { Socket } from 'node:net';
 import { connect } from '../client/connect.js';
+import { keepHeapSmall } from '../setup/heap.js';
 import { failureOf, serveCommands } from './server.js';
 
 /** How long the calls in flight have to be stored, once there is nobody to wait for them. */
 const ORPHAN_GRACE_MS = 2000;
+
+keepHeapSmall();
 
 const interpreter = new Socket({ fd: 0 });
 const say = (message: object): boolean => interpreter.write(`${JSON.stringify(message)}\n`);

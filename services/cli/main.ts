@@ -2,6 +2,7 @@
 import { CommanderError } from 'commander';
 import { codeOf, InputError, messageOf } from '../../core/input/errors.js';
 import { VERSION } from '../../core/version.js';
+import { keepHeapSmall } from '../setup/heap.js';
 import { archiveCommands } from './commands/archive.js';
 import { controlCommands } from './commands/control.js';
 import { exportCommands } from './commands/export.js';
@@ -66,4 +67,5 @@ export async function main(): Promise<void> {
   }
 }
 
+keepHeapSmall();
 await main();

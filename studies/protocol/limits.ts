@@ -7,7 +7,11 @@ export const MOST_PASSES = 1000;
 export const MOST_ENTRIES = 1000;
 /** Of a value's lists and mappings, and of the file's own. */
 export const DEEPEST_VALUE = 40;
-/** Of what one event stores, as JSON. An event must fit in a Kafka message. */
-export const LONGEST_STORED = 250_000;
+/** Of one stored value, as JSON. An event must fit in a Kafka message. */
+export const LONGEST_STORED = 2_000_000;
+/** What each agent adds to a round's steps: enough to hear the most agents, and to read each in a loop. */
+export const STEPS_PER_AGENT = 50_000;
+/** The characters of a round's prompts together. Its events hold them, and are read whole. */
+export const MOST_PROMPTED = 60_000_000;
 /** An episode's size. Each answer, value and message heard counts 1, as do 32 characters that are kept. */
 export const LARGEST_EPISODE = 5_000_000;

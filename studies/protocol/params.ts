@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { modelSchema } from '../../core/calls/agent-model.js';
 import { modelName } from '../../core/calls/model.js';
+import { MAX_EVENT_BYTES } from '../../core/events/event.js';
 import { InputError } from '../../core/input/errors.js';
 import { parseInput } from '../../core/input/parse-input.js';
 import { FIRST_EDITION } from '../../core/sweep/defaults.js';
@@ -42,12 +43,12 @@ export interface Program extends Pick<Parsed, 'protocol' | 'vocabulary' | 'editi
 
 /** A cell's id ignores the order of keys, which matters in a protocol. This key holds its digest. */
 const ORDER = '$order';
-/** As JSON. A cell must fit in one event. */
+/** As JSON, without a list of links, which has only the limit of a cell. */
 const LONGEST_PROTOCOL = 400_000;
 
 // A sweep's cells share their protocol.
 const protocols = new LRUCache<string, Parsed>({
-  maxSize: 4_000_000,
+  maxSize: MAX_EVENT_BYTES,
   sizeCalculation: (_, key) => key.length,
 });
 const programs = new WeakMap<Params, Program>();
@@ -105,7 +106,9 @@ function parsed({ [ORDER]: order, ...given }: Params['protocol']): Parsed {
   const key = JSON.stringify(given);
   const known = protocols.get(key);
   if (known) return known;
-  if (key.length > LONGEST_PROTOCOL) {
+
+  const links = Array.isArray(given.network) ? JSON.stringify(given.network).length : 0;
+  if (key.length - links > LONGEST_PROTOCOL) {
     throw new Refusal(
       ['protocol'],
       'is longer than 400,000 characters; move long texts into a data file',

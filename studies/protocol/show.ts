@@ -1,5 +1,6 @@
 import { groups, sort } from 'd3-array';
 import type { Block, Scene } from '../../core/episode/scene.js';
+import { withoutRepeats } from '../../core/episode/without-repeats.js';
 import { excerpt } from '../../core/values/text.js';
 import type { AgentActed, AgentLinked, ProtocolFact, VariableSet } from './facts.js';
 import { textOf } from './language/print.js';
@@ -165,5 +166,5 @@ export function show(facts: ProtocolFact[]): Scene[] {
       close('End', fact.round);
     }
   }
-  return scenes;
+  return withoutRepeats(scenes);
 }

@@ -1,7 +1,7 @@
 import { isRecord } from '../../core/values/is-record.js';
 import { counted, storable } from '../../core/values/text.js';
 import { Fault, LimitFault } from './language/fault.js';
-import { spend } from './language/meter.js';
+import { gauge, spend } from './language/meter.js';
 import { asKey, Entity, present, type Key, type Value } from './language/value.js';
 import { DEEPEST_VALUE, LONGEST_STORED } from './limits.js';
 
@@ -43,7 +43,10 @@ export function stored(whole: Value): { json: unknown; size: number } {
     const pairs = [...value].map(([key, entry]) => [inner(key), inner(entry)]);
     return [...value.keys()].every(suitsObject) ? Object.fromEntries(pairs) : { [PAIRS]: pairs };
   }
-  return { json: encode(whole, 0), size };
+
+  const json = encode(whole, 0);
+  gauge('stored', size);
+  return { json, size };
 }
 
 function decoded(

@@ -2,6 +2,7 @@ import { groups } from 'd3-array';
 import type { Block, Scene } from '../../core/episode/scene.js';
 import { NO_REPLY } from '../../core/episode/transcript.js';
 import type { Turn } from '../../core/episode/turn.js';
+import { withoutRepeats } from '../../core/episode/without-repeats.js';
 import { counted } from '../../core/values/text.js';
 import { agentsIn, answerText, type AgentActed, type PythonFact } from './facts.js';
 
@@ -102,11 +103,11 @@ export function show(facts: PythonFact[]): Scene[] {
   });
 
   const end = facts.find((fact) => fact.type === 'episode.returned');
-  if (!end || Object.keys(end.measures).length === 0) return scenes;
-  return [
-    ...scenes,
-    { title: 'End', round: end.round, blocks: [{ kind: 'figures', values: end.measures }] },
-  ];
+  if (end && Object.keys(end.measures).length > 0) {
+    const blocks: Block[] = [{ kind: 'figures', values: end.measures }];
+    scenes.push({ title: 'End', round: end.round, blocks });
+  }
+  return withoutRepeats(scenes);
 }
 
 /** What agents said and did. Prompts, and messages from no agent, are left out, since they tell the cell. */

@@ -4,7 +4,9 @@ import { hash, randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
 import { createPrefixCache } from './prefix-cache.js';
 
-const { ports, slots, latency, cacheTokens, varied, watch, thinking } = JSON.parse(process.argv[2]);
+const { ports, slots, latency, cacheTokens, varied, watch, thinking, speech } = JSON.parse(
+  process.argv[2],
+);
 
 const seen = new Set();
 const prompts = new Set();
@@ -32,6 +34,19 @@ function actionFor({ seed, messages }, { enum: choices, minimum, maximum }) {
 
   const draw = hash('md5', `${seed}${messages.at(-1).content}`, 'buffer').readUInt32BE(0);
   return choices ? choices[draw % choices.length] : minimum + (draw % (maximum - minimum + 1));
+}
+
+/** Words that do not compress well. As in a model's prose, one character is past Latin-1, which doubles a string's memory. */
+function speak() {
+  const letters = randomBytes(speech).toString('base64url');
+  return `I’d say ${letters.replace(/(.{5})./g, '$1 ')}`.slice(0, speech);
+}
+
+function answerTo(body) {
+  if (!body.response_format) return speak();
+
+  const [[name, field]] = Object.entries(body.response_format.json_schema.schema.properties);
+  return JSON.stringify({ [name]: actionFor(body, field) });
 }
 
 function observe(body, cache) {
@@ -92,9 +107,7 @@ function replica() {
       const body = JSON.parse(Buffer.concat(chunks));
       const prompt_tokens = observe(body, cache);
       const thought = thinking ? `<think>${randomBytes(thinking / 2).toString('hex')}</think>` : '';
-      const [[name, field]] = Object.entries(body.response_format.json_schema.schema.properties);
-      const content = thought + JSON.stringify({ [name]: actionFor(body, field) });
-      const message = { role: 'assistant', content };
+      const message = { role: 'assistant', content: thought + answerTo(body) };
 
       const answer = () =>
         send({

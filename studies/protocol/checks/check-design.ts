@@ -16,6 +16,8 @@ import { openTrials, type Design, type Trial, type Trials } from './trials.js';
 const FOR_EVERY_CELL = 12_000_000;
 /** For further manners, rows and seeds. */
 const FOR_BREADTH = 600_000;
+/** For what later rounds and long texts would take. */
+const FOR_LIMITS = 3_000_000;
 const FOR_COUNTING = 40_000_000;
 const MOST_WARNINGS = 20;
 
@@ -27,10 +29,20 @@ function* crossed({ cells, items, seeds }: Design, manners: Manner[]): Generator
   }
 }
 
-/** Whether every episode was played to its end. */
-async function rehearseEveryCell(sample: Design, trials: Trials): Promise<boolean> {
+interface Rehearsed {
+  trial: Trial;
+  steps: number;
+  isWhole: boolean;
+}
+
+/** The trials on readable replies, and whether every episode was played to its end. */
+async function rehearseEveryCell(
+  sample: Design,
+  trials: Trials,
+): Promise<{ rehearsed: Rehearsed[]; isWhole: boolean }> {
   const manners: Manner[] = ['varied', 'unreadable'];
   const allowance = FOR_EVERY_CELL / (sample.cells.length * sample.items.length * manners.length);
+  const rehearsed: Rehearsed[] = [];
   let shortfall: string | undefined;
 
   for (const trial of crossed(sample, manners)) {
@@ -38,7 +50,10 @@ async function rehearseEveryCell(sample: Design, trials: Trials): Promise<boolea
       shortfall = 'left out some cells or rows';
       break;
     }
+    const before = trials.used();
     const stopped = await trials.run(trial, allowance);
+    if (trial.manner === 'varied')
+      rehearsed.push({ trial, steps: trials.used() - before, isWhole: stopped === undefined });
     if (stopped !== undefined) shortfall ??= `stopped after ${counted(stopped, 'round')}`;
   }
 
@@ -48,7 +63,29 @@ async function rehearseEveryCell(sample: Design, trials: Trials): Promise<boolea
       path: ['protocol'],
       message: `the sweep is large, so the rehearsal ${shortfall}; ${cure}`,
     });
-  return !shortfall;
+  return { rehearsed, isWhole: !shortfall };
+}
+
+function asksForText({ protocol }: Program): boolean {
+  const fields = stepsOf(protocol).flatMap((step) => (step.kind === 'ask' ? step.fields : []));
+  return fields.some(({ type }) => type === 'text');
+}
+
+/** Looks for the limits that lie past the rehearsed rounds, or past short replies. The heaviest cells go first. */
+async function foreseeLimits(rehearsed: Rehearsed[], trials: Trials): Promise<void> {
+  const heaviest = rehearsed.toSorted((a, b) => b.steps - a.steps);
+  const byManner = {
+    varied: heaviest.filter(({ isWhole }) => !isWhole),
+    longest: heaviest.filter(({ trial }) => asksForText(programOf(trial.cell.params))),
+  };
+
+  for (const manner of ['varied', 'longest'] as const) {
+    const end = trials.used() + FOR_LIMITS;
+    for (const { trial } of byManner[manner]) {
+      if (trials.used() > end) break;
+      await trials.run({ ...trial, manner, foresees: true }, FOR_LIMITS);
+    }
+  }
 }
 
 async function rehearseMore(design: Design, sample: Design, trials: Trials): Promise<void> {
@@ -126,7 +163,8 @@ export async function checkDesign(design: Design): Promise<Problem[]> {
   const sample = { ...design, items: examples, seeds: design.seeds.slice(0, 1) };
 
   const trials = openTrials(design);
-  const isWhole = await rehearseEveryCell(sample, trials);
+  const { rehearsed, isWhole } = await rehearseEveryCell(sample, trials);
+  await foreseeLimits(rehearsed, trials);
   await rehearseMore(design, sample, trials);
   await countCalls(design, rows.length > 0 ? rows : [null], trials);
 

@@ -1,16 +1,23 @@
+import type { Problem } from '../../../core/input/errors.js';
+import { counted } from '../../../core/values/text.js';
 import { LimitFault } from '../language/fault.js';
-import { LONGEST_LIST, LONGEST_TEXT } from '../language/meter.js';
+import { LONGEST_LIST, LONGEST_TEXT, MOST_STEPS, type Meter } from '../language/meter.js';
 import type { Value } from '../language/value.js';
-import { LARGEST_EPISODE } from '../limits.js';
+import { LARGEST_EPISODE, LONGEST_STORED, MOST_PROMPTED } from '../limits.js';
 import { programOf } from '../params.js';
-import { tooLarge } from '../playing/round.js';
+import { TOO_MUCH, tooLarge } from '../playing/round.js';
 import { stepsOf } from '../protocol.js';
 import { Refusal } from '../refusal.js';
 import type { State } from '../state.js';
 
-interface Snapshot {
+/** A rehearsal after one of its rounds. */
+export interface Snapshot {
   round: number;
   state: State;
+  /** Of that round alone. */
+  meter: Meter;
+  /** What that round added to the episode's size. */
+  added: number;
 }
 
 /** Less growth than this may be a window that is still filling up. */
@@ -60,4 +67,61 @@ export function refuseGrowth(earlier: Snapshot, { round, state }: Snapshot): voi
       throw new Refusal(path, new LimitFault(message));
     }
   }
+}
+
+/** The limits that each round has anew. */
+const OF_A_ROUND: {
+  what: string;
+  noun: string;
+  limit?: number;
+  of(meter: Meter): number | undefined;
+}[] = [
+  {
+    what: 'a text would have',
+    noun: 'characters',
+    limit: LONGEST_TEXT,
+    of: ({ peaks }) => peaks?.text,
+  },
+  {
+    what: 'a list would have',
+    noun: 'entries',
+    limit: LONGEST_LIST,
+    of: ({ peaks }) => peaks?.list,
+  },
+  {
+    what: 'a variable would have',
+    noun: 'characters',
+    limit: LONGEST_STORED,
+    of: ({ peaks }) => peaks?.stored,
+  },
+  {
+    what: "a round's prompts would have",
+    noun: 'characters',
+    limit: MOST_PROMPTED,
+    of: ({ prompted }) => prompted,
+  },
+  { what: 'a round would take', noun: 'steps', of: ({ steps }) => steps },
+];
+
+/** The first limit that later rounds would pass, if each grew as these did. They may not, so it is no refusal. */
+export function foreseenLimit(earlier: Snapshot, now: Snapshot): Problem | undefined {
+  const { protocol } = programOf(now.state.episode.params);
+  let { size } = now.state;
+
+  for (let round = now.round + 1; round <= now.state.rounds; round++) {
+    const ahead = (round - now.round) / (now.round - earlier.round);
+    const grown = (before = 0, last = 0): number => last + ahead * Math.max(0, last - before);
+    const warning = (passed: string): Problem => ({
+      path: protocol.rounds.path,
+      message: `growing as it does, ${passed} in about round ${round}, and the episode would fail there; use fewer rounds or listeners, or keep only the last part of what grows, as in history[-20:]`,
+    });
+
+    for (const { what, noun, limit = now.meter.most ?? MOST_STEPS, of } of OF_A_ROUND) {
+      if (grown(of(earlier.meter), of(now.meter)) > limit)
+        return warning(`${what} more than ${counted(limit, noun, noun)}`);
+    }
+    size += grown(earlier.added, now.added);
+    if (size > LARGEST_EPISODE) return warning(`an episode would hold ${TOO_MUCH}`);
+  }
+  return undefined;
 }

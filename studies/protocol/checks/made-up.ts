@@ -10,6 +10,7 @@ export const MANNERS = {
   mixed: 'some replies that cannot be read',
   lowest: 'the lowest replies that are allowed',
   highest: 'the highest replies that are allowed',
+  longest: 'long texts',
 };
 export type Manner = keyof typeof MANNERS;
 
@@ -18,6 +19,9 @@ const TEXTS = ['This reply is made up.', 'So is this one.', 'A model would say m
 const SPAN = 9;
 const SHARE_UNREADABLE = 0.3;
 const SHARE_LEFT_OUT = 0.5;
+const CHARACTERS_PER_TOKEN = 4;
+/** A higher `max_tokens` is there for thinking, which nobody hears. */
+const LONGEST_REPLY = 8000;
 
 /** `place` is from 0 to 1, within what the entry allows. */
 function readingAt(place: number, { field: { type }, min, max, choices }: Entry): FieldValue {
@@ -40,15 +44,20 @@ export function madeUp(manner: Manner, random: Random): Consult {
   const fixed =
     manner === 'lowest' || manner === 'highest' ? Number(manner === 'highest') : undefined;
 
-  function reading(entry: Entry): FieldValue | null {
+  function reading(entry: Entry, room: number): FieldValue | null {
+    if (manner === 'longest' && entry.field.type === 'text')
+      return ''.padEnd(Math.min(entry.max ?? Infinity, room), TEXTS.join(' '));
+
     const isLeftOut = entry.optional && (fixed ?? random.uniform()) < SHARE_LEFT_OUT;
     return isLeftOut ? null : readingAt(fixed ?? random.uniform(), entry);
   }
 
-  return async (_question, entries) => {
+  return async ({ model }, entries) => {
     const fails =
       manner === 'unreadable' || (manner === 'mixed' && random.uniform() < SHARE_UNREADABLE);
-    const value = fails ? null : entries.map(reading);
+    const texts = entries.filter(({ field }) => field.type === 'text');
+    const room = Math.min(LONGEST_REPLY, CHARACTERS_PER_TOKEN * model.max_tokens) / texts.length;
+    const value = fails ? null : entries.map((entry) => reading(entry, room));
     return { value, text: String(value), cut: false, call: '' };
   };
 }

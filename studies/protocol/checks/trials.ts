@@ -12,7 +12,7 @@ import { meterFor } from '../playing/cell-meter.js';
 import { playRound } from '../playing/round.js';
 import { Refusal } from '../refusal.js';
 import { initial } from '../state.js';
-import { refuseGrowth } from './growth.js';
+import { foreseenLimit, refuseGrowth, type Snapshot } from './growth.js';
 import { madeUp, MANNERS, type Manner } from './made-up.js';
 
 export type Design = CheckedDesign<Params, DataRow | null>;
@@ -22,10 +22,14 @@ export interface Trial {
   item: DataRow | null;
   seed: number;
   manner: Manner;
+  /** It plays enough rounds to tell how they grow, whatever its allowance, and warns of a limit ahead. */
+  foresees?: boolean;
 }
 
 const STEPS_PER_ROUND = 100;
 const STEPS_BETWEEN_PAUSES = 50_000;
+/** In the first round nobody has heard anything, so growth shows from this one to the next. */
+const FIRST_USUAL_ROUND = 2;
 
 /** Runs the trials of one sweep, and gathers what they show. */
 export interface Trials {
@@ -76,12 +80,14 @@ export function openTrials({ cells }: Design): Trials {
 
   /** Plays an episode on made-up replies, for as long as `allowance` lasts. Throws a Refusal. */
   async function rehearse(trial: Trial, allowance: number): Promise<number | undefined> {
-    const { cell, item, seed, manner } = trial;
+    const { cell, item, seed, manner, foresees } = trial;
     const episode = episodeOf(cell, item, seed);
     const consult = madeUp(manner, episode.random('rehearsal', manner, cell.id));
     const changes = { params: [], variables: {} };
     let state = initial(episode);
-    let [steps, half] = [0, { round: 0, state }];
+    let steps = 0;
+    let half: Snapshot | undefined;
+    const firstCompared = foresees ? FIRST_USUAL_ROUND : 1;
 
     const usual = meterFor(cell.params, item);
     const notice: Meter['notice'] = (message, path) => {
@@ -89,7 +95,7 @@ export function openTrials({ cells }: Design): Trials {
     };
 
     for (let round = 1; ; round++) {
-      const meter = { ...usual, steps: STEPS_PER_ROUND, notice };
+      const meter = { ...usual, steps: STEPS_PER_ROUND, peaks: {}, notice };
       const playing = playRound(state, { round, episode, changes }, consult, meter);
       const played = await playing.finally(() => spent(meter.steps));
       for (const { role, step } of played.facts.filter((fact) => fact.type === 'agent.acted')) {
@@ -97,13 +103,16 @@ export function openTrials({ cells }: Design): Trials {
         asked.steps.add(step.replace(/#\d+$/, ''));
       }
 
+      const now = { round, state: played.state, meter, added: played.state.size - state.size };
       state = played.state;
       steps += meter.steps;
       if (state.done) return undefined;
-      if (round === 1 || steps <= allowance / 2) half = { round, state };
-      if (steps <= allowance) continue;
+      if (!half || round <= firstCompared || steps <= allowance / 2) half = now;
+      if (steps <= allowance || (foresees && half === now)) continue;
 
-      if (round > half.round) refuseGrowth(half, { round, state });
+      if (half !== now && manner !== 'longest') refuseGrowth(half, now);
+      const ahead = foresees && foreseenLimit(half, now);
+      if (ahead) warn(blamed(ahead, trial));
       return round;
     }
   }
@@ -118,7 +127,8 @@ export function openTrials({ cells }: Design): Trials {
       // It may never happen that every agent replies at a bound, so that alone stops no sweep.
       const isExtreme = trial.manner === 'lowest' || trial.manner === 'highest';
       const isLasting = error.fault instanceof LimitFault || error.fault instanceof DoubtFault;
-      if (!isExtreme || isLasting) throw new InputError(problems);
+      // Nor does a limit that only long texts meet.
+      if (trial.manner !== 'longest' && (!isExtreme || isLasting)) throw new InputError(problems);
       problems.forEach(warn);
       return undefined;
     }

@@ -5,15 +5,24 @@ import { DoubtFault, LimitFault } from './fault.js';
 
 /** A step is one operation, one pass of a loop, one entry of a list or 32 characters. */
 export const MOST_STEPS = 5_000_000;
-export const LONGEST_TEXT = 250_000;
+/** About a million tokens, so that a prompt meets the model's context first. */
+export const LONGEST_TEXT = 4_000_000;
 export const LONGEST_LIST = 100_000;
 
 const CHARACTERS_PER_STEP = 32;
 const STEPS_BETWEEN_PAUSES = 100_000;
 
+export type Gauge = 'text' | 'list' | 'stored';
+
 /** Counts the work of one round. */
 export interface Meter {
   steps: number;
+  /** The steps that it may take, if not MOST_STEPS. */
+  most?: number;
+  /** The largest of what else has a limit, from which `plan` foresees later rounds. */
+  peaks?: Partial<Record<Gauge, number>>;
+  /** The characters of its prompts so far. */
+  prompted?: number;
   /** The count at the last pause, and the wait for its end. */
   pause?: { steps: number; end: Promise<void> };
   /** Hears of what is allowed, but is probably a mistake. */
@@ -38,11 +47,18 @@ export function metered<T>(meter: Meter, work: () => T, path?: Problem['path']):
 }
 
 export function spend(steps: number): void {
-  if (!running || (running.meter.steps += steps) <= MOST_STEPS) return;
+  if (!running) return;
+  const { most = MOST_STEPS } = running.meter;
+  if ((running.meter.steps += steps) <= most) return;
 
   throw new LimitFault(
-    `the round takes more than ${counted(MOST_STEPS, 'step')}; use shorter loops and lists, or spread the work over more rounds`,
+    `the round takes more than ${counted(most, 'step')}; use shorter loops and lists, or spread the work over more rounds`,
   );
+}
+
+export function gauge(name: Gauge, size: number): void {
+  const peaks = running?.meter.peaks;
+  if (peaks) peaks[name] = Math.max(peaks[name] ?? 0, size);
 }
 
 /** Lets the rest of the process run now and then, so that a heavy round holds up no request or heartbeat. */
@@ -78,6 +94,7 @@ export function allowText(length: number): void {
       `makes a text of more than ${counted(LONGEST_TEXT, 'character')}; keep only the last part of what grows, as in history[-20:]`,
     );
   }
+  gauge('text', length);
   spendOnText(length);
 }
 
@@ -92,5 +109,6 @@ export function allowList(length: number): void {
       `makes a list of more than ${counted(LONGEST_LIST, 'entry', 'entries')}; keep only the last part of what grows, as in past[-20:]`,
     );
   }
+  gauge('list', length);
   spend(Math.max(0, length));
 }

@@ -1,30 +1,26 @@
 import type { RoundContext } from '../../../core/study/question.js';
-import { counted } from '../../../core/values/text.js';
 import type { ProtocolFact } from '../facts.js';
 import { LimitFault } from '../language/fault.js';
-import type { Meter } from '../language/meter.js';
-import { LARGEST_EPISODE } from '../limits.js';
+import { MOST_STEPS, type Meter } from '../language/meter.js';
+import { LARGEST_EPISODE, STEPS_PER_AGENT } from '../limits.js';
 import { programOf, type Params } from '../params.js';
 import type { Protocol } from '../protocol.js';
 import { Refusal } from '../refusal.js';
 import type { State } from '../state.js';
 import { measured } from '../steps/record.js';
 import { runSteps } from '../steps/run-steps.js';
-import { holds } from './compute.js';
 import { meterFor } from './cell-meter.js';
+import { holds } from './compute.js';
 import { applyChanges, reseat } from './forked.js';
 import { openLedger } from './ledger.js';
 import { isAdaptive, rewire } from './rewire.js';
 import { setUp } from './set-up.js';
 import type { Consult, Stage } from './stage.js';
 
+export const TOO_MUCH = `more than ${LARGEST_EPISODE.toLocaleString('en-US')} answers, values and messages, or as much text`;
+
 export function tooLarge({ rounds }: Protocol, round: number): Refusal {
-  const limit = counted(
-    LARGEST_EPISODE,
-    'answer, value or message',
-    'answers, values and messages',
-  );
-  const message = `by round ${round} an episode holds more than ${limit}, or as much text; use fewer rounds, passes, agents or listeners`;
+  const message = `by round ${round} an episode holds ${TOO_MUCH}; use fewer rounds, passes, agents or listeners`;
   return new Refusal(rounds.path, new LimitFault(message));
 }
 
@@ -55,8 +51,10 @@ export async function playRound(
   });
 
   let stage = stageAt(round === 1 ? 0 : round);
+  if (round === 1) setUp(stage);
+  meter.most = MOST_STEPS + STEPS_PER_AGENT * ledger.state.agents.length;
+
   if (round === 1) {
-    setUp(stage);
     await runSteps(protocol.before, stage);
     if (ledger.state.rounds > 0) stage = stageAt(1);
   }

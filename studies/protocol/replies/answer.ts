@@ -19,7 +19,7 @@ import {
   type Present,
   type Value,
 } from '../language/value.js';
-import { MOST_ENTRIES } from '../limits.js';
+import { MOST_ENTRIES, MOST_PROMPTED } from '../limits.js';
 import { WORDS } from '../parsing/file.js';
 import { asWord, compute, labelsOf, within } from '../playing/compute.js';
 import type { Stage } from '../playing/stage.js';
@@ -118,6 +118,16 @@ function conversation(me: Agent, prompt: string): Message[] {
   return [...messages, { role: 'user', content: prompt }];
 }
 
+function allowPrompt({ length }: string, { meter }: Stage): void {
+  allowText(length);
+  meter.prompted = (meter.prompted ?? 0) + length;
+  if (meter.prompted <= MOST_PROMPTED) return;
+
+  throw new LimitFault(
+    `the round's prompts have more than ${counted(MOST_PROMPTED, 'character')} together; use fewer agents or listeners, or keep only the last part of what grows, as in history[-20:]`,
+  );
+}
+
 function questionOf(
   step: AskStep,
   entries: Entry[],
@@ -135,7 +145,7 @@ function questionOf(
       );
 
     const prompt = isFree ? written : `${written}\n\n${jsonInstruction(entries)}`;
-    allowText(prompt.length);
+    allowPrompt(prompt, stage);
     return {
       agent: me.seat,
       place: [step.place, ...labelsOf(stage, me)],

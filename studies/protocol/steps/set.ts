@@ -1,7 +1,6 @@
 import type { VariableSet } from '../facts.js';
 import { spend } from '../language/meter.js';
 import type { Value } from '../language/value.js';
-import { LONGEST_STORED } from '../limits.js';
 import { compute, holds } from '../playing/compute.js';
 import { agentAt, seatsOf, type Stage } from '../playing/stage.js';
 import type { Assignments, SetStep } from '../protocol.js';
@@ -10,6 +9,8 @@ import { stored } from '../stored-value.js';
 /** Below this length a list or a text is stored whole, which is easier on those who read the events. */
 const SHORT = 16;
 const STEPS_PER_CHANGE = 20;
+/** Stored rounds are replayed against this, so it cannot change. */
+const CHARACTERS_PER_EVENT = 250_000;
 
 /** What a value adds to the end of the old one, so that a growing log is not stored again and again. */
 function addition(old: Value | undefined, value: Value): Value | undefined {
@@ -50,7 +51,7 @@ export function assign(values: Assignments, stage: Stage, seats?: number[]): voi
     for (const { size, change } of changes) {
       if (size > room) {
         facts.push({ type: 'variable.set', round, name, changes: [] });
-        room = LONGEST_STORED;
+        room = CHARACTERS_PER_EVENT;
       }
       facts.at(-1)?.changes.push(change);
       room -= size;

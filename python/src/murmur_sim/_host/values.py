@@ -17,7 +17,7 @@ from ..errors import EpisodeError
 
 Json = dict[str, Any]
 
-LONGEST_TEXT = 100_000
+LONGEST_TEXT = 4_000_000
 """Characters in a prompt, a message, a tool's result or a recorded function's."""
 
 _LARGEST_EXACT = 2**53 - 1
