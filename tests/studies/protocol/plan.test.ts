@@ -152,9 +152,12 @@ test.each([
   ['{ repeat: 10 ** 9, steps: [set: { n: 1 }] }', 'the limit is 1,000 passes'],
   [
     '{ repeat: 999, steps: [{ repeat: 999, steps: [{ repeat: 999, steps: [set: { n: len(range(999)) }] }] }] }',
-    'more than 5,000,000 steps',
+    'more than 5,200,000 steps',
   ],
-  [`{ repeat: 99, steps: [set: { s: "(s | default('x')) * 2" }] }`, 'more than 250,000 characters'],
+  [
+    `{ repeat: 99, steps: [set: { s: "(s | default('x')) * 2" }] }`,
+    'more than 2,000,000 characters',
+  ],
   ['{ repeat: 99, steps: [set: { s: "[s | default(0)]" }] }', '40 levels'],
 ])('the step %s is refused', async (text, cause) => {
   const { refusal } = await plan(step(text));
