@@ -85,6 +85,9 @@ async function replayRound(
   };
 
   const difference = await runRound(setting, state, replier, read).then(({ facts }) => {
+    // The usual case, and several times as quick to tell.
+    if (JSON.stringify(logged) === JSON.stringify(facts)) return undefined;
+
     const expected = comparable(logged, facts);
     if (canonical(expected) === canonical(facts)) return undefined;
 

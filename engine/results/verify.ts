@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { listEpisodes, type ListedEpisode } from '../../adapters/postgres/episode-lists.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { replayEpisode } from '../../core/episode/replay.js';
@@ -5,6 +6,7 @@ import type { Fact } from '../../core/events/fact.js';
 import { project } from '../../core/events/projection.js';
 import { upcastFacts } from '../../core/events/upcast.js';
 import { codeOf, InputError, messageOf } from '../../core/input/errors.js';
+import { chunkedBy } from '../../core/values/chunked.js';
 import { canonical, digest } from '../../core/values/hash.js';
 import { excerpt } from '../../core/values/text.js';
 import type { Verification } from '../../core/views/checks.js';
@@ -13,10 +15,13 @@ import { ensureTables } from '../tables/rebuild.js';
 import { labelledCells } from './cells.js';
 import { shortEpisodes, storedEpisode, type StoredEpisode } from './stored-episodes.js';
 
-/** Episodes per request. */
-const PAGE = 50;
+/** A request takes so many episodes, or as few as have so many events. */
+const PAGE = { episodes: 500, events: 5000 };
 /** How many cells a resume replays an episode of. */
 const SAMPLED_CELLS = 24;
+
+/** The characters that are kept of a row, to name it if a table lacks it. */
+const SHORT_ROW = 400;
 
 type Reread = Awaited<ReturnType<typeof replayEpisode>>;
 
@@ -65,9 +70,10 @@ async function checkRows(
       const expected = tables.get(table) ?? new Map<string, Expected>();
       tables.set(table, expected);
       for (const [key, row] of keyed) {
+        const text = canonical(row);
         // A slice would keep the whole text alive.
-        const start = structuredClone(excerpt(canonical(row), 120));
-        expected.set(key, { digest: digest(row), start });
+        const start = text.length > SHORT_ROW ? structuredClone(text.slice(0, SHORT_ROW)) : text;
+        expected.set(key, { digest: hash('sha256', text), start });
       }
     }
   }
@@ -78,11 +84,11 @@ async function checkRows(
   for (const [table, expected] of tables) {
     const tabled = new Set<string>();
     for await (const rows of stored.rows(table))
-      for (const { episode, ...row } of rows) tabled.add(digest(row));
+      for (const { episode, ...row } of rows) tabled.add(hash('sha256', canonical(row)));
 
     const missing = [...expected.values()].find((row) => !tabled.has(row.digest));
     if (missing || tabled.size !== expected.size) {
-      const how = missing ? `lacks ${missing.start}` : 'has rows too many';
+      const how = missing ? `lacks ${excerpt(missing.start, 120)}` : 'has rows too many';
       throw new Error(`table ${table} ${how}; rebuild mends that`);
     }
   }
@@ -114,7 +120,9 @@ export async function verifySweep(
   withCode = false,
 ): Promise<Verification> {
   await ensureTables(context, sameStudy(context, sweep));
-  const page = await listEpisodes(context.db, sweep.id, { after, only: 'started', limit: PAGE });
+  const limit = PAGE.episodes;
+  const listed = await listEpisodes(context.db, sweep.id, { after, only: 'started', limit });
+  const [page = []] = chunkedBy(listed, PAGE.events, ({ seq }) => seq);
   const problems: Verification['problems'] = [];
   const reread: NonNullable<Verification['reread']> = [];
 
@@ -129,7 +137,8 @@ export async function verifySweep(
       (error: unknown) => problems.push({ episode, problem: messageOf(error) }),
     );
   }
-  const next = page.length === PAGE ? (page.at(-1)?.episode ?? null) : null;
+  const hasMore = page.length < listed.length || listed.length === limit;
+  const next = hasMore ? (page.at(-1)?.episode ?? null) : null;
   return { episodes: page.length, problems, ...(reread.length > 0 && { reread }), next };
 }
 

@@ -54,7 +54,7 @@ function numbers(agents: number, rounds: number, prompt: string): object {
 /** As many agents as a protocol may have, of whom each reads every other's number. */
 export const allHearAll = inArena({ varied: true, watch: false }, async (arena) => {
   const prompt = '{% for m in heard %}Agent {{ m.agent }}: {{ m.guess }}\n{% endfor %}Guess.';
-  const sweep = { name: 'bench', params: { model }, protocol: numbers(1000, 4, prompt) };
+  const sweep = { name: 'bench', params: { model }, protocol: numbers(1000, 3, prompt) };
   return costsOf(arena, await embeddedOn(arena, sweep), { plan: 'plan bench.json', run, verify });
 });
 

@@ -48,7 +48,7 @@ export function refuseGrowth(earlier: Snapshot, { round, state }: Snapshot): voi
   /** The round in which it would. */
   function passes(before: number, now: number, limit: number): number | undefined {
     const when = round + Math.ceil(((limit - now) * (round - earlier.round)) / (now - before));
-    return now - before >= LEAST_GROWTH && when < state.rounds ? when : undefined;
+    return now - before >= LEAST_GROWTH && when <= state.rounds ? when : undefined;
   }
 
   const full = passes(earlier.state.size, state.size, LARGEST_EPISODE);

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { openPglite } from '../../../adapters/postgres/pglite.js';
+import { digest } from '../../../core/values/hash.js';
 import { episodeText } from '../../../services/cli/print/episode.js';
 import { connect } from '../../../services/client/connect.js';
 import { readTable } from '../../../services/client/read-table.js';
@@ -52,12 +53,13 @@ afterAll(async () => {
 });
 
 async function expectPromptsAsSent(sweep: string) {
-  const calls = await collect(readTable(api, sweep, 'calls', {}, { prompts: true }));
-  const stored = calls.map(({ messages }) => messages).sort();
-  const expected = [...sent.values()].map((messages) => JSON.stringify(messages)).sort();
+  const { pages } = await api.table(sweep, 'calls', {}, { prompts: true });
+  const calls = (await collect(pages)).flat();
+  const stored = calls.map(({ messages }) => digest(JSON.parse(messages))).sort();
+  const expected = [...sent.values()].map((messages) => digest(messages)).sort();
 
   expect(stored).toHaveLength(AGENTS * ROUNDS);
-  expect(stored.every((messages, at) => messages === expected[at])).toBe(true);
+  expect(stored).toEqual(expected);
   expect((await api.verify(sweep)).problems).toEqual([]);
 }
 

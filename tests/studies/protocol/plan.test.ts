@@ -156,7 +156,7 @@ test.each([
   ],
   [
     `{ repeat: 99, steps: [set: { s: "(s | default('x')) * 2" }] }`,
-    'more than 2,000,000 characters',
+    'more than 4,000,000 characters',
   ],
   ['{ repeat: 99, steps: [set: { s: "[s | default(0)]" }] }', '40 levels'],
 ])('the step %s is refused', async (text, cause) => {

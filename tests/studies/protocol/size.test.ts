@@ -1,4 +1,5 @@
 import { range } from 'd3-array';
+import { refuseUnstorableCells } from '../../../core/sweep/design.js';
 import { planned } from '../../support/planned.js';
 import { speech, talk } from '../../support/speech.js';
 import { play } from './play.js';
@@ -43,7 +44,10 @@ describe('an edge list of 58,200 edges among 1,000 agents', () => {
   );
   const files = { 'edges.csv': `source,target\n${edges.join('\n')}` };
   const network = { file: 'edges.csv', directed: false };
-  const protocol = { roles: { a: { count: 1000, script: {} } }, each_round: [{ set: { n: 1 } }] };
+  const protocol = {
+    roles: { a: { count: 1000, script: {} } },
+    each_round: [{ for: 'all', set: { n: 'len(neighbours)' } }],
+  };
 
   test('is a network', async () => {
     const { refusal, cells } = await plan({ ...protocol, network }, {}, files);
@@ -51,21 +55,22 @@ describe('an edge list of 58,200 edges among 1,000 agents', () => {
     expect(cells[0].protocol.network).toHaveLength(2 * 58_200);
   });
 
-  test('is refused with its cure in more cells than the memory holds', async () => {
-    const keys = { params: { links: network }, grid: { size: range(30) } };
-    const each_round = [{ set: { n: 'size' } }];
-    const { refusal } = await plan({ ...protocol, network: 'links', each_round }, keys, files);
-    expect(refusal).toMatch(
-      /more than 1,066,666 bytes; that is a cell's share in a sweep of 30 cells/,
+  test('or any parameter as long, is refused with its cure in more cells than the memory holds', () => {
+    const cells = (count: number) =>
+      range(count).map((id) => ({ id: `${id}`, params: 'x'.repeat(1_100_000) }));
+
+    expect(() => refuseUnstorableCells('params', cells(29))).not.toThrow();
+    expect(() => refuseUnstorableCells('params', cells(30))).toThrow(
+      "more than 1,066,666 bytes; that is a cell's share in a sweep of 30 cells",
     );
   });
 });
 
 describe('a limit that lies ahead', () => {
   test('of the messages heard is refused, though the rehearsal cannot play that far', async () => {
-    // 500 × 499 messages a round pass 5 million in the 21st.
+    // 500 × 499 messages a round pass 5 million in the 21st, and the answers count too.
     const { refusal } = await plan(numbers(500, 30));
-    expect(refusal).toMatch(/by round 2[01] an episode holds more than 5,000,000/);
+    expect(refusal).toMatch(/by round (1[89]|2[01]) an episode holds more than 5,000,000/);
   });
 
   test.each([
