@@ -1,8 +1,9 @@
-import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+import { brotliDecompressSync } from 'node:zlib';
 import { cumsum, group } from 'd3-array';
 import type { Commit } from '../../core/events/event.js';
 import type { Fact } from '../../core/events/fact.js';
 import { countReplies, type ReplyCount } from '../../core/replies/reply-counts.js';
+import { pack } from '../../core/values/pack.js';
 import { counted } from '../../core/values/text.js';
 import type { Sql } from './database.js';
 import { readPage, type Page, type PageQuery } from './read-page.js';
@@ -20,10 +21,6 @@ type CommitRow = Omit<StoredCommit, 'time' | 'facts'> & {
 
 /** Postgres compresses too, but sees no repeat that is over 4 KiB away, such as the next agent's prompt. */
 const PACKED_FROM_BYTES = 32 * 2 ** 10;
-const BROTLI = {
-  [constants.BROTLI_PARAM_QUALITY]: 4,
-  [constants.BROTLI_PARAM_LGWIN]: constants.BROTLI_MAX_WINDOW_BITS,
-};
 /** An episode of up to this many events costs less to read than a query of its own does. */
 const SHORT_STREAM = 100;
 
@@ -31,9 +28,7 @@ const SHORT_STREAM = 100;
 function encoded(facts: Fact[]): { data: Buffer; bytes: number | null } {
   const json = Buffer.from(JSON.stringify(facts));
   if (json.length < PACKED_FROM_BYTES) return { data: json, bytes: null };
-
-  const params = { ...BROTLI, [constants.BROTLI_PARAM_SIZE_HINT]: json.length };
-  return { data: brotliCompressSync(json, { params }), bytes: json.length };
+  return { data: pack(json), bytes: json.length };
 }
 
 function decoded({ stream, subject, seq, position, time, ...row }: CommitRow): StoredCommit {

@@ -16,7 +16,7 @@ const spansSchema = z
 /**
  * An archive is JSON Lines: a header, every reply, the passages that their prompts quote, every commit in
  * order, and an end that holds the SHA-256 of all lines before it. Each of the header's `scores` follows
- * as an archive of its own. Format 1 has no passages.
+ * as an archive of its own. A long commit's line is packed into another. Format 1 has neither passages nor packed lines.
  */
 export const headerSchema = z.object({
   murmur_archive: z.int(),
@@ -50,6 +50,7 @@ export const recordSchema = z.discriminatedUnion('record', [
     time: z.iso.datetime(),
     facts: z.array(z.looseObject({ type: z.string() })).min(1),
   }),
+  z.object({ record: z.literal('packed'), brotli: z.string() }),
   z.object({ record: z.literal('end'), sha256: z.string() }),
 ]);
 export type ArchiveRecord = z.infer<typeof recordSchema>;

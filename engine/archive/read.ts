@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { brotliDecompressSync } from 'node:zlib';
 import { z } from 'zod';
 import { InputError } from '../../core/input/errors.js';
 import { scoreStudy } from '../../core/score/study.js';
@@ -15,7 +16,7 @@ import {
 } from './format.js';
 
 interface Entry {
-  record: Exclude<ArchiveRecord, { record: 'end' }>;
+  record: Exclude<ArchiveRecord, { record: 'end' | 'packed' }>;
   /** The length of its line. */
   size: number;
 }
@@ -70,6 +71,17 @@ function parsedLine<T>(schema: z.ZodType<T>, line: string): T | undefined {
   }
 }
 
+/** The line inside a packed one, which has the limits of any line. */
+function unpacked(brotli: string): string {
+  try {
+    const limit = { maxOutputLength: MAX_LINE_BYTES };
+    const line = brotliDecompressSync(Buffer.from(brotli, 'base64'), limit).toString();
+    return jsonExcess(line) ? '' : line;
+  } catch {
+    return '';
+  }
+}
+
 async function nextPart(lines: AsyncGenerator<string>): Promise<Part> {
   const first: string = (await lines.next()).value ?? '';
 
@@ -87,16 +99,20 @@ async function nextPart(lines: AsyncGenerator<string>): Promise<Part> {
 
     // Leaving a `for await` would end the lines, of which the sweep's scores need the rest.
     for (let next = await lines.next(); !next.done; next = await lines.next()) {
-      const line = next.value;
-      const record = parsedLine(recordSchema, line);
+      let line = next.value;
+      let record = parsedLine(recordSchema, line);
+      if (record?.record === 'packed') {
+        line = unpacked(record.brotli);
+        record = parsedLine(recordSchema, line);
+      }
       number++;
-      if (!record) throw damaged(`line ${number} cannot be read`);
+      if (!record || record.record === 'packed') throw damaged(`line ${number} cannot be read`);
 
       if (record.record === 'end') {
         if (record.sha256 !== checksum.digest('hex')) throw damaged('its checksum does not match');
         return;
       }
-      checksum.update(`${line}\n`);
+      checksum.update(`${next.value}\n`);
       yield { record, size: line.length };
     }
     throw damaged('it is cut short');

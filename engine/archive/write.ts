@@ -5,9 +5,19 @@ import { allPassages } from '../../adapters/postgres/passages.js';
 import { allReplies } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { InputError } from '../../core/input/errors.js';
+import { pack } from '../../core/values/pack.js';
 import type { Context } from '../context.js';
 import { scoresOf } from '../scores/stored.js';
 import { ARCHIVE_VERSION } from './format.js';
+
+/** Such a round mostly repeats what its agents heard, too far apart for gzip to see. */
+const PACKED_FROM_CHARACTERS = 2 ** 20;
+
+function lineOf(record: object): string {
+  const json = JSON.stringify(record);
+  if (json.length < PACKED_FROM_CHARACTERS || !('facts' in record)) return json;
+  return JSON.stringify({ record: 'packed', brotli: pack(Buffer.from(json)).toString('base64') });
+}
 
 /** A whole sweep as text, up to the position that it had reached; it may be running meanwhile. */
 async function* linesOf(
@@ -17,7 +27,7 @@ async function* linesOf(
 ): AsyncGenerator<string> {
   const checksum = createHash('sha256');
   const lines = (records: object[]): string => {
-    const text = records.map((record) => `${JSON.stringify(record)}\n`).join('');
+    const text = records.map((record) => `${lineOf(record)}\n`).join('');
     checksum.update(text);
     return text;
   };

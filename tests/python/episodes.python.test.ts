@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { gunzipSync } from 'node:zlib';
 import { randomLcg } from 'd3-random';
 import { episodeText } from '../../services/cli/print/episode.js';
 import { runFork } from '../../services/client/run-fork.js';
@@ -560,9 +559,7 @@ test('what is told to many is stored once and shown once, and a prompt may be lo
   const [{ episode }] = (await lab.api.episodes('talk')).episodes;
   expect(episodeText(await lab.api.episode('talk', episode)).split(said)).toHaveLength(2);
 
-  const lines = gunzipSync(await buffer(await lab.api.archive('talk')))
-    .toString()
-    .split('\n');
+  const lines = (await buffer(await lab.api.archive('talk'))).toString().split('\n');
   const passages = lines.filter((line) => line.startsWith('{"record":"passage"')).join();
   // The first of these prompts has the speech as its own, as told and as asked.
   expect(passages.split(said).length - 1).toBeLessThanOrEqual(3);

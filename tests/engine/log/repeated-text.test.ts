@@ -3,6 +3,7 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { openPglite } from '../../../adapters/postgres/pglite.js';
 import { digest } from '../../../core/values/hash.js';
+import { pack } from '../../../core/values/pack.js';
 import { episodeText } from '../../../services/cli/print/episode.js';
 import { connect } from '../../../services/client/connect.js';
 import { readTable } from '../../../services/client/read-table.js';
@@ -16,6 +17,8 @@ import { configFor } from '../../support/sweeps.js';
 
 const [AGENTS, ROUNDS] = [30, 3];
 const REPLY_BYTES = AGENTS * ROUNDS * 2000;
+const COMMIT =
+  '{"record":"commit","subject":"a","seq":1,"time":"2026-01-01T00:00:00Z","facts":[{"type":"a"}]}';
 
 let server, space, api;
 /** By seed, what the server was sent for the sweep `talk`. */
@@ -87,6 +90,8 @@ describe('where all speak to all', () => {
 
   test('an import has the prompts without the sweep that it was made of', async () => {
     const archive = await buffer(await api.archive('talk'));
+    expect(archive.length / REPLY_BYTES).toBeLessThan(10);
+
     await api.import(() => Readable.from([archive]), 'copy');
     await runFork(api, 'talk', {
       name: 'fork',
@@ -99,7 +104,22 @@ describe('where all speak to all', () => {
     await expectPromptsAsSent('copy');
   });
 
-  test('so has a fork', async () => {
+  test.each([
+    ['is no Brotli', () => Buffer.from('{}')],
+    [
+      'holds more than a line may',
+      () => pack(Buffer.alloc(2 ** 27 + 1, ' ').fill(COMMIT, 0, COMMIT.length)),
+    ],
+  ])('a packed line that %s is refused', async (_, packed) => {
+    const lines = [
+      { murmur_archive: 2, name: 'bad', study: 'protocol', version: 1 },
+      { record: 'packed', brotli: packed().toString('base64') },
+    ];
+    const archive = lines.map((line) => `${JSON.stringify(line)}\n`);
+    await expect(api.import(() => Readable.from(archive))).rejects.toThrow('line 2 cannot be read');
+  });
+
+  test('a fork has its prompts without its parent', async () => {
     expect(await api.verify('fork')).toMatchObject({ episodes: 2, problems: [] });
   });
 });
