@@ -4,7 +4,6 @@ import type { Commit } from '../../core/events/event.js';
 import type { Fact } from '../../core/events/fact.js';
 import { countReplies, type ReplyCount } from '../../core/replies/reply-counts.js';
 import { pack } from '../../core/values/pack.js';
-import { counted } from '../../core/values/text.js';
 import type { Sql } from './database.js';
 import { readPage, type Page, type PageQuery } from './read-page.js';
 

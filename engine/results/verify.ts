@@ -7,7 +7,7 @@ import { project } from '../../core/events/projection.js';
 import { upcastFacts } from '../../core/events/upcast.js';
 import { codeOf, InputError, messageOf } from '../../core/input/errors.js';
 import { chunkedBy } from '../../core/values/chunked.js';
-import { canonical, digest } from '../../core/values/hash.js';
+import { canonical } from '../../core/values/hash.js';
 import { excerpt } from '../../core/values/text.js';
 import type { Verification } from '../../core/views/checks.js';
 import { sameStudy, settingOf, studyOf, type Context } from '../context.js';

@@ -9,7 +9,8 @@ async def episode(ep: murmur.Episode) -> None:
     agents = [ep.agent(f"Agent {at}") for at in range(100)]
 
     async for n in ep.rounds(3):
-        speeches = await asyncio.gather(*(me.ask(f"Round {n}. Speak.") for me in agents))
+        prompt = f"Round {n}. Speak."
+        speeches = await asyncio.gather(*(me.ask(prompt) for me in agents))
         for me, speech in zip(agents, speeches, strict=True):
             for other in agents:
                 if other is not me:
