@@ -1,12 +1,23 @@
 import { createHash } from 'node:crypto';
 import { sum } from 'd3-array';
 import { commitsAfter } from '../../adapters/postgres/commits.js';
+import { allPassages } from '../../adapters/postgres/passages.js';
 import { allReplies } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import { InputError } from '../../core/input/errors.js';
+import { pack } from '../../core/values/pack.js';
 import type { Context } from '../context.js';
 import { scoresOf } from '../scores/stored.js';
 import { ARCHIVE_VERSION } from './format.js';
+
+/** Such a round mostly repeats what its agents heard, too far apart for gzip to see. */
+const PACKED_FROM_CHARACTERS = 2 ** 20;
+
+function lineOf(record: object): string {
+  const json = JSON.stringify(record);
+  if (json.length < PACKED_FROM_CHARACTERS || !('facts' in record)) return json;
+  return JSON.stringify({ record: 'packed', brotli: pack(Buffer.from(json)).toString('base64') });
+}
 
 /** A whole sweep as text, up to the position that it had reached; it may be running meanwhile. */
 async function* linesOf(
@@ -16,7 +27,7 @@ async function* linesOf(
 ): AsyncGenerator<string> {
   const checksum = createHash('sha256');
   const lines = (records: object[]): string => {
-    const text = records.map((record) => `${JSON.stringify(record)}\n`).join('');
+    const text = records.map((record) => `${lineOf(record)}\n`).join('');
     checksum.update(text);
     return text;
   };
@@ -28,6 +39,11 @@ async function* linesOf(
 
   for await (const replies of allReplies(db, sweep.id)) {
     yield lines(replies.map((reply) => ({ record: 'reply', ...reply })));
+  }
+
+  // After the replies, since a passage is stored before any that quotes it.
+  for await (const passages of allPassages(db, sweep.id)) {
+    yield lines(passages.map((passage) => ({ record: 'passage', ...passage })));
   }
 
   for (let position = 0; position < sweep.position;) {

@@ -13,7 +13,8 @@ import { takeDueLook } from '../stopping/look.js';
 
 /** A round ends with its slowest call, so it takes this many calls on hand per slot to fill them all. */
 const CALLS_PER_SLOT = 3;
-const FEWEST = 4;
+/** Beyond that, so many more episodes, or as few as have so many calls. A crowd's prompts fill the memory. */
+const SPARE = { episodes: 4, calls: 100 };
 /** The ids of the running episodes travel in one Temporal payload. */
 const MOST = 20_000;
 /** For rule-based agents, only enough to batch the writes. */
@@ -55,6 +56,8 @@ function windowFor({ endpoints }: Context, uses: ModelUse[], cells: number): Que
     }),
     endpointOf,
   );
+  const onHandInAll = sum(loads, ([, { onHand }]) => onHand);
+  const spare = Math.min(SPARE.episodes, Math.ceil(SPARE.calls / onHandInAll));
 
   return (ahead) => {
     const episodes = max(loads, ([name, { onHand, inAll }]) => {
@@ -62,7 +65,7 @@ function windowFor({ endpoints }: Context, uses: ModelUse[], cells: number): Que
       return slots * Math.max(CALLS_PER_SLOT / onHand, ahead / inAll);
     });
     if (episodes === undefined) return WITHOUT_CALLS * Math.max(ahead, 1);
-    return FEWEST + Math.ceil(episodes);
+    return spare + Math.ceil(episodes);
   };
 }
 

@@ -90,7 +90,10 @@ export function slidingWindow(runtime: Runtime, handedOver: Batch[] = []): Slidi
       .map(([batch]) => batch);
     for (const batch of doubted) inherited.delete(batch);
 
-    const batches = [...doubted.flatMap(restOf), ...batchesOf(idle, runtime.batchSize(idle.length))];
+    const batches = [
+      ...doubted.flatMap(restOf),
+      ...batchesOf(idle, runtime.batchSize(idle.length)),
+    ];
     await Promise.all(batches.map(start));
     return batches.length > 0;
   }

@@ -1,6 +1,7 @@
 import { groups, sort } from 'd3-array';
 import type { Block, Scene } from '../../core/episode/scene.js';
 import type { Episode } from '../../core/episode/episode.js';
+import { withoutRepeats } from '../../core/episode/without-repeats.js';
 import { excerpt } from '../../core/values/text.js';
 import type { AgentActed, AgentLinked, ProtocolFact, VariableSet } from './facts.js';
 import { textOf } from './language/print.js';
@@ -184,5 +185,5 @@ export function show(facts: ProtocolFact[], { params }: Episode<Params>): Scene[
       close('End', fact.round);
     }
   }
-  return scenes;
+  return withoutRepeats(scenes);
 }

@@ -10,6 +10,7 @@ import { readSweepFile } from '../../services/client/sweep-file.js';
 import { pythonTypes, violations } from '../events/published.js';
 import { sendJson } from '../support/model-server.js';
 import { collect, ROOT } from '../support/murmur.js';
+import { speech } from '../support/speech.js';
 import { openLab, type Lab } from './episodes.js';
 
 let lab: Lab;
@@ -644,4 +645,31 @@ test('every type of event occurs, and fits its published schema', async () => {
 
   expect(events.flatMap((event) => violations(`events/${event.type}.json`, event))).toEqual([]);
   expect(events.map(({ type }) => type)).toEqual(expect.arrayContaining(pythonTypes));
+});
+
+test('what is told to many is stored once and shown once, and a prompt may be long', async () => {
+  lab.server.script.chat = ({ seed }) => speech(seed, 10_000);
+  await lab.run(
+    'talk',
+    `
+    async def episode(ep):
+        agents = [ep.agent(f"Agent {at}") for at in range(12)]
+        speeches = await asyncio.gather(*(me.ask("Speak.") for me in agents))
+        for me, said in zip(agents, speeches):
+            for other in agents:
+                other.tell(said, sender=me)
+        await asyncio.gather(*(me.ask("Again:" + " ".join(speeches)) for me in agents))`,
+  );
+  const said = speech(asked()[0].seed, 10_000).slice(500, -500);
+  expect(lastPrompts().at(-1).split(said)).toHaveLength(3);
+
+  const [{ episode }] = (await lab.api.episodes('talk')).episodes;
+  expect(episodeText(await lab.api.episode('talk', episode)).split(said)).toHaveLength(2);
+
+  const lines = (await buffer(await lab.api.archive('talk'))).toString().split('\n');
+  const passages = lines.filter((line) => line.startsWith('{"record":"passage"')).join();
+  // The first of these prompts has the speech as its own, as told and as asked.
+  expect(passages.split(said).length - 1).toBeLessThanOrEqual(3);
+  expect(passages).toContain(said);
+  expect((await lab.api.verify('talk')).problems).toEqual([]);
 });

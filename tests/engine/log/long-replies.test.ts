@@ -38,7 +38,9 @@ function metered(sql) {
       const rows = await sql.query(text, params);
       const values = [params ?? [], rows.flatMap(Object.values)];
       const sizes = values.map((all) => all.reduce((sum, it) => sum + (it?.length ?? 0), 0));
-      largest = Math.max(largest, ...sizes);
+      // A packed commit counts as the text that it becomes.
+      const unpacked = rows.reduce((sum, { packed, bytes }) => sum + (packed ? bytes : 0), 0);
+      largest = Math.max(largest, unpacked, ...sizes);
       return rows;
     },
   };
@@ -144,7 +146,7 @@ test.each([
 });
 
 test.each([
-  [`update murmur.commits set facts = 'x' where position = $1`, /not valid JSON/],
+  [`update murmur.commits set facts = 'x', packed = null where position = $1`, /not valid JSON/],
   ['delete from murmur.commits where position = $1', /its log lacks events after position/],
 ])('the archive of a damaged log names the cause: %s', async (damage, cause) => {
   const { id, position } = await sweepNamed(context, 'copy');
