@@ -83,7 +83,7 @@ describe('an API that takes a request and never answers', () => {
 
   test('is told of, and the progress does not pass for current', async () => {
     const running = {
-      ...{ name: 'a', created: 'then', state: 'running', waiting: [] },
+      ...{ name: 'a', created: 'then', state: 'running', waiting: [], replies: [] },
       episodes: { total: 9, completed: 3, pending: 6, failed: 0, abandoned: 0 },
       totals: { calls: 40, cost: null },
       pace: { calls_per_second: 7, episodes_per_second: 1, seconds_left: 6 },

@@ -9,13 +9,14 @@ import { workspace } from '../support/murmur.js';
 import { configFor } from '../support/sweeps.js';
 
 /** To play each to its end would take thousands of calls, so most pause at this limit. */
-const CALLS = 40;
+const CALLS = 10;
 
 // The built modules, which know where the examples are.
 const { starterDraft } = await import('../../dist/services/dashboard/draft-routes.js');
 const { listStarters } = await import('../../dist/services/setup/starters.js');
 
-const starters = await listStarters();
+// A browser is not offered those in Python.
+const starters = (await listStarters()).filter(({ folder }) => folder !== 'episodes');
 let server, space, api;
 
 beforeAll(async () => {

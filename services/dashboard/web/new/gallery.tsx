@@ -6,7 +6,7 @@ import { Loaded } from '../parts/loaded.js';
 import { draftOf, drafts, OWN_FILE } from './drafts.js';
 import { FileButton } from './file-button.js';
 
-const SHELVES: Record<Starter['folder'], { title: string; about: string }> = {
+const SHELVES: Record<Exclude<Starter['folder'], 'episodes'>, { title: string; about: string }> = {
   gallery: {
     title: 'Known experiments',
     about: 'Each is one short file that you can edit. None is a replication.',
