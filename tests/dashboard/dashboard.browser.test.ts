@@ -73,6 +73,7 @@ beforeAll(async () => {
   });
   // The list of models asks the built-in endpoints too.
   space = await workspace(configFor(server), { OLLAMA_HOST: server.ollamaUrl });
+  await space.prepareFolder();
   [{ url, link }, browser] = await Promise.all([startUi(space), startBrowser()]);
   Object.assign(site, { server, space });
 });

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { request } from 'undici';
 import { until, workspace, type Workspace } from '../support/murmur.js';
-import { sendJson, startModelServer, type ModelServer } from '../support/model-server.js';
+import { sendJson, startModelServer } from '../support/model-server.js';
 import { configFor, writeSweep } from '../support/sweeps.js';
 import { startUi } from './browser.js';
 
@@ -147,33 +147,35 @@ test('a refused key is named, and a new one is not passed over while the dashboa
   }
 });
 
-describe('with a model that keeps its replies back', () => {
-  let server: ModelServer;
+test('a pause shows at once while `run` drains, and the next holder follows murmur.yaml', async () => {
+  const server = await startModelServer();
+  const config = configFor(server);
+  const shape = { seeds: 1, params: { game: 'pgg', agents: 2, rounds: 2 }, grid: {} };
+  const bothAsked = () => until('both agents are asked', () => server.counts.inFlight === 2);
+  const plan = (model: string) =>
+    space.withApi((api) =>
+      api.plan({ sweep: { name: 'new', study: 'network-games', params: { model } } }),
+    );
+
   let release: (value?: unknown) => void;
-  const params = { game: 'pgg', agents: 2, rounds: 2 };
-  const writeSlow = () =>
-    writeSweep(space, 'slow', 'network-games', { seeds: 1, params, grid: {} });
-
-  /** Asks a dashboard as its page does. */
-  const asking =
-    (ui: Awaited<ReturnType<typeof startUi>>) =>
-    async (path: string, method = 'GET') =>
-      JSON.parse(
-        (await ask(`${ui.url}/${path}`, { method, headers: ui.headers, headersTimeout: 20_000 }))
-          .text,
-      );
-
-  beforeEach(async () => {
+  function keepRepliesBack() {
     const released = new Promise((resolve) => (release = resolve));
-    server = await startModelServer({ delay: () => released });
-    await Promise.all([space.write('murmur.yaml', configFor(server)), space.prepareFolder()]);
-  });
-  afterEach(() => server.stop());
+    server.script.delay = () => released;
+  }
 
-  test('a pause shows at once when `run` has the folder, and a resume waits for the next holder', async () => {
-    const run = space.start(['run', await writeSlow()]);
-    await until('both agents are asked', () => server.counts.inFlight === 2);
-    const page = asking(await startUi(space));
+  try {
+    await Promise.all([space.write('murmur.yaml', config), space.prepareFolder()]);
+    keepRepliesBack();
+    const run = space.start(['run', await writeSweep(space, 'slow', 'network-games', shape)]);
+    await bothAsked();
+
+    const { url, headers } = await startUi(space);
+    const page = async (path: string, method = 'GET') =>
+      JSON.parse((await ask(`${url}/${path}`, { method, headers, headersTimeout: 20_000 })).text);
+    const trouble = (pattern: RegExp) =>
+      until(`it says ${pattern}`, async () =>
+        pattern.test((await page('dashboard/config')).trouble),
+      );
 
     await page('v1/sweeps/slow/pause', 'POST');
     await until('run has seen the pause', () => run.output.stdout.includes('slow is paused'));
@@ -182,41 +184,29 @@ describe('with a model that keeps its replies back', () => {
       in_flight: { calls: 2 },
     });
 
+    // The resume waits for the dashboard to take the folder, which then asks for round 2.
     const resumed = page('v1/sweeps/slow/resume', 'POST');
     release();
+    keepRepliesBack();
     await Promise.all([resumed, run.ended]);
-    await until('it is complete', async () => (await page('v1/sweeps/slow')).state === 'complete');
-    expect(server.counts.calls).toBe(4);
-  });
+    await bothAsked();
 
-  test('a changed murmur.yaml is taken up once no sweep runs, and a broken one is explained', async () => {
-    const page = asking(await startUi(space));
-    const trouble = (pattern: RegExp) =>
-      until(`it says ${pattern}`, async () =>
-        pattern.test((await page('dashboard/config')).trouble),
-      );
-    const plan = async (model: string) =>
-      space.withApi((api) =>
-        api.plan({ sweep: { name: 'new', study: 'network-games', params: { model } } }),
-      );
-
-    const run = space.cli('run', await writeSlow());
-    await until('both agents are asked', () => server.counts.inFlight === 2);
-    const { gpu } = configFor(server).endpoints;
+    const { gpu } = config.endpoints;
     await space.write('murmur.yaml', { endpoints: { gpu, added: gpu } });
     await trouble(/once no sweep is running/);
     await expect(plan('added/small')).rejects.toThrow('added');
 
     release();
-    expect((await run).code).toBe(0);
     await trouble(/^null$/);
-    await page('v1/sweeps/slow');
+    expect([(await page('v1/sweeps/slow')).state, server.counts.calls]).toEqual(['complete', 4]);
     expect((await plan('added/small')).calls).toBeGreaterThan(0);
 
     await space.write('murmur.yaml', { endpoints: { gpu: { api: 'none' } } });
     await trouble(/murmur\.yaml:\d.*endpoints\.gpu/);
     expect((await page('v1/sweeps/slow')).state).toBe('complete');
-  });
+  } finally {
+    await server.stop();
+  }
 });
 
 test('a refused token, a taken port and an impossible one are bad input', async () => {
