@@ -79,6 +79,20 @@ export function readingTests(site: Site) {
     expect(await control.textContent()).toMatch(/gamepgg.*links6/);
   });
 
+  test('the next branch after a pair opens beside its own control', async () => {
+    const { episodes } = await site.space.withApi((api) => api.episodeList('what-if'));
+    const [control, treated] = ['control', 'treated'].map((arm) =>
+      episodes.filter(({ labels }) => labels.arm === arm).map(({ episode }) => episode),
+    );
+    const page = await site.open(`sweeps/what-if/episodes/${treated[0]}?beside=${control[0]}`);
+    await page.getByRole('region', { name: 'Its control' }).waitFor();
+
+    await Promise.all([
+      page.waitForRequest((request) => request.url().endsWith(control[1])),
+      page.getByRole('link', { name: 'treated, branch 2' }).click(),
+    ]);
+  });
+
   test('a timeline of choices has letters and a legend', async () => {
     const page = await pairOf('stag_hunt', 1024);
 
@@ -128,11 +142,13 @@ export function readingTests(site: Site) {
 
     await choose(/^The model of .*\(player\)$/);
     await page.getByLabel('new value').and(page.locator('select')).selectOption('gpu/large');
+    await page.getByLabel('limit on calls').fill('0');
     await page.getByRole('button', { name: 'Run the fork' }).click();
     await page
       .getByText(/^A branch of .* gpu\/large .* takes the seat of agent \d from round 5 on/)
       .waitFor();
     await page.getByRole('heading', { name: 'Round 5', exact: true }).waitFor();
+    await page.getByText('The agents act alike so far').waitFor();
   });
 
   test('the grid opens on the primary axis, with one precision, and keeps its labels in view', async () => {

@@ -12,6 +12,8 @@ interface Props extends Pick<Route, 'query'> {
 export function Branches({ family, current, query: { scene, beside } }: Props): VNode {
   const { sweep, parent, treatment, branches, arms } = family;
   const isParent = parent.episode === current;
+  // `beside` may be the id of this branch's control, and each branch has its own.
+  const isBesideControl = !isParent && beside !== undefined && beside !== 'parent';
 
   return (
     <section class="card branches" aria-label={`Branches of ${sweep}`}>
@@ -36,7 +38,7 @@ export function Branches({ family, current, query: { scene, beside } }: Props): 
               {episodes.map((episode, at) => (
                 <a
                   href={sweepHref(sweep, ['episodes', episode], {
-                    beside: (!isParent && arm === 'treated' && beside) || 'parent',
+                    beside: isBesideControl && arm === 'treated' ? 'control' : 'parent',
                     scene,
                   })}
                   aria-label={`${name}, branch ${at + 1}`}

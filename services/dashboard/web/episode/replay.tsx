@@ -29,6 +29,7 @@ export function Replay({ status, own, beside, query }: ReplayProps): VNode {
   const round = roundIn(own);
   const asker = (query.of === 'beside' && beside) || own;
   const parting = partingOf(pair, titles);
+  const isOver = pair.every((episode) => episode.status === 'completed');
   const mayFork = useMayFork(status, own.episode);
 
   // An episode that a search found opens at the text.
@@ -53,7 +54,9 @@ export function Replay({ status, own, beside, query }: ReplayProps): VNode {
               They part in {parting}
             </button>
           )}
-          {beside && !parting && <span class="tag">The agents act alike</span>}
+          {beside && !parting && (
+            <span class="tag">The agents act alike{!isOver && ' so far'}</span>
+          )}
           {mayFork && round !== undefined && (
             <a class="button" href={hrefWith({ fork: 'here' })}>
               Fork here
