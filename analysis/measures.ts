@@ -45,6 +45,12 @@ export function valueOf({ where = {}, column }: Measure, rows: Row[]): number | 
   return mean(values) ?? null;
 }
 
+/** An episode's value of a measure, which is null if it fails the test in `given`. */
+export function valueIn(measure: Measure, rowsOf: (table: string) => Row[]): number | null {
+  const { given, table } = measure;
+  return !given || given.holds(rowsOf(given.table)) ? valueOf(measure, rowsOf(table)) : null;
+}
+
 /** A mean that misses an end only by rounding is within it, and a missing value is within nothing. */
 export function isWithin([low, high]: Range, value: number | null = null): boolean {
   if (value === null) return false;

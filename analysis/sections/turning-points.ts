@@ -14,7 +14,7 @@ import { groupCells, type Group } from '../groups.js';
 import { levelOf, type Level } from '../level.js';
 import { tableSection } from '../table.js';
 import { stated } from '../verdicts.js';
-import { decimal, fewOf, percent } from '../wording.js';
+import { decimal, fewOf, listed, percent, present } from '../wording.js';
 import { besideAxes, type Evidence } from './evidence.js';
 
 const MOST_STATED = 8;
@@ -140,11 +140,22 @@ function largestShare(points: Point[], outcome: string, verdictOf: VerdictOf): s
   const { round, share, claim } = largest;
   const [before, after] = claim.means.map((value) => decimal(value));
   const part = `an estimated ${percent(share)} of its variance`;
-  return stated(verdictOf(claim), {
-    found: `Of all rounds, round ${round} settled the most of ${outcome}: ${part}`,
+  const onLargest = stated(verdictOf(claim), {
+    found: `By estimate, round ${round} settled the most of ${outcome}: ${percent(share)} of its variance`,
     notFound: `The round that settled the most of ${outcome} may be round ${round}, with ${part}, but it did not clearly settle any`,
     figures: `the variance among branches went from ${before} to ${after}`,
   });
+
+  // Where several rounds settle as much, luck alone makes one of them the largest.
+  const others = points
+    .filter((it) => it !== largest && rose(it.claim) && verdictOf(it.claim).holds)
+    .map((it) => `${it.round}`);
+  const rounds = `${others.length > 1 ? 'Rounds' : 'Round'} ${listed(others)}`;
+  return present(
+    onLargest,
+    others.length > 0 &&
+      `${rounds} clearly settled some, and the order of the shares is not tested.`,
+  ).join(' ');
 }
 
 /** The expected headline from each round on, and how far each round moved it. */

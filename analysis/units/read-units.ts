@@ -9,7 +9,7 @@ import type { AnalysedEpisode, SweepData } from '../../core/study/sweep-data.js'
 import type { Unit, UnitOf } from '../../core/study/unit.js';
 import { digest } from '../../core/values/hash.js';
 import { healthOf } from '../health.js';
-import { measuresOf, valueOf } from '../measures.js';
+import { measuresOf, valueIn } from '../measures.js';
 import { pairBranches } from './branch-units.js';
 import { callsFrom, markCopies, sampledIn, type Played } from './copies.js';
 
@@ -27,9 +27,9 @@ function readOf(study: Study, episode: AnalysedEpisode<unknown, Item | null>): R
   const replies = (rows.calls ?? []).map(({ reply }) => String(reply));
 
   const measures = new Map(
-    measuresOf(study, cell.params).map(({ given, ...it }) => [
+    measuresOf(study, cell.params).map((it) => [
       it.name,
-      !given || given.holds(rows[given.table] ?? []) ? valueOf(it, rows[it.table] ?? []) : null,
+      valueIn(it, (table) => rows[table] ?? []),
     ]),
   );
   const pair = `${seed} ${item?.id ?? ''}`;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { limitsSchema, sweepName } from '../sweep/file.js';
+import { limitChangesSchema, sweepName } from '../sweep/file.js';
 import { seatOrName } from './agents.js';
 
 export const MAX_BRANCHES = 10_000;
@@ -48,10 +48,10 @@ export const forkRequestSchema = forkOrderSchema.omit({ agent_name: true }).exte
       'Who loses its memory as the round starts: a seat, a name, a list of them, or `all`.',
     ),
   name: sweepName.optional().describe("By default the parent's, with a digest of the request."),
-  limits: limitsSchema
+  limits: limitChangesSchema
     .optional()
     .describe(
-      "The fork pauses when it reaches one. Those that are left out are the parent sweep's.",
+      "The fork pauses when it reaches one. Those that are left out are the parent sweep's, and null lifts one.",
     ),
 });
 export type ForkRequest = z.input<typeof forkRequestSchema>;

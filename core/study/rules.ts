@@ -55,6 +55,7 @@ export interface Changeable {
 /** An agent, as a fork can name it. */
 export interface SeatedAgent {
   name?: string;
+  role?: string;
   /** The round in which it was made, or 0 in a set-up. */
   joined: number;
 }

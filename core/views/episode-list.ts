@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { rowSchema } from '../values/table.js';
 import { contrastSchema } from './analysis.js';
-import { listedEpisodeSchema } from './episode.js';
+import { episodePageSchema, listedEpisodeSchema } from './episode.js';
 
 /** Beside these, a list is sorted by `axis.NAME` or `measure.NAME`. */
 export const COUNTS = ['seed', 'rounds', 'calls', 'invalid'] as const;
@@ -14,6 +14,7 @@ const measureSchema = z.object({
 
 export const episodeListSchema = z.object({
   total: z.number().describe('The episodes that match, on all pages.'),
+  next: episodePageSchema.shape.next,
   measures: z.array(measureSchema).describe('As the report has them, with scores and added ones.'),
   episodes: z.array(
     listedEpisodeSchema.extend({

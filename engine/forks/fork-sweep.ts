@@ -10,7 +10,7 @@ import { treatmentOf, treatmentText } from '../../core/fork/treatment.js';
 import { InputError } from '../../core/input/errors.js';
 import { refuseUnstorable } from '../../core/sweep/design.js';
 import type { SweepFact } from '../../core/sweep/facts.js';
-import type { Limits } from '../../core/sweep/file.js';
+import { changedLimits, type LimitChanges, type Limits } from '../../core/sweep/file.js';
 import { canonical, digest } from '../../core/values/hash.js';
 import { VERSION } from '../../core/version.js';
 import type { ForkPlan } from '../../core/views/fork-plan.js';
@@ -35,7 +35,7 @@ const LONGEST_STEM = 68;
 interface Named {
   name: string;
   order: ForkOrder;
-  limits: Limits;
+  limits: LimitChanges;
   /** The very same fork, if it was made before. */
   stored: SweepRow | undefined;
 }
@@ -75,7 +75,7 @@ async function checked(
   parent: SweepRow,
   { order, limits: given, stored }: Named,
 ): Promise<ResolvedFork & { limits: Limits; bytes: number; lack: string | undefined }> {
-  const limits = { ...(stored ?? parent).limits, ...given };
+  const limits = changedLimits((stored ?? parent).limits, given);
   const made = stored && (await context.definitionOf(stored)).fork;
   const fork = await resolveFork(
     context,

@@ -1,7 +1,7 @@
 import { min, rollup } from 'd3-array';
 import type { EpisodeRow } from '../../adapters/postgres/episodes.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
-import { measuresOf, valueOf } from '../../analysis/measures.js';
+import { measuresOf, valueIn } from '../../analysis/measures.js';
 import type { Kept } from '../../core/calls/served.js';
 import type { Cell } from '../../core/cells/cell.js';
 import type { Episode } from '../../core/episode/episode.js';
@@ -24,6 +24,7 @@ import { episodeNamed, episodePages } from '../results/episodes.js';
 import { fittedStudy } from '../results/fitted-study.js';
 import type { ModelNeed } from '../sweeps/plan.js';
 import { needsTally } from './estimate.js';
+import { mixedSeats, type Seating } from './mixed-seats.js';
 import { roundsOf } from './parent-log.js';
 import { treating } from './treat-parent.js';
 
@@ -74,7 +75,7 @@ function outcomeOf(study: Study, episode: Episode, rounds: Fact[][]): number | n
   if (!headline) return null;
 
   const { rows } = project(study, episode, upcastFacts(study, rounds.flat()));
-  return valueOf(headline, [...(rows.get(headline.table)?.values() ?? [])]);
+  return valueIn(headline, (table) => [...(rows.get(table)?.values() ?? [])]);
 }
 
 function refuseLarge(size: typeof MOST, branches: number, cells: number): void {
@@ -109,6 +110,7 @@ export async function resolveFork(
   const parents: ResolvedFork['parents'] = [];
   const [cells, items] = [new Map<string, Cell>(), new Map<string, Item>()];
   const warnings = new Set<string>();
+  const seatings: Seating[] = [];
   const tally = needsTally(study);
   const size = { episodes: 0, rounds: 0 };
   const setsParams = study.code && (order.agent ?? order.agent_name) === undefined;
@@ -138,6 +140,7 @@ export async function resolveFork(
     if (preceding)
       parent.preceding = [...(fork?.preceding ?? parent.branches.map(() => null)), preceding];
     for (const warning of own) warnings.add(warning);
+    seatings.push({ cell: cell.id, agents: study.agentsIn?.(rounds.flat()) ?? [] });
 
     const later = rounds.slice(Number(order.round) - 1).flat();
     for (const name of study.code?.paramsRead(later) ?? []) unread.delete(name);
@@ -192,6 +195,10 @@ export async function resolveFork(
     branches,
     episodes: branches * size.episodes,
     needs: tally.total(branches),
-    warnings: [...(skipped.length > 0 ? [leftOut] : []), ...warnings],
+    warnings: [
+      ...(skipped.length > 0 ? [leftOut] : []),
+      ...mixedSeats(order, seatings),
+      ...warnings,
+    ],
   };
 }

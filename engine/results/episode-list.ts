@@ -29,6 +29,13 @@ interface ListQuery {
   order: 'asc' | 'desc';
 }
 
+interface Page {
+  /** The episode from which `offset` counts. */
+  after?: string | undefined;
+  offset: number;
+  limit: number;
+}
+
 type SortKey = (episode: BriefEpisode) => Value | undefined;
 
 const TEXT_ORDER = new Intl.Collator('en', { numeric: true });
@@ -109,11 +116,15 @@ const matching = keptWhileUnchanged(async (context, sweep, query: ListQuery) => 
 export async function episodeList(
   context: Context,
   sweep: SweepRow,
-  { offset, limit, ...query }: ListQuery & { offset: number; limit: number },
+  { after, offset, limit, ...query }: ListQuery & Page,
 ): Promise<EpisodeList> {
   const { filter, search } = query;
   const all = await matching(context, sweep, query);
-  const episodes = all.slice(offset, offset + limit);
+  if (after !== undefined && !all.includes(after))
+    throw new InputError(`episode ${after} is not in this list, so nothing comes after it`);
+
+  const start = offset + (after === undefined ? 0 : all.indexOf(after) + 1);
+  const episodes = all.slice(start, start + limit);
 
   const heads = await listEpisodes(context.db, sweep.id, { episodes, limit });
   const page = episodes.flatMap((id) => heads.find(({ episode }) => episode === id) ?? []);
@@ -130,6 +141,7 @@ export async function episodeList(
 
   return {
     total: all.length,
+    next: start + limit < all.length ? (episodes.at(-1) ?? null) : null,
     measures: measures.map(({ name, label, kind }) => ({ name, label, kind })),
     episodes: (await listed(context, sweep, page, filter)).map((row) => ({
       ...row,

@@ -128,7 +128,7 @@ def test_errors_carry_murmurs_message_and_place(sweep, project):
         murmur.open("absent")
 
 
-def test_a_paused_sweep_raises_warns_in_its_tables_and_goes_on_with_a_higher_limit():
+def test_a_paused_sweep_raises_warns_in_its_tables_and_goes_on_once_its_limit_is_lifted():
     with pytest.raises(murmur.IncompleteError, match=r"Paused: .*calls") as paused:
         murmur.run(echo(name="capped", limits={"calls": 3}))
     assert str(pickle.loads(pickle.dumps(paused.value))) == str(paused.value)
@@ -138,7 +138,7 @@ def test_a_paused_sweep_raises_warns_in_its_tables_and_goes_on_with_a_higher_lim
         capped.table("calls")
     assert warned[0].filename == __file__
 
-    assert capped.resume(limits={"calls": 99}).status().episodes["completed"] == 8
+    assert capped.resume(limits={"calls": None}).status().episodes["completed"] == 8
     capped.remove()
     assert "capped" not in murmur.sweeps()
 

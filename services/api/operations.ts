@@ -217,6 +217,7 @@ export const operations = {
     summary: 'Find and sort episodes by their measures, scores and words',
     input: z.strictObject({
       ...numberedPage,
+      after: token.optional(),
       cell: token.optional(),
       filter: z.string().optional(),
       search: z.string().max(500).optional().describe('A text that was said, in any case.'),

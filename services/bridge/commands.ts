@@ -6,7 +6,7 @@ import { parseInput } from '../../core/input/parse-input.js';
 import { sourceSchema } from '../../core/python/hosts.js';
 import { scoreRequestSchema } from '../../core/score/score.js';
 import { earlierSizeSchema } from '../../core/sweep/earlier-size.js';
-import { limitsSchema } from '../../core/sweep/file.js';
+import { limitChangesSchema } from '../../core/sweep/file.js';
 import type { Status } from '../../core/views/status.js';
 import { routeOf, type Operation } from '../api/operation.js';
 import { operations } from '../api/operations.js';
@@ -100,8 +100,9 @@ export function commandsOf(murmur: Murmur): Record<string, Command> {
     score: taking(scoreRequestSchema.extend(named.shape), ({ sweep, judge, ...score }) =>
       startScore(murmur, sweep, { ...score, judge: { ...judge } }),
     ),
-    resume: taking(named.extend({ limits: limitsSchema.optional() }), async ({ sweep, limits }) =>
-      resume(murmur, await murmur.status(sweep), limits),
+    resume: taking(
+      named.extend({ limits: limitChangesSchema.optional() }),
+      async ({ sweep, limits }) => resume(murmur, await murmur.status(sweep), limits),
     ),
     watch: taking(named, async function* ({ sweep }, signal) {
       const first = await murmur.status(sweep);

@@ -33,7 +33,7 @@ export const protocolStudy = defineStudy({
   check: checkDesign,
   changeable,
   agentsIn: (played) =>
-    played.filter(({ type }) => type === 'agent.seated').map(() => ({ joined: 0 })),
+    played.filter((fact) => fact.type === 'agent.seated').map(({ role }) => ({ role, joined: 0 })),
 
   initial,
   async round(state, context) {

@@ -616,6 +616,11 @@ describe('a fork of agents that count what they remember', () => {
     expect(await effectOf({ agent: 'late', set: { model: 'gpu/large' } })).toBe(9);
   });
 
+  test('warns of a seat that is not the same agent in all parents', async () => {
+    const { warnings } = await lab.api.planFork('counting', { round: 3, forget: [0, 'ann'] });
+    expect(warnings).toEqual([expect.stringContaining('all parents (ann, bob)')]);
+  });
+
   test.each([
     [{ forget: 'anne' }, 'did you mean "ann"?'],
     [{ forget: 'late' }, 'late is only made in round 4'],

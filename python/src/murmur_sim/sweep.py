@@ -185,7 +185,7 @@ class Sweep:
         forget: int | str | Iterable[int | str] | None = None,
         branches: int | None = None,
         name: str | None = None,
-        limits: Mapping[str, float] | None = None,
+        limits: Mapping[str, float | None] | None = None,
         wait: bool = True,
         progress: bool = True,
     ) -> Sweep:
@@ -204,7 +204,8 @@ class Sweep:
             forget: Who loses its memory as that round starts: a seat, a name, several, or `"all"`.
             branches: Continuations of each parent in each arm.
             name: Of the new sweep.
-            limits: The `calls`, `tokens` or `cost` at which it pauses. By default this sweep's.
+            limits: The `calls`, `tokens` or `cost` at which it pauses. By default this sweep's,
+                and `None` lifts one.
             wait: As for `run`.
             progress: As for `run`.
         """
@@ -319,9 +320,13 @@ class Sweep:
         self._call("pause")
 
     def resume(
-        self, *, limits: Mapping[str, float] | None = None, wait: bool = True, progress: bool = True
+        self,
+        *,
+        limits: Mapping[str, float | None] | None = None,
+        wait: bool = True,
+        progress: bool = True,
     ) -> Sweep:
-        """Go on, perhaps with higher `limits`, and try failed episodes again."""
+        """Go on, perhaps with other `limits` (`None` lifts one), and try failed episodes again."""
         arguments = {"sweep": self.name, "limits": limits}
         return start(self._connection, "resume", arguments, wait=wait, progress=progress)
 

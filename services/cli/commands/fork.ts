@@ -43,7 +43,7 @@ export function forkCommand(program: Program): void {
     )
     .option('--branches <count>', 'continuations of each parent in each arm', wholeNumber)
     .option('--name <name>', 'of the new sweep')
-    .pairs('--limit', "pause at this many calls, tokens or cost, in place of the parent's limit")
+    .pairs('--limit', "a limit on calls, tokens or cost in place of the parent's; null lifts it")
     .option('--plan', 'only check it, and say what it would cost')
     .option('--detach', 'start it and return')
     .option('--report', 'write the report when it is complete')

@@ -37,7 +37,7 @@ export function inspectCommands(program: Program): void {
     .withSweeps(async (murmur, sweep: string, episode: string | undefined, flags: ShowFlags) => {
       const { filter, after } = flags;
       if (episode === undefined)
-        return print(flags, await murmur.episodes(sweep, { filter, after }), episodesText);
+        return print(flags, await murmur.episodeList(sweep, { filter, after }), episodesText);
 
       const view = await murmur.episode(sweep, episode);
       if (!flags.prompts) return print(flags, view, episodeText);

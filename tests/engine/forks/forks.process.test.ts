@@ -47,7 +47,6 @@ async function run(name: string, protocol: object, more: object = {}) {
 }
 
 async function resultOf(name: string) {
-  expect((await api.verify(name)).problems).toEqual([]);
   const { findings, warnings, tables } = await api.report(name);
   const rows = (table: string) => tables.find((it) => it.name === table).rows;
   return { name, findings, warnings, rows };
@@ -55,9 +54,13 @@ async function resultOf(name: string) {
 
 async function fork(sweep: string, request: object) {
   const { name, state } = await runFork(api, sweep, request);
-  expect(state).toBe('complete');
+  expect([state, (await api.verify(name)).problems]).toEqual(['complete', []]);
   return resultOf(name);
 }
+
+/** For one whose statistics are in question, and which is too large to play twice. */
+const largeFork = async (sweep: string, request: object) =>
+  resultOf((await runFork(api, sweep, request)).name);
 
 beforeAll(async () => {
   [near, far] = await Promise.all([startModelServer(), startModelServer()]);
@@ -260,6 +263,34 @@ test("a fork keeps each of its parent's limits that it is not given", async () =
   expect(plain.limits).toEqual({ calls: 500, cost: 50 });
 });
 
+test("a parent's limit on cost can be lifted, for a seat whose model has no price", async () => {
+  const seat = { round: 4, agent: 0, set: { model: 'far/judge' }, branches: 1 };
+  const { state, limits } = await runFork(api, 'counting', { ...seat, limits: { cost: null } });
+
+  expect([state, limits]).toEqual(['complete', { calls: 500 }]);
+});
+
+test('a seat that holds another role in each parent is warned of, and one that does not is not', async () => {
+  const protocol = {
+    roles: { buyer: {}, seller: {} },
+    rounds: 2,
+    each_round: [{ ask: 'all', prompt: 'Count.', reply: { count: whole } }],
+    measures: { counted: 'sum(all.count)' },
+  };
+  await run('dealt', protocol, { seeds: 4 });
+  const warningsOf = async (request: object) =>
+    (await api.planFork('dealt', { round: 2, ...request })).warnings;
+  const mixed = [
+    expect.stringContaining('Seat 1 is not the same agent in all parents (buyer, seller)'),
+  ];
+  const [{ episode }] = (await api.episodes('dealt')).episodes;
+
+  expect(await warningsOf({ forget: 1 })).toEqual(mixed);
+  expect(await warningsOf({ agent: 1, set: { model: 'far/large' } })).toEqual(mixed);
+  expect(await warningsOf({ forget: 'all' })).toEqual([]);
+  expect(await warningsOf({ forget: 1, episodes: [episode] })).toEqual([]);
+});
+
 test('the same fork twice at once is made once, and another one cannot have its name', async () => {
   const request = { round: 4, set: { total: 0 }, branches: 2 };
   const started = await Promise.all([request, request].map((it) => api.fork('counting', it)));
@@ -337,7 +368,7 @@ test('3 items with 10 seeds each are 3 observations, however alike an item’s s
   };
   const params = { model: 'gpu/small', hint: 0 };
   await run('hints', protocol, { params, seeds: 10, items: 'gains.csv' });
-  const { rows, findings } = await fork('hints', { round: 1, set: { hint: 1 } });
+  const { rows, findings } = await largeFork('hints', { round: 1, set: { hint: 1 } });
 
   expect(rows('contrasts')).toMatchObject([
     { difference: expect.closeTo(20 / 3), verdict: 'withheld' },
@@ -361,7 +392,7 @@ test('--round all finds the coin that decides 20 parents, though its changes can
     measures: { heads: 'coin' },
   };
   await run('coin', protocol, { seeds: 20 });
-  const { rows, findings } = await fork('coin', { round: 'all' });
+  const { rows, findings } = await largeFork('coin', { round: 'all' });
 
   const [first, second, third] = rows('turning_points');
   expect(second).toMatchObject({ round: 2, n: 20 * 4, verdict: 'effect' });

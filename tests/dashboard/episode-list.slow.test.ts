@@ -6,7 +6,7 @@ import { scoreSweep } from '../../services/client/score-sweep.js';
 import { inFormWords } from '../../services/dashboard/web/episode/form-words.js';
 import { placeVerdicts } from '../../services/dashboard/web/episode/place-verdicts.js';
 import { startModelServer, validReply } from '../support/model-server.js';
-import { workspace } from '../support/murmur.js';
+import { collect, workspace } from '../support/murmur.js';
 import { configFor, premises, writeSweep } from '../support/sweeps.js';
 
 const ODD = `100%_\\ "ÉTÉ" (a.b) it's`;
@@ -108,6 +108,18 @@ describe('the list of episodes', () => {
       ['left 0 9', 'left 0 10', 'left 0 11', 'right 0 1'],
     ]);
     expect(await list({ offset: 44 })).toMatchObject({ total: 44, episodes: [] });
+  });
+
+  test('goes on after an episode in that order, as `murmur show` does', async () => {
+    const { next: after } = await list({ limit: 9 });
+
+    expect(placesIn(await list({ after, limit: 3 }))).toEqual([
+      'left 0 10',
+      'left 0 11',
+      'right 0 1',
+    ]);
+    expect((await list({ after, limit: 35 })).next).toBeNull();
+    await expect(list({ after, min: { odd: 1 } })).rejects.toThrow('is not in this list');
   });
 
   test('gives each episode its measures, its scores and what was added', async () => {
@@ -213,6 +225,21 @@ test("a cell's running mean leaves out the groups that never held the premise", 
     Array(2).fill([0, expect.closeTo(2 / 3, 9)]),
   );
   expect((await tableOf('talk', 'summary')).rows.map(({ mean }) => mean)).toEqual([0, 0]);
+});
+
+test('a parent whose group never held the premise has no outcome in a fork either', async () => {
+  const { episodes: all } = await list({}, 'talk');
+  const episodes = [null, 0].map(
+    (value) => all.find(({ values }) => values.recovered === value).episode,
+  );
+  const request = { episodes, round: 'all', branches: 1, limits: { calls: 0 } };
+  const events = await collect(api.events((await runFork(api, 'talk', request)).name));
+
+  const parents = events.filter(({ type }) => type.includes('parent.added'));
+  expect(Object.fromEntries(parents.map(({ data }) => [data.episode, data.outcome]))).toEqual({
+    [episodes[0]]: null,
+    [episodes[1]]: 0,
+  });
 });
 
 describe("a contrast's pairs", () => {
@@ -323,7 +350,7 @@ describe('a fork from the page', () => {
 
     expect(Object.fromEntries(described)).toEqual({
       'model.name': ['model', 'gpu/small'],
-      odd: [expect.stringMatching(/text|any/), ODD],
+      odd: ['text', ODD],
       bonus: ['number', '0'],
       side: ['any', 'left', 'left', 'right'],
       log: ['list', '[1]'],
