@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort } from '../../scripts/stack/free-port.js';
 import { answers } from '../../scripts/stack/murmur-services.js';
+import { run } from '../../scripts/stack/run.js';
 import { sourcePython } from '../../scripts/stack/source-python.js';
 import { runSweep } from '../../services/client/run-sweep.js';
 import { subscribe } from '../../services/client/subscribe.js';
@@ -19,11 +20,25 @@ const [SLOTS, SEEDS] = [8, 3];
 /** In two cells, two agents call one tool in each of five rounds. */
 const TOOL_CALLS = 2 * SEEDS * 2 * 5;
 
+const SCRIPT = python(`
+  async def guess(ep):
+      return {"guess": await ep.agent("ann").ask("Guess.", reply=int)}
+
+  sweep = murmur.run(guess, name="script", seeds=2, model="gpu/small")
+  print(len(sweep.table("measures")), "measures")`);
+
 let server, embedded, expected, machine, lab, hosts;
 
 async function startHost(port: number) {
   const url = `http://127.0.0.1:${port}`;
-  const process = machine.start(['serve', 'python', `${AUDIT}.py`, '--port', `${port}`]);
+  const process = machine.start([
+    'serve',
+    'python',
+    `${AUDIT}.py`,
+    'script.py',
+    '--port',
+    `${port}`,
+  ]);
 
   await until('the host is ready', () => {
     if (process.child.exitCode !== null) throw new Error(process.output.stderr);
@@ -74,6 +89,7 @@ beforeAll(async () => {
   machine = await workspace({ python: { processes: 2 } }, { MURMUR_TOKEN: TOKEN });
   const interpreter = await sourcePython(machine.folder);
   Object.assign(machine.env, interpreter);
+  await machine.write('script.py', SCRIPT);
   hosts = await Promise.all([freePort().then(startHost), freePort().then(startHost)]);
 
   const MURMUR_PYTHON_URLS = hosts.map(({ url }) => url).join(',');
@@ -91,6 +107,12 @@ test('two hosts give the tables of an embedded run', async () => {
   // An episode takes a step for each round's start, its tool calls, and its answers.
   const steps = await Promise.all(hosts.map(stepsOf));
   expect(steps[0] + steps[1]).toBeGreaterThanOrEqual(2 * SEEDS * 5 * 3);
+});
+
+test('a script that starts its own sweep is served as it stands', async () => {
+  const { MURMUR_URL, MURMUR_TOKEN } = lab.env;
+  const options = { cwd: machine.folder, env: { ...machine.env, MURMUR_URL, MURMUR_TOKEN } };
+  expect(await run(machine.env.MURMUR_PYTHON, ['script.py'], options)).toContain('2 measures');
 });
 
 test('each tool call reaches Kafka, and fits its schema', async () => {

@@ -12,7 +12,7 @@ from typing import Any
 from ._bridge import Bridge
 from ._plain import plain
 from ._warn import warn
-from .errors import MurmurError
+from .errors import InHostError, MurmurError
 
 
 class Connection:
@@ -62,9 +62,9 @@ class Connection:
 
     def _open(self) -> Bridge:
         if "MURMUR_IN_HOST" in os.environ:
-            raise MurmurError(
-                "the file of an episode starts a sweep as it is imported; "
-                'put those lines under if __name__ == "__main__":'
+            raise InHostError(
+                "a host reads a file only up to its first call of Murmur, and an episode can make "
+                'none; put such calls last, or under if __name__ == "__main__":'
             )
         with self._lock:
             self._drop_if_deleted()

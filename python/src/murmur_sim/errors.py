@@ -22,6 +22,10 @@ class MurmurError(Exception):
     """The base of all of Murmur's errors."""
 
 
+class InHostError(MurmurError):
+    """Code that a host runs has called the client."""
+
+
 class InputError(MurmurError, ValueError):
     """The input is at fault. `problems` has each fault apart."""
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..episode import EpisodeFunction
-from ..errors import EpisodeError
+from ..errors import EpisodeError, InHostError
 from .packing import unpack
 from .source import is_own
 from .values import Json
@@ -23,7 +23,7 @@ def load(source: Json) -> list[EpisodeFunction]:
         return [function]
 
     path, name = Path(source["file"]), source.get("function")
-    members = vars(_imported(path))
+    members = vars(_imported(path, name))
     if name is None:
         return [it for it in members.values() if _is_episode(it)]
     if name not in members:
@@ -65,7 +65,8 @@ def _is_episode(member: object) -> bool:
     return not hasattr(member, "__murmur_recorded__")
 
 
-def _imported(path: Path) -> Any:
+def _imported(path: Path, function: str | None) -> Any:
+    """Run a file. In a script, its episodes come before the lines that start their sweeps."""
     name = path.stem if path.stem not in sys.modules else f"{path.stem}_{len(sys.modules)}"
     spec = importlib.util.spec_from_file_location(name, path)
     if not spec or not spec.loader or not path.is_file():
@@ -74,5 +75,11 @@ def _imported(path: Path) -> Any:
     sys.path.insert(0, str(path.parent))
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
     # From the source, since an edit within a second of the last leaves the bytecode looking fresh.
-    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
+    try:
+        exec(code, vars(module))
+    except InHostError:
+        defined = [key for key, it in vars(module).items() if _is_episode(it)]
+        if not (function in defined if function else defined):
+            raise
     return module
