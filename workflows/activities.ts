@@ -20,7 +20,7 @@ interface Paced {
 export interface Activities {
   /** The episodes that should be running now, and how many of them go `together` in a workflow. */
   nextEpisodes(sweep: string): Promise<Paced & { episodes: number[]; together: number }>;
-  /** Gives the episodes that have more to play. */
+  /** Gives the unfinished episodes, or none if none of them can go on. */
   playRounds(
     sweep: string,
     episodes: number[],
@@ -91,11 +91,12 @@ export function createActivities(player: Player, timing: Timing, activityMs: num
 
     async playRounds(sweep, episodes) {
       const outcomes = await heartbeating(playTogether(sweep, episodes));
-      const having = (outcome: Outcome): number[] =>
-        episodes.filter((episode) => outcomes.get(episode) === outcome);
+      const ends = new Set(outcomes.values());
+      const goesOn = ends.has('more') || ends.has('wait');
 
-      const [more, waiting] = [having('more'), having('wait')];
-      return { episodes: [...more, ...waiting], mustWait: waiting.length > 0, ...pace(sweep) };
+      // The halted ones stay, since no other batch takes them up after a resume while this one runs.
+      const unfinished = episodes.filter((episode) => outcomes.get(episode) !== 'done');
+      return { episodes: goesOn ? unfinished : [], mustWait: ends.has('wait'), ...pace(sweep) };
     },
   };
 }

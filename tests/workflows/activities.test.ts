@@ -95,8 +95,16 @@ describe('episodes that share an activity', () => {
       3: [...Array(9).fill([4000, 'more']), [4000, 'done']],
     });
     expect(endedAt[3]).toBe(40_000);
-    expect(episodes).toEqual([1]);
+    expect(episodes).not.toContain(3);
   });
+
+  test.each(['paused', 'failed'] as const)(
+    'stay in the batch while "%s" holds and another goes on, so that a resume finds them',
+    async (halt) => {
+      expect((await shared({ 1: [[6000, 'more']], 2: [[10, halt]] })).episodes).toEqual([1, 2]);
+      expect((await shared({ 1: [[6000, 'done']], 2: [[10, halt]] })).episodes).toEqual([]);
+    },
+  );
 
   test.each(['paused', 'failed', 'wait'] as const)(
     'go on within a second when "%s" no longer holds, beside a slow one',
@@ -115,7 +123,7 @@ describe('episodes that share an activity', () => {
   test('return to Temporal when the worker stops, except those that have ended', async () => {
     expect(
       await shared({ 1: [[10, 'wait']], 2: [[20, 'done']], 3: [[30, 'paused']], 4: [[0, 'wait']] }),
-    ).toMatchObject({ episodes: [1, 4], mustWait: true });
+    ).toMatchObject({ episodes: [1, 3, 4], mustWait: true });
   });
 
   test('start no more rounds once the activity has been given to another worker', async () => {
