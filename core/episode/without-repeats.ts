@@ -22,7 +22,8 @@ export function withoutRepeats(scenes: Scene[]): Scene[] {
       if (typeof part === 'string') return part;
 
       const opening = text.slice(start, start + SHORTEST_REPEAT).replaceAll(POINTER, '');
-      return `${POINTER}${excerpt(opening, OPENING)}]`;
+      const characters = [...excerpt(opening)].slice(0, OPENING);
+      return `${POINTER}${characters.join('')}…]`;
     });
     return parts.join('');
   }
