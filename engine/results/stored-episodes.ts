@@ -1,14 +1,18 @@
+import { sum } from 'd3-array';
 import { shortStreams, streamPages, type StoredCommit } from '../../adapters/postgres/commits.js';
 import type { EpisodeRow } from '../../adapters/postgres/episodes.js';
 import { rowPages, rowsByEpisode } from '../../adapters/postgres/metric-rows.js';
 import { readCalls } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
 import type { LogPart } from '../../core/episode/replay.js';
-import { isModelReplied } from '../../core/events/episode-facts.js';
+import { isModelReplied, type ModelReplied } from '../../core/events/episode-facts.js';
 import { tablesOf } from '../../core/events/projection.js';
 import type { Row } from '../../core/values/table.js';
 import { studyOf, type Context } from '../context.js';
 import { logOf } from '../forks/parent-log.js';
+
+/** An episode of few events may still have long prompts, as a judge's are. */
+const SHORT_INPUT_TOKENS = 10_000;
 
 type Pages<Page> = Iterable<Page> | AsyncIterable<Page>;
 
@@ -40,10 +44,13 @@ export async function shortEpisodes(
   const { db } = context;
   const study = studyOf(context, sweep);
   const streams = await shortStreams(db, heads);
-  const short = heads.filter(({ id }) => streams.has(id));
+  const repliesOf = ({ id }: EpisodeRow): ModelReplied[] =>
+    (streams.get(id) ?? []).flatMap(({ facts }) => facts.filter(isModelReplied));
+  const short = heads
+    .filter(({ id }) => streams.has(id))
+    .filter((head) => sum(repliesOf(head), (it) => it.input_tokens) <= SHORT_INPUT_TOKENS);
 
-  const facts = [...streams.values()].flat().flatMap((commit) => commit.facts);
-  const hashes = facts.filter(isModelReplied).map(({ call }) => call);
+  const hashes = short.flatMap(repliesOf).map(({ call }) => call);
   const calls = await readCalls(db, sweep.id, hashes);
 
   const names = short.map(({ episode }) => episode);

@@ -14,6 +14,7 @@ import { endpointSchema } from '../../../core/calls/endpoint.js';
 import { createContext, sweepNamed } from '../../../engine/context.js';
 import { createPlayer, type Player } from '../../../engine/play/player.js';
 import { relayOnce } from '../../../engine/relay.js';
+import { shortEpisodes } from '../../../engine/results/stored-episodes.js';
 import { abandonEpisode, removeSweep } from '../../../engine/sweeps/control.js';
 import { statusOf } from '../../../engine/sweeps/status.js';
 import { resumeSweep, submitSweep } from '../../../engine/sweeps/submit.js';
@@ -104,6 +105,16 @@ test('workers that outnumber the slots send their rounds on, and the concurrency
   valve.pass(Infinity);
   expect((await Promise.all(rounds)).toSorted()).toEqual(['done', 'done', 'wait']);
   expect(server.counts).toMatchObject({ calls: 16, mostInFlight: 2 });
+});
+
+test('verify reads an episode of few events alone if its prompts are long', async () => {
+  const { play, context, sweep, episodes } = await setUp(1, 2, { concurrency: 8 });
+  await play(0, 0);
+  server.script.usage = () => ({ prompt_tokens: 50_000, completion_tokens: 1 });
+  await play(0, 1);
+
+  const short = await shortEpisodes(context, sweep, await episodesById(db, episodes));
+  expect([...short.keys()]).toEqual([episodes[0]]);
 });
 
 test('requests_per_minute holds over two workers', async () => {
