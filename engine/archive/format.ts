@@ -6,6 +6,8 @@ import { scoreName, storedName } from '../../core/score/score.js';
 export const ARCHIVE_VERSION = 2;
 
 export const MAX_LINE_BYTES = 128 * 2 ** 20;
+/** A round's prompts may have 60 million characters, and one in Chinese takes three bytes. */
+export const MAX_UNPACKED_BYTES = 256 * 2 ** 20;
 
 const place = z.int32().min(0);
 /** A few spans could otherwise stand for any amount of text. */
@@ -16,7 +18,8 @@ const spansSchema = z
 /**
  * An archive is JSON Lines: a header, every reply, the passages that their prompts quote, every commit in
  * order, and an end that holds the SHA-256 of all lines before it. Each of the header's `scores` follows
- * as an archive of its own. A long commit's line is packed into another. Format 1 has neither passages nor packed lines.
+ * as an archive of its own. A long line of an episode's commit is packed into another. Format 1
+ * has neither passages nor packed lines.
  */
 export const headerSchema = z.object({
   murmur_archive: z.int(),

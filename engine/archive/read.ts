@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { brotliDecompressSync } from 'node:zlib';
 import { z } from 'zod';
+import { SWEEP_SUBJECT } from '../../core/events/event.js';
 import { InputError } from '../../core/input/errors.js';
 import { scoreStudy } from '../../core/score/study.js';
 import { sweepFacts, type SweepFact } from '../../core/sweep/facts.js';
@@ -10,6 +11,7 @@ import {
   ARCHIVE_VERSION,
   headerSchema,
   MAX_LINE_BYTES,
+  MAX_UNPACKED_BYTES,
   recordSchema,
   type ArchivedCommit,
   type ArchiveRecord,
@@ -71,10 +73,15 @@ function parsedLine<T>(schema: z.ZodType<T>, line: string): T | undefined {
   }
 }
 
-/** The line inside a packed one, which has the limits of any line. */
+/** Nothing else is stored packed, so a few bytes of it could fill the disk or the memory. */
+function mayBePacked(record: ArchiveRecord | undefined): boolean {
+  return record?.record === 'commit' && record.subject !== SWEEP_SUBJECT;
+}
+
+/** The line inside a packed one, or none if it is damaged or too large. */
 function unpacked(brotli: string): string {
   try {
-    const limit = { maxOutputLength: MAX_LINE_BYTES };
+    const limit = { maxOutputLength: MAX_UNPACKED_BYTES };
     const line = brotliDecompressSync(Buffer.from(brotli, 'base64'), limit).toString();
     return jsonExcess(line) ? '' : line;
   } catch {
@@ -103,7 +110,8 @@ async function nextPart(lines: AsyncGenerator<string>): Promise<Part> {
       let record = parsedLine(recordSchema, line);
       if (record?.record === 'packed') {
         line = unpacked(record.brotli);
-        record = parsedLine(recordSchema, line);
+        const inner = parsedLine(recordSchema, line);
+        if (mayBePacked(inner)) record = inner;
       }
       number++;
       if (!record || record.record === 'packed') throw damaged(`line ${number} cannot be read`);

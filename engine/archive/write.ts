@@ -4,18 +4,26 @@ import { commitsAfter } from '../../adapters/postgres/commits.js';
 import { allPassages } from '../../adapters/postgres/passages.js';
 import { allReplies } from '../../adapters/postgres/replies.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
+import { SWEEP_SUBJECT, type Commit } from '../../core/events/event.js';
 import { InputError } from '../../core/input/errors.js';
 import { pack } from '../../core/values/pack.js';
+import { bytesText } from '../../core/values/text.js';
 import type { Context } from '../context.js';
 import { scoresOf } from '../scores/stored.js';
-import { ARCHIVE_VERSION } from './format.js';
+import { ARCHIVE_VERSION, MAX_UNPACKED_BYTES } from './format.js';
 
 /** Such a round mostly repeats what its agents heard, too far apart for gzip to see. */
 const PACKED_FROM_CHARACTERS = 2 ** 20;
 
-function lineOf(record: object): string {
-  const json = JSON.stringify(record);
-  if (json.length < PACKED_FROM_CHARACTERS || !('facts' in record)) return json;
+function commitLine({ subject, seq, time, facts }: Commit): string {
+  const json = JSON.stringify({ record: 'commit', subject, seq, time, facts });
+  if (json.length < PACKED_FROM_CHARACTERS || subject === SWEEP_SUBJECT) return json;
+
+  if (Buffer.byteLength(json) > MAX_UNPACKED_BYTES) {
+    throw new Error(
+      `a round of episode ${subject} takes more than ${bytesText(MAX_UNPACKED_BYTES)}, which no import would accept; back up the database instead`,
+    );
+  }
   return JSON.stringify({ record: 'packed', brotli: pack(Buffer.from(json)).toString('base64') });
 }
 
@@ -26,11 +34,13 @@ async function* linesOf(
   scores: string[],
 ): AsyncGenerator<string> {
   const checksum = createHash('sha256');
-  const lines = (records: object[]): string => {
-    const text = records.map((record) => `${lineOf(record)}\n`).join('');
+  const summed = (texts: string[]): string => {
+    const text = texts.map((line) => `${line}\n`).join('');
     checksum.update(text);
     return text;
   };
+  const lines = (records: object[]): string =>
+    summed(records.map((record) => JSON.stringify(record)));
 
   const { name, study, version } = sweep;
   yield lines([
@@ -53,15 +63,7 @@ async function* linesOf(
     if (commits.at(-1)?.position !== end)
       throw new Error(`its log lacks events after position ${position}`);
 
-    yield lines(
-      commits.map(({ subject, seq, time, facts }) => ({
-        record: 'commit',
-        subject,
-        seq,
-        time,
-        facts,
-      })),
-    );
+    yield summed(commits.map(commitLine));
     position = end;
   }
 

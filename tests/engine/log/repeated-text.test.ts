@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
@@ -10,6 +11,7 @@ import { readTable } from '../../../services/client/read-table.js';
 import { runFork } from '../../../services/client/run-fork.js';
 import { watchSweep } from '../../../services/client/run-sweep.js';
 import { scoreSweep } from '../../../services/client/score-sweep.js';
+import { MOST_PROMPTED } from '../../../studies/protocol/limits.js';
 import { startModelServer, validReply } from '../../support/model-server.js';
 import { collect, workspace } from '../../support/murmur.js';
 import { speech, talk } from '../../support/speech.js';
@@ -19,6 +21,7 @@ const [AGENTS, ROUNDS] = [30, 3];
 const REPLY_BYTES = AGENTS * ROUNDS * 2000;
 const COMMIT =
   '{"record":"commit","subject":"a","seq":1,"time":"2026-01-01T00:00:00Z","facts":[{"type":"a"}]}';
+const PASSAGE = { record: 'passage', corpus: randomUUID(), start: 0, text: 'a' };
 
 let server, space, api;
 /** By seed, what the server was sent for the sweep `talk`. */
@@ -66,6 +69,18 @@ async function expectPromptsAsSent(sweep: string) {
   expect((await api.verify(sweep)).problems).toEqual([]);
 }
 
+const packedCommit = (bytes: number) =>
+  pack(Buffer.alloc(bytes, ' ').fill(COMMIT, 0, COMMIT.length));
+
+/** An archive that ends with its second line. */
+function importPacked(packed: Buffer) {
+  const lines = [
+    { murmur_archive: 2, name: 'bad', study: 'protocol', version: 1 },
+    { record: 'packed', brotli: packed.toString('base64') },
+  ];
+  return api.import(() => Readable.from(lines.map((line) => `${JSON.stringify(line)}\n`)));
+}
+
 describe('where all speak to all', () => {
   test('every prompt comes back as it was sent', () => expectPromptsAsSent('talk'));
 
@@ -106,17 +121,15 @@ describe('where all speak to all', () => {
 
   test.each([
     ['is no Brotli', () => Buffer.from('{}')],
-    [
-      'holds more than a line may',
-      () => pack(Buffer.alloc(2 ** 27 + 1, ' ').fill(COMMIT, 0, COMMIT.length)),
-    ],
+    ['holds more than a round may', () => packedCommit(2 ** 28 + 1)],
+    ["holds the sweep's own events", () => pack(Buffer.from(COMMIT.replace('"a"', '"sweep"')))],
+    ['holds a passage', () => pack(Buffer.from(JSON.stringify(PASSAGE)))],
   ])('a packed line that %s is refused', async (_, packed) => {
-    const lines = [
-      { murmur_archive: 2, name: 'bad', study: 'protocol', version: 1 },
-      { record: 'packed', brotli: packed().toString('base64') },
-    ];
-    const archive = lines.map((line) => `${JSON.stringify(line)}\n`);
-    await expect(api.import(() => Readable.from(archive))).rejects.toThrow('line 2 cannot be read');
+    await expect(importPacked(packed())).rejects.toThrow('line 2 cannot be read');
+  });
+
+  test('a packed line is read if it holds 60 million characters of three bytes', async () => {
+    await expect(importPacked(packedCommit(3 * MOST_PROMPTED))).rejects.toThrow('it is cut short');
   });
 
   test('a fork has its prompts without its parent', async () => {
