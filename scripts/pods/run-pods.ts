@@ -38,7 +38,16 @@ await runCommand(async () => {
   await buildImages(join(folder, 'images'), release);
 
   const PATH = [process.env.PATH, ...tools.map((prefix) => join(prefix, 'bin'))].join(delimiter);
-  const jest = ['npm', 'run', 'jest', '--', '--testMatch=**/*.pods.ts', ...process.argv.slice(2)];
+  // The node's programs end with its namespaces, and so after jest.
+  const jest = [
+    'npm',
+    'run',
+    'jest',
+    '--',
+    '--testMatch=**/*.pods.ts',
+    '--forceExit',
+    ...process.argv.slice(2),
+  ];
   const { status } = spawnSync('bash', ['scripts/pods/isolate.sh', folder, ...jest], {
     env: { ...process.env, PATH, MURMUR_RELEASE: release, PODS_FOLDER: folder },
     stdio: 'inherit',
