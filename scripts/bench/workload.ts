@@ -45,7 +45,8 @@ export async function recordedRounds(game = PAPERS_GAME): Promise<Call['request'
   if (!study) throw new Error('the games study is not built in');
 
   const [episode] = await rehearse(study, {
-    cells: [paramsOf(game)],
+    // A sweep gets this from its edition of the defaults, and a rehearsal has none.
+    cells: [{ conversation: true, ...paramsOf(game) }],
     seeds: [1],
     script: () => '{"action":10}',
   });
