@@ -14,10 +14,10 @@ import { activitiesWith } from './proxy.js';
 /** Temporal lets a run have 2,000 children. Those that it has handed over no longer count. */
 const MOST_CHILDREN = 1800;
 /**
- * The least time between turns. What ended meanwhile is replaced by at most MOST_STARTS children,
- * so this workflow has the same work however fast the sweep goes.
+ * The least time between turns, in which episodes that are to share a batch gather. What has ended is
+ * then replaced by at most MOST_STARTS children, so this workflow's work does not grow with the rate.
  */
-const TURN_MS = 500;
+const TURN_MS = { perEpisode: 50, most: 500 };
 /** Until an activity's result gives the one that the workers' settings call for. */
 const FIRST_HEARTBEAT_TIMEOUT_MS = 12_000;
 
@@ -36,7 +36,7 @@ export async function sweepWorkflow(sweep: string, handedOver: Batch[] = []): Pr
   const runtime: Runtime = {
     async next() {
       if (Date.now() < turnAt) await sleep(turnAt - Date.now());
-      turnAt = Date.now() + TURN_MS;
+      turnAt = Date.now() + Math.min(together * TURN_MS.perEpisode, TURN_MS.most);
 
       const next = await activitiesWith(heartbeatTimeout).nextEpisodes(sweep);
       ({ heartbeatTimeout, together } = next);

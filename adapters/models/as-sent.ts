@@ -32,6 +32,9 @@ function withoutSystemRole(messages: Message[]): Message[] {
  * shows. Told in words, a model that runs over gives a reply that the readers refuse.
  */
 function unclipped<T>(schema: T): T {
+  // Few have one, and looking costs far less than copying.
+  if (!JSON.stringify(schema ?? null).includes('"maxLength"')) return schema;
+
   return mapRecords(schema, (part) => {
     const { maxLength, ...rest } = part;
     if (typeof maxLength !== 'number') return part;
