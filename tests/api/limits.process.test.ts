@@ -89,10 +89,17 @@ describe('sizes', () => {
 
 describe('paging', () => {
   test('every page size has a stated maximum, past which it is refused', async () => {
+    const contrast = JSON.stringify({ measure: 'a', axis: 'b', value: 1, control: 0, held: {} });
+    const needed = (url: string) =>
+      url.endsWith('/pairs') ? `contrast=${encodeURIComponent(contrast)}&` : '';
+
     const sized = (await operationsOf(url, token)).flatMap(({ url, parameters }) =>
       parameters
         .filter(({ name }) => name === 'limit' || name === 'size')
-        .map(({ name, schema }) => ({ asking: `${url}?${name}=`, most: schema.maximum })),
+        .map(({ name, schema }) => ({
+          asking: `${url}?${needed(url)}${name}=`,
+          most: schema.maximum,
+        })),
     );
     expect(sized.length).toBeGreaterThan(4);
 

@@ -44,7 +44,7 @@ test('init with no name writes the network games, and lists the rest', async () 
   const stdout = await space.ok('init');
 
   expect(stdout).toMatch(/^Wrote network-games.yaml, sweep.schema.json.\n/);
-  expect(stdout.match(/^ {2}[a-z-]+ +[A-Z].*\?$/gm)).toHaveLength(3 + 12);
+  expect(stdout.match(/^ {2}[a-z-]+ +[A-Z].*\?$/gm)).toHaveLength(3 + 12 + 6);
   expect(stdout).toMatch(/commons +Can five fishers share a lake without emptying it\?/);
 });
 
