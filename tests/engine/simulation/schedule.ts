@@ -50,8 +50,14 @@ export async function playSchedule(
   async function absence(worker: SimulatedWorker, how: 'frozenUntil' | 'cutUntil', time: number) {
     worker[how] = Math.max(worker[how], Date.now() + time);
     away.set(worker, (away.get(worker) ?? 0) + time);
+
+    // The others may end the sweep before it is back.
+    const caught = hasLapsed(worker) ? [...worker.unstored] : [];
+    seen.excused.push(...caught);
+
     await after(time);
-    if (hasLapsed(worker)) seen.excused.push(...worker.unstored);
+    if (hasLapsed(worker))
+      seen.excused.push(...[...worker.unstored].filter((hash) => !caught.includes(hash)));
   }
 
   const strike = {
