@@ -1,5 +1,6 @@
 // The loop that keeps a sweep's episodes running, in both modes. It is part of the workflow bundle,
-// so it imports nothing, and a change to it raises WORKFLOW_VERSION.
+// so it imports nothing of Node's, and a change to it raises WORKFLOW_VERSION.
+import { chunked } from '../../core/values/chunked.js';
 
 /** How playing ended. `wait`: this worker cannot go on now; ask again shortly. */
 export type Outcome = 'more' | 'done' | 'wait' | 'paused' | 'failed';
@@ -43,8 +44,7 @@ export interface SlidingWindow {
 }
 
 function batchesOf(idle: number[], size: number): Batch[] {
-  return Array.from({ length: Math.ceil(idle.length / size) }, (_, at) => {
-    const episodes = idle.slice(at * size, (at + 1) * size);
+  return Array.from(chunked(idle, size), (episodes) => {
     const [first, last, count] = [episodes[0], episodes.at(-1), episodes.length];
     return { id: count === 1 ? `${first}` : `${first}-${last}x${count}`, episodes };
   });

@@ -120,10 +120,11 @@ export async function episodeList(
 ): Promise<EpisodeList> {
   const { filter, search } = query;
   const all = await matching(context, sweep, query);
-  if (after !== undefined && !all.includes(after))
+  const passed = after === undefined ? 0 : all.indexOf(after) + 1;
+  if (after !== undefined && passed === 0)
     throw new InputError(`episode ${after} is not in this list, so nothing comes after it`);
 
-  const start = offset + (after === undefined ? 0 : all.indexOf(after) + 1);
+  const start = passed + offset;
   const episodes = all.slice(start, start + limit);
 
   const heads = await listEpisodes(context.db, sweep.id, { episodes, limit });
