@@ -7,6 +7,8 @@ export interface Sql {
 
 export interface Database extends Sql {
   transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+  /** Throws if its own disk has no room to delete these sweeps. A server's disk is out of sight. */
+  checkRoomToDelete?(sql: Sql, sweeps: { id: number; name: string }[]): Promise<void>;
   /** Takes deleted rows off the disk. A server has none of this, since it vacuums by itself. */
   reclaim?(): Promise<void>;
   close(): Promise<void>;

@@ -12,7 +12,7 @@ import { flush } from '../files/flush.js';
 import type { Database } from './database.js';
 import { createFence, type Fence } from './fence.js';
 import { databaseOn } from './pool.js';
-import { reclaim } from './reclaim.js';
+import { checkRoomToDelete, reclaim } from './reclaim.js';
 
 /** A folder opens only under the major version that made it. Changing it needs a migration. */
 export const PGLITE_MAJOR = '19';
@@ -172,6 +172,7 @@ export async function openPglite(
 
   return {
     ...db,
+    checkRoomToDelete: (sql, sweeps) => checkRoomToDelete(sql, folder, sweeps),
     reclaim: () => reclaim(db, folder),
     async close() {
       clearInterval(upkeep);

@@ -88,6 +88,7 @@ export async function removeSweep({ db }: Context, sweep: SweepRow): Promise<voi
   await db.transaction(async (sql) => {
     await lockName(sql, sweep.name);
     const scores = (await scoresOf(sql, sweep)).map((score) => score.sweep);
+    await db.checkRoomToDelete?.(sql, [sweep, ...scores]);
 
     for (const removed of [sweep, ...scores]) {
       await lockName(sql, removed.name);

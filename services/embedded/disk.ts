@@ -1,16 +1,10 @@
-import { statfs } from 'node:fs/promises';
+import { freeBytes } from '../../adapters/files/free-bytes.js';
 import { listSweeps } from '../../adapters/postgres/sweeps.js';
 import type { Context, Runner } from '../../engine/context.js';
 import { pauseSweep } from '../../engine/sweeps/control.js';
 
 /** Room for the calls in flight, the pause itself, and a few 16 MB files of Postgres's log. */
 const RESERVE_MB = 100;
-
-async function freeBytes(home: string): Promise<number> {
-  const { blocks, bavail, bsize } = await statfs(home);
-  // Some virtual file systems give no size at all.
-  return blocks === 0 ? Infinity : bavail * bsize;
-}
 
 /** What can be written to the folder before its sweeps would have to pause. */
 export async function spareBytesIn(home: string): Promise<number> {

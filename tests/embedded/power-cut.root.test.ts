@@ -2,12 +2,13 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readFile, rm, statfs } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { range } from 'd3-array';
 import { randomLcg } from 'd3-random';
+import { freeBytes } from '../../adapters/files/free-bytes.js';
 import { readTable } from '../../services/client/read-table.js';
 import { runSweep } from '../../services/client/run-sweep.js';
 import { copyEmptyDatabase } from '../support/empty-database.js';
@@ -149,23 +150,41 @@ test('an archive, an export and a report are whole after a cut that follows thei
   expect(gunzipSync(await readFile(out('sweep.gz'))).length).toBeGreaterThan(10_000);
 });
 
-test('a removal on a disk that is nearly full says so, and the folder still opens', async () => {
+test('a removal on a nearly full disk does what it has room for, and the folder still opens', async () => {
   const [kept] = sweeps;
-  const names = ['first', 'second', 'third'];
-  for (const name of names) await writeSweep(space, name, 'network-games', { seeds: 1 });
+  const filler = join(disk.path, 'filler');
+  async function leave(free: number) {
+    await rm(filler, { force: true });
+    execFileSync('fallocate', ['-l', `${(await freeBytes(disk.path)) - free}`, filler]);
+  }
 
   await space.withApi(async (api) => {
-    for (const name of names) await runSweep(api, join(space.folder, `${name}.yaml`));
-    await api.remove('first');
+    const run = async (name: string, keys: object) =>
+      runSweep(api, join(space.folder, await writeSweep(space, name, 'network-games', keys)));
+    for (const name of ['first', 'small']) await run(name, { seeds: 1 });
 
-    // There is room for the log's next file and little else, and then not even for that.
-    for (const [name, free] of Object.entries({ second: 21.1e6, third: 6e6 })) {
-      const { bavail, bsize } = await statfs(disk.path);
-      execFileSync('fallocate', ['-l', `${bavail * bsize - free}`, join(disk.path, name)]);
-      await expect(api.remove(name)).rejects.toThrow(
-        'the sweep is removed, but the disk has no room',
-      );
-    }
+    // 100 replies of 200 kB, which do not compress.
+    server.script.chat = () =>
+      `<think>${randomBytes(150_000).toString('base64')}</think>{"action": 0}`;
+    await run('large', {
+      grid: {},
+      seeds: 2,
+      params: { game: 'pgg', links: 0, agents: 10, rounds: 5 },
+    });
+    server.reset();
+
+    // This leaves the log no spare files.
+    await api.remove('first');
+    await leave(50e6);
+    await expect(api.remove('large')).rejects.toThrow('nothing was removed');
+    expect((await api.status('large')).state).toBe('complete');
+    await expect(api.remove('small')).rejects.toThrow(
+      'the sweep is removed, but the disk has no room',
+    );
+
+    await leave(150e6);
+    await api.remove('large');
+    expect(await freeBytes(disk.path)).toBeGreaterThan(150e6 + 50e6);
   });
 
   expect(await finish(kept)).toEqual(undisturbed);
