@@ -9,6 +9,7 @@ import { noteWorkflowVersion } from './migrations/005-workflow-version.js';
 import { noteSweepKinds } from './migrations/006-sweep-kinds.js';
 import { countCachedTokens } from './migrations/007-cached-tokens.js';
 import { storeTextOnce } from './migrations/008-repeated-text.js';
+import { renameReplyTime } from './migrations/009-reply-time.js';
 
 /** Only ever appended to. */
 const MIGRATIONS = [
@@ -20,6 +21,7 @@ const MIGRATIONS = [
   noteSweepKinds,
   countCachedTokens,
   storeTextOnce,
+  renameReplyTime,
 ];
 
 /** Brings the database up to date. Any number of processes may do so at once. */

@@ -170,7 +170,7 @@ export async function* allReplies(sql: Sql, sweep: number): AsyncGenerator<Store
   for (let after = ''; ;) {
     const { rows } = await readPage<Omit<StoredReply, 'reply'> & { reply: string }>(sql, {
       columns: COLUMNS,
-      from: 'murmur.replies where sweep = $1 and hash > $2 and time <= $3::text::timestamptz',
+      from: 'murmur.replies where sweep = $1 and hash > $2 and stored_at <= $3::text::timestamptz',
       params: [sweep, after, start?.now],
       order: 'sweep, hash',
       limit: 500,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { openPglite } from '../../../adapters/postgres/pglite.js';
+import { messageOf } from '../../../core/input/errors.js';
 import { digest } from '../../../core/values/hash.js';
 import { pack } from '../../../core/values/pack.js';
 import { episodeText } from '../../../services/cli/print/episode.js';
@@ -191,4 +192,28 @@ describe('in the database', () => {
       problems: [{ episode: damaged.subject }],
     });
   });
+});
+
+test('the last release, which knows no passages, stores replies but can neither archive nor fork', async () => {
+  await api.close();
+  const db = await openPglite(join(space.folder, 'home/postgres'));
+  const faultOf = (statement: string) => db.query(statement).then(() => null, messageOf);
+
+  // As its worker, its archive and its fork begin.
+  const faults = [
+    await faultOf(`insert into murmur.replies (sweep, hash, model, seed, base, kept, suffix, reply,
+      reused, replica, milliseconds) values (0, 'h', 'm', 1, null, 0, '', '{}', false, null, 1)`),
+    await faultOf('select suffix from murmur.replies where sweep = 1 and time <= now()'),
+    await faultOf(
+      `insert into murmur.sweeps (creation, name, study, version) values ('c', 'f', 's', 1)`,
+    ),
+  ];
+  await db.close();
+  api = await connect(space.env);
+
+  expect(faults).toEqual([
+    null,
+    expect.stringContaining('"time"'),
+    expect.stringContaining('"kind"'),
+  ]);
 });
