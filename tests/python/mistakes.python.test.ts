@@ -154,9 +154,52 @@ test.each([
     ),
     /mistake.py:8: NameError/,
   ],
+  [
+    'a prompt that fits in characters, but in no event',
+    episode('await ann.ask("語" * 2_700_000)'),
+    /the prompt for ann takes 8.1 MB, and may take 7 MB/,
+  ],
+  [
+    'arguments that are parsed as the file is loaded',
+    `${episode('pass', 'import argparse')}
+parser = argparse.ArgumentParser(); parser.add_argument("model"); parser.parse_args()`,
+    /mistake.py exits as it is loaded, with 2.*argparse/,
+  ],
+  [
+    'an episode that is defined anew after a call of Murmur',
+    `${episode('await ann.ask("Old")')}\nmurmur.open("pilot")${episode('await ann.ask("New")')}`,
+    /mistake.py:10: episode is defined after the call of Murmur in line 8/,
+  ],
 ])('%s is refused before any call', async (_, code, told) => {
   await expect(lab.run('mistake', code)).rejects.toThrow(told);
   expect(lab.server.asked).toEqual([]);
+});
+
+test('a script that catches every error is still read only up to its first call', async () => {
+  const results = await lab.space.write('results.txt', 'paid for');
+  await lab.run(
+    'catching',
+    `
+    STAKE = 1
+
+    async def episode(ep):
+        await ep.agent("ann").ask("Hi")
+        return {"stake": STAKE}
+
+    try:
+        while True:
+            try:
+                murmur.run(episode, model="gpu/small")
+                break
+            except Exception:
+                time.sleep(1)
+    except:
+        STAKE = 2
+    open(${JSON.stringify(results)}, "w").write("nothing")`,
+  );
+
+  expect(await lab.measures('catching')).toEqual({ stake: 1 });
+  expect(await readFile(results, 'utf8')).toBe('paid for');
 });
 
 test('code that fails on a made-up reply is planned as far as it got', async () => {

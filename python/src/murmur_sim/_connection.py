@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from ._bridge import Bridge
+from ._host.first_call import refuse_call
 from ._plain import plain
 from ._warn import warn
-from .errors import InHostError, MurmurError
+from .errors import MurmurError
 
 
 class Connection:
@@ -62,10 +63,7 @@ class Connection:
 
     def _open(self) -> Bridge:
         if "MURMUR_IN_HOST" in os.environ:
-            raise InHostError(
-                "a host reads a file only up to its first call of Murmur, and an episode can make "
-                'none; put such calls last, or under if __name__ == "__main__":'
-            )
+            refuse_call()
         with self._lock:
             self._drop_if_deleted()
             if not self._bridge or not self._bridge.is_alive:

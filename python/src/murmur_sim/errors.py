@@ -22,8 +22,8 @@ class MurmurError(Exception):
     """The base of all of Murmur's errors."""
 
 
-class InHostError(MurmurError):
-    """Code that a host runs has called the client."""
+class InHostError(BaseException):
+    """Code that a host runs has called the client. It passes any `except Exception`."""
 
 
 class InputError(MurmurError, ValueError):

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import EpisodeError
+from .first_call import refuse_after_call
 from .loop import OUTSIDE
 from .run import current
 from .source import is_outside_libraries
@@ -64,8 +65,10 @@ def install() -> None:
 def _refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "exec":
         _expect_seen(getattr(arguments[0], "co_filename", ""))
-    if event not in _EFFECTS or not (run := current()):
+    if event not in _EFFECTS:
         return
+    if not (run := current()):
+        return refuse_after_call()
     if event == "open":
         path, _, flags = arguments
         if path == os.devnull or isinstance(path, int):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import difflib
 import importlib.util
 import inspect
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from ..episode import EpisodeFunction
-from ..errors import EpisodeError, InHostError
+from ..errors import EpisodeError
+from .first_call import RULE, run_to_first_call
 from .packing import unpack
 from .source import is_own
 from .values import Json
@@ -75,11 +77,28 @@ def _imported(path: Path, function: str | None) -> Any:
     sys.path.insert(0, str(path.parent))
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
     # From the source, since an edit within a second of the last leaves the bytecode looking fresh.
-    code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
+    tree = ast.parse(path.read_bytes(), path)
     try:
-        exec(code, vars(module))
-    except InHostError:
-        defined = [key for key, it in vars(module).items() if _is_episode(it)]
-        if not (function in defined if function else defined):
-            raise
+        line = run_to_first_call(compile(tree, path, "exec", dont_inherit=True), vars(module))
+    except SystemExit as error:
+        raise EpisodeError(
+            f"{path.name} exits as it is loaded, with {error.code!r}. A host gives it no "
+            'arguments, so put argparse and the like under if __name__ == "__main__":'
+        ) from None
+    if line is None:
+        return module
+
+    # To go on without these could play an earlier function of that name, or another one.
+    for node in tree.body:
+        if isinstance(node, ast.AsyncFunctionDef) and node.lineno > line:
+            is_wanted = node.name == function if function else len(node.args.args) == 1
+            if is_wanted:
+                raise EpisodeError(
+                    f"{path.name}:{node.lineno}: {node.name} is defined after the call of Murmur "
+                    f"in line {line}, but {RULE}"
+                )
+
+    defined = [key for key, it in vars(module).items() if _is_episode(it)]
+    if not (function in defined if function else defined):
+        raise EpisodeError(f"{path.name}:{line}: {RULE}")
     return module

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import inspect
+import json
 import math
 import numbers
 import re
@@ -19,6 +20,10 @@ Json = dict[str, Any]
 
 LONGEST_TEXT = 4_000_000
 """Characters in a prompt, a message, a tool's result or a recorded function's."""
+
+_LARGEST_TEXT_BYTES = 7_000_000
+"""Of the same as JSON. A prompt's event also holds the reply, and must fit in a Kafka message."""
+_MOST_BYTES_PER_CHARACTER = 6
 
 _LARGEST_EXACT = 2**53 - 1
 _NAME = re.compile(r"[^\W\d][\w .-]{0,62}")
@@ -41,6 +46,11 @@ def text_of(text: object, what: str) -> str:
         raise EpisodeError(f"{what} must be a str, not {type(text).__name__}")
     if len(text) > LONGEST_TEXT:
         raise ValueError(f"{what} has {len(text):,} characters, and may have {LONGEST_TEXT:,}")
+    if _MOST_BYTES_PER_CHARACTER * len(text) > _LARGEST_TEXT_BYTES:
+        size = len(json.dumps(text, ensure_ascii=False).encode(errors="backslashreplace"))
+        if size > _LARGEST_TEXT_BYTES:
+            most = _LARGEST_TEXT_BYTES // 10**6
+            raise ValueError(f"{what} takes {size / 1e6:.1f} MB, and may take {most} MB")
     return text
 
 
