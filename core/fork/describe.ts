@@ -9,7 +9,9 @@ export type Describe = (treatment: Treatment) => string;
 export function describer(study: Study, facts: Fact[] = []): Describe {
   function named(agent: SeatOrName): SeatOrName {
     if (typeof agent === 'string') return agent;
-    return study.agentName?.(agent) ?? study.agentsIn?.(facts)[agent]?.name ?? agent;
+    // A protocol's replay shows seats, though a fork may name an agent by its role.
+    const name = study.code && study.agentsIn?.(facts)[agent]?.name;
+    return study.agentName?.(agent) ?? name ?? agent;
   }
 
   return ({ reply, seat, forget, ...rest }) =>

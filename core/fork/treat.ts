@@ -72,12 +72,18 @@ export function seatOf(study: Study, facts: Fact[], agent: SeatOrName, flag: str
       `there is no agent ${agent}; it has ${counted(agents.length, 'agent')}, counted from 0`,
     );
   }
-  if (!study.code)
-    throw new InputError(`${flag} takes a seat here, counted from 0, not "${agent}"`);
+  if (!agents) throw new InputError(`${flag} takes a seat here, counted from 0, not "${agent}"`);
 
-  const names = (agents ?? []).map(({ name = '' }) => name);
+  const names = agents.map(({ name }) => name);
   if (names.includes(agent)) return names.indexOf(agent);
-  throw new NoSuchMoment(`there is no agent "${agent}"; ${suggest(agent, names.slice(0, 100))}`);
+
+  const known = names.filter((name) => name !== undefined).slice(0, 100);
+  const { length: holders } = agents.filter(({ role }) => role === agent);
+  if (holders > 0)
+    throw new InputError(`${holders} agents have the role "${agent}"; give ${flag} a seat`);
+
+  const cure = known.length > 0 ? suggest(agent, known) : 'give a seat, counted from 0';
+  throw new NoSuchMoment(`there is no agent "${agent}"; ${cure}`);
 }
 
 /** Throws unless these agents are there as the round starts, and have a memory that can be emptied. */

@@ -10,9 +10,12 @@ export interface Seating {
 }
 
 /** A warning for each seat that the fork names, and that is not the same agent in all of a cell's parents. */
-export function mixedSeats({ agent, forget = [] }: ForkOrder, parents: Seating[]): string[] {
+export function mixedSeats({ agent, reply, forget = [] }: ForkOrder, parents: Seating[]): string[] {
   const seats = [agent, ...forget].filter((it) => typeof it === 'number');
   const cells = groups(parents, ({ cell }) => cell);
+
+  // A reply is forced in one seat, however its agent is named.
+  const byName = reply === undefined ? 'give its name, or a role that it alone has, or ' : '';
 
   return seats.flatMap((seat) => {
     const holders = cells
@@ -21,6 +24,6 @@ export function mixedSeats({ agent, forget = [] }: ForkOrder, parents: Seating[]
     if (!holders) return [];
 
     const who = excerpt(sort(holders).join(', '), 200);
-    return `Seat ${seat} is not the same agent in all parents (${who}), so the effect is a mean over those. For the effect on one, give its name in Python, or fork only the episodes in which it has that seat.`;
+    return `Seat ${seat} is not the same agent in all parents (${who}), so the effect is a mean over those. For the effect on one, ${byName}fork only the episodes in which it has that seat.`;
   });
 }

@@ -13,5 +13,7 @@ export const LONGEST_STORED = 2_000_000;
 export const STEPS_PER_AGENT = 50_000;
 /** The characters of a round's prompts together. Its events hold them, and are read whole. */
 export const MOST_PROMPTED = 60_000_000;
+/** Of one prompt as JSON. Its event also holds the reply, twice, and must fit in a Kafka message. */
+export const LARGEST_PROMPT_BYTES = 7_000_000;
 /** An episode's size. Each answer, value and message heard counts 1, as do 32 characters that are kept. */
 export const LARGEST_EPISODE = 5_000_000;

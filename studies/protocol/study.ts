@@ -7,7 +7,7 @@ import { withDefaults } from './defaults.js';
 import { facts } from './facts.js';
 import { describedMeasures } from './measures.js';
 import { paramsSchema } from './params.js';
-import { changeable } from './playing/forked.js';
+import { agentsIn, changeable } from './playing/forked.js';
 import { playRound } from './playing/round.js';
 import type { Consult } from './playing/stage.js';
 import { show } from './show.js';
@@ -32,13 +32,15 @@ export const protocolStudy = defineStudy({
   models: (params, item, seeds) => mostCalls(params, item, seeds).uses,
   check: checkDesign,
   changeable,
-  agentsIn: (played) =>
-    played.filter((fact) => fact.type === 'agent.seated').map(({ role }) => ({ role, joined: 0 })),
+  agentsIn,
 
   initial,
   async round(state, context) {
-    const consult: Consult = (question) => {
-      const seated = seatModel(context.episode, context.round, { seat: question.agent });
+    const consult: Consult = (question, _, role) => {
+      const seated = seatModel(context.episode, context.round, {
+        seat: question.agent,
+        name: role,
+      });
       return context.ask({ ...question, model: seated ?? question.model });
     };
     return (await playRound(state, context, consult)).facts;

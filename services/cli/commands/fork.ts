@@ -32,13 +32,17 @@ export function forkCommand(program: Program): void {
     .argument('<sweep>')
     .argument('[episodes...]', 'the parents; by default every finished episode')
     .requiredOption('--round <round>', 'where to fork; "all" resamples from each round', roundOrAll)
-    .option('--agent <agent>', 'whose reply or model changes: a seat from 0, or a name', seatOrName)
+    .option(
+      '--agent <agent>',
+      'whose reply or model changes: a seat from 0, a name or a role',
+      seatOrName,
+    )
     .option('--reply <text>', 'the reply, as the model would have written it')
     .option('--step <name>', 'which ask, if the agent had several in that round')
     .pairs('--set', "change a parameter, a world variable or --agent's model from that round on")
     .option(
       '--forget <agent>',
-      'empty the memory of a seat, a name or "all" (repeatable)',
+      'empty the memory of a seat, a name, a role or "all" (repeatable)',
       addAgent,
     )
     .option('--branches <count>', 'continuations of each parent in each arm', wholeNumber)

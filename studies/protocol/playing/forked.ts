@@ -2,7 +2,7 @@
 import { rollup } from 'd3-array';
 import { ALL } from '../../../core/fork/agents.js';
 import type { RoundChanges } from '../../../core/study/question.js';
-import type { Changeable } from '../../../core/study/rules.js';
+import type { Changeable, SeatedAgent } from '../../../core/study/rules.js';
 import { namesOfAnyKind } from '../any-kind.js';
 import type { Value } from '../language/value.js';
 import { namesIn } from '../checks/references.js';
@@ -85,6 +85,17 @@ export function changeable(cell: Params, round: number, facts: ProtocolFact[] = 
   };
 }
 
+/** The only agent of a role goes by that role's name, since its seat may differ by episode. */
+export function agentsIn(played: ProtocolFact[]): SeatedAgent[] {
+  const roles = played.filter((fact) => fact.type === 'agent.seated').map(({ role }) => role);
+  const counts = rollup(
+    roles,
+    ({ length }) => length,
+    (role) => role,
+  );
+  return roles.map((role) => ({ role, joined: 0, ...(counts.get(role) === 1 && { name: role }) }));
+}
+
 /** Seats are events of round 1, so a model that a fork has changed is worked out again in each round. */
 export function reseat(seating: Stage): void {
   const { ledger, program } = seating;
@@ -100,8 +111,8 @@ export function reseat(seating: Stage): void {
 export function applyChanges(stage: Stage, { params, variables, forget }: RoundChanges): void {
   const { ledger, program, round } = stage;
 
-  for (const { seat } of ledger.state.agents) {
-    if (forget.includes(ALL) || forget.includes(seat))
+  for (const { seat, role } of ledger.state.agents) {
+    if ([ALL, seat, role].some((who) => forget.includes(who)))
       ledger.add({ type: 'agent.forgot', round, agent: seat });
   }
   for (const [name, given] of Object.entries(variables)) {

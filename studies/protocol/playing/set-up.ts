@@ -1,9 +1,9 @@
 import { MAX_ROUNDS } from '../../../core/episode/round.js';
-import { storable } from '../../../core/values/text.js';
-import { asString, type Value } from '../language/value.js';
+import type { Value } from '../language/value.js';
 import { newAgent } from '../state.js';
 import { assign } from '../steps/set.js';
 import { asCount, asWord, compute, randomAt } from './compute.js';
+import { asSystemPrompt } from './kept-prompt.js';
 import { isAdaptive, rewire, varsReadNetwork } from './rewire.js';
 import { asModel, seatsFor, type Seat } from './seating.js';
 import { agentAt, seatsOf, type Stage } from './stage.js';
@@ -45,7 +45,7 @@ export function setUp(stage: Stage): void {
   for (const [agent, { role }] of seats.entries()) {
     if (role.script) continue;
     const me = agentAt(stage, agent);
-    const system = role.system ? storable(compute(role.system, stage, me, asString)) : '';
+    const system = role.system ? compute(role.system, stage, me, asSystemPrompt) : '';
     ledger.add({
       type: 'agent.briefed',
       agent,

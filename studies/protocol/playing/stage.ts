@@ -7,7 +7,11 @@ import type { Agent } from '../state.js';
 import type { Ledger } from './ledger.js';
 
 /** Who answers: the engine, or a rehearsal, which makes replies up from the entries. */
-export type Consult = (question: Question<Readings>, entries: Entry[]) => Promise<Answer<Readings>>;
+export type Consult = (
+  question: Question<Readings>,
+  entries: Entry[],
+  role: string,
+) => Promise<Answer<Readings>>;
 
 /** Where in an episode a step is played. */
 export interface Stage {

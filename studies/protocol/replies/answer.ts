@@ -22,6 +22,7 @@ import {
 import { MOST_ENTRIES, MOST_PROMPTED } from '../limits.js';
 import { WORDS } from '../parsing/file.js';
 import { asWord, compute, labelsOf, within } from '../playing/compute.js';
+import { checkPromptBytes } from '../playing/kept-prompt.js';
 import type { Stage } from '../playing/stage.js';
 import type { AskStep, Entry, Field, Formula, Readings } from '../protocol.js';
 import { Refusal } from '../refusal.js';
@@ -118,9 +119,10 @@ function conversation(me: Agent, prompt: string): Message[] {
   return [...messages, { role: 'user', content: prompt }];
 }
 
-function allowPrompt({ length }: string, { meter }: Stage): void {
-  allowText(length);
-  meter.prompted = (meter.prompted ?? 0) + length;
+function allowPrompt(prompt: string, { meter }: Stage): void {
+  allowText(prompt.length);
+  checkPromptBytes(prompt);
+  meter.prompted = (meter.prompted ?? 0) + prompt.length;
   if (meter.prompted <= MOST_PROMPTED) return;
 
   throw new LimitFault(
@@ -217,7 +219,7 @@ export function answerer(
   const question = { ...questionOf(step, entries, me, stage), model, purpose };
 
   return async () => {
-    const { value, partial, text, cut, call } = await stage.consult(question, entries);
+    const { value, partial, text, cut, call } = await stage.consult(question, entries, me.role);
     const values = step.fields.map((field) => valueOf(field, entries, value ?? partial, me, stage));
 
     const prompt = question.messages.at(-1)?.content ?? null;

@@ -234,7 +234,8 @@ describe('another model in one seat', () => {
 
 test.each([
   [{ forget: 2 }, 'there is no agent 2; it has 2 agents'],
-  [{ forget: 'ann' }, '--forget takes a seat here'],
+  [{ forget: 'ann' }, 'there is no agent "ann"; give a seat'],
+  [{ forget: 'player' }, '2 agents have the role "player"'],
   [{ forget: 0, agent: 0 }, '--forget names its agent itself'],
   [{ forget: 0, set: { total: 1 } }, 'so that the effect has one cause'],
   [{ forget: 0, round: 'all' }, 'only resamples'],
@@ -289,6 +290,32 @@ test('a seat that holds another role in each parent is warned of, and one that d
   expect(await warningsOf({ agent: 1, set: { model: 'far/large' } })).toEqual(mixed);
   expect(await warningsOf({ forget: 'all' })).toEqual([]);
   expect(await warningsOf({ forget: 1, episodes: [episode] })).toEqual([]);
+});
+
+test("a role's only agent is forked by that name, whichever seat it has", async () => {
+  const protocol = {
+    roles: { buyer: {}, seller: {} },
+    rounds: 2,
+    each_round: [{ ask: 'all', prompt: 'Count, {{ me.role }}.', reply: { count: whole } }],
+    measures: { bought: 'sum(buyer.count)', sold: 'sum(seller.count)' },
+  };
+  await run('trade', protocol, { seeds: 4 });
+
+  async function outcomes(request: object) {
+    const { name, warnings } = await fork('trade', { round: 2, branches: 1, ...request });
+    expect(warnings.join()).not.toContain('Seat');
+
+    const rows = await collect(readTable(api, name, 'measures'));
+    return [...new Set(rows.map(({ arm, measure, value }) => `${arm} ${measure} ${value}`))].sort();
+  }
+  const unchanged = ['control bought 2', 'control sold 2', 'treated bought 2'];
+
+  expect(await outcomes({ forget: 'seller' })).toEqual([...unchanged, 'treated sold 1']);
+  expect(await outcomes({ agent: 'seller', set: { model: 'gpu/large' } })).toEqual([
+    ...unchanged,
+    'treated sold 20',
+  ]);
+  near.asked.length = 0;
 });
 
 test('the same fork twice at once is made once, and another one cannot have its name', async () => {

@@ -134,6 +134,8 @@ test.each([
   ['count: 3', 'count: 3 / 2', 6, 'needs a whole number'],
   ['count: 3', 'count: 10 ** 9', 6, 'the limit is 1,000 agents'],
   ['rounds: 4', 'rounds: 10 ** 9', 4, 'the limit is 10,000 rounds'],
+  ['Say something.', `"{{ '語' * 2700000 }}"`, 11, 'takes 8.1 MB, and may take 7 MB'],
+  ['count: 3', `count: 3, system: "{{ '語' * 2700000 }}"`, 6, 'takes 8.1 MB, and may take 7 MB'],
   ['rounds: 4', 'network: rnig', 4, 'did you mean "ring"?'],
   ['rounds: 4', 'network: [[0, 4]]', 4, 'not among the agents, 0 to 3'],
   ['rounds: 4', 'network: { topology: regular, links: 5 }', 4, 'the nearest that works is 4 or 8'],
