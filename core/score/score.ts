@@ -1,5 +1,6 @@
 // A score is played as a sweep of its own, named SWEEP.SCORE, so that it is asked, limited, resumed
 // and verified as any other. No sweep file can take a name with a dot.
+// Only its row in Postgres names the parent, so an import can rename both.
 import { z } from 'zod';
 import { modelParam } from '../calls/model.js';
 import type { Unit } from '../study/unit.js';
