@@ -1,5 +1,5 @@
 // Turns what a user asks of a fork into its cells, or refuses it.
-import { min } from 'd3-array';
+import { group, min } from 'd3-array';
 import { modelSchema } from '../calls/agent-model.js';
 import { isFirstAsked } from '../calls/kinds.js';
 import type { Model } from '../calls/model.js';
@@ -111,17 +111,24 @@ export function checkForgetting(
   }
 }
 
-/** The ask of one round whose reply is to be forced. */
+/**
+ * The call of one round whose reply is to be forced. An ask that called tools is forced in its last
+ * turn, so that the calls stay, unless the step names a turn.
+ */
 export function purposeOf(study: Study, facts: Fact[], { round, agent, step }: ForkOrder): string {
-  const asks = facts
-    .filter(isModelReplied)
-    .filter(isFirstAsked)
-    // Not the turns that follow a tool call.
-    .filter(({ purpose }) => !study.code || askOf(purpose) === purpose);
-  const own = asks.filter((ask) => ask.agent === agent).map(({ purpose }) => purpose);
+  const asks = facts.filter(isModelReplied).filter(isFirstAsked);
+  const turns = group(
+    asks.filter((ask) => ask.agent === agent).map(({ purpose }) => purpose),
+    (purpose) => (study.code ? askOf(purpose) : purpose),
+  );
+  const own = [...turns.keys()];
+  const lastTurnOf = (ask: string): string => turns.get(ask)?.at(-1) ?? ask;
 
   if (step !== undefined && own.length > 0) {
-    if (own.includes(step)) return step;
+    if (turns.has(step)) return lastTurnOf(step);
+
+    const named = turns.get(askOf(step))?.find((_, at) => step === `${askOf(step)}/${at + 1}`);
+    if (named) return named;
     throw new NoSuchMoment(
       `agent ${agent} had no step "${step}" in round ${round}; ${suggest(step, own)}`,
     );
@@ -134,7 +141,7 @@ export function purposeOf(study: Study, facts: Fact[], { round, agent, step }: F
       `agent ${agent} was asked more than once in round ${round}; choose with --step from ${own.join(', ')}`,
     );
   }
-  if (purpose !== undefined) return purpose;
+  if (purpose !== undefined) return lastTurnOf(purpose);
 
   const asked = new Set(asks.flatMap((ask) => (isSpoken(ask.purpose) ? (ask.agent ?? []) : [])));
   const others =

@@ -2,6 +2,7 @@
 import { range, sum } from 'd3-array';
 import type { EpisodeRow } from '../../adapters/postgres/episodes.js';
 import { isFirstAsked } from '../../core/calls/kinds.js';
+import { askOf } from '../../core/calls/tools.js';
 import { isModelReplied } from '../../core/events/episode-facts.js';
 import type { Fact } from '../../core/events/fact.js';
 import { agentText, type SeatOrName } from '../../core/fork/agents.js';
@@ -52,8 +53,13 @@ function refuseUnlike(change: Change, other: Change, { agent, agent_name }: Fork
   if (ask?.agent !== otherAsk?.agent)
     throw new InputError(`${agent_name} has different seats in the episodes; name them`);
   if (ask?.purpose !== otherAsk?.purpose) {
+    const [step = '', otherStep = ''] = [ask?.purpose, otherAsk?.purpose];
+    const cure =
+      askOf(step) === askOf(otherStep)
+        ? `its tool calls differ, so name the episodes, or the turn to force, as with --step ${askOf(step)}/1 for no call`
+        : 'choose one with --step';
     throw new InputError(
-      `agent ${ask?.agent} had the step "${ask?.purpose}", and in other episodes "${otherAsk?.purpose}"; choose one with --step`,
+      `agent ${ask?.agent} had the step "${step}", and in other episodes "${otherStep}"; ${cure}`,
     );
   }
   if (canonical(change.seat) !== canonical(other.seat)) {

@@ -38,7 +38,10 @@ export function forkCommand(program: Program): void {
       seatOrName,
     )
     .option('--reply <text>', 'the reply, as the model would have written it')
-    .option('--step <name>', 'which ask, if the agent had several in that round')
+    .option(
+      '--step <name>',
+      'which ask, if the agent had several in that round; NAME/2 is its turn after one with tool calls',
+    )
     .pairs('--set', "change a parameter, a world variable or --agent's model from that round on")
     .option(
       '--forget <agent>',
