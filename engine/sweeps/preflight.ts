@@ -71,7 +71,13 @@ export async function preflight(
     );
     const settings = wanted.flatMap((need) => need.settings);
     if (wanted.length === 0) continue;
-    if (config.api === 'openai' && config.urls.some(isAnthropic)) warnings.add(lesserApi(name));
+
+    /** A stored sweep has begun on such an API, and goes on as it was asked. */
+    function refuseIfNew(message: string): void {
+      if (isNew) problems.push({ path: wanted[0]?.path, message });
+      warnings.add(message);
+    }
+    if (config.api === 'openai' && config.urls.some(isAnthropic)) refuseIfNew(lesserApi(name));
     if (!config.check_models) continue;
 
     const answers = await listModels(config, env);
@@ -89,9 +95,7 @@ export async function preflight(
     }
 
     if (answers.some(({ answer }) => !(answer instanceof ModelFault) && answer.truncatesSilently)) {
-      // A stored sweep has begun there, and goes on as it was asked.
-      if (isNew) problems.push({ path: wanted[0]?.path, message: silentCut(name) });
-      warnings.add(silentCut(name));
+      refuseIfNew(silentCut(name));
       if (settings.some(({ model }) => model.server_defaults === false))
         warnings.add(ownSampling(name));
       problems.push(...settings.flatMap(ignoredByOllamaV1));

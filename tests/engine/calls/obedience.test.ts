@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { sum } from 'd3-array';
+import { preflight } from '../../../engine/sweeps/preflight.js';
 import { connect } from '../../../services/client/connect.js';
 import { readTable } from '../../../services/client/read-table.js';
 import { runSweep, watchSweep } from '../../../services/client/run-sweep.js';
@@ -188,4 +189,14 @@ test("a new sweep is refused Ollama's /v1", async () => {
   await expect(play('cutting', { name: 'v1/small' })).rejects.toThrow(
     /silently cuts a prompt.*ollama\/NAME/,
   );
+});
+
+test("only a stored sweep may go on through Anthropic's OpenAI-compatible API", async () => {
+  // With no check of its models, the address is only read.
+  const config = { api: 'openai', urls: ['https://api.anthropic.com/v1'], check_models: false };
+  const setup = { endpoints: new Map([['claude', config]]), env: {} };
+  const needs = [{ model: 'claude/any', calls: 1, settings: [] }];
+
+  await expect(preflight(setup, needs, { isNew: true })).rejects.toThrow('anthropic/NAME');
+  expect(await preflight(setup, needs)).toEqual([expect.stringContaining('ignores schemas')]);
 });
