@@ -21,6 +21,7 @@ const PROBE_TOOL: Tool = {
   description: `Checks that tools work. ${'It takes nothing and it changes nothing. '.repeat(100)}`,
   parameters: { type: 'object', properties: {} },
 };
+const PROBE_PROMPT = 'Call the tool ping.';
 const FEWEST_TOKENS_WITH_IT = 600;
 
 export interface ToolCheck {
@@ -46,7 +47,7 @@ export function createToolCheck({ api }: EndpointConfig): ToolCheck {
     request: ChatRequest,
     send: Parameters<ToolCheck['faultOf']>[2],
   ): Promise<ModelFault | undefined> {
-    const messages: Message[] = [{ role: 'user', content: 'Call the tool ping.' }];
+    const messages: Message[] = [{ role: 'user', content: PROBE_PROMPT }];
     // Claude refuses a cap below its budget for thinking.
     const max_tokens = api === 'anthropic' && request.think ? request.max_tokens : 64;
     const asked = { ...request, max_tokens, schema: null, tools: [PROBE_TOOL], messages };
@@ -56,7 +57,9 @@ export function createToolCheck({ api }: EndpointConfig): ToolCheck {
     if (reply.calls || (reply.input_tokens ?? 0) >= FEWEST_TOKENS_WITH_IT) return undefined;
     return new ModelFault('lasting', {
       code: 'tools_dropped',
-      cause: `the server does not pass tools on to ${request.model}, so no agent could use one`,
+      cause:
+        `the server does not pass tools on to ${request.model}, so no agent could use one. Sent "${PROBE_PROMPT}" with a long tool, ` +
+        `it made no call and counted ${reply.input_tokens ?? 'no'} input tokens, where the tool alone takes over ${FEWEST_TOKENS_WITH_IT}`,
       cure: TOOLS_CURE,
     });
   }

@@ -27,6 +27,7 @@ import type { StopPlan } from '../../core/sweep/stop.js';
 import type { Plan, PlanOptions } from '../../core/views/plan.js';
 import type { Context, Setup } from '../context.js';
 import { editionOf, reuseWarnings } from './edition.js';
+import { refusalWarnings } from './extension.js';
 import { foreseenBy, foreseenWarnings } from './foreseen.js';
 import { estimateReuse, type ReuseEstimate } from './reuse-estimate.js';
 import { modelSettings, unsendable, type ModelSetting } from './unsendable.js';
@@ -168,7 +169,12 @@ export async function planWithLog(
   const foreseen = foreseenWarnings(await foreseenBy(context, sweep));
   return {
     ...plan,
-    warnings: [...plan.warnings, ...(await reuseWarnings(context, sweep)), ...foreseen],
+    warnings: [
+      ...(await refusalWarnings(context, sweep)),
+      ...plan.warnings,
+      ...(await reuseWarnings(context, sweep)),
+      ...foreseen,
+    ],
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Sql } from '../../adapters/postgres/database.js';
-import { appendToSweep, readDefinition } from '../../adapters/postgres/sweep-stream.js';
+import { appendToSweep } from '../../adapters/postgres/sweep-stream.js';
 import {
   createSweep,
   findSweep,
@@ -22,7 +22,6 @@ import {
   type Limits,
   type Submission,
 } from '../../core/sweep/file.js';
-import { primaryText } from '../../core/sweep/primary-text.js';
 import { primaryFields, type Foreseen } from '../../core/sweep/primary.js';
 import type { StopPlan } from '../../core/sweep/stop.js';
 import { canonical } from '../../core/values/hash.js';
@@ -34,6 +33,7 @@ import { hasWorkLeft } from '../stopping/state.js';
 import { ensureTables } from '../tables/rebuild.js';
 import { changeSweep } from './control.js';
 import { editionOf, reuseWarnings } from './edition.js';
+import { extension } from './extension.js';
 import { foreseenBy, foreseenWarnings } from './foreseen.js';
 import { checkNeeds, checkSweep, needsOf, type CheckedSweep } from './plan.js';
 import { preflight } from './preflight.js';
@@ -78,36 +78,6 @@ async function definition(
     },
     ...extensionFacts(definitionFrom([]), { ...sweep, seeds: sweep.seeds.slice(0, stop?.at[0]) }),
   ];
-}
-
-async function extension(
-  context: Context,
-  sql: Sql,
-  stored: SweepRow,
-  sweep: ResolvedSweep,
-): Promise<SweepFact[]> {
-  const refuse = (key: string, was: unknown): InputError =>
-    new InputError({
-      path: [key],
-      message: `sweep "${stored.name}" has ${key} ${canonical(was)}; restore that, or use a new name`,
-    });
-
-  const definition = await readDefinition(sql, stored.id);
-  if (stored.kind === 'fork') {
-    const message = `sweep "${stored.name}" is a fork, which no file can extend; use a new name`;
-    throw new InputError({ path: ['name'], message });
-  }
-  if (stored.study !== sweep.study.name) throw refuse('study', stored.study);
-  if (canonical(stored.reuse) !== canonical(sweep.reuse)) throw refuse('reuse', stored.reuse);
-  const { primary_test: primary } = stored;
-  if (canonical(primary) !== canonical(sweep.primary ?? null)) {
-    const was = primary ? primaryText(primary) : 'none';
-    const message = `is fixed before the first call, and sweep "${stored.name}" began with ${was}; restore that, or use a new name`;
-    throw new InputError({ path: ['primary'], message });
-  }
-  sameStudy(context, stored);
-
-  return extensionFacts(definition, sweep);
 }
 
 export async function startSweep(

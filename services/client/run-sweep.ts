@@ -30,10 +30,7 @@ export function withLines(plan: Plan, file: SweepFile): Plan {
   return { ...plan, warnings };
 }
 
-/**
- * Embedded, this opens the folder only where its log bears on the plan: for `reuse`, and where the file
- * may be that of a sweep with earlier defaults. So a bad file is refused at once, and leaves nothing behind.
- */
+/** Embedded, this makes no folder, so a bad file leaves nothing behind. One that exists may bear on the plan. */
 export async function planFile(
   murmur: Murmur,
   written: SweepFile,
@@ -42,11 +39,10 @@ export async function planFile(
   const file = await withProgram(murmur, written);
   const { folder } = murmur;
   const request = { ...file.submission, prompts: options.prompts };
-  const { reuse, primary } = request.sweep;
-  const looksUp = options.prompts || (options.reuse !== false && Boolean(reuse ?? primary));
 
   async function plan(): Promise<Plan> {
-    if (!folder || (looksUp && existsSync(folder.home))) return murmur.plan(request);
+    if (!folder || (options.reuse !== false && existsSync(folder.home)))
+      return murmur.plan(request);
 
     const { fitsEarlierEdition, planSweep } = await import('../../engine/sweeps/plan.js');
     return planSweep(folder.config, request).catch(async (error: unknown) => {

@@ -466,6 +466,10 @@ describe('changed code', () => {
     ['a line', code('ep.record(twice=2 * pick)')],
     ['a global', code('', 'Choose.')],
   ])('with %s changed is refused under the same name', async (_, changed) => {
+    const file = await readSweepFile(await lab.write('edited', changed, { seeds: 2 }));
+    const { warnings } = await planFile(lab.api, file);
+    expect(warnings).toEqual([expect.stringMatching(/^It would be refused.*since changed/)]);
+
     await expect(lab.run('edited', changed, { seeds: 2 })).rejects.toThrow(
       /code that has since changed.*reuse: \[edited\]/,
     );
@@ -556,6 +560,58 @@ describe('a fork', () => {
     [{ agent: 'bob', reply: 'No.' }, 'the forced reply cannot be read'],
   ])('of %j is refused', async (order, message) => {
     await expect(runFork(lab.api, 'parent', { round: 2, ...order })).rejects.toThrow(message);
+  });
+});
+
+describe('a forced reply of an agent that called tools', () => {
+  const stamps = (times: number) => {
+    lab.server.script.calls = ({ tools, messages }) =>
+      tools && messages.filter(({ role }) => role === 'tool').length < times
+        ? [{ name: tools[0].name, arguments: {} }]
+        : [];
+    lab.server.script.chat = () => '{"answer": 1}';
+  };
+  const CODE = `
+    async def episode(ep):
+        stamped = []
+
+        def stamp() -> None:
+            """Stamp the form."""
+            stamped.append(1)
+
+        answer = await ep.agent("ann").ask("Go.", tools=[stamp], reply=int)
+        return {"answer": answer, "stamps": len(stamped)}`;
+  const order = { round: 1, agent: 'ann', reply: '{"answer": 9}', branches: 1 };
+
+  beforeAll(async () => {
+    stamps(2);
+    await lab.run('stamped', CODE);
+  });
+
+  test.each([
+    [undefined, 2],
+    ['ask', 2],
+    ['ask/2', 1],
+    ['ask/1', 0],
+  ])('at the step %s keeps %d of its two calls', async (step, kept) => {
+    stamps(2);
+    const { name } = await runFork(lab.api, 'stamped', { ...order, step });
+    const rows = await lab.table(name, 'measures');
+
+    expect(Object.fromEntries(rows.map((it) => [`${it.arm} ${it.measure}`, it.value]))).toEqual({
+      'control answer': 1,
+      'control stamps': 2,
+      'treated answer': 9,
+      'treated stamps': kept,
+    });
+  });
+
+  test('is refused where the parents took unlike numbers of turns', async () => {
+    stamps(1);
+    await lab.run('stamped', CODE, { seeds: 2 });
+    await expect(runFork(lab.api, 'stamped', { ...order, name: 'unlike' })).rejects.toThrow(
+      'its tool calls differ, so name the episodes, or the turn to force',
+    );
   });
 });
 
