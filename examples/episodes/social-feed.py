@@ -25,8 +25,8 @@ async def episode(ep: murmur.Episode) -> dict[str, float | None]:
         me = ep.agent(f"person {person}", role="reader", system=system)
 
         friends = len(sharers.intersection(graph[person]))
-        post = STORY + (LABEL if ep.params.labelled else "")
-        prompt = f'In your feed, shared by {friends} of your friends:\n"{post}"\nWhat do you do?'
+        post = f'"{STORY}"' + (LABEL if ep.params.labelled else "")
+        prompt = f"In your feed, shared by {friends} of your friends:\n{post}\nWhat do you do?"
         choices = tuple(ep.random("order", person).sample(["share", "scroll on"], 2))
         return await me.ask(prompt, reply=Literal[choices], otherwise="scroll on") == "share"
 
