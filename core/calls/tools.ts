@@ -77,3 +77,8 @@ export const TOOL_CALLS = 'tool_calls';
 export function askOf(purpose: string): string {
   return purpose.replace(/\/\d+$/, '');
 }
+
+/** Which of its ask's turns has this purpose, counted from 1. */
+export function turnNumberOf(purpose: string): number {
+  return Number(/\/(\d+)$/.exec(purpose)?.[1] ?? 1);
+}

@@ -1,9 +1,9 @@
 // Turns what a user asks of a fork into its cells, or refuses it.
-import { group, min } from 'd3-array';
+import { greatest, group, min } from 'd3-array';
 import { modelSchema } from '../calls/agent-model.js';
 import { isFirstAsked } from '../calls/kinds.js';
 import type { Model } from '../calls/model.js';
-import { askOf } from '../calls/tools.js';
+import { askOf, turnNumberOf } from '../calls/tools.js';
 import type { Cell } from '../cells/cell.js';
 import { isModelReplied } from '../events/episode-facts.js';
 import type { Fact } from '../events/fact.js';
@@ -122,12 +122,13 @@ export function purposeOf(study: Study, facts: Fact[], { round, agent, step }: F
     (purpose) => (study.code ? askOf(purpose) : purpose),
   );
   const own = [...turns.keys()];
-  const lastTurnOf = (ask: string): string => turns.get(ask)?.at(-1) ?? ask;
+  // The log has ASK/10 before ASK/2, and an ask may have begun in an earlier round.
+  const lastTurnOf = (ask: string): string => greatest(turns.get(ask) ?? [], turnNumberOf) ?? ask;
 
   if (step !== undefined && own.length > 0) {
     if (turns.has(step)) return lastTurnOf(step);
 
-    const named = turns.get(askOf(step))?.find((_, at) => step === `${askOf(step)}/${at + 1}`);
+    const named = turns.get(askOf(step))?.find((it) => turnNumberOf(it) === turnNumberOf(step));
     if (named) return named;
     throw new NoSuchMoment(
       `agent ${agent} had no step "${step}" in round ${round}; ${suggest(step, own)}`,

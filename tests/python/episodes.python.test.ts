@@ -7,6 +7,7 @@ import { runFork } from '../../services/client/run-fork.js';
 import { planFile, runSweep } from '../../services/client/run-sweep.js';
 import { scoreSweep } from '../../services/client/score-sweep.js';
 import { readSweepFile } from '../../services/client/sweep-file.js';
+import { stepOf } from '../../services/dashboard/web/episode/call-names.js';
 import { pythonTypes, violations } from '../events/published.js';
 import { sendJson } from '../support/model-server.js';
 import { collect, ROOT } from '../support/murmur.js';
@@ -604,6 +605,28 @@ describe('a forced reply of an agent that called tools', () => {
       'treated answer': 9,
       'treated stamps': kept,
     });
+  });
+
+  test.each([
+    [undefined, 11],
+    ['ask/2', 1],
+    ['ask/10', 9],
+  ])('at the step %s keeps %d of its eleven calls', async (step, kept) => {
+    stamps(11);
+    await lab.run('busy', CODE.replace('reply=int', 'reply=int, most_turns=20'));
+    const { name } = await runFork(lab.api, 'busy', { ...order, step });
+
+    expect(await lab.table(name, 'measures')).toContainEqual(
+      expect.objectContaining({ arm: 'treated', measure: 'stamps', value: kept }),
+    );
+  });
+
+  test('from the dashboard takes the place of the very turn that is open', async () => {
+    stamps(2);
+    const [{ episode }] = await lab.table('stamped', 'measures');
+    const view = await lab.api.episode('stamped', episode);
+
+    expect(view.calls.map((call) => stepOf(view, call))).toEqual(['ask/1', 'ask/2', 'ask/3']);
   });
 
   test('is refused where the parents took unlike numbers of turns', async () => {

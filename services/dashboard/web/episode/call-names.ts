@@ -24,3 +24,11 @@ export function callNamer(episode: EpisodeView): (call: Call) => string {
     return joined([speaker, purpose, attempt > 1 && 'asked again'], ' · ');
   };
 }
+
+/** The step with which a fork forces this very call. An ask's name alone means its last turn. */
+export function stepOf({ calls }: EpisodeView, { round, agent, purpose }: Call): string {
+  const goesOn = calls.some(
+    (it) => it.round === round && it.agent === agent && it.purpose === `${purpose}/2`,
+  );
+  return goesOn ? `${purpose}/1` : purpose;
+}

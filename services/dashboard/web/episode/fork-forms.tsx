@@ -12,7 +12,7 @@ import { useTyped } from '../data/typed.js';
 import { Estimate } from '../parts/estimate.js';
 import { Field } from '../parts/field.js';
 import { Notice, Warnings } from '../parts/notice.js';
-import type { Call } from './call-names.js';
+import { stepOf, type Call } from './call-names.js';
 import { inFormWords } from './form-words.js';
 import { sceneOf } from './scene-order.js';
 
@@ -120,8 +120,9 @@ export function ReplyFork(props: {
   ask: Call & { agent: number };
   reply: string;
 }): VNode {
-  const { round, agent, purpose, call } = props.ask;
+  const { round, agent, call } = props.ask;
   const [reply, setReply] = useState<string>();
+  const step = stepOf(props.shown.episode, props.ask);
 
   if (reply === undefined) {
     return (
@@ -134,7 +135,7 @@ export function ReplyFork(props: {
     );
   }
   return (
-    <ForkForm shown={props.shown} call={call} change={{ round, agent, step: purpose, reply }}>
+    <ForkForm shown={props.shown} call={call} change={{ round, agent, step, reply }}>
       <Field
         label="the reply to force"
         hint="Write it as the model would have. All that came before it costs no call."
