@@ -6,6 +6,7 @@ import type { LimitChanges } from '../../core/sweep/file.js';
 import type { Plan, PlanOptions } from '../../core/views/plan.js';
 import type { Status } from '../../core/views/status.js';
 import { sleep } from '../../engine/repeat.js';
+import type { FolderLine } from '../embedded/folder.js';
 import type { Murmur } from './connect.js';
 import { withProgram } from './python-program.js';
 import { readSweepFile, type Overrides, type SweepFile } from './sweep-file.js';
@@ -30,7 +31,18 @@ export function withLines(plan: Plan, file: SweepFile): Plan {
   return { ...plan, warnings };
 }
 
-/** Embedded, this makes no folder, so a bad file leaves nothing behind. One that exists may bear on the plan. */
+/** Why a folder cannot give the plan: it is out of reach, or its holder has other endpoints, and so other prices. */
+async function obstacleIn(folder: FolderLine): Promise<string | undefined> {
+  try {
+    await folder.expectEndpoints([...folder.config.endpoints.keys()]);
+    return undefined;
+  } catch (error) {
+    if (error instanceof InputError) return error.message;
+    throw error;
+  }
+}
+
+/** Embedded, this makes no database, so a bad file leaves nothing behind. One that exists may bear on the plan. */
 export async function planFile(
   murmur: Murmur,
   written: SweepFile,
@@ -41,15 +53,24 @@ export async function planFile(
   const request = { ...file.submission, prompts: options.prompts };
 
   async function plan(): Promise<Plan> {
-    if (!folder || (options.reuse !== false && existsSync(folder.home)))
-      return murmur.plan(request);
+    if (!folder) return murmur.plan(request);
+
+    const hasLog = existsSync(`${folder.home}/postgres`);
+    const looksUp = hasLog && options.reuse !== false;
+    const obstacle = looksUp ? await obstacleIn(folder) : undefined;
+    if (looksUp && obstacle === undefined) return murmur.plan(request);
 
     const { fitsEarlierEdition, planSweep } = await import('../../engine/sweeps/plan.js');
-    return planSweep(folder.config, request).catch(async (error: unknown) => {
-      if (!existsSync(folder.home) || !(await fitsEarlierEdition(folder.config, request)))
-        throw error;
+    try {
+      const asNew = await planSweep(folder.config, request);
+      if (obstacle === undefined) return asNew;
+
+      const unread = `This is the plan of a new sweep that reuses nothing, as no stored one was read: ${obstacle}.`;
+      return { ...asNew, warnings: [unread, ...asNew.warnings] };
+    } catch (error) {
+      if (!hasLog || !(await fitsEarlierEdition(folder.config, request))) throw error;
       return murmur.plan(request);
-    });
+    }
   }
 
   try {

@@ -107,7 +107,7 @@ describe('on another machine', () => {
     stderr: expect.stringMatching(`process ${pid} on node17 has .* open`),
   });
 
-  test('a holder whose lock reaches this one is refused with its name', async () => {
+  test('a holder whose lock reaches this one is refused with its name, though a plan is still made', async () => {
     const notice = {
       url: server.ollamaUrl,
       token: 't',
@@ -123,7 +123,10 @@ describe('on another machine', () => {
     const lock = await open(join(home, 'lock'), 'a');
 
     expect(tryLock(lock.fd)).toBe(true);
+    const planned = await space.cli('plan', 'kept.yaml');
     expect(await space.cli('status').finally(() => lock.close())).toMatchObject(refusal(7));
+    expect(planned.code).toBe(0);
+    expect(planned.stdout + planned.stderr).toMatch(/no stored one was read: process 7 on node17/);
   });
 
   test('a holder whose lock does not is refused too; frozen, it is replaced and writes no more', async () => {

@@ -1,3 +1,4 @@
+import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { planText } from '../../../services/cli/print/plan.js';
 import { connect } from '../../../services/client/connect.js';
@@ -45,6 +46,31 @@ afterAll(async () => {
 const edited = (old: string, fresh: string) =>
   space.write('edited.yaml', `${BASE.replace(old, fresh)}reuse: [base]`);
 const planOf = async (path: string) => planFile(api, await readSweepFile(path));
+
+describe('a plan in another terminal', () => {
+  async function planIn(env: object) {
+    const other = await connect({ ...space.env, ...env });
+    const file = await readSweepFile(join(space.folder, 'base.yaml'));
+    return planFile(other, file).finally(other.close);
+  }
+
+  test("counts with its own prices, and not with those of the folder's holder", async () => {
+    const prices = { small: { input: 1e6, output: 0 } };
+    const config = await space.write('priced.yaml', configFor(server, { prices }));
+    const plan = await planIn({ MURMUR_CONFIG: config });
+
+    expect(plan.models[0].cost).toBeCloseTo(plan.models[0].input_tokens);
+    expect(plan.warnings[0]).toMatch(/no stored one was read.*other settings/);
+  });
+
+  test('leaves an empty folder empty', async () => {
+    const home = join(space.folder, 'empty');
+    await mkdir(home);
+
+    expect((await planIn({ MURMUR_HOME: home })).calls).toBe(CALLS);
+    expect(await readdir(home)).toEqual([]);
+  });
+});
 
 describe('under reuse', () => {
   test('a record that is inserted before an ask costs no call', async () => {
