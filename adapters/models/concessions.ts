@@ -2,7 +2,7 @@
 // itself can give way. A setting that the sweep gives is part of the experiment, and never does.
 import { LRUCache } from 'lru-cache';
 import type { ChatRequest, Reply } from '../../core/calls/call.js';
-import { changesIn, servedAs, UNNAMED } from '../../core/calls/served.js';
+import { changesIn, servedAs } from '../../core/calls/served.js';
 import { digest } from '../../core/values/hash.js';
 import { joinNeighbours } from './as-sent.js';
 import { ModelFault, ROLES } from './fault.js';
@@ -42,12 +42,6 @@ const NEIGHBOURS: Concession = {
   applies: ({ messages }) => joinNeighbours(messages).length < messages.length,
 };
 
-/** Generations that a server reports as errors, by the fault's code, and how they ended. */
-const ENDINGS = new Map([
-  ['output_limit', 'length'],
-  ['generation_failed', 'abandoned'],
-]);
-
 const REFUSALS = ['request_refused', 'roles_refused', 'no_provider'];
 
 /**
@@ -84,12 +78,7 @@ export function conceding(
         const noted = made.filter(({ isNoted }) => isNoted).map(({ field }) => field);
         return { ...reply, served: alsoWithout(reply.served, noted) };
       } catch (error) {
-        if (!(error instanceof ModelFault)) throw error;
-
-        const finish = ENDINGS.get(error.reason.code);
-        if (finish)
-          return { text: '', finish, input_tokens: null, output_tokens: null, served: UNNAMED };
-        if (!REFUSALS.includes(error.reason.code)) throw error;
+        if (!(error instanceof ModelFault && REFUSALS.includes(error.reason.code))) throw error;
 
         const isAsked = ({ field, named, applies }: Concession): boolean =>
           named.test(error.message) &&

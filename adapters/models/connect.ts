@@ -1,4 +1,6 @@
+import type { Reply } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
+import { UNNAMED } from '../../core/calls/served.js';
 import { anthropicServer } from './anthropic.js';
 import { asSent } from './as-sent.js';
 import { embedInParts } from './embed-in-parts.js';
@@ -21,6 +23,21 @@ const SERVERS = {
   anthropic: anthropicServer,
   ollama: ollamaServer,
 };
+
+/** Generations that a server reports as errors, by the fault's code, and how they ended. */
+const ENDINGS = new Map([
+  ['output_limit', 'length'],
+  ['generation_failed', 'abandoned'],
+]);
+
+/** What the model did is its reply, however the server reports it. The same seed would only do it again. */
+function replyOrThrow(error: unknown, cap: number): Reply {
+  if (!(error instanceof ModelFault)) throw error;
+
+  const finish = ENDINGS.get(error.reason.code);
+  if (!finish) throw blamingCap(error, cap);
+  return { text: '', finish, input_tokens: null, output_tokens: null, served: UNNAMED };
+}
 
 /** One `Name: value` a line. */
 function headersIn(lines: string): Record<string, string> {
@@ -61,9 +78,9 @@ export function connectEndpoint(
       ...server,
       embed: (model, request, seed, signal) => embedInParts(server, model, request, seed, signal),
       chat: (model, request, seed, signal, terms) =>
-        server.chat(model, asSent(request, terms), seed, signal, terms).catch((error: unknown) => {
-          throw error instanceof ModelFault ? blamingCap(error, request.max_tokens) : error;
-        }),
+        server
+          .chat(model, asSent(request, terms), seed, signal, terms)
+          .catch((error: unknown) => replyOrThrow(error, request.max_tokens)),
     };
   }
 

@@ -112,7 +112,25 @@ export const ROLES =
 
 export const NO_PROVIDER = /No (endpoints found|allowed providers)/i;
 
+/** How llama.cpp, Ollama and Groq say that they cannot parse a generation. Groq's was cut, unless its JSON ends. */
+const UNPARSED =
+  /model produced output that does not match|Failed to parse input at pos|error parsing tool call|tool_use_failed|"failed_generation": ?".*\}(\\n)*"/;
+
 const RULES: Rule[] = [
+  // These two become replies. They come first, since their bodies quote the model, which may say anything.
+  {
+    kind: 'episode',
+    code: 'generation_failed',
+    applies: (_, body) => UNPARSED.test(body),
+    cure: 'Use another model.',
+  },
+  {
+    kind: 'episode',
+    code: 'output_limit',
+    applies: (status, body) =>
+      status === 400 && /output limit was reached|json_validate_failed/i.test(body),
+    cure: "Raise the model's max_tokens.",
+  },
   {
     kind: 'lasting',
     code: 'roles_refused',
@@ -162,20 +180,6 @@ const RULES: Rule[] = [
     code: 'batch_exceeded',
     applies: (_, body) => /input.{0,30} is too large/i.test(body),
     cure: "Start the server with a batch as large as the model's window (llama.cpp: --batch-size and --ubatch-size), then resume.",
-  },
-  // The adapters turn these two into replies. Groq's broken generation was cut, unless its JSON ends.
-  {
-    kind: 'episode',
-    code: 'generation_failed',
-    applies: (_, body) => /tool_use_failed|"failed_generation": ?".*\}(\\n)*"/.test(body),
-    cure: 'Use another model.',
-  },
-  {
-    kind: 'episode',
-    code: 'output_limit',
-    applies: (status, body) =>
-      status === 400 && /output limit was reached|json_validate_failed/i.test(body),
-    cure: "Raise the model's max_tokens.",
   },
 ];
 

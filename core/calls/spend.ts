@@ -78,6 +78,9 @@ export function totalsOf(spend: Omit<Spend, 'served' | 'reused' | 'unmetered'>[]
   };
 }
 
+/** A generation that came as an error has no counts, even from a server that gives them. */
+const isUnmetered = ({ unmetered, served }: Spend): boolean => unmetered > 0 && served !== UNNAMED;
+
 /** The reason to pause, if the spend has reached a limit or cannot be held to one. */
 export function limitReached(limits: Limits, spend: Spend[]): Cause | null {
   const totals = totalsOf(spend);
@@ -87,10 +90,10 @@ export function limitReached(limits: Limits, spend: Spend[]): Cause | null {
     if (limit === undefined) continue;
 
     const unknown = spend.find(
-      (row) => row.unmetered > 0 || (kind === 'cost' && row.calls > 0 && row.cost === null),
+      (row) => isUnmetered(row) || (kind === 'cost' && row.calls > 0 && row.cost === null),
     );
     if (unknown && kind !== 'calls') {
-      const lack = unknown.unmetered > 0 ? 'reports no token counts' : 'has no price';
+      const lack = isUnmetered(unknown) ? 'reports no token counts' : 'has no price';
       return {
         code: 'unmetered',
         cause: `${unknown.model} ${lack}, so the limit on ${kind} cannot be held`,

@@ -55,6 +55,8 @@ export function createToolCheck({ api }: EndpointConfig): ToolCheck {
 
     if (reply instanceof ModelFault) return reply;
     if (reply.calls || (reply.input_tokens ?? 0) >= FEWEST_TOKENS_WITH_IT) return undefined;
+    // A server that failed to parse a call was looking for one.
+    if (reply.finish === 'abandoned') return undefined;
     return new ModelFault('lasting', {
       code: 'tools_dropped',
       cause:

@@ -330,6 +330,22 @@ describe('tools', () => {
     expect(await lab.table('slips', 'health')).toMatchObject([{ reasked: 1 }]);
   });
 
+  test('a tool call that the server cannot parse is asked again, under a limit on tokens too', async () => {
+    const error = { code: 500, message: 'Failed to parse input at pos 0: </tool_call>' };
+    const met = new Set<string>();
+    lab.server.script.models = ['unprobed'];
+    // The probe's call and the agent's first are both malformed.
+    lab.server.script.fault = ({ body }, response) => {
+      const tool = body.tools?.[0].function.name;
+      return tool && !met.has(tool) && met.add(tool) && sendJson(response, 500, { error });
+    };
+    const keys = { seeds: 1, params: { model: 'gpu/unprobed' }, limits: { tokens: 100_000 } };
+
+    expect((await lab.run('unparsed', CODE, keys)).state).toBe('complete');
+    expect([...met]).toEqual(['ping', 'halve']);
+    expect(await lab.table('unparsed', 'health')).toMatchObject([{ reasked: 1 }]);
+  });
+
   const reply =
     (content: string, prompt_tokens: number) =>
     ({ model }, response) =>

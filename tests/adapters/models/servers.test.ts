@@ -24,6 +24,15 @@ describe.each(['openai', 'ollama'] as const)('%s', (api) => {
   });
 
   test.each([
+    'The model produced output that does not match the expected peg-native format',
+    'Failed to parse input at pos 41: </tool_call> Check its grammar.',
+    'error parsing tool call: raw=\'{"text": "roles must alternate\', err=unexpected end of JSON input',
+  ])('a generation that the server cannot parse is an empty reply: %s', async (message) => {
+    answer(500, { error: { code: 500, message, type: 'server_error' } });
+    expect(await client(api).chat()).toMatchObject({ text: '', finish: 'abandoned' });
+  });
+
+  test.each([
     [401, { error: `bad key ${KEY}` }, 'lasting', 'bad_key'],
     [404, { error: 'no such model' }, 'lasting', 'no_such_model'],
     [429, { error: { type: 'insufficient_quota', code: null } }, 'lasting', 'no_credit'],
