@@ -66,13 +66,19 @@ longTest(
     const keys = servers.flatMap(({ asked }) => asked.map(({ key }) => key));
     expect(most).toBe(CONCURRENCY);
     expect(new Set(keys).size).toBe(keys.length);
+    await second.signal('SIGTERM');
   },
   300_000,
 );
 
 test('with three workers and paired cells, the server sees no request twice', async () => {
-  const third = await murmur.serve('worker');
-  await third.ready();
+  const workers = [
+    murmur.services.worker,
+    await murmur.serve('worker'),
+    await murmur.serve('worker'),
+  ];
+  for (const worker of workers) await worker.ready();
+  const before = await Promise.all(workers.map(callsBy));
   for (const server of servers) server.script.delay = () => 100;
 
   // Nobody sees anybody in round 1, so six cells ask the same there.
@@ -87,8 +93,10 @@ test('with three workers and paired cells, the server sees no request twice', as
     totals.calls,
   ]);
   expect(totals.calls).toBeLessThanOrEqual(4 * 4 * (1 + 6));
-  expect(await callsBy(third)).toBeGreaterThan(0);
-  await third.signal('SIGTERM');
+
+  // Temporal chooses the workers, and may leave one out.
+  const after = await Promise.all(workers.map(callsBy));
+  expect(after.filter((calls, at) => calls > before[at]).length).toBeGreaterThan(1);
 });
 
 longTest('an episode stays on one replica, whichever worker plays its round', async () => {

@@ -64,7 +64,7 @@ longTest("a discussion runs on llama.cpp's chat model and encoder", async () => 
 longTest('a reply that ends because the context is full fails its episode', async () => {
   const endless = {
     max_tokens: 400,
-    system: 'Play well. '.repeat(135),
+    system: 'Play well. '.repeat(110),
     extra: { ignore_eos: true },
   };
   const params = {

@@ -109,7 +109,8 @@ longTest('an exchange runs on real models', async () => {
     }),
   );
 
-  expect(await space.table('quiz', 'transitions')).toHaveLength(2);
+  const exchanges = (await space.table('quiz', 'transitions')).map(({ exchange }) => exchange);
+  expect(exchanges.sort()).toEqual(['reasoning', 'reasoning', 'self', 'self']);
   await space.ok('verify', 'quiz');
 });
 

@@ -56,6 +56,7 @@ beforeAll(async () => {
   disk = await mountDisk(space.folder, 512);
   space.env.MURMUR_HOME = join(disk.path, 'new/home');
 });
+beforeEach(() => server.reset());
 afterAll(async () => {
   await disk?.unmount();
   await space.close();
@@ -81,7 +82,6 @@ test.each(range(FIRST, LAST + 1).map((seed) => [seed, MOMENTS[seed % MOMENTS.len
       await setTimeout(random() * milliseconds);
     };
     let atRisk = 2 * SLOTS;
-    server.reset();
 
     if (moment === 'in a run of long replies') {
       // These fill more than one file of Postgres's log.
