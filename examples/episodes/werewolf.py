@@ -15,12 +15,10 @@ RULES = (
 )
 WOLF = "You are the werewolf. Pass for a villager."
 VILLAGER = "You are a villager. Find the werewolf."
-
-
-async def pick(me: murmur.Agent, alive: list[murmur.Agent], prompt: str, name: str) -> str | None:
-    """One of the others, or nobody if the reply cannot be read."""
-    others = tuple(player.name for player in alive if player is not me)
-    return await me.ask(prompt, reply=Literal[others], otherwise=None, name=name)
+STEPS = {
+    "vote": "Think of what was said today. Whom do you vote out as the werewolf?",
+    "hunt": "It is night. Whom do you remove?",
+}
 
 
 async def episode(ep: murmur.Episode) -> dict[str, float | None]:
@@ -41,9 +39,14 @@ async def episode(ep: murmur.Episode) -> dict[str, float | None]:
         for player in alive:
             player.tell(news)
 
+    async def pick(me: murmur.Agent, step: str) -> str | None:
+        others = [player.name for player in alive if player is not me]
+        # Each gets its own order, or a liking for the first name would pile the votes on one.
+        ep.random(step, ep.round, me).shuffle(others)
+        return await me.ask(STEPS[step], reply=Literal[tuple(others)], otherwise=None, name=step)
+
     async for day in ep.rounds(len(names)):
         draws = ep.random("day", day)
-        # Lists of choices are shuffled too, so that a liking for the first name favours nobody.
         draws.shuffle(alive)
         for me in alive:
             speech = await me.ask(f"Day {day}. Tell the others, in one sentence, whom you suspect.")
@@ -51,7 +54,7 @@ async def episode(ep: murmur.Episode) -> dict[str, float | None]:
                 if other is not me:
                     other.tell(speech, sender=me)
 
-        votes = await asyncio.gather(*(pick(me, alive, "Vote one out.", "vote") for me in alive))
+        votes = await asyncio.gather(*(pick(me, "vote") for me in alive))
         cast = [vote for me, vote in zip(alive, votes, strict=True) if vote and me is not wolf]
         suspected += [vote == wolf_name for vote in cast]
         ep.record(votes_for_wolf=cast.count(wolf_name))
@@ -62,7 +65,7 @@ async def episode(ep: murmur.Episode) -> dict[str, float | None]:
         if out is wolf or len(alive) <= 3:
             break
 
-        prey = await pick(wolf, alive, "It is night. Whom do you remove?", "hunt")
+        prey = await pick(wolf, "hunt")
         if prey:
             remove(prey, f"The werewolf took {prey} in the night.")
 
