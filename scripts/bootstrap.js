@@ -21,18 +21,20 @@ export function install() {
   npm('Installing packages', [...command, '--include=dev', '--ignore-scripts']);
 }
 
-/** Builds dist/, unless no source has changed since the last build. */
+/** Builds dist/, unless it is as the last build left it, and no source has changed since. */
 export function build() {
-  const sources = fingerprint();
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === sources) return;
+  const roots = ['package.json', 'package-lock.json', 'tsconfig.json'];
+  const sources = fingerprint([...roots, ...readJson('tsconfig.json').include]);
+  // The compiler alone puts an unbundled command there, which a wheel could not run.
+  const state = () => sources + fingerprint(['dist/services/cli/main.js']);
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === state()) return;
 
   npm('Building', ['run', 'build']);
-  writeFileSync(stamp, sources);
+  writeFileSync(stamp, state());
 }
 
-function fingerprint() {
-  const roots = ['package.json', 'package-lock.json', 'tsconfig.json'];
-  const files = [...roots, ...readJson('tsconfig.json').include].filter(existsSync).flatMap(walk);
+function fingerprint(paths) {
+  const files = paths.flatMap(walk);
   const hash = createHash('sha256');
 
   for (const file of files.sort()) {
