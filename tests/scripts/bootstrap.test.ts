@@ -53,6 +53,13 @@ test('it builds again only when a source has changed', () => {
   expect(builds()).toBe(2);
 });
 
+test('it builds again when something else has written the command', () => {
+  start();
+  write('dist/services/cli/main.js', '');
+
+  expect([start().status, builds()]).toEqual([2, 2]);
+});
+
 test('a failed build is shown every time, and the old one is not run', () => {
   start();
   write('core/broken.ts', '');
