@@ -241,13 +241,12 @@ export async function sizeFromPilot(
       seeds: seedsFor(it, it.noise),
       detectable: smallestIn(it.noise),
     })),
-    curve: curve().map((point) => ({
-      ...played,
-      ...point,
-      power: powerAt(point, point.effect),
-      low: powerAt(point, point.effect, noisy),
-      high: powerAt(point, point.effect, calm),
-    })),
+    curve: curve().map((point) => {
+      const power = powerAt(point, point.effect);
+      // For yes or no on few seeds, more noise can give more power, as enough pairs then differ.
+      const all = [power, ...[noisy, calm].map((it) => powerAt(point, point.effect, it))];
+      return { ...played, ...point, power, low: Math.min(...all), high: Math.max(...all) };
+    }),
     named: { measure: contrast.measure.name, ...testOf(contrast) },
     nextSeed: 1 + (max(evidence.cells.flatMap(evidence.unitsIn), ({ seed }) => seed) ?? 0),
     clusters: noise.clusters,

@@ -47,6 +47,14 @@ test("the seeds are those of statsmodels, whatever the pilot's own effect", asyn
   }
 });
 
+test('for yes or no, each interval of the curve holds its power, though noise helps few seeds', async () => {
+  const episode = ({ talk, seed }) => ({ y: Number(seed <= (talk ? 1 : 6)) });
+  const { curve } = await sized({ episode, measures: [['y', [0, 1]]] }, { effect: 0.4 });
+
+  expect(curve.map(({ seeds }) => seeds)).toContain(10);
+  expect(curve.filter(({ low, power, high }) => low > power || power > high)).toEqual([]);
+});
+
 test('however large the effect, a test needs 6 seeds', async () => {
   expect((await sized(textbook(0), { effect: 1000 })).seeds).toBe(6);
 });
