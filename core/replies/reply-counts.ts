@@ -1,6 +1,7 @@
 import { flatRollup, sum } from 'd3-array';
 import { z } from 'zod';
 import { isSaid } from '../calls/kinds.js';
+import { askOf } from '../calls/tools.js';
 import type { Cause } from '../events/cause.js';
 import { isModelReplied, isPaid, type ModelReplied } from '../events/episode-facts.js';
 import type { Fact } from '../events/fact.js';
@@ -71,7 +72,12 @@ function groupsOf(counts: ReplyCount[]): ReplyCount[][] {
     (rows) => rows,
     ({ model }) => model,
   );
-  return [...models.map(([, rows]) => rows), ...counts.map((count) => [count])];
+  // A turn that few of an ask's tool loops reach does not speak for the ask.
+  const replies = new Map(counts.map((it) => [`${it.model} ${it.purpose}`, it.replies]));
+  const common = counts.filter(
+    (it) => 2 * it.replies >= (replies.get(`${it.model} ${askOf(it.purpose)}`) ?? 0),
+  );
+  return [...models.map(([, rows]) => rows), ...common.map((count) => [count])];
 }
 
 function overShare(counts: ReplyCount[], most: number, fewest: number): Cause | null {
