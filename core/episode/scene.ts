@@ -6,7 +6,13 @@ const call = z.string().nullish();
 const tone = z.enum(['good', 'bad', 'neutral']);
 
 const blockSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('note'), text: z.string(), label: z.string().optional() }),
+  z.object({
+    kind: z.literal('note'),
+    text: z.string(),
+    label: z.string().optional(),
+    /** It is part of the conversation, so a timeline does not show it as an event. */
+    talk: z.boolean().optional(),
+  }),
   z.object({ kind: z.literal('figures'), values: rowSchema }),
   z.object({
     kind: z.literal('speech'),

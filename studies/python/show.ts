@@ -8,6 +8,8 @@ import { agentsIn, answerText, type AgentActed, type PythonFact } from './facts.
 
 const MOST_NAMED = 6;
 
+const told = (label: string, text: string): Block => ({ kind: 'note', label, text, talk: true });
+
 function listeners(seats: number[], names: string[]): string {
   if (seats.length > MOST_NAMED) return counted(seats.length, 'agent');
   return seats.map((seat) => names[seat]).join(', ');
@@ -49,31 +51,20 @@ export function show(facts: PythonFact[]): Scene[] {
   function blocksOf(fact: PythonFact): Block[] {
     switch (fact.type) {
       case 'agent.joined':
-        return fact.system
-          ? [{ kind: 'note', label: `System prompt of ${fact.name}`, text: fact.system }]
-          : [];
+        return fact.system ? [told(`System prompt of ${fact.name}`, fact.system)] : [];
       case 'agent.forgot':
         return [{ kind: 'note', text: `${names[fact.agent]} forgets everything.` }];
       case 'message.told': {
         const to = listeners(fact.to, names);
-        return [
-          {
-            kind: 'note',
-            label: fact.sender === null ? `To ${to}` : `${fact.sender} to ${to}`,
-            text: fact.text,
-          },
-        ];
+        return [told(fact.sender === null ? `To ${to}` : `${fact.sender} to ${to}`, fact.text)];
       }
       case 'tool.called': {
         const { name: speaker, tool, result, error, call } = fact;
         const prompt = prompts.get(askOf(fact));
         prompts.delete(askOf(fact));
 
-        const asked: Block[] = prompt
-          ? [{ kind: 'note', label: `To ${speaker}`, text: prompt }]
-          : [];
         return [
-          ...asked,
+          ...(prompt ? [told(`To ${speaker}`, prompt)] : []),
           {
             kind: 'tool',
             speaker,

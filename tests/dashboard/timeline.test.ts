@@ -1,6 +1,7 @@
 import { notationFor } from '../../services/dashboard/web/episode/notation.js';
 import { agentTracks, noteTracks } from '../../services/dashboard/web/episode/tracks.js';
 import { protocolStudy } from '../../studies/protocol/study.js';
+import { show } from '../../studies/python/show.js';
 import { play } from '../studies/protocol/play.js';
 
 const speech = (...tags: string[]) => ({
@@ -62,4 +63,16 @@ test('the notes of the start and the end are no events', () => {
   expect([...noteTracks([...rounds([note('Seats')], [note('Correction')]), end]).keys()]).toEqual([
     'Correction',
   ]);
+});
+
+test("a Python episode's system prompts and messages are no events", () => {
+  const scenes = show(
+    [1, 2, 3].flatMap((round) => [
+      { type: 'agent.joined', round, agent: round - 1, name: `p${round}`, system: 'Read.' },
+      { type: 'message.told', round, sender: 'p1', to: [round - 1], text: 'Hello.' },
+    ]),
+  );
+
+  expect(scenes[2].blocks.map(({ label }) => label)).toEqual(['System prompt of p3', 'p1 to p3']);
+  expect(noteTracks(scenes).size).toBe(0);
 });

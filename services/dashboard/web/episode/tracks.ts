@@ -95,7 +95,7 @@ export function noteTracks(scenes: Scene[]): Tracks<Mark> {
   const tracks = tracksOf<Mark>(
     scenes.filter(({ title }) => title !== 'End'),
     (block) =>
-      block.kind === 'note' && block.label
+      block.kind === 'note' && block.label && !block.talk
         ? [[block.label, { text: block.label, sign: '◆', style: 'event' }]]
         : [],
   );
