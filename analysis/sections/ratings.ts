@@ -103,7 +103,7 @@ function doubtOf(units: Unit[], failed: number, games: number): string | undefin
     : undefined;
 }
 
-function rated(matchups: Matchup[], failed: number): Part {
+function rated(matchups: Matchup[], failed: number, firstSide: string): Part {
   const models = [...new Set(matchups.flatMap(({ first, second }) => [first, second]))];
   const seated = (it: Matchup): Pick<Game, 'first' | 'second'> => ({
     first: models.indexOf(it.first),
@@ -164,7 +164,7 @@ function rated(matchups: Matchup[], failed: number): Part {
   );
   const seat = onEloScale(known(fit.seat));
   const worth = `${signed(seat.mean, 0)} points (${interval(seat.interval, (it) => signed(it, 0))})`;
-  const finding = `Over ${counted(games.length, 'game')}, the ratings run from ${best} down to ${worst}. Playing first is worth ${worth}.`;
+  const finding = `Over ${counted(games.length, 'game')}, the ratings run from ${best} down to ${worst}. Playing as ${firstSide} is worth ${worth}.`;
 
   return [
     { findings: [present(!doubt && finding, ...warnings).join(' ')] },
@@ -219,5 +219,5 @@ export function ratingSection(evidence: Evidence, ratings: Ratings | undefined):
   if (matchups.length === 0) return {};
 
   const failed = sum(cells, evidence.failedIn) + all.filter(({ value }) => value === null).length;
-  return [rated(matchups, failed), winRates(matchups, ratings)];
+  return [rated(matchups, failed, ratings.sides[0]), winRates(matchups, ratings)];
 }
