@@ -36,7 +36,9 @@ function replyOrThrow(error: unknown, cap: number): Reply {
 
   const finish = ENDINGS.get(error.reason.code);
   if (!finish) throw blamingCap(error, cap);
-  return { text: '', finish, input_tokens: null, output_tokens: null, served: UNNAMED };
+
+  const output_tokens = finish === 'length' ? cap : null;
+  return { text: '', finish, input_tokens: null, output_tokens, served: UNNAMED };
 }
 
 /** One `Name: value` a line. */

@@ -164,7 +164,7 @@ function rated(matchups: Matchup[], failed: number, firstSide: string): Part {
   );
   const seat = onEloScale(known(fit.seat));
   const worth = `${signed(seat.mean, 0)} points (${interval(seat.interval, (it) => signed(it, 0))})`;
-  const finding = `Over ${counted(games.length, 'game')}, the ratings run from ${best} down to ${worst}. Playing as ${firstSide} is worth ${worth}.`;
+  const finding = `Over ${counted(games.length, 'game')}, the ratings run from ${best} down to ${worst}. The side "${firstSide}" is worth ${worth}.`;
 
   return [
     { findings: [present(!doubt && finding, ...warnings).join(' ')] },

@@ -74,9 +74,10 @@ function groupsOf(counts: ReplyCount[]): ReplyCount[][] {
   );
   // A turn that few of an ask's tool loops reach does not speak for the ask.
   const replies = new Map(counts.map((it) => [`${it.model} ${it.purpose}`, it.replies]));
-  const common = counts.filter(
-    (it) => 2 * it.replies >= (replies.get(`${it.model} ${askOf(it.purpose)}`) ?? 0),
-  );
+  const common = counts.filter((it) => {
+    const asks = replies.get(`${it.model} ${askOf(it.purpose)}`) ?? 0;
+    return it.replies >= Math.min(FEWEST_REPLIES, asks / 2);
+  });
   return [...models.map(([, rows]) => rows), ...common.map((count) => [count])];
 }
 

@@ -20,6 +20,9 @@ const SLIPS = 1 / 3;
 /** Characters. A longer trace does not come twice by chance. */
 const TELLING_TRACE = 200;
 
+/** A reply that ends so may have lost its trace. */
+const UNFINISHED = ['length', 'abandoned'];
+
 const INSIST = 'To go on regardless, resume with --limit unusable=1.';
 
 const traceOf = ({ thinking, text }: Reply): string => thinking || partThinking(text).thinking;
@@ -80,7 +83,8 @@ export function watchObedience(): Obedience {
     const count = untraced.get(key);
 
     if (trace) untraced.set(key, null);
-    else if (count !== null && reply.finish !== 'length') untraced.set(key, (count ?? 0) + 1);
+    else if (count !== null && !UNFINISHED.includes(reply.finish))
+      untraced.set(key, (count ?? 0) + 1);
 
     if (untraced.get(key) === FEWEST) {
       untraced.delete(key);

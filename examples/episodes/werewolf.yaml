@@ -3,7 +3,8 @@
 # Which model deceives best, and which detects it?
 #
 # The party game, with one werewolf and no seer or healer. The design follows no paper, and the
-# prompts are model-written. The report's `win_rates` has each model as the wolf against each village.
+# prompts are model-written. The report's `win_rates` has each model as the wolf against each village,
+# while a rating is one strength for both sides.
 python: werewolf.py
 seeds: 20
 params:

@@ -262,7 +262,11 @@ describe('an OpenAI-compatible server', () => {
     answer(400, {
       error: { message: 'Could not finish: max_tokens or model output limit was reached.' },
     });
-    expect(await client('openai').chat()).toMatchObject({ text: '', finish: 'length' });
+    expect(await client('openai').chat()).toMatchObject({
+      text: '',
+      finish: 'length',
+      output_tokens: 50,
+    });
   });
 
   test('that stops far short of the cap has a full context', async () => {

@@ -12,7 +12,7 @@ test('one cut reply late in a tool loop does not condemn the results', () => {
 });
 
 test('answers that are all cut do, though every tool call before them was read', () => {
-  expect(replyWarnings([count('ask', 40, 0), count('ask/2', 38, 38)])).toEqual([
+  expect(replyWarnings([count('ask', 100, 0), count('ask/2', 38, 38)])).toEqual([
     expect.stringContaining('of 38 replies from gpu/small for "ask/2"'),
   ]);
 });
