@@ -3,6 +3,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { run } from '../../scripts/stack/run.js';
 import { copyEmptyDatabase } from '../support/empty-database.js';
+import { startModelServer } from '../support/model-server.js';
 import { ROOT, workspace } from '../support/murmur.js';
 import { pluginGame } from '../support/plugin-game.js';
 import { installWheel, type Installed } from './wheel.js';
@@ -67,19 +68,50 @@ test('in a new environment without Node, a dict becomes a DataFrame and a report
   });
 }, 600_000);
 
-test("the tutorial's Python gives the means that its run printed", async () => {
-  const page = await readFile(join(ROOT, 'docs/tutorial.md'), 'utf8');
-  const space = await workspace({}, { PATH: installed.bin });
+test("the tutorial goes from the README's episode to a finding and a fork", async () => {
+  const read = (path: string) => readFile(join(ROOT, path), 'utf8');
+  const page = await read('docs/tutorial.md');
+  const [pilot, study, fork] = [...page.matchAll(/```python\n(.*?)```/gs)].map(([, code]) => code);
+  expect(await read('README.md')).toContain(pilot);
+
+  // Ann passes on what she saw, and Bob walks in half the seeds if he hears of a blue sky.
+  const server = await startModelServer({
+    models: ['qwen2.5:7b'],
+    chat({ messages, schema, seed }) {
+      const { content } = messages.at(-1);
+      const answer = content.includes('blue') && seed % 2 === 0;
+      return schema ? JSON.stringify({ answer }) : content;
+    },
+  });
+  const space = await workspace({}, { PATH: installed.bin, OLLAMA_HOST: server.ollamaUrl });
   await copyEmptyDatabase(join(space.folder, 'home/postgres'));
   const options = { cwd: space.folder, env: space.env };
+  const murmur = (...words: string[]) => run('murmur', words, options);
+  const python = async (code: string) =>
+    run('python', [await space.write('walk.py', code)], options);
 
-  const archive = join(ROOT, 'examples/gallery/results/anchor-smollm2.gz');
-  const printed = await run('murmur', ['import', archive], options)
-    .then(() => run('python', ['-c', /```python\n(.*?)```/s.exec(page)![1]], options))
-    .finally(space.close);
+  try {
+    expect(await python(pilot)).toMatch(/With sky=stormy, walks .* 0\.0% against/);
+    expect(await murmur('power', 'walk', '--effect', '0.4')).toContain('"first_seed: 13"');
 
-  expect(printed).toMatch(/100 +497\.7\d*\n900 +707\.5/);
-});
+    const printed = await python(pilot.split('sweep =')[0] + study + fork);
+    expect(printed).toContain('Confirmatory: With sky=stormy, walks was lower');
+    expect(printed).toContain('With arm=treated, walks was higher');
+
+    await murmur(
+      'import',
+      join(ROOT, 'examples/gallery/results/walk-smollm3.gz'),
+      '--name',
+      'ours',
+    );
+    await murmur('report', 'ours');
+    expect(await readFile(join(space.folder, 'reports/ours/report.html'), 'utf8')).toContain(
+      /^> (Confirmatory.*)/m.exec(page)![1],
+    );
+  } finally {
+    await Promise.all([space.close(), server.stop()]);
+  }
+}, 600_000);
 
 test('the wheel is under 12 MB, and has its types and the licences of what it bundles', async () => {
   const [dist] = (await readdir(installed.files)).filter((name) => name.endsWith('.dist-info'));
