@@ -42,6 +42,7 @@ import { RejectedReply, type Endpoint, type Received } from './endpoint.js';
 import { Halt, type Guard } from './guard.js';
 import { changesTo, keptSampling, noting, sentWith } from './kept-sampling.js';
 import type { Lease } from './lease.js';
+import { traceFault } from './obedience.js';
 import type { Route } from './replicas.js';
 import type { Retries } from './retry-budget.js';
 import type { Slot } from './slots.js';
@@ -130,8 +131,7 @@ export async function askFor(
           await guard.mayPay();
           if (!lease.holds(term)) continue;
 
-          const probe = (sent: Call): ReturnType<typeof pay> =>
-            pay(sent, { ...asker, earlier: undefined }, endpoint, { ...slot, vacate() {} });
+          const probe = prober(asker, endpoint, slot);
           const outcome =
             (await endpoint.tools.faultOf(call, slot.url, probe)) ??
             (await pay(call, asker, endpoint, slot));
@@ -194,6 +194,16 @@ export async function askFor(
     return endpoints.get(name) ?? guard.pause({ code: 'no_such_endpoint', cause, cure });
   }
 
+  /** Makes calls that no episode asks for, in the slot of one that it does. */
+  function prober(
+    asker: Asker,
+    endpoint: Endpoint,
+    slot: Slot,
+  ): (probe: Call) => ReturnType<typeof pay> {
+    return (probe) =>
+      pay(probe, { ...asker, earlier: undefined }, endpoint, { ...slot, vacate() {} });
+  }
+
   async function pay(
     call: Call,
     asker: Asker,
@@ -205,7 +215,12 @@ export async function askFor(
     // A copy would write a long call's body, and hold it while the model answers.
     const sent = request === call.request ? call : { ...call, request };
     const terms = { isFirstEdition, provider: providers.get(call.request.model) };
-    const outcome = await endpoint.send(sweep.id, sent, slot, asker.givenUp, terms);
+    let outcome = await endpoint.send(sweep.id, sent, slot, asker.givenUp, terms);
+    if (!(outcome instanceof ModelFault || isFirstEdition)) {
+      const fault = await traceFault(call.request, outcome.reply, prober(asker, endpoint, slot));
+      if (fault) outcome = new RejectedReply(fault, outcome.reply);
+    }
+
     if (!(outcome instanceof ModelFault)) {
       pin(call.request.model, outcome.reply.served);
       if (!isFirstEdition) guard.heard(call, outcome.reply);

@@ -5,7 +5,6 @@ import type { StoredReply } from '../../adapters/postgres/replies.js';
 import { RECORDED, type Call, type Reply } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { splitModelName } from '../../core/calls/model.js';
-import { expectNoTrace } from './obedience.js';
 import { createRetryBudget, type RetryBudget } from './retry-budget.js';
 import { createSlots, type Slot, type Slots } from './slots.js';
 import type { Telemetry } from './telemetry.js';
@@ -66,7 +65,6 @@ export function createEndpoint(
     try {
       reply = await askServer(connection.server(slot.url), model, request, seed, signal, terms);
 
-      if (!terms.isFirstEdition) expectNoTrace(request, reply);
       tools.expectParsed(request, slot.url, reply);
       slot.answered();
       retryBudget.answered(call);

@@ -1,8 +1,15 @@
 // A server may take a setting and ignore it, so that an axis compares a condition with itself. Its replies
-// show that. One trace proves that thinking is not off. The other signs need several replies.
+// show that, but no one reply does, since a model may slip.
+import { randomInt } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { ModelFault } from '../../adapters/models/fault.js';
-import type { Call, ChatRequest, Reply, Request } from '../../core/calls/call.js';
+import {
+  callOf,
+  type Call,
+  type ChatRequest,
+  type Reply,
+  type Request,
+} from '../../core/calls/call.js';
 import type { Think } from '../../core/calls/model.js';
 import { changesIn } from '../../core/calls/served.js';
 import type { Cause } from '../../core/events/cause.js';
@@ -17,11 +24,16 @@ import { excerpt } from '../../core/values/text.js';
 const FEWEST = 10;
 /** A server that lets a smaller share of replies leave their schema is taken to hold them to it. */
 const SLIPS = 1 / 3;
+/** Under `think: false`, a smaller share of traces is taken for the model's slips. */
+const STRAY_TRACES = 1 / 20;
 /** Characters. A longer trace does not come twice by chance. */
 const TELLING_TRACE = 200;
 
 /** A reply that ends so may have lost its trace. */
 const UNFINISHED = ['length', 'abandoned'];
+
+/** A model thinks about this if it can. */
+const PROBE = { role: 'user', content: 'Which is larger, 37 times 43 or 39 times 41?' } as const;
 
 const INSIST = 'To go on regardless, resume with --limit unusable=1.';
 
@@ -34,14 +46,33 @@ function isAskedFor({ messages }: ChatRequest, { thinking, text }: Reply): boole
   return messages.some(({ role, content }) => role !== 'assistant' && content.includes(tag));
 }
 
-/** Throws before the reply stands for its call, so that a mended server's replies are the only ones. */
-export function expectNoTrace(request: Request, reply: Reply): void {
-  const trace = request.kind === 'chat' && request.think === false && traceOf(reply);
-  if (!trace || isAskedFor(request, reply)) return;
+function hasUnwantedTrace(request: ChatRequest, reply: Reply): boolean {
+  return request.think === false && traceOf(reply) !== '' && !isAskedFor(request, reply);
+}
 
-  throw new ModelFault('lasting', {
+/**
+ * A trace under `think: false` may be a stray closing tag, which the same seed would bring again at each
+ * resume. So the reply stands unless a probe has a trace too, and a mended server's are then the only ones.
+ */
+export async function traceFault(
+  request: Request,
+  reply: Reply,
+  send: (probe: Call) => Promise<Reply | ModelFault>,
+): Promise<ModelFault | undefined> {
+  if (request.kind !== 'chat' || !hasUnwantedTrace(request, reply)) return undefined;
+
+  if (request.messages.at(-1) !== PROBE) {
+    const { tools: _tools, ...settings } = request;
+    // A system prompt can turn thinking on.
+    const messages = [...request.messages.filter(({ role }) => role === 'system'), PROBE];
+    const probe = callOf({ ...settings, schema: null, messages }, randomInt(2 ** 31), 'probe');
+    const outcome = await send(probe);
+    return outcome instanceof ModelFault ? outcome : undefined;
+  }
+
+  return new ModelFault('lasting', {
     code: 'think_ignored',
-    cause: `${request.model} thinks although it has think: false: ${excerpt(trace, 100)}`,
+    cause: `${request.model} thinks although it has think: false: ${excerpt(traceOf(reply), 100)}`,
     cure: 'Start the server with a chat template that can turn thinking off, and resume. For a model that always thinks, give think a level, under a new name.',
   });
 }
@@ -73,10 +104,28 @@ export function watchObedience(): Obedience {
   /** By model and `think`, the replies without a trace. Null once one had a trace. */
   const untraced = new Map<string, number | null>();
   const thinkOfTrace = new LRUCache<string, Think>({ max: 10_000 });
+  const underOff = new Map<string, { all: number; traced: number }>();
   const underSchema = new Map<string, { all: number; free: number }>();
   /** The calls whose replies left their schema, until their rounds say whether they were read. */
   const free = new LRUCache<string, true>({ max: 10_000 });
   let found: Cause | undefined;
+
+  /** For a model that chooses when to think, and let the probe pass. */
+  function hearOff(request: ChatRequest, reply: Reply): void {
+    const { model } = request;
+    const counts = underOff.get(model) ?? { all: 0, traced: 0 };
+    underOff.set(model, counts);
+    counts.all++;
+    if (!hasUnwantedTrace(request, reply)) return;
+    if (++counts.traced < Math.max(FEWEST, STRAY_TRACES * counts.all)) return;
+
+    underOff.delete(model);
+    found = {
+      code: 'think_ignored',
+      cause: `${model} has think: false, and ${counts.traced} of ${counts.all} replies show thinking`,
+      cure: `Use a server that can turn it off, under a new name. ${INSIST}`,
+    };
+  }
 
   function hearThinking(model: string, think: Think, reply: Reply): void {
     const [key, trace] = [`${model} ${think}`, traceOf(reply)];
@@ -113,6 +162,7 @@ export function watchObedience(): Obedience {
     heard({ request, hash }, reply) {
       if (request.kind !== 'chat') return;
       if (request.think) hearThinking(request.model, request.think, reply);
+      if (request.think === false) hearOff(request, reply);
       if (reply.finish !== 'stop' || !isHeldToSchema(request, reply)) return;
 
       const counts = underSchema.get(request.model) ?? { all: 0, free: 0 };

@@ -65,6 +65,30 @@ describe('think', () => {
     expect(new Set(calls.map(({ thinking }) => thinking))).toEqual(new Set([null]));
   });
 
+  function strayWhen(isStray: (asked) => boolean) {
+    server.script.chat = (asked) =>
+      `${isStray(asked) ? 'Three.</think>' : ''}${asked.schema ? validReply(asked, asked.seed) : 'The second.'}`;
+  }
+
+  test('a stray tag that its seed always brings stands, at the cost of one probe', async () => {
+    let unlucky;
+    strayWhen(({ seed }) => seed === (unlucky ??= seed));
+    const { state, spend } = await play('stray', { think: false });
+
+    const calls = await collect(readTable(api, 'stray', 'calls'));
+    expect(state).toBe('complete');
+    expect(calls.flatMap(({ thinking }) => thinking ?? [])).toEqual(['Three.']);
+    expect(sum(spend, (row) => row.calls)).toBe(calls.length + 1);
+    expect(server.counts.calls).toBe(calls.length + 1);
+  });
+
+  test('a model that thinks about the experiment and not about the probe pauses it', async () => {
+    strayWhen(({ schema }) => Boolean(schema));
+    const { paused } = await play('choosy', { think: false });
+    expect(paused?.cause).toMatch(/has think: false, and 10 of \d+ replies show thinking/);
+    expect((await resume('choosy', { unusable: 1 })).state).toBe('complete');
+  });
+
   test('reasoning in tags that the prompt asks for does not, but a trace before it does', async () => {
     const model = { think: false, system: 'Reason in <thinking> tags first.' };
     const reasoned = '<thinking>Three.</thinking>{"action": 3}';
