@@ -31,6 +31,7 @@ class Tool:
 
     async def call(self, written: str) -> str:
         """Return the result as the model reads it, or raise a ToolError."""
+        name, fields = self.description["name"], self.arguments.model_fields
         try:
             given = self.arguments.model_validate_json(written or "{}")
         except pydantic.ValidationError as error:
@@ -38,14 +39,18 @@ class Tool:
                 f"{'.'.join(map(str, fault['loc'])) or 'arguments'}: {fault['msg']}"
                 for fault in error.errors()[:5]
             ]
-            raise ToolError("; ".join(faults)) from None
+            # Given pydantic's words alone, a small model takes them for the tool's result.
+            takes = ", ".join(str(field.alias) for field in fields.values()) or "no arguments"
+            raise ToolError(
+                f"{name} did not run, since your call was wrong ({'; '.join(faults)}). "
+                f"Call it again. It takes {takes}."
+            ) from None
 
-        fields = self.arguments.model_fields
         result = self.function(**{str(fields[key].alias): value for key, value in given})
         if inspect.isawaitable(result):
             result = await result
 
-        what = f"the result of the tool {self.description['name']}"
+        what = f"the result of the tool {name}"
         if result is None:
             return "done"
         return text_of(result if isinstance(result, str) else json_of(result, what), what)
