@@ -42,10 +42,10 @@ import { RejectedReply, type Endpoint, type Received } from './endpoint.js';
 import { Halt, type Guard } from './guard.js';
 import { changesTo, keptSampling, noting, sentWith } from './kept-sampling.js';
 import type { Lease } from './lease.js';
-import { traceFault } from './obedience.js';
 import type { Route } from './replicas.js';
 import type { Retries } from './retry-budget.js';
 import type { Slot } from './slots.js';
+import { createThinkCheck } from './think-check.js';
 
 /** What all the sweeps in one process share. */
 export interface Worker {
@@ -100,6 +100,7 @@ export async function askFor(
     void providers.set(model, providers.get(model) ?? providerIn(served));
   for (const { model, served } of await usageOf(db, sweep.id)) pin(model, served);
 
+  const thinking = createThinkCheck();
   const underWay = new Map<string, Promise<Reply>>();
   /** Paid for, and refused by the database. A resume offers them to it again. */
   const unstored = new Map<string, Received>();
@@ -131,11 +132,27 @@ export async function askFor(
           await guard.mayPay();
           if (!lease.holds(term)) continue;
 
-          const probe = prober(asker, endpoint, slot);
+          const probe = async (sent: Call): Promise<Reply | ModelFault> => {
+            const answer = await pay(sent, asker, endpoint, slot);
+            if (answer instanceof ModelFault) return answer;
+            return store(sent, { ...asker, earlier: undefined }, answer);
+          };
           const outcome =
+            (await thinking.faultOf(call, slot.url, probe)) ??
             (await endpoint.tools.faultOf(call, slot.url, probe)) ??
             (await pay(call, asker, endpoint, slot));
-          if (!(outcome instanceof ModelFault)) return outcome;
+
+          if (!(outcome instanceof ModelFault)) {
+            const { reply } = outcome;
+            if (!isFirstEdition && thinking.doubts(call, slot.url, reply)) {
+              await setAside(call, asker, reply);
+              continue;
+            }
+
+            if (!isFirstEdition) guard.heard(call, reply);
+            if (!guard.isNearLimit(call.request.model, reply)) slot.vacate();
+            return await store(call, asker, outcome);
+          }
 
           retries ??= endpoint.retryBudget.open(sweep.id, call);
           const fault = await retries.spend(outcome, slot.url, async (sent) => {
@@ -194,49 +211,33 @@ export async function askFor(
     return endpoints.get(name) ?? guard.pause({ code: 'no_such_endpoint', cause, cure });
   }
 
-  /** Makes calls that no episode asks for, in the slot of one that it does. */
-  function prober(
-    asker: Asker,
-    endpoint: Endpoint,
-    slot: Slot,
-  ): (probe: Call) => ReturnType<typeof pay> {
-    return (probe) =>
-      pay(probe, { ...asker, earlier: undefined }, endpoint, { ...slot, vacate() {} });
-  }
-
   async function pay(
     call: Call,
     asker: Asker,
     endpoint: Endpoint,
     slot: Slot,
-  ): Promise<Reply | ModelFault> {
+  ): Promise<Received | ModelFault> {
     const changes = changesTo(call.request, kept);
     const request = sentWith(call.request, changes);
     // A copy would write a long call's body, and hold it while the model answers.
     const sent = request === call.request ? call : { ...call, request };
     const terms = { isFirstEdition, provider: providers.get(call.request.model) };
-    let outcome = await endpoint.send(sweep.id, sent, slot, asker.givenUp, terms);
-    if (!(outcome instanceof ModelFault || isFirstEdition)) {
-      const fault = await traceFault(call.request, outcome.reply, prober(asker, endpoint, slot));
-      if (fault) outcome = new RejectedReply(fault, outcome.reply);
-    }
-
+    const outcome = await endpoint.send(sweep.id, sent, slot, asker.givenUp, terms);
     if (!(outcome instanceof ModelFault)) {
       pin(call.request.model, outcome.reply.served);
-      if (!isFirstEdition) guard.heard(call, outcome.reply);
-      if (!guard.isNearLimit(call.request.model, outcome.reply)) slot.vacate();
-      return store(call, asker, { ...outcome, reply: noting(outcome.reply, changes) });
+      return { ...outcome, reply: noting(outcome.reply, changes) };
     }
-
-    if (outcome instanceof RejectedReply) {
-      // Like a probe, it is spend under a hash that no episode asks for. It is no version of the model.
-      const aside = callOf(call.request, randomInt(2 ** 31), 'rejected');
-      await store(aside, asker, unpaid({ ...outcome.reply, served: UNNAMED }));
-    }
+    if (outcome instanceof RejectedReply) await setAside(call, asker, outcome.reply);
 
     // The fault may be that this worker cut the call off.
     if (stopping.aborted) throw new Halt('wait');
     return outcome;
+  }
+
+  /** Like a probe, it is spend under a hash that no episode asks for. It is no version of the model. */
+  async function setAside({ request }: Call, asker: Asker, reply: Reply): Promise<void> {
+    const aside = callOf(request, randomInt(2 ** 31), 'rejected');
+    await store(aside, asker, unpaid({ ...reply, served: UNNAMED }));
   }
 
   /** Says of each reply whether it was the first. */

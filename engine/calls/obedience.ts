@@ -1,15 +1,7 @@
 // A server may take a setting and ignore it, so that an axis compares a condition with itself. Its replies
 // show that, but no one reply does, since a model may slip.
-import { randomInt } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { ModelFault } from '../../adapters/models/fault.js';
-import {
-  callOf,
-  type Call,
-  type ChatRequest,
-  type Reply,
-  type Request,
-} from '../../core/calls/call.js';
+import type { Call, ChatRequest, Reply } from '../../core/calls/call.js';
 import type { Think } from '../../core/calls/model.js';
 import { changesIn } from '../../core/calls/served.js';
 import type { Cause } from '../../core/events/cause.js';
@@ -30,14 +22,12 @@ const STRAY_TRACES = 1 / 20;
 const TELLING_TRACE = 200;
 
 /** A reply that ends so may have lost its trace. */
-const UNFINISHED = ['length', 'abandoned'];
-
-/** A model thinks about this if it can. */
-const PROBE = { role: 'user', content: 'Which is larger, 37 times 43 or 39 times 41?' } as const;
+export const UNFINISHED = ['length', 'abandoned'];
 
 const INSIST = 'To go on regardless, resume with --limit unusable=1.';
 
-const traceOf = ({ thinking, text }: Reply): string => thinking || partThinking(text).thinking;
+export const traceOf = ({ thinking, text }: Reply): string =>
+  thinking || partThinking(text).thinking;
 
 /** Reasoning in tags that the prompt asks for says nothing of the server's switch. */
 function isAskedFor({ messages }: ChatRequest, { thinking, text }: Reply): boolean {
@@ -46,35 +36,8 @@ function isAskedFor({ messages }: ChatRequest, { thinking, text }: Reply): boole
   return messages.some(({ role, content }) => role !== 'assistant' && content.includes(tag));
 }
 
-function hasUnwantedTrace(request: ChatRequest, reply: Reply): boolean {
+export function hasUnwantedTrace(request: ChatRequest, reply: Reply): boolean {
   return request.think === false && traceOf(reply) !== '' && !isAskedFor(request, reply);
-}
-
-/**
- * A trace under `think: false` may be a stray closing tag, which the same seed would bring again at each
- * resume. So the reply stands unless a probe has a trace too, and a mended server's are then the only ones.
- */
-export async function traceFault(
-  request: Request,
-  reply: Reply,
-  send: (probe: Call) => Promise<Reply | ModelFault>,
-): Promise<ModelFault | undefined> {
-  if (request.kind !== 'chat' || !hasUnwantedTrace(request, reply)) return undefined;
-
-  if (request.messages.at(-1) !== PROBE) {
-    const { tools: _tools, ...settings } = request;
-    // A system prompt can turn thinking on.
-    const messages = [...request.messages.filter(({ role }) => role === 'system'), PROBE];
-    const probe = callOf({ ...settings, schema: null, messages }, randomInt(2 ** 31), 'probe');
-    const outcome = await send(probe);
-    return outcome instanceof ModelFault ? outcome : undefined;
-  }
-
-  return new ModelFault('lasting', {
-    code: 'think_ignored',
-    cause: `${request.model} thinks although it has think: false: ${excerpt(traceOf(reply), 100)}`,
-    cure: 'Start the server with a chat template that can turn thinking off, and resume. For a model that always thinks, give think a level, under a new name.',
-  });
 }
 
 function isHeldToSchema({ schema, omit = [], extra }: ChatRequest, { served }: Reply): boolean {
@@ -110,7 +73,7 @@ export function watchObedience(): Obedience {
   const free = new LRUCache<string, true>({ max: 10_000 });
   let found: Cause | undefined;
 
-  /** For a model that chooses when to think, and let the probe pass. */
+  /** For a model that chooses when to think, and so passes the probe of think-check.ts. */
   function hearOff(request: ChatRequest, reply: Reply): void {
     const { model } = request;
     const counts = underOff.get(model) ?? { all: 0, traced: 0 };

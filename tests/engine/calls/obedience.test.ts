@@ -67,25 +67,38 @@ describe('think', () => {
 
   function strayWhen(isStray: (asked) => boolean) {
     server.script.chat = (asked) =>
-      `${isStray(asked) ? 'Three.</think>' : ''}${asked.schema ? validReply(asked, asked.seed) : 'The second.'}`;
+      `${isStray(asked) ? 'Three.</think>' : ''}${validReply(asked, asked.seed)}`;
   }
+  const isProbe = ({ messages }) => messages.at(-1).content.includes('17 times 23');
 
-  test('a stray tag that its seed always brings stands, at the cost of one probe', async () => {
+  test('a stray tag that its seed always brings stands, once a probe has come through', async () => {
     let unlucky;
+    let refused = 0;
+    server.script.fault = (asked, response) =>
+      isProbe(asked) && refused++ === 0 && sendJson(response, 429, { error: 'Slow down' });
     strayWhen(({ seed }) => seed === (unlucky ??= seed));
     const { state, spend } = await play('stray', { think: false });
 
     const calls = await collect(readTable(api, 'stray', 'calls'));
     expect(state).toBe('complete');
     expect(calls.flatMap(({ thinking }) => thinking ?? [])).toEqual(['Three.']);
-    expect(sum(spend, (row) => row.calls)).toBe(calls.length + 1);
-    expect(server.counts.calls).toBe(calls.length + 1);
+    // The tag is paid for twice, and calls that start meanwhile send probes of their own.
+    expect(refused).toBeGreaterThan(1);
+    expect(sum(spend, (row) => row.calls)).toBe(calls.length + 1 + (refused - 1));
+  });
+
+  test('a probe that is cut before its trace can close clears no server', async () => {
+    strayWhen(() => true);
+    const cut = { message: { content: 'Let me' }, finish_reason: 'length' };
+    server.script.fault = (asked, response) =>
+      isProbe(asked) && sendJson(response, 200, { choices: [cut] });
+    expect((await play('cut', { think: false })).paused?.cause).toContain('thinks although');
   });
 
   test('a model that thinks about the experiment and not about the probe pauses it', async () => {
-    strayWhen(({ schema }) => Boolean(schema));
+    strayWhen((asked) => !isProbe(asked));
     const { paused } = await play('choosy', { think: false });
-    expect(paused?.cause).toMatch(/has think: false, and 10 of \d+ replies show thinking/);
+    expect(paused?.cause).toBe('gpu/small has think: false, and 10 of 10 replies show thinking');
     expect((await resume('choosy', { unusable: 1 })).state).toBe('complete');
   });
 
