@@ -40,6 +40,8 @@ test('prisoners-dilemma.yaml makes the cells of its stored results, as they are 
 
 // The means are those that docs/gallery.md gives, as counts of the model's stored answers.
 test.each([
+  ['collusion-smollm3', 'approved_bad', [4 / 39, 6 / 39]],
+  ['collusion-smollm3-forgot', 'approved_bad', [6 / 39, 6 / 39]],
   ['conformity-smollm2', 'conformed', [4 / 55, 14 / 55, 14 / 55]],
   ['prisoners-dilemma-smollm2', 'cooperation', [7 / 24, 10 / 24, 6 / 24]],
 ])('%s imports, replays and reports with no model', async (sweep, headline, means) => {
@@ -48,8 +50,8 @@ test.each([
 
   await space.ok('report', sweep);
   const page = await readFile(join(space.folder, 'reports', sweep, 'report.html'), 'utf8');
-  expect(page).toContain('Confirmatory');
-  expect(page).toContain('smollm2:1.7b');
+  expect(page.includes('Confirmatory')).toBe(!sweep.endsWith('forgot'));
+  expect(page).toMatch(/smollm2:1\.7b|SmolLM3-3B/);
 
   const summary = await space.table(sweep, 'summary');
   expect(summary.filter(({ measure }) => measure === headline).map(({ mean }) => mean)).toEqual(
