@@ -42,6 +42,7 @@ import { RejectedReply, type Endpoint, type Received } from './endpoint.js';
 import { Halt, type Guard } from './guard.js';
 import { changesTo, keptSampling, noting, sentWith } from './kept-sampling.js';
 import type { Lease } from './lease.js';
+import type { SendProbe } from './probes.js';
 import type { Route } from './replicas.js';
 import type { Retries } from './retry-budget.js';
 import type { Slot } from './slots.js';
@@ -132,7 +133,7 @@ export async function askFor(
           await guard.mayPay();
           if (!lease.holds(term)) continue;
 
-          const probe = async (sent: Call): Promise<Reply | ModelFault> => {
+          const probe: SendProbe = async (sent) => {
             const answer = await pay(sent, asker, endpoint, slot);
             if (answer instanceof ModelFault) return answer;
             return store(sent, { ...asker, earlier: undefined }, answer);

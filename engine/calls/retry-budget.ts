@@ -1,9 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { ModelFault, promptRefused } from '../../adapters/models/fault.js';
-import { callOf, type Call, type Reply } from '../../core/calls/call.js';
+import { callOf, type Call } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { handlerOf } from '../../core/calls/kinds.js';
 import { canonical } from '../../core/values/hash.js';
+import type { SendProbe } from './probes.js';
 
 /** How often one call may fail while the endpoint answers others. */
 const LONE_FAILURES = 10;
@@ -11,15 +12,13 @@ const LONE_FAILURES = 10;
 const BRING_BACK =
   'Bring the model server back, or wait for its rate limit to pass; then resume the sweep.';
 
-type Send = (probe: Call) => Promise<Reply | ModelFault>;
-
 /** One call's part of the budget, from its first fault. */
 export interface Retries {
   failures: number;
   /** The address at which it last failed. */
   failedAt?: string;
   /** What a fault comes to: `passing` while the budget lasts. It may `send` a probe to find out. */
-  spend(fault: ModelFault, url: string, send: Send): Promise<ModelFault>;
+  spend(fault: ModelFault, url: string, send: SendProbe): Promise<ModelFault>;
   /** The call was answered or given up, so the sweep's next fault begins a new wait. */
   close(): void;
 }
@@ -54,7 +53,7 @@ export function createRetryBudget(name: string, { patience_seconds }: EndpointCo
      * An unknown 400 or 403 may be about one prompt, or about the key or a setting. It is the prompt's
      * if the server answers a request that differs in the prompt alone, and refuses this one again.
      */
-    async function blame(fault: ModelFault, send: Send): Promise<ModelFault> {
+    async function blame(fault: ModelFault, send: SendProbe): Promise<ModelFault> {
       if (!refusals.has(refusal)) {
         refusals.add(refusal);
         return new ModelFault('passing', fault.reason);

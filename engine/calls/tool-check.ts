@@ -14,6 +14,7 @@ import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { holdsCall, type Tool } from '../../core/calls/tools.js';
 import { withoutThinking } from '../../core/replies/thinking.js';
 import { excerpt } from '../../core/values/text.js';
+import { sharedProbes, type Finding, type SendProbe } from './probes.js';
 
 /** So long that the prompt's count of tokens shows whether the model was given it. */
 const PROBE_TOOL: Tool = {
@@ -26,11 +27,7 @@ const FEWEST_TOKENS_WITH_IT = 600;
 
 export interface ToolCheck {
   /** Probes a replica before its first call with tools. */
-  faultOf(
-    call: Call,
-    url: string,
-    send: (probe: Call) => Promise<Reply | ModelFault>,
-  ): Promise<ModelFault | undefined>;
+  faultOf(call: Call, url: string, send: SendProbe): Finding;
   /** Throws a ModelFault if a reply holds a call that the server did not parse. */
   expectParsed(request: Request, url: string, reply: Reply): void;
 }
@@ -40,13 +37,10 @@ const toolsOf = (request: Request): Tool[] => ('tools' in request && request.too
 export function createToolCheck({ api }: EndpointConfig): ToolCheck {
   // Ollama's own API refuses a model whose calls it cannot parse.
   const isTrusted = api === 'ollama';
-  const probed = new Map<string, Promise<ModelFault | undefined>>();
+  const shared = sharedProbes();
   const parsing = new Set<string>();
 
-  async function probe(
-    request: ChatRequest,
-    send: Parameters<ToolCheck['faultOf']>[2],
-  ): Promise<ModelFault | undefined> {
+  async function probe(request: ChatRequest, send: SendProbe): Finding {
     const messages: Message[] = [{ role: 'user', content: PROBE_PROMPT }];
     // Claude refuses a cap below its budget for thinking.
     const max_tokens = api === 'anthropic' && request.think ? request.max_tokens : 64;
@@ -66,27 +60,11 @@ export function createToolCheck({ api }: EndpointConfig): ToolCheck {
     });
   }
 
-  const faultOf: ToolCheck['faultOf'] = async (call, url, send) => {
-    const { request } = call;
-    if (isTrusted || request.kind !== 'chat' || !request.tools) return undefined;
-
-    const key = `${url} ${request.model}`;
-    const others = probed.get(key);
-    // The episode that sent the probe may be given up while this one goes on.
-    if (others) return others.catch(() => faultOf(call, url, send));
-
-    // Only a good answer is kept, so that a mended server is asked anew.
-    const own = probe(request, send);
-    probed.set(key, own);
-    own.then(
-      (fault) => fault && probed.delete(key),
-      () => probed.delete(key),
-    );
-    return own;
-  };
-
   return {
-    faultOf,
+    async faultOf({ request }, url, send) {
+      if (isTrusted || request.kind !== 'chat' || !request.tools) return undefined;
+      return shared(`${url} ${request.model}`, () => probe(request, send));
+    },
 
     expectParsed(request, url, { calls, text }) {
       const [key, tools] = [`${url} ${request.model}`, toolsOf(request)];

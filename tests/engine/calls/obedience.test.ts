@@ -73,18 +73,17 @@ describe('think', () => {
 
   test('a stray tag that its seed always brings stands, once a probe has come through', async () => {
     let unlucky;
-    let refused = 0;
+    let probes = 0;
     server.script.fault = (asked, response) =>
-      isProbe(asked) && refused++ === 0 && sendJson(response, 429, { error: 'Slow down' });
+      isProbe(asked) && probes++ === 0 && sendJson(response, 429, { error: 'Slow down' });
     strayWhen(({ seed }) => seed === (unlucky ??= seed));
     const { state, spend } = await play('stray', { think: false });
 
     const calls = await collect(readTable(api, 'stray', 'calls'));
     expect(state).toBe('complete');
     expect(calls.flatMap(({ thinking }) => thinking ?? [])).toEqual(['Three.']);
-    // The tag is paid for twice, and calls that start meanwhile send probes of their own.
-    expect(refused).toBeGreaterThan(1);
-    expect(sum(spend, (row) => row.calls)).toBe(calls.length + 1 + (refused - 1));
+    // The probe, and the reply that was set aside.
+    expect([probes, sum(spend, (row) => row.calls)]).toEqual([2, calls.length + 2]);
   });
 
   test('a probe that is cut before its trace can close clears no server', async () => {
