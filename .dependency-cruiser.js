@@ -1,4 +1,4 @@
 export default {
   forbidden: [{ name: 'no-import-circles', severity: 'error', from: {}, to: { circular: true } }],
-  options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },
+  options: { doNotFollow: { path: 'node_modules|^dist/' }, tsPreCompilationDeps: true },
 };
