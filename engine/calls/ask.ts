@@ -101,7 +101,7 @@ export async function askFor(
     void providers.set(model, providers.get(model) ?? providerIn(served));
   for (const { model, served } of await usageOf(db, sweep.id)) pin(model, served);
 
-  const thinking = createThinkCheck();
+  const thinking = createThinkCheck(guard);
   const underWay = new Map<string, Promise<Reply>>();
   /** Paid for, and refused by the database. A resume offers them to it again. */
   const unstored = new Map<string, Received>();

@@ -16,7 +16,7 @@ import { excerpt } from '../../core/values/text.js';
 const FEWEST = 10;
 /** A server that lets a smaller share of replies leave their schema is taken to hold them to it. */
 const SLIPS = 1 / 3;
-/** Under `think: false`, a smaller share of traces is taken for the model's slips. */
+/** Under `think: false`, each clean reply excuses this much of a trace. */
 const STRAY_TRACES = 1 / 20;
 /** Characters. A longer trace does not come twice by chance. */
 const TELLING_TRACE = 200;
@@ -24,7 +24,7 @@ const TELLING_TRACE = 200;
 /** A reply that ends so may have lost its trace. */
 export const UNFINISHED = ['length', 'abandoned'];
 
-const INSIST = 'To go on regardless, resume with --limit unusable=1.';
+export const INSIST = 'To go on regardless, resume with --limit unusable=1.';
 
 export const traceOf = ({ thinking, text }: Reply): string =>
   thinking || partThinking(text).thinking;
@@ -67,25 +67,24 @@ export function watchObedience(): Obedience {
   /** By model and `think`, the replies without a trace. Null once one had a trace. */
   const untraced = new Map<string, number | null>();
   const thinkOfTrace = new LRUCache<string, Think>({ max: 10_000 });
-  const underOff = new Map<string, { all: number; traced: number }>();
+  /** By model, a cumulative sum that no long run of clean replies takes below zero. */
+  const excessTraces = new Map<string, number>();
   const underSchema = new Map<string, { all: number; free: number }>();
   /** The calls whose replies left their schema, until their rounds say whether they were read. */
   const free = new LRUCache<string, true>({ max: 10_000 });
   let found: Cause | undefined;
 
-  /** For a model that chooses when to think, and so passes the probe of think-check.ts. */
+  /** For traces that stand because the server passed the probe of think-check.ts, and may have changed since. */
   function hearOff(request: ChatRequest, reply: Reply): void {
     const { model } = request;
-    const counts = underOff.get(model) ?? { all: 0, traced: 0 };
-    underOff.set(model, counts);
-    counts.all++;
-    if (!hasUnwantedTrace(request, reply)) return;
-    if (++counts.traced < Math.max(FEWEST, STRAY_TRACES * counts.all)) return;
+    const step = hasUnwantedTrace(request, reply) ? 1 : -STRAY_TRACES;
+    const excess = Math.max(0, (excessTraces.get(model) ?? 0) + step);
+    excessTraces.set(model, excess < FEWEST ? excess : 0);
+    if (excess < FEWEST) return;
 
-    underOff.delete(model);
     found = {
       code: 'think_ignored',
-      cause: `${model} has think: false, and ${counts.traced} of ${counts.all} replies show thinking`,
+      cause: `${model} has think: false, and ${FEWEST} or more of its latest replies show thinking`,
       cure: `Use a server that can turn it off, under a new name. ${INSIST}`,
     };
   }

@@ -35,17 +35,21 @@ async function node(args: string[], env: Env = {}) {
   return stdout;
 }
 
-longTest('npm pack in a checkout has every file that a git URL installs', async () => {
-  const entries = await readdir(installed, { recursive: true, withFileTypes: true });
-  const files = entries
-    .filter((entry) => entry.isFile())
-    .map(({ parentPath, name }) => relative(installed, join(parentPath, name)))
-    .filter((path) => !path.startsWith('node_modules/'));
-  const packed = new Set(await packedFiles());
+longTest(
+  'npm pack in a fresh clone has every file that a git URL installs',
+  async () => {
+    const entries = await readdir(installed, { recursive: true, withFileTypes: true });
+    const files = entries
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => relative(installed, join(parentPath, name)))
+      .filter((path) => !path.startsWith('node_modules/'));
+    const packed = new Set(await packedFiles(project.folder));
 
-  expect(files).toContain('dist/workflows/bundle.js');
-  expect(files.filter((path) => !packed.has(path))).toEqual([]);
-});
+    expect(files).toContain('dist/workflows/bundle.js');
+    expect(files.filter((path) => !packed.has(path))).toEqual([]);
+  },
+  600_000,
+);
 
 test('the package has every file that its README links to', async () => {
   const readme = await readFile(join(installed, 'README.md'), 'utf8');

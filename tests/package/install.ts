@@ -17,10 +17,10 @@ async function run(cwd: string, program: string, ...args: string[]) {
   return (await promisify(execFile)(program, args, { cwd, env: outsideEnv() })).stdout;
 }
 
-/** What `npm pack` takes of the build that the other suites use. */
-export async function packedFiles(): Promise<string[]> {
-  const args = ['pack', '--dry-run', '--json', '--ignore-scripts', '--silent'];
-  const [{ files }] = JSON.parse(await run(ROOT, 'npm', ...args));
+/** What `npm pack` takes of the repository of `gitUrl`, in which nothing is installed. */
+export async function packedFiles(folder: string): Promise<string[]> {
+  const args = ['pack', '--json', '--silent'];
+  const [{ files }] = JSON.parse(await run(join(folder, 'repository'), 'npm', ...args));
   return files.map(({ path }) => path);
 }
 

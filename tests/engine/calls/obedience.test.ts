@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { sum } from 'd3-array';
+import { watchObedience } from '../../../engine/calls/obedience.js';
 import { preflight } from '../../../engine/sweeps/preflight.js';
 import { connect } from '../../../services/client/connect.js';
 import { readTable } from '../../../services/client/read-table.js';
@@ -90,14 +91,39 @@ describe('think', () => {
     strayWhen(() => true);
     const cut = { message: { content: 'Let me' }, finish_reason: 'length' };
     server.script.fault = (asked, response) =>
-      isProbe(asked) && sendJson(response, 200, { choices: [cut] });
+      isProbe(asked) && sendJson(response, 200, { model: 'small-v1', choices: [cut] });
     expect((await play('cut', { think: false })).paused?.cause).toContain('thinks although');
+    expect((await resume('cut', { unusable: 1 })).state).toBe('complete');
+  });
+
+  test('the probe has the system prompt of the call that thought', async () => {
+    strayWhen(({ messages }) => messages[0].content.includes('/think'));
+    const { paused } = await play('one', { think: false }, { 'model.system': ['Hi.', '/think'] });
+    expect(paused?.cause).toContain('thinks although');
+  });
+
+  test('ten traces in a row count, however many clean replies came before', () => {
+    const obedience = watchObedience();
+    const call = {
+      request: { kind: 'chat', model: 'm', think: false, schema: null, messages: [] },
+    };
+    const hear = (count: number, text: string) => {
+      for (let at = 0; at < count; at++) obedience.heard(call, { text, served: 'm' });
+      return obedience.thinkIgnored()?.code;
+    };
+    const found = [hear(9, 'So.</think>3'), hear(10_000, '3'), hear(9, 'So.</think>3')];
+    expect([...found, hear(1, 'So.</think>3')]).toEqual([
+      ...found.map(() => undefined),
+      'think_ignored',
+    ]);
   });
 
   test('a model that thinks about the experiment and not about the probe pauses it', async () => {
     strayWhen((asked) => !isProbe(asked));
     const { paused } = await play('choosy', { think: false });
-    expect(paused?.cause).toBe('gpu/small has think: false, and 10 of 10 replies show thinking');
+    expect(paused?.cause).toBe(
+      'gpu/small has think: false, and 10 or more of its latest replies show thinking',
+    );
     expect((await resume('choosy', { unusable: 1 })).state).toBe('complete');
   });
 
