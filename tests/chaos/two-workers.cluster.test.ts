@@ -78,13 +78,28 @@ test('with three workers and paired cells, the server sees no request twice', as
     await murmur.serve('worker'),
   ];
   for (const worker of workers) await worker.ready();
-  const before = await Promise.all(workers.map(callsBy));
-  for (const server of servers) server.script.delay = () => 100;
+
+  // Temporal chooses the workers, and may give one of them all the batches of so small a sweep.
+  let calling = 0;
+  for (let attempt = 1; calling < 2 && attempt <= 10; attempt++) {
+    const before = await Promise.all(workers.map(callsBy));
+    await playPaired(`paired-${attempt}`);
+    const after = await Promise.all(workers.map(callsBy));
+    calling = after.filter((calls, at) => calls > before[at]).length;
+  }
+  expect(calling).toBeGreaterThan(1);
+});
+
+async function playPaired(name: string) {
+  for (const server of servers) {
+    server.reset();
+    server.script.delay = () => 100;
+  }
 
   // Nobody sees anybody in round 1, so six cells ask the same there.
   const grid = { game: ['pgg'], links: [2, 4, 6, 8, 10, 12] };
-  await start('paired', 4, { grid, params: { rounds: 2 } });
-  const { state, totals } = await ended(murmur, 'paired');
+  await start(name, 4, { grid, params: { rounds: 2 } });
+  const { state, totals } = await ended(murmur, name);
 
   const keys = servers.flatMap(({ asked }) => asked.map(({ key }) => key));
   expect([state, keys.length, new Set(keys).size]).toEqual([
@@ -93,11 +108,7 @@ test('with three workers and paired cells, the server sees no request twice', as
     totals.calls,
   ]);
   expect(totals.calls).toBeLessThanOrEqual(4 * 4 * (1 + 6));
-
-  // Temporal chooses the workers, and may leave one out.
-  const after = await Promise.all(workers.map(callsBy));
-  expect(after.filter((calls, at) => calls > before[at]).length).toBeGreaterThan(1);
-});
+}
 
 longTest('an episode stays on one replica, whichever worker plays its round', async () => {
   await start('homes', 12);

@@ -291,7 +291,7 @@ describe('tools', () => {
       ).toEqual([
         'Error: there is no tool double; use halve',
         expect.stringMatching(
-          /^Error: halve did not run.*\((arguments: Invalid JSON|number: Input should be a valid integer).*Call it again\. It takes number\.$/,
+          /^Error: halve did not run.*\((arguments: Invalid JSON|number: Input should be a valid integer).*Call it again\. It takes number, json\.$/,
         ),
         'Error: that is odd',
         '{"half":4}',
