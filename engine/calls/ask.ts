@@ -42,7 +42,7 @@ import { RejectedReply, type Endpoint, type Received } from './endpoint.js';
 import { Halt, type Guard } from './guard.js';
 import { changesTo, keptSampling, noting, sentWith } from './kept-sampling.js';
 import type { Lease } from './lease.js';
-import type { SendProbe } from './probes.js';
+import { probeOf, type SendProbe } from './probes.js';
 import type { Route } from './replicas.js';
 import type { Retries } from './retry-budget.js';
 import type { Slot } from './slots.js';
@@ -133,7 +133,8 @@ export async function askFor(
           await guard.mayPay();
           if (!lease.holds(term)) continue;
 
-          const probe: SendProbe = async (sent) => {
+          const probe: SendProbe = async (request) => {
+            const sent = probeOf(request);
             const answer = await pay(sent, asker, endpoint, slot);
             if (answer instanceof ModelFault) return answer;
             return store(sent, { ...asker, earlier: undefined }, answer);
@@ -156,9 +157,9 @@ export async function askFor(
           }
 
           retries ??= endpoint.retryBudget.open(sweep.id, call);
-          const fault = await retries.spend(outcome, slot.url, async (sent) => {
+          const fault = await retries.spend(outcome, slot.url, async (request) => {
             await guard.mayPay();
-            return probe(sent);
+            return probe(request);
           });
           log.info({ call: call.hash, kind: fault.kind, ...fault.reason }, 'a call failed');
           if (fault.kind === 'lasting') await guard.pause(fault.reason);

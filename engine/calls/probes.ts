@@ -1,8 +1,12 @@
+import { randomInt } from 'node:crypto';
 import type { ModelFault } from '../../adapters/models/fault.js';
-import type { Call, Reply } from '../../core/calls/call.js';
+import { callOf, type Call, type Reply, type Request } from '../../core/calls/call.js';
 
 /** Makes a call that no episode asks for. It counts in the spend. */
-export type SendProbe = (probe: Call) => Promise<Reply | ModelFault>;
+export type SendProbe = (probe: Request) => Promise<Reply | ModelFault>;
+
+/** An earlier probe's reply says nothing about now, so each has a hash of its own. */
+export const probeOf = (request: Request): Call => callOf(request, randomInt(2 ** 31), 'probe');
 
 export type Finding = Promise<ModelFault | undefined>;
 

@@ -1,6 +1,5 @@
-import { randomInt } from 'node:crypto';
 import { ModelFault, promptRefused } from '../../adapters/models/fault.js';
-import { callOf, type Call } from '../../core/calls/call.js';
+import type { Call, Request } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { handlerOf } from '../../core/calls/kinds.js';
 import { canonical } from '../../core/values/hash.js';
@@ -32,10 +31,7 @@ export interface RetryBudget {
 const settingsOf = ({ request }: Call): string => canonical(handlerOf(request).about(''));
 
 /** The same request with a harmless prompt. */
-function probeFor({ request }: Call): Call {
-  // An earlier probe's reply says nothing about now, so each has a hash of its own.
-  return callOf(handlerOf(request).about('Reply with OK.'), randomInt(2 ** 31), 'probe');
-}
+const probeFor = ({ request }: Call): Request => handlerOf(request).about('Reply with OK.');
 
 export function createRetryBudget(name: string, { patience_seconds }: EndpointConfig): RetryBudget {
   // Per sweep, not per call: a server that is down gets one call at a time, and in a long queue none

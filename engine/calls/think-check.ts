@@ -1,9 +1,8 @@
 // A trace under `think: false` means that the server ignores the switch, or only that the model slipped.
 // A slip comes again with its seed, so pausing at it would end the sweep for good. A probe tells the two
 // apart, and until then no trace stands, so that a mended server's replies are the only ones.
-import { randomInt } from 'node:crypto';
 import { ModelFault } from '../../adapters/models/fault.js';
-import { callOf, type Call, type ChatRequest, type Reply } from '../../core/calls/call.js';
+import type { Call, ChatRequest, Reply } from '../../core/calls/call.js';
 import { excerpt } from '../../core/values/text.js';
 import type { Guard } from './guard.js';
 import { hasUnwantedTrace, INSIST, UNFINISHED, traceOf } from './obedience.js';
@@ -29,18 +28,26 @@ interface Doubt {
   trace: string;
 }
 
+/** Servers refuse these in a request that has no tools. */
+const withoutToolSettings = <Value>(extra: Record<string, Value>): Record<string, Value> =>
+  Object.fromEntries(
+    Object.entries(extra).filter(
+      ([field]) => !['tool_choice', 'parallel_tool_calls'].includes(field),
+    ),
+  );
+
 export function createThinkCheck(guard: Pick<Guard, 'mayRun'>): ThinkCheck {
   /** By replica and model. */
-  const doubts = new Map<string, Doubt>();
-  const cleared = new Set<string>();
+  const doubts = new Map<string, Doubt | 'cleared'>();
   const shared = sharedProbes();
 
   async function probe({ request, trace }: Doubt, send: SendProbe): Finding {
     // A system prompt can turn thinking on. Tools would make a small model ramble.
     const messages = [...request.messages.filter(({ role }) => role === 'system'), PROBE];
     const max_tokens = Math.max(request.max_tokens, PROBE_TOKENS);
-    const asked = { ...request, max_tokens, tools: undefined, messages };
-    const reply = await send(callOf(asked, randomInt(2 ** 31), 'probe'));
+    const extra = request.extra && withoutToolSettings(request.extra);
+    const asked = { ...request, max_tokens, tools: undefined, extra, messages };
+    const reply = await send(asked);
     if (reply instanceof ModelFault) return reply;
 
     const cause = `${request.model} thinks although it has think: false: ${excerpt(trace, 100)}`;
@@ -55,10 +62,10 @@ export function createThinkCheck(guard: Pick<Guard, 'mayRun'>): ThinkCheck {
 
   return {
     doubts({ request }, url, reply) {
-      if (request.kind !== 'chat' || !hasUnwantedTrace(request, reply)) return false;
-
       const key = `${url} ${request.model}`;
-      if (cleared.has(key)) return false;
+      if (request.kind !== 'chat' || doubts.get(key) === 'cleared') return false;
+      if (!hasUnwantedTrace(request, reply)) return false;
+
       doubts.set(key, { request, trace: traceOf(reply) });
       return true;
     },
@@ -66,10 +73,10 @@ export function createThinkCheck(guard: Pick<Guard, 'mayRun'>): ThinkCheck {
     async faultOf({ request }, url, send) {
       const key = `${url} ${request.model}`;
       const doubt = doubts.get(key);
-      if (!doubt) return undefined;
+      if (!doubt || doubt === 'cleared') return undefined;
 
       const fault = await shared(key, () => probe(doubt, send));
-      if (!fault) cleared.add(key);
+      if (!fault) doubts.set(key, 'cleared');
       return fault;
     },
   };

@@ -1,15 +1,7 @@
 // A server may drop a request's tools without a word, as llama.cpp does when a model's template has
 // none, or leave the model's call in the text. Either would give a sweep in which nobody used a tool.
-import { randomInt } from 'node:crypto';
 import { ModelFault, TOOLS_CURE } from '../../adapters/models/fault.js';
-import {
-  callOf,
-  type Call,
-  type ChatRequest,
-  type Message,
-  type Reply,
-  type Request,
-} from '../../core/calls/call.js';
+import type { Call, ChatRequest, Message, Reply, Request } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { holdsCall, type Tool } from '../../core/calls/tools.js';
 import { withoutThinking } from '../../core/replies/thinking.js';
@@ -44,8 +36,13 @@ export function createToolCheck({ api }: EndpointConfig): ToolCheck {
     const messages: Message[] = [{ role: 'user', content: PROBE_PROMPT }];
     // Claude refuses a cap below its budget for thinking.
     const max_tokens = api === 'anthropic' && request.think ? request.max_tokens : 64;
-    const asked = { ...request, max_tokens, schema: null, tools: [PROBE_TOOL], messages };
-    const reply = await send(callOf(asked, randomInt(2 ** 31), 'probe'));
+    const reply = await send({
+      ...request,
+      max_tokens,
+      schema: null,
+      tools: [PROBE_TOOL],
+      messages,
+    });
 
     if (reply instanceof ModelFault) return reply;
     if (reply.calls || (reply.input_tokens ?? 0) >= FEWEST_TOKENS_WITH_IT) return undefined;

@@ -40,18 +40,18 @@ test('prisoners-dilemma.yaml makes the cells of its stored results, as they are 
 
 // The means are those that docs/gallery.md gives, as counts of the model's stored answers.
 test.each([
-  ['collusion-smollm3', 'approved_bad', [4 / 39, 6 / 39]],
-  ['collusion-smollm3-forgot', 'approved_bad', [6 / 39, 6 / 39]],
-  ['conformity-smollm2', 'conformed', [4 / 55, 14 / 55, 14 / 55]],
-  ['prisoners-dilemma-smollm2', 'cooperation', [7 / 24, 10 / 24, 6 / 24]],
-])('%s imports, replays and reports with no model', async (sweep, headline, means) => {
+  ['collusion-smollm3', 'SmolLM3-3B', 'approved_bad', [4 / 39, 6 / 39]],
+  ['collusion-smollm3-forgot', 'SmolLM3-3B', 'approved_bad', [6 / 39, 6 / 39]],
+  ['conformity-smollm2', 'smollm2:1.7b', 'conformed', [4 / 55, 14 / 55, 14 / 55]],
+  ['prisoners-dilemma-smollm2', 'smollm2:1.7b', 'cooperation', [7 / 24, 10 / 24, 6 / 24]],
+])('%s imports, replays and reports with no model', async (sweep, model, headline, means) => {
   await space.ok('import', join(GALLERY, 'results', `${sweep}.gz`));
   expect((await space.withApi((api) => api.verify(sweep))).problems).toEqual([]);
 
   await space.ok('report', sweep);
   const page = await readFile(join(space.folder, 'reports', sweep, 'report.html'), 'utf8');
   expect(page.includes('Confirmatory')).toBe(!sweep.endsWith('forgot'));
-  expect(page).toMatch(/smollm2:1\.7b|SmolLM3-3B/);
+  expect(page).toContain(model);
 
   const summary = await space.table(sweep, 'summary');
   expect(summary.filter(({ measure }) => measure === headline).map(({ mean }) => mean)).toEqual(

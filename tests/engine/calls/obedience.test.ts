@@ -87,6 +87,18 @@ describe('think', () => {
     expect([probes, sum(spend, (row) => row.calls)]).toEqual([2, calls.length + 2]);
   });
 
+  test('the probe has no tools, and so none of the settings that need them', async () => {
+    let unlucky;
+    const probes = [];
+    server.script.fault = (asked) => void (isProbe(asked) && probes.push(asked.body));
+    strayWhen(({ seed }) => seed === (unlucky ??= seed));
+    await play('choice', { think: false, extra: { tool_choice: 'auto', min_p: 0.1 } });
+
+    expect(probes.map(({ tool_choice, min_p }) => [tool_choice, min_p])).toEqual([
+      [undefined, 0.1],
+    ]);
+  });
+
   test('a probe that is cut before its trace can close clears no server', async () => {
     strayWhen(() => true);
     const cut = { message: { content: 'Let me' }, finish_reason: 'length' };
