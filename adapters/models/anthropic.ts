@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { ChatRequest, Reply } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { servedAs } from '../../core/calls/served.js';
+import { ABANDONED } from '../../core/replies/ending.js';
 import { CONCESSIONS, messagesBody, samplingOf } from './anthropic-request.js';
 import { conceding, type Sending } from './concessions.js';
 import { ModelFault } from './fault.js';
@@ -23,7 +24,7 @@ const FINISHES = new Map([
   ['stop_sequence', 'stop'],
   ['tool_use', 'tool_calls'],
   ['max_tokens', 'length'],
-  ['schema_enforcement_failed', 'abandoned'],
+  ['schema_enforcement_failed', ABANDONED],
 ]);
 
 const block = z.object({

@@ -1,6 +1,7 @@
 import type { Reply } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { UNNAMED } from '../../core/calls/served.js';
+import { ABANDONED } from '../../core/replies/ending.js';
 import { anthropicServer } from './anthropic.js';
 import { asSent } from './as-sent.js';
 import { embedInParts } from './embed-in-parts.js';
@@ -27,7 +28,7 @@ const SERVERS = {
 /** Generations that a server reports as errors, by the fault's code, and how they ended. */
 const ENDINGS = new Map([
   ['output_limit', 'length'],
-  ['generation_failed', 'abandoned'],
+  ['generation_failed', ABANDONED],
 ]);
 
 /** What the model did is its reply, however the server reports it. The same seed would only do it again. */

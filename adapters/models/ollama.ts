@@ -1,6 +1,7 @@
 import { Ollama } from 'ollama';
 import { z } from 'zod';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
+import { ABANDONED } from '../../core/replies/ending.js';
 import { contextExceeded } from './fault.js';
 import { chatBody } from './ollama-request.js';
 import {
@@ -124,7 +125,7 @@ export function ollamaServer(
         text: reply.message.content,
         thinking: reply.message.thinking,
         // Ollama gives up on a model that repeats one token, and says only that it is not done.
-        finish: reply.done ? reply.done_reason : 'abandoned',
+        finish: reply.done ? reply.done_reason : ABANDONED,
         input_tokens: reply.prompt_eval_count,
         output_tokens: reply.eval_count,
         served,

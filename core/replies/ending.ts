@@ -1,5 +1,10 @@
 // How a reply ended, from its `finish`. Providers each have their own words for it.
 
+/** The server could not parse what the model wrote, or stopped without a reason. */
+export const ABANDONED = 'abandoned';
+/** The model thought under `think: false`. Its answer would be one of another condition. */
+export const UNWANTED_TRACE = 'unwanted_trace';
+
 const REFUSED = /refus|filter|safety|recitation|prohibited|blocklist|spii|guardrail|sensitive/i;
 
 /** The model or the provider's filter declined, so whatever text there is must not be read. */

@@ -46,7 +46,7 @@ import { probeOf, type SendProbe } from './probes.js';
 import type { Route } from './replicas.js';
 import type { Retries } from './retry-budget.js';
 import type { Slot } from './slots.js';
-import { createThinkCheck } from './think-check.js';
+import { createThinkCheck, markedIfThought } from './think-check.js';
 
 /** What all the sweeps in one process share. */
 export interface Worker {
@@ -101,7 +101,9 @@ export async function askFor(
     void providers.set(model, providers.get(model) ?? providerIn(served));
   for (const { model, served } of await usageOf(db, sweep.id)) pin(model, served);
 
-  const thinking = createThinkCheck(guard);
+  const thinking = createThinkCheck();
+  const marked = (call: Call, reply: Reply): Reply =>
+    isFirstEdition ? reply : markedIfThought(call, reply);
   const underWay = new Map<string, Promise<Reply>>();
   /** Paid for, and refused by the database. A resume offers them to it again. */
   const unstored = new Map<string, Received>();
@@ -118,7 +120,7 @@ export async function askFor(
         const term = lease.term();
         const { found, isReserved } = await lookUpAndReserve(call);
         if (found?.sweep === sweep.id) return found.reply;
-        if (found) return await store(call, asker, unpaid(found.reply), true);
+        if (found) return await store(call, asker, unpaid(marked(call, found.reply)), true);
 
         if (!isReserved) {
           await pass(timing.poll);
@@ -140,13 +142,13 @@ export async function askFor(
             return store(sent, { ...asker, earlier: undefined }, answer);
           };
           const outcome =
-            (await thinking.faultOf(call, slot.url, probe)) ??
+            (await thinking.faultOf(call, slot, probe)) ??
             (await endpoint.tools.faultOf(call, slot.url, probe)) ??
             (await pay(call, asker, endpoint, slot));
 
           if (!(outcome instanceof ModelFault)) {
             const { reply } = outcome;
-            if (!isFirstEdition && thinking.doubts(call, slot.url, reply)) {
+            if (thinking.doubts(call, slot, reply)) {
               await setAside(call, asker, reply);
               continue;
             }
@@ -227,7 +229,7 @@ export async function askFor(
     const outcome = await endpoint.send(sweep.id, sent, slot, asker.givenUp, terms);
     if (!(outcome instanceof ModelFault)) {
       pin(call.request.model, outcome.reply.served);
-      return { ...outcome, reply: noting(outcome.reply, changes) };
+      return { ...outcome, reply: marked(call, noting(outcome.reply, changes)) };
     }
     if (outcome instanceof RejectedReply) await setAside(call, asker, outcome.reply);
 

@@ -7,6 +7,7 @@ import { changesIn } from '../../core/calls/served.js';
 import type { Cause } from '../../core/events/cause.js';
 import { isModelReplied } from '../../core/events/episode-facts.js';
 import type { Fact } from '../../core/events/fact.js';
+import { ABANDONED, UNWANTED_TRACE } from '../../core/replies/ending.js';
 import { jsonParts } from '../../core/replies/json-object-in.js';
 import { firstTraceTag, partThinking, withoutThinking } from '../../core/replies/thinking.js';
 import { digest } from '../../core/values/hash.js';
@@ -22,9 +23,9 @@ const STRAY_TRACES = 1 / 20;
 const TELLING_TRACE = 200;
 
 /** A reply that ends so may have lost its trace. */
-export const UNFINISHED = ['length', 'abandoned'];
+const UNFINISHED = ['length', ABANDONED];
 
-export const INSIST = 'To go on regardless, resume with --limit unusable=1.';
+const INSIST = 'To go on regardless, resume with --limit unusable=1.';
 
 export const traceOf = ({ thinking, text }: Reply): string =>
   thinking || partThinking(text).thinking;
@@ -74,10 +75,9 @@ export function watchObedience(): Obedience {
   const free = new LRUCache<string, true>({ max: 10_000 });
   let found: Cause | undefined;
 
-  /** For traces that stand because the server passed the probe of think-check.ts, and may have changed since. */
-  function hearOff(request: ChatRequest, reply: Reply): void {
-    const { model } = request;
-    const step = hasUnwantedTrace(request, reply) ? 1 : -STRAY_TRACES;
+  /** For traces from a server that passed the probe of think-check.ts. */
+  function hearOff(model: string, { finish }: Reply): void {
+    const step = finish === UNWANTED_TRACE ? 1 : -STRAY_TRACES;
     const excess = Math.max(0, (excessTraces.get(model) ?? 0) + step);
     excessTraces.set(model, excess < FEWEST ? excess : 0);
     if (excess < FEWEST) return;
@@ -85,7 +85,7 @@ export function watchObedience(): Obedience {
     found = {
       code: 'think_ignored',
       cause: `${model} has think: false, and ${FEWEST} or more of its latest replies show thinking`,
-      cure: `Use a server that can turn it off, under a new name. ${INSIST}`,
+      cure: `They count as unreadable. Use a model and a server that can turn thinking off, under a new name. ${INSIST}`,
     };
   }
 
@@ -124,7 +124,7 @@ export function watchObedience(): Obedience {
     heard({ request, hash }, reply) {
       if (request.kind !== 'chat') return;
       if (request.think) hearThinking(request.model, request.think, reply);
-      if (request.think === false) hearOff(request, reply);
+      if (request.think === false) hearOff(request.model, reply);
       if (reply.finish !== 'stop' || !isHeldToSchema(request, reply)) return;
 
       const counts = underSchema.get(request.model) ?? { all: 0, free: 0 };

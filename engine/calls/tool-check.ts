@@ -4,6 +4,7 @@ import { ModelFault, TOOLS_CURE } from '../../adapters/models/fault.js';
 import type { Call, ChatRequest, Message, Reply, Request } from '../../core/calls/call.js';
 import type { EndpointConfig } from '../../core/calls/endpoint.js';
 import { holdsCall, type Tool } from '../../core/calls/tools.js';
+import { ABANDONED } from '../../core/replies/ending.js';
 import { withoutThinking } from '../../core/replies/thinking.js';
 import { excerpt } from '../../core/values/text.js';
 import { sharedProbes, type Finding, type SendProbe } from './probes.js';
@@ -47,7 +48,7 @@ export function createToolCheck({ api }: EndpointConfig): ToolCheck {
     if (reply instanceof ModelFault) return reply;
     if (reply.calls || (reply.input_tokens ?? 0) >= FEWEST_TOKENS_WITH_IT) return undefined;
     // A server that failed to parse a call was looking for one.
-    if (reply.finish === 'abandoned') return undefined;
+    if (reply.finish === ABANDONED) return undefined;
     return new ModelFault('lasting', {
       code: 'tools_dropped',
       cause:

@@ -55,7 +55,7 @@ describe('think', () => {
     thinkWith(() => 'Let me see.');
     expect((await play('off', { think: false })).paused).toMatchObject({
       code: 'think_ignored',
-      cause: 'gpu/small thinks although it has think: false: Let me see.',
+      cause: `gpu/small at ${new URL(server.openaiUrl).host} thinks although it has think: false: Let me see.`,
     });
 
     thinkWith(() => '\n\n');
@@ -72,7 +72,7 @@ describe('think', () => {
   }
   const isProbe = ({ messages }) => messages.at(-1).content.includes('17 times 23');
 
-  test('a stray tag that its seed always brings stands, once a probe has come through', async () => {
+  test('a stray tag that its seed always brings is unreadable, once a probe has come through', async () => {
     let unlucky;
     let probes = 0;
     server.script.fault = (asked, response) =>
@@ -82,30 +82,47 @@ describe('think', () => {
 
     const calls = await collect(readTable(api, 'stray', 'calls'));
     expect(state).toBe('complete');
-    expect(calls.flatMap(({ thinking }) => thinking ?? [])).toEqual(['Three.']);
+    expect(calls.filter(({ thinking }) => thinking)).toMatchObject([
+      { thinking: 'Three.', finish: 'unwanted_trace', valid: false },
+    ]);
     // The probe, and the reply that was set aside.
     expect([probes, sum(spend, (row) => row.calls)]).toEqual([2, calls.length + 2]);
   });
 
-  test('the probe has no tools, and so none of the settings that need them', async () => {
-    let unlucky;
-    const probes = [];
-    server.script.fault = (asked) => void (isProbe(asked) && probes.push(asked.body));
-    strayWhen(({ seed }) => seed === (unlucky ??= seed));
-    await play('choice', { think: false, extra: { tool_choice: 'auto', min_p: 0.1 } });
+  const flawsOf = ({ replies }) => [
+    sum(replies, (it) => it.unreadable),
+    sum(replies, (it) => it.replies),
+  ];
 
-    expect(probes.map(({ tool_choice, min_p }) => [tool_choice, min_p])).toEqual([
-      [undefined, 0.1],
-    ]);
-  });
+  test.each([
+    [
+      'cut',
+      200,
+      { model: 'small-v1', choices: [{ message: { content: 'Let me' }, finish_reason: 'length' }] },
+    ],
+    ['refused', 400, { error: 'No sums here' }],
+  ])(
+    'a probe that is %s fails no episode, and the slip gives no answer',
+    async (name, code, body) => {
+      let unlucky;
+      strayWhen(({ seed }) => seed === (unlucky ??= seed));
+      server.script.fault = (asked, response) => isProbe(asked) && sendJson(response, code, body);
+      const status = await play(name, { think: false });
+      expect([status.state, flawsOf(status)[0]]).toEqual(['complete', 1]);
+    },
+  );
 
-  test('a probe that is cut before its trace can close clears no server', async () => {
-    strayWhen(() => true);
-    const cut = { message: { content: 'Let me' }, finish_reason: 'length' };
-    server.script.fault = (asked, response) =>
-      isProbe(asked) && sendJson(response, 200, { model: 'small-v1', choices: [cut] });
-    expect((await play('cut', { think: false })).paused?.cause).toContain('thinks although');
-    expect((await resume('cut', { unusable: 1 })).state).toBe('complete');
+  test('a server that passed a probe is probed again when it begins to think', async () => {
+    let [unlucky, isIgnoring] = [undefined, false];
+    strayWhen(({ seed }) => {
+      isIgnoring ||= server.counts.calls > 10;
+      return isIgnoring || seed === (unlucky ??= seed);
+    });
+    expect((await play('late', { think: false })).paused?.cause).toContain('thinks although');
+
+    server.reset();
+    const status = await resume('late');
+    expect([status.state, flawsOf(status)[0]]).toEqual(['complete', 1]);
   });
 
   test('the probe has the system prompt of the call that thought', async () => {
@@ -119,12 +136,12 @@ describe('think', () => {
     const call = {
       request: { kind: 'chat', model: 'm', think: false, schema: null, messages: [] },
     };
-    const hear = (count: number, text: string) => {
-      for (let at = 0; at < count; at++) obedience.heard(call, { text, served: 'm' });
+    const hear = (count: number, finish: string) => {
+      for (let at = 0; at < count; at++) obedience.heard(call, { finish, text: '3', served: 'm' });
       return obedience.thinkIgnored()?.code;
     };
-    const found = [hear(9, 'So.</think>3'), hear(10_000, '3'), hear(9, 'So.</think>3')];
-    expect([...found, hear(1, 'So.</think>3')]).toEqual([
+    const found = [hear(9, 'unwanted_trace'), hear(10_000, 'stop'), hear(9, 'unwanted_trace')];
+    expect([...found, hear(1, 'unwanted_trace')]).toEqual([
       ...found.map(() => undefined),
       'think_ignored',
     ]);
@@ -136,7 +153,10 @@ describe('think', () => {
     expect(paused?.cause).toBe(
       'gpu/small has think: false, and 10 or more of its latest replies show thinking',
     );
-    expect((await resume('choosy', { unusable: 1 })).state).toBe('complete');
+
+    const status = await resume('choosy', { unusable: 1 });
+    const [unreadable, replies] = flawsOf(status);
+    expect([status.state, unreadable]).toEqual(['complete', replies]);
   });
 
   test('reasoning in tags that the prompt asks for does not, but a trace before it does', async () => {
