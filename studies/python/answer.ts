@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { messageSchema, type Reply } from '../../core/calls/call.js';
 import { attemptsCall, callsInText, toolSchema, type ToolCall } from '../../core/calls/tools.js';
 import { seatModel } from '../../core/fork/seats.js';
+import { ABANDONED, markedIfCut } from '../../core/replies/ending.js';
 import { modelOf, ownParams, type PythonRound } from './params.js';
 import { readTyped } from './read-typed.js';
 import { inText, TEXT_API } from './text-tools.js';
@@ -65,9 +66,11 @@ async function turn(wait: ChatWait, { context, readAs }: Answering): Promise<Ans
     if (offer && calls.length > 0) return { calls };
     if (reply.calls || attemptsCall(text, tools)) return undefined;
 
-    // After its tool calls, a model may have nothing to add.
-    if (!schema)
-      return text || (!cut && messages.at(-1)?.role === 'tool') ? { read: null } : undefined;
+    if (!schema) {
+      if (text) return { read: cut ? markedIfCut(text, cut) : null };
+      // After its tool calls, a model may have nothing to add.
+      return !cut && messages.at(-1)?.role === 'tool' ? { read: null } : undefined;
+    }
 
     const value = readAs ? readAs(wait) : readTyped(schema, text, cut);
     return value === undefined ? undefined : { read: value };
@@ -90,7 +93,11 @@ async function turn(wait: ChatWait, { context, readAs }: Answering): Promise<Ans
     wait.attempt,
   );
   const told = { text, call: fact.call, readable: value !== undefined };
-  if (!value) return { answer: told };
+  if (!value) {
+    const isCall =
+      fact.calls !== undefined || fact.finish === ABANDONED || attemptsCall(text, tools);
+    return { answer: offer && isCall ? { ...told, is_broken_call: true } : told };
+  }
 
   if ('calls' in value) {
     const { calls } = value;

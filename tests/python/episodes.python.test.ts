@@ -320,14 +320,37 @@ describe('tools', () => {
     expect(await lab.measures('in-text')).toEqual({ said: 4 });
   });
 
-  test('a call that a model writes badly is asked for again, and is never speech', async () => {
-    lab.server.script.calls = ({ tools }) =>
-      tools?.[0].name === 'ping' ? [{ name: 'ping', arguments: {} }] : [];
-    lab.server.script.chat = ({ tools }) =>
-      tools ? 'Sent: {"name": "halve", "arguments": {"number": 2}}' : 'One';
+  test('a call that a model writes badly goes back to it with the tools, and is never speech', async () => {
+    const broken = '<tool_call>{"name": "halve", "arguments": {"number": 2}';
+    lab.server.script.calls = ({ tools, messages }) =>
+      tools && messages.at(-1).content !== 'Go.'
+        ? [{ name: tools[0].name, arguments: { number: 2 } }]
+        : [];
+    lab.server.script.chat = ({ tools }) => (tools ? broken : 'One');
     await lab.run('slips', CODE);
+
     expect(await lab.measures('slips')).toEqual({ said: 3 });
-    expect(await lab.table('slips', 'health')).toMatchObject([{ reasked: 1 }]);
+    expect(await lab.table('slips', 'tool_calls')).toMatchObject([
+      { tool: '(unreadable)', arguments: broken, error: expect.stringContaining('no tool ran') },
+      { tool: 'halve', result: '{"half":1}' },
+    ]);
+  });
+
+  test('a text that was cut says so to whoever gets it', async () => {
+    const choices = [{ message: { content: 'I will never' }, finish_reason: 'length' }];
+    lab.server.script.fault = (_, response) =>
+      sendJson(response, 200, { model: 'small-v1', choices });
+    const code = `
+    async def episode(ep):
+        ann, bob = ep.agent("ann"), ep.agent("bob")
+        bob.tell(await ann.ask("Go."), sender=ann)
+        await bob.ask("And?")
+        return {"done": 1}`;
+    await lab.run('cut', code);
+
+    expect(asked()[1].messages[0].content).toBe(
+      'ann: I will never [cut off: this message is unfinished]\n\nAnd?',
+    );
   });
 
   test('a tool call that the server cannot parse is asked again, under a limit on tokens too', async () => {
@@ -343,7 +366,16 @@ describe('tools', () => {
 
     expect((await lab.run('unparsed', CODE, keys)).state).toBe('complete');
     expect([...met]).toEqual(['ping', 'halve']);
-    expect(await lab.table('unparsed', 'health')).toMatchObject([{ reasked: 1 }]);
+    expect(await lab.table('unparsed', 'health')).toMatchObject([{ tool_calls: 2 }]);
+  });
+
+  test('a server that can parse no call gives no finished sweep', async () => {
+    const error = { code: 500, message: 'Failed to parse input at pos 0: </tool_call>' };
+    lab.server.script.fault = ({ tools }, response) => tools && sendJson(response, 500, { error });
+
+    expect((await lab.run('never-parsed', CODE, { seeds: 30 })).paused).toMatchObject({
+      code: 'unusable_replies',
+    });
   });
 
   const reply =

@@ -27,6 +27,7 @@ _NO_REPLY = "(no reply)"
 _YOUR_TURN = "It is your turn."
 _UNREADABLE = "Your reply could not be read. "
 _PLAIN = "Reply with plain text."
+_BROKEN_CALL = "Your tool call could not be read, so no tool ran. Make the call again."
 
 
 class Agent:
@@ -164,8 +165,8 @@ class Agent:
 
         Args:
             prompt: It follows whatever the agent was told since its last prompt.
-            reply: `str` is the whole reply. Any other type that pydantic can describe is asked for
-                as JSON, and asked for once more if it cannot be read.
+            reply: `str` is the whole reply, with a mark at its end if it was cut. Any other type
+                that pydantic can describe is asked for as JSON, and once more if it is unreadable.
             tools: Functions that the model may call before it answers.
             most_turns: How often it is offered the tools. Then it is asked without them.
             otherwise: The answer if no reply can be read. It is marked as invalid.
@@ -305,9 +306,12 @@ class _Question:
         turn = 1
         while True:
             await self._take_turn(memory + self.exchange, turn, 1, turn <= most_turns)
-            if not self.answer.get("calls"):
+            if self.answer.get("calls"):
+                await self._call_tools()
+            elif self.answer.get("is_broken_call"):
+                self._refuse_call()
+            else:
                 break
-            await self._call_tools()
             turn += 1
 
         value = self._value()
@@ -340,10 +344,9 @@ class _Question:
         self.answer = await run.wait(request, [agent.name, run.round, self._number, turn])
 
     async def _call_tools(self) -> None:
-        answer = self.answer
-        self.exchange.append(answer["message"])
+        self.exchange.append(self.answer["message"])
 
-        for call in answer["calls"]:
+        for call in self.answer["calls"]:
             name, result, error = call["name"], None, None
             # A call stands before what its tool tells and logs.
             add = self._run.keep_place()
@@ -354,29 +357,36 @@ class _Question:
             except ToolError as refusal:
                 error = text_of(str(refusal), f"the error of the tool {name}")
 
-            add(
-                {
-                    "type": "tool.called",
-                    "agent": self.agent.seat,
-                    "name": self.agent.name,
-                    "step": self.step,
-                    "tool": name,
-                    "arguments": call["arguments"],
-                    "result": result,
-                    "error": error,
-                    "call": answer["call"],
-                }
-            )
+            add(self._called(name, call["arguments"], result, error))
             content = f"Error: {error}" if result is None else result
             self.exchange.append(
                 {"role": "tool", "content": content, "tool": {"id": call["id"], "name": name}}
             )
 
+    def _refuse_call(self) -> None:
+        """Asked for its answer instead, a model would claim what it never did."""
+        text = self.answer["text"]
+        self._run.add(self._called("(unreadable)", text, None, _BROKEN_CALL))
+        self.exchange += [_assistant(text), _user(_BROKEN_CALL)]
+
+    def _called(self, tool: str, arguments: str, result: str | None, error: str | None) -> Json:
+        return {
+            "type": "tool.called",
+            "agent": self.agent.seat,
+            "name": self.agent.name,
+            "step": self.step,
+            "tool": tool,
+            "arguments": arguments,
+            "result": result,
+            "error": error,
+            "call": self.answer["call"],
+        }
+
     def _value(self) -> Any:
         if not self.answer["readable"]:
             return _NONE
         if not self._form:
-            return self.answer["text"]
+            return self.answer["value"] or self.answer["text"]
 
         try:
             return self._form.read(self.answer["value"])
