@@ -22,7 +22,7 @@ export function judge(claims: readonly Claim[], looks: Looks = {}): Map<Claim, V
       return planned && Math.min(1, planned * priceOfLooks(unplanned));
     });
 
-  function judged(family: readonly Claim[], isSpent: boolean): Verdict[] {
+  function judged(family: readonly Claim[]): Verdict[] {
     const plain = corrected(family);
     const isDoubted = family.some(({ doubt }, at) => doubt && (plain[at] ?? 1) < ALPHA);
     const atWorst = isDoubted ? corrected(family.map((it) => it.doubt ?? it)) : plain;
@@ -32,7 +32,7 @@ export function judge(claims: readonly Claim[], looks: Looks = {}): Map<Claim, V
       const { obstacle, doubt } = claim;
       const as = (verdict: Verdict['verdict'], reason: string | null = null): Verdict => {
         const holds = verdict === 'effect';
-        return { claim, adjusted, verdict, reason, holds, lead: reason === LEAD };
+        return { claim, adjusted, verdict, reason, holds, lead: false };
       };
 
       if (obstacle) return as('withheld', obstacle);
@@ -40,19 +40,36 @@ export function judge(claims: readonly Claim[], looks: Looks = {}): Map<Claim, V
       if (adjusted === null) return as('withheld', 'the data allow no test');
       if (adjusted >= ALPHA) return as('unclear');
       if (doubt && (atWorst[at] ?? 1) >= ALPHA) return as('withheld', doubt.reason);
-      return isSpent ? as('unclear', LEAD) : as('effect');
+      return as('effect');
     });
   }
 
   const all = [...new Set(claims)];
-  const first = judged(
-    all.filter(({ primary }) => primary),
-    false,
-  );
+  const primaries = all.filter(({ primary }) => primary);
+  const alone = new Map([...judged(all), ...judged(primaries)].map((it) => [it.claim, it]));
+  const verdicts = [...alone.values()].map((it) => withParts(it, alone));
+
   const isSpent =
     (stop !== undefined && !hasStopped(stop)) ||
-    first.some(({ claim, holds }) => claim.p !== null && !claim.obstacle && !holds);
-  return new Map([...judged(all, isSpent), ...first].map((verdict) => [verdict.claim, verdict]));
+    verdicts.some(
+      ({ claim, holds }) => claim.primary && claim.p !== null && !claim.obstacle && !holds,
+    );
+  const asLead = (it: Verdict): Verdict =>
+    isSpent && it.holds && !it.claim.primary
+      ? { ...it, verdict: 'unclear', reason: LEAD, holds: false, lead: true }
+      : it;
+  return new Map(verdicts.map((it) => [it.claim, asLead(it)]));
+}
+
+/** A fault can cancel or thin out in a sum of contrasts, and still have made each one that it touched. */
+function withParts(own: Verdict, verdicts: Map<Claim, Verdict>): Verdict {
+  const part = own.claim.restsOn?.find(
+    (it) => it.doubt && verdicts.get(it)?.reason === it.doubt.reason,
+  );
+  if (!part || own.verdict === 'withheld') return own;
+
+  const reason = `it rests on ${part.name}, where ${part.doubt?.reason}`;
+  return { ...own, verdict: 'withheld', reason, holds: false };
 }
 
 export const VERDICT_COLUMNS: Columns = { verdict: 'text', reason: 'text' };

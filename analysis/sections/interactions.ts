@@ -49,7 +49,8 @@ export function interactionsIn(evidence: Evidence, contrasts: Effect[]): Interac
       const effect = `${first.strata[0]?.arms[0]?.name} on ${first.measure.label}${held}`;
       const name = `whether the effect of ${effect} differs at ${nameOf(pick(at.labels, [by]))}`;
       const plain = contrast(name, [...armsOf(at), ...armsOf(first)], [1, -1, -1, 1]);
-      const comparison = { ...plain, obstacle: plain.obstacle ?? evidence.obstacleTo(at.measure) };
+      const obstacle = plain.obstacle ?? evidence.obstacleTo(at.measure);
+      const comparison = { ...plain, obstacle, restsOn: [at.comparison, first.comparison] };
       const confound = evidence.confoundIn([...at.cells, ...first.cells]);
       return { by, at, first, labels, effect, confound, comparison, claim: comparison };
     });

@@ -14,6 +14,8 @@ export interface Claim {
   caveats?: string[] | undefined;
   /** What was not seen could have made part of the effect. */
   doubt?: Doubt | undefined;
+  /** The contrasts that it is made of. If a doubt withholds one of them, it is withheld too. */
+  restsOn?: Claim[] | undefined;
   /** It is corrected only among the tests that the sweep file named. The common analysis sets this. */
   primary?: boolean | undefined;
 }

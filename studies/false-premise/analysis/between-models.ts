@@ -25,7 +25,8 @@ export function modelContrasts(corpus: Corpus, recoveries: Recovery[]): Part {
 
     const others = [own.control, rival, rival.control];
     const name = `the effect in ${own.name} against that for ${rival.labels.model}`;
-    const claim = contrast(name, [own, ...others], [1, -1, -1, 1]);
+    const restsOn = [own, rival].flatMap(({ claim }) => claim ?? []);
+    const claim = { ...contrast(name, [own, ...others], [1, -1, -1, 1]), restsOn };
     const z = compareEffects(pairedEffect(own.outcomes), pairedEffect(rival.outcomes));
     return { ...own, others, claim, z, own, rival };
   });
