@@ -1,4 +1,4 @@
-import { greatest, max, ticks } from 'd3-array';
+import { greatest, max, min, ticks } from 'd3-array';
 import { InputError, suggest } from '../../core/input/errors.js';
 import type { Study } from '../../core/study/study.js';
 import { MAX_SEEDS } from '../../core/sweep/file.js';
@@ -151,6 +151,15 @@ function placesAround(chosen: number, others: number[]): number[] {
   return [...new Set([...round, chosen, ...others])].sort((a, b) => a - b);
 }
 
+/**
+ * The least and the most of a figure under the pilot's noise and the ends of its interval. For yes or no
+ * on few seeds, more noise can give more power, as enough pairs then differ. Null is beyond any number.
+ */
+function endsOf(figures: (number | null)[]): Record<'low' | 'high', number | null> {
+  const known = figures.filter((it) => it !== null);
+  return { low: min(known) ?? null, high: figures.includes(null) ? null : Math.max(...known) };
+}
+
 /** How large a sweep has to be for the test that its report will make, from a pilot's noise alone. */
 export async function sizeFromPilot(
   study: Study,
@@ -204,6 +213,7 @@ export async function sizeFromPilot(
       ? leastEnough((items) => powerAt({ items }, effect) >= power, MOST_ITEMS)
       : null;
   const detectable = smallestIn(noise);
+  const needed = endsOf([seeds, seedsFor(pilot, calm), seedsFor(pilot, noisy)]);
 
   function curve(): (Partial<Size> & { effect: number })[] {
     if (effect === null) {
@@ -227,10 +237,13 @@ export async function sizeFromPilot(
     power,
     effect,
     pilot: { ...played, pairs: comparison.n, sd: Math.sqrt(varianceOf(noise)) },
-    detectable: { effect: detectable, low: smallestIn(calm), high: smallestIn(noisy) },
+    detectable: {
+      effect: detectable,
+      ...endsOf([detectable, smallestIn(calm), smallestIn(noisy)]),
+    },
     seeds,
-    seeds_low: seedsFor(pilot, calm),
-    seeds_high: seedsFor(pilot, noisy),
+    seeds_low: needed.low,
+    seeds_high: needed.high,
     seeds_as_primary: asPrimary,
     seeds_if_extended: extended,
     items,
@@ -243,7 +256,6 @@ export async function sizeFromPilot(
     })),
     curve: curve().map((point) => {
       const power = powerAt(point, point.effect);
-      // For yes or no on few seeds, more noise can give more power, as enough pairs then differ.
       const all = [power, ...[noisy, calm].map((it) => powerAt(point, point.effect, it))];
       return { ...played, ...point, power, low: Math.min(...all), high: Math.max(...all) };
     }),

@@ -55,6 +55,28 @@ test('for yes or no, each interval of the curve holds its power, though noise he
   expect(curve.filter(({ low, power, high }) => low > power || power > high)).toEqual([]);
 });
 
+test.each([1, 2, 3])(
+  'with %d of 6 pairs alike, the effect and the seeds lie within their intervals',
+  async (alike) => {
+    const episode = ({ talk, seed }) => ({ y: Number(seed <= (talk ? alike : 6)) });
+
+    for (const effect of [0.4, 0.95]) {
+      const { detectable, ...sizing } = await sized(
+        { seeds: 6, episode, measures: [['y', [0, 1]]] },
+        { effect },
+      );
+      for (const figures of [
+        [detectable.low, detectable.effect, detectable.high],
+        [sizing.seeds_low, sizing.seeds, sizing.seeds_high],
+      ]) {
+        const [low, estimate, high] = figures.map((it) => it ?? Infinity);
+        expect(low).toBeLessThanOrEqual(estimate);
+        expect(estimate).toBeLessThanOrEqual(high);
+      }
+    }
+  },
+);
+
 test('however large the effect, a test needs 6 seeds', async () => {
   expect((await sized(textbook(0), { effect: 1000 })).seeds).toBe(6);
 });
