@@ -5,7 +5,7 @@ import { episodeOf, type Episode } from '../episode/episode.js';
 import type { Item } from '../items/item.js';
 import type { Definition } from '../sweep/definition.js';
 import { parentKey, type Branch, type ForkDesign, type Parent } from './parent.js';
-import { treatmentOf } from './treatment.js';
+import { forcing, treatmentOf } from './treatment.js';
 
 export function branchId(cell: Pick<Cell, 'id'>, { parent, number }: Branch): string {
   return `${cell.id}-${parentKey(parent)}-b${number}`;
@@ -25,7 +25,7 @@ export function branchEpisode(cell: Cell, item: Item | null, branch: Branch): Ep
     fork: {
       parent: parent.episode,
       params: cell.params,
-      treatments: cell.fork?.treatments ?? [],
+      treatments: (cell.fork?.treatments ?? []).map((it, at) => forcing(it, parent.purposes?.[at])),
       branches: [...parent.branches, number],
       preceding: parent.preceding,
     },

@@ -18,6 +18,12 @@ export const parentSchema = z.object({
       'For each fork up to this one that forces a reply, the asks of that round which were put before the reply came, as `purpose/agent`. ' +
         "They keep the parent's seeds, and each branch draws the others anew. Without it, the whole round keeps them.",
     ),
+  purposes: z
+    .array(z.string().nullable())
+    .optional()
+    .describe(
+      "For each fork up to this one that forces a reply in a Python episode, the turn that is forced in this parent's branches. Without it, the treatment names the turn.",
+    ),
 });
 export type Parent = z.infer<typeof parentSchema>;
 

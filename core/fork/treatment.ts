@@ -49,6 +49,11 @@ export function treatmentOf(cell: { fork?: CellFork | undefined }): Treatment | 
   return cell.fork?.treatments.at(-1);
 }
 
+/** The same treatment, with any reply that it forces put at this purpose. */
+export function forcing<T extends Change>(change: T, purpose: string | null | undefined): T {
+  return change.reply && purpose ? { ...change, reply: { ...change.reply, purpose } } : change;
+}
+
 /** `arm` or `from_round`, and those of the forks before it as `parent_arm` and so on. */
 export function forkLabels(fork: CellFork | undefined): Row {
   const entries = (fork?.treatments ?? []).toReversed().map(({ arm, round }, depth) => {

@@ -121,6 +121,7 @@ export async function resolveFork(
     const { cell, episode } = setting;
     const { item, seed, fork } = episode;
     const rounds = await roundsOf(context, head);
+    const purposes = fork?.treatments.map(({ reply }) => reply?.purpose ?? null) ?? [];
 
     const parent: Parent = {
       episode: head.episode,
@@ -131,14 +132,17 @@ export async function resolveFork(
       branches: fork?.branches ?? [],
       outcome: outcomeOf(study, episode, rounds),
       ...(fork?.preceding && { preceding: [...fork.preceding, null] }),
+      ...(study.code && purposes.some(Boolean) && { purposes }),
     };
     const {
       treatments,
       preceding,
+      purpose,
       warnings: own = [],
     } = await treat({ parent, head, setting, rounds });
     if (preceding)
       parent.preceding = [...(fork?.preceding ?? parent.branches.map(() => null)), preceding];
+    if (study.code && purpose) parent.purposes = [...purposes, purpose];
     for (const warning of own) warnings.add(warning);
     seatings.push({ cell: cell.id, agents: study.agentsIn?.(rounds.flat()) ?? [] });
 

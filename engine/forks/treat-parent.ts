@@ -20,7 +20,7 @@ import {
   seatedModel,
   seatOf,
 } from '../../core/fork/treat.js';
-import type { Change, Treatment } from '../../core/fork/treatment.js';
+import { forcing, type Change, type Treatment } from '../../core/fork/treatment.js';
 import { InputError } from '../../core/input/errors.js';
 import type { Study } from '../../core/study/study.js';
 import { canonical } from '../../core/values/hash.js';
@@ -43,6 +43,8 @@ export interface Treated {
   treatments: Treatment[];
   /** With a forced reply, the speakers of its round who were asked before it came. */
   preceding?: string[];
+  /** With a forced reply, the turn that it takes in this parent. */
+  purpose?: string;
   warnings?: string[];
 }
 
@@ -53,13 +55,8 @@ function refuseUnlike(change: Change, other: Change, { agent, agent_name }: Fork
   if (ask?.agent !== otherAsk?.agent)
     throw new InputError(`${agent_name} has different seats in the episodes; name them`);
   if (ask?.purpose !== otherAsk?.purpose) {
-    const [step = '', otherStep = ''] = [ask?.purpose, otherAsk?.purpose];
-    const cure =
-      askOf(step) === askOf(otherStep)
-        ? `its tool calls differ, so name the episodes, or the turn to force, as with --step ${askOf(step)}/1 for no call`
-        : 'choose one with --step';
     throw new InputError(
-      `agent ${ask?.agent} had the step "${step}", and in other episodes "${otherStep}"; ${cure}`,
+      `agent ${ask?.agent} had the step "${ask?.purpose}", and in other episodes "${otherAsk?.purpose}"; choose one with --step`,
     );
   }
   if (canonical(change.seat) !== canonical(other.seat)) {
@@ -157,13 +154,17 @@ export function treating(
     }
 
     const { warnings = [], ...change } = await changeOf(played, round);
+    const { purpose = '' } = change.reply ?? {};
+    // Parents reach an ask's answer in different turns, so their cell names only the ask.
+    const isAnswer = study.code && askOf(order.step ?? '') === (order.step ?? '');
+    const shared = isAnswer ? forcing(change, askOf(purpose)) : change;
     const first = changes.get(parent.cell);
-    if (first) refuseUnlike(change, first, order);
-    else changes.set(parent.cell, change);
+    if (first) refuseUnlike(shared, first, order);
+    else changes.set(parent.cell, shared);
 
-    const treatments = armsOf(sweep.name, round, change);
+    const treatments = armsOf(sweep.name, round, shared);
     const armOf = (treatment: Treatment): EpisodeSetting => {
-      const cell = forkedCell(setting.cell, treatment);
+      const cell = forkedCell(setting.cell, forcing(treatment, purpose));
       return { cell, episode: branchEpisode(cell, setting.episode.item, { parent, number: 1 }) };
     };
     const arms = { control: armOf(treatments[0]), treated: armOf(treatments[1]) };
@@ -171,7 +172,7 @@ export function treating(
     if (change.reply) {
       const preceding = await tryReply(await trialOf(played, round), arms.treated, change.reply);
       if (sum(preceding, ({ length }) => length) <= LONGEST_PRECEDING)
-        return { treatments, preceding };
+        return { treatments, preceding, purpose };
       throw new InputError(
         `round ${round} has ${counted(preceding.length, 'ask')} before that reply, which is too many to keep; force an earlier one`,
       );

@@ -645,12 +645,37 @@ describe('a forced reply of an agent that called tools', () => {
     expect(view.calls.map((call) => stepOf(view, call))).toEqual(['ask/1', 'ask/2', 'ask/3']);
   });
 
-  test('is refused where the parents took unlike numbers of turns', async () => {
-    stamps(1);
-    await lab.run('stamped', CODE, { seeds: 2 });
-    await expect(runFork(lab.api, 'stamped', { ...order, name: 'unlike' })).rejects.toThrow(
-      'its tool calls differ, so name the episodes, or the turn to force',
+  test("is each parent's answer where they took unlike numbers of turns, also in a fork of the fork", async () => {
+    const code = CODE.replace(
+      'return {',
+      'await ep.agent("bob").ask("And you?", reply=int)\n        return {',
     );
+    for (const seeds of [1, 2, 3]) {
+      stamps(seeds - 1);
+      await lab.run('unlike', code, { seeds });
+    }
+    const outcomes = async (name: string, isKept: (row) => boolean) => {
+      const rows = (await lab.table(name, 'measures')).filter(isKept);
+      const valuesOf = (measure: string) =>
+        rows
+          .filter((it) => it.measure === measure)
+          .toSorted((a, b) => a.seed - b.seed)
+          .map(({ value }) => value);
+      return { answer: valuesOf('answer'), stamps: valuesOf('stamps') };
+    };
+    const forced = { answer: [9, 9, 9], stamps: [0, 1, 2] };
+
+    const { name } = await runFork(lab.api, 'unlike', order);
+    expect(await outcomes(name, ({ arm }) => arm === 'treated')).toEqual(forced);
+    expect(await outcomes(name, ({ arm }) => arm === 'control')).toEqual({
+      ...forced,
+      answer: [1, 1, 1],
+    });
+
+    const again = await runFork(lab.api, name, { ...order, agent: 'bob' });
+    expect(
+      await outcomes(again.name, (it) => it.arm === 'treated' && it.parent_arm === 'treated'),
+    ).toEqual(forced);
   });
 });
 
