@@ -798,3 +798,23 @@ test('what is told to many is stored once and shown once, and a prompt may be lo
   expect(passages).toContain(said);
   expect((await lab.api.verify('talk')).problems).toEqual([]);
 });
+
+test("a search finds a tool's error", async () => {
+  lab.server.script.calls = ({ tools, messages }) =>
+    tools && messages.at(-1).role !== 'tool' ? [{ name: tools[0].name, arguments: {} }] : [];
+  await lab.run(
+    'jammed',
+    `
+    async def episode(ep):
+        def stamp(form: int) -> None:
+            """Stamp the form."""
+
+        await ep.agent("ann").ask("Go.", tools=[stamp])
+        return {"done": 1}`,
+  );
+  const [{ error }] = await lab.table('jammed', 'tool_calls');
+
+  expect(await lab.api.episodeList('jammed', { search: error.slice(0, 20) })).toMatchObject({
+    total: 1,
+  });
+});
