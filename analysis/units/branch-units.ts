@@ -9,28 +9,33 @@ export interface Branched {
   subject: string;
 }
 
+type Drawn = Omit<Branched, 'unit'>;
+
 /**
- * Pairs a fork's episodes by parent and branch, and clusters them by the first of these that varies
- * among a cell's parents: the item, the episode that they go back to, the parent, or else the branch. No
- * key holds a cell, since cells share their seeds and so depend on each other.
+ * Clusters a fork's episodes by the first of these that varies among a cell's parents: the item, the
+ * episode that they go back to, the parent, or else the branch. No key holds a cell, since cells share
+ * their seeds and so depend on each other.
  */
-export function pairBranches(episodes: Branched[]): void {
+export function clustered<T extends Drawn>(episodes: T[]): (T & { cluster: string; by: string })[] {
   const levels = [
-    { by: 'item', of: ({ subject }: Branched) => `item ${subject}` },
-    { by: 'parent', of: ({ branch, subject }: Branched) => `${branch.parent.seed} ${subject}` },
-    { by: 'parent', of: ({ branch }: Branched) => `from ${branch.parent.branches}` },
+    { by: 'item', of: ({ subject }: Drawn) => `item ${subject}` },
+    { by: 'parent', of: ({ branch, subject }: Drawn) => `${branch.parent.seed} ${subject}` },
+    { by: 'parent', of: ({ branch }: Drawn) => `from ${branch.parent.branches}` },
   ];
-  const finest = { by: 'branch', of: ({ branch }: Branched) => `branch ${branch.number}` };
+  const finest = { by: 'branch', of: ({ branch }: Drawn) => `branch ${branch.number}` };
 
-  for (const own of group(episodes, ({ branch }) => branch.parent.cell).values()) {
-    const level = levels.find(({ of }) => new Set(own.map(of)).size > 1) ?? finest;
+  return [...group(episodes, ({ branch }) => branch.parent.cell).values()].flatMap((own) => {
+    const { by, of } = levels.find(({ of }) => new Set(own.map(of)).size > 1) ?? finest;
+    return own.map((episode) => ({ ...episode, cluster: of(episode), by }));
+  });
+}
 
-    for (const episode of own) {
-      const { unit, branch } = episode;
-      unit.pair = `${unit.pair} ${[...branch.parent.branches, branch.number]}`;
-      unit.cluster = level.of(episode);
-      unit.clusteredBy = level.by;
-      unit.branch = branch;
-    }
+/** Pairs a fork's episodes by parent and branch, and gives them their clusters. */
+export function pairBranches(episodes: Branched[]): void {
+  for (const { unit, branch, cluster, by } of clustered(episodes)) {
+    unit.pair = `${unit.pair} ${[...branch.parent.branches, branch.number]}`;
+    unit.cluster = cluster;
+    unit.clusteredBy = by;
+    unit.branch = branch;
   }
 }

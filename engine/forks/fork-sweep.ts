@@ -2,6 +2,7 @@ import { groups, sum } from 'd3-array';
 import type { z } from 'zod';
 import { appendToSweep } from '../../adapters/postgres/sweep-stream.js';
 import { findSweep, type SweepRow } from '../../adapters/postgres/sweeps.js';
+import { tooFew } from '../../analysis/units/too-few.js';
 import { costOf, tokensBy, totalsOf } from '../../core/calls/spend.js';
 import { ALL, type SeatOrName } from '../../core/fork/agents.js';
 import type { ForkOrder, forkRequestSchema } from '../../core/fork/request.js';
@@ -133,6 +134,7 @@ export async function planFork(
     warnings: [
       ...(fork.lack ? [`It would be refused, since ${fork.lack}.`] : []),
       ...fork.warnings,
+      ...tooFew(fork),
       ...limitWarnings(fork.limits, totalsOf(models)),
     ],
   };

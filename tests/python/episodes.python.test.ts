@@ -739,7 +739,10 @@ describe('a fork of agents that count what they remember', () => {
 
   test('warns of a seat that is not the same agent in all parents', async () => {
     const { warnings } = await lab.api.planFork('counting', { round: 3, forget: [0, 'ann'] });
-    expect(warnings).toEqual([expect.stringContaining('all parents (ann, bob)')]);
+    expect(warnings).toEqual([
+      expect.stringContaining('all parents (ann, bob)'),
+      expect.stringContaining('A test needs 6 parents'),
+    ]);
   });
 
   test.each([

@@ -63,10 +63,14 @@ export function forkCommand(program: Program): void {
       );
       if (plan) return print(flags, await murmur.planFork(sweep, request), forkPlanText);
 
-      // The warnings follow with the sweep's own.
-      const started = await startFork(murmur, sweep, request, (planned) =>
-        tell(`${forkPlanText({ ...planned, warnings: [] })}\n`),
-      );
+      let warnings: string[] = [];
+      const started = await startFork(murmur, sweep, request, (planned) => {
+        ({ warnings } = planned);
+        tell(`${forkPlanText({ ...planned, warnings: [] })}\n`);
+      });
+      // Those that the fork keeps follow with the sweep's own.
+      for (const warning of warnings)
+        if (!started.warnings.includes(warning)) tell(`Warning: ${warning}`);
       await attend(murmur, started, flags);
     });
 }

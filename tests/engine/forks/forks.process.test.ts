@@ -123,7 +123,11 @@ describe('--forget', () => {
     expect([both, all].map(({ rows }) => rows('contrasts')[0].difference)).toEqual([-8, -8]);
     expect(
       await api.planFork('counting', { round: 3, forget: [0, 1, 1], branches: 1 }),
-    ).toMatchObject({ name: both.name, exists: true, warnings: [] });
+    ).toMatchObject({
+      name: both.name,
+      exists: true,
+      warnings: [expect.stringContaining('A test needs 6')],
+    });
   });
 
   test('warns where it changes no prompt, and is refused where a prompt needs what is forgotten', async () => {
@@ -255,7 +259,7 @@ test("a fork keeps each of its parent's limits that it is not given", async () =
 
   expect(await api.planFork('counting', request)).toMatchObject({
     limits: { calls: 0, cost: 50 },
-    warnings: [expect.stringContaining('may pause')],
+    warnings: [expect.stringContaining('A test needs 6'), expect.stringContaining('may pause')],
   });
   const paused = await runFork(api, 'counting', request);
   expect(paused).toMatchObject({ state: 'paused', limits: { calls: 0, cost: 50 } });
@@ -271,6 +275,27 @@ test("a parent's limit on cost can be lifted, for a seat whose model has no pric
   expect([state, limits]).toEqual(['complete', { calls: 500 }]);
 });
 
+test('a fork that is too small for any test says so in its plan, and as it starts', async () => {
+  const request = { round: 4, forget: 0, branches: 6 };
+  const warningsOf = async (more: object = {}) =>
+    (await api.planFork('few', { ...request, ...more })).warnings;
+  const few = expect.stringContaining('A test needs 6 parents, and this fork has 5');
+
+  await run('few', COUNTING, { seeds: 5 });
+  const [{ episode }] = (await api.episodes('few')).episodes;
+  expect(await warningsOf()).toEqual([few]);
+  expect(await warningsOf({ episodes: [episode] })).toEqual([]);
+  expect(await warningsOf({ episodes: [episode], branches: 5 })).toEqual([
+    expect.stringContaining('A test needs 6 branches, and this fork has 5'),
+  ]);
+  expect(await space.cli('fork', 'few', '--round', '4', '--forget', '0')).toMatchObject({
+    stderr: few,
+  });
+
+  await run('few', COUNTING, { seeds: 6 });
+  expect(await warningsOf({ forget: 1 })).toEqual([]);
+});
+
 test('a seat that holds another role in each parent is warned of, and one that does not is not', async () => {
   const protocol = {
     roles: { buyer: {}, seller: {} },
@@ -278,7 +303,7 @@ test('a seat that holds another role in each parent is warned of, and one that d
     each_round: [{ ask: 'all', prompt: 'Count.', reply: { count: whole } }],
     measures: { counted: 'sum(all.count)' },
   };
-  await run('dealt', protocol, { seeds: 4 });
+  await run('dealt', protocol, { seeds: 6 });
   const warningsOf = async (request: object) =>
     (await api.planFork('dealt', { round: 2, ...request })).warnings;
   const mixed = [
