@@ -1,6 +1,12 @@
 import { splitAt, surrounding } from '../../core/values/search-text.js';
 import { partingOf } from '../../services/dashboard/web/episode/parting.js';
-import { placeIn, sceneOf, titlesOf } from '../../services/dashboard/web/episode/scene-order.js';
+import {
+  openingOf,
+  placeIn,
+  sceneOf,
+  titlesOf,
+} from '../../services/dashboard/web/episode/scene-order.js';
+import { show } from '../../studies/python/show.js';
 
 /** Agent, step and text. An agent that is named by a letter is rule-based. */
 type Deed = [number | string, string, string];
@@ -113,3 +119,34 @@ test('what was searched for is cut out in any case, and never as a pattern', () 
     `…${'a'.repeat(59)} X ${'b'.repeat(59)}…`,
   );
 });
+
+test.each([0, 1])(
+  'a Python episode opens without the prompt of an ask that made %d tool calls',
+  (calls) => {
+    const ask = { round: 1, agent: 0, name: 'Bob', step: 'ask', call: null };
+    const scenes = show([
+      { type: 'agent.joined', ...ask, system: 'You keep the ledger.' },
+      { type: 'message.told', round: 1, sender: null, to: [0], text: 'These are the rules.' },
+      ...Array(calls).fill({
+        type: 'tool.called',
+        ...ask,
+        tool: 'read',
+        arguments: '{}',
+        error: null,
+      }),
+      {
+        type: 'agent.acted',
+        ...ask,
+        prompt: 'It is day 1.',
+        valid: true,
+        kept: true,
+        fields: [],
+      },
+    ]);
+
+    expect(openingOf(scenes).map(({ text }) => text)).toEqual([
+      'You keep the ledger.',
+      'These are the rules.',
+    ]);
+  },
+);

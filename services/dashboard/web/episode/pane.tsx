@@ -8,13 +8,13 @@ import { labelText } from '../parts/wording.js';
 import { BlockView } from './block-view.js';
 import { CallList } from './call-list.js';
 import { placeVerdicts } from './place-verdicts.js';
+import { openingOf } from './scene-order.js';
 import { Scores, VerdictLine } from './scores.js';
 import { Timeline, type Place } from './timeline.js';
 
-/** The notes that open an episode, such as its question or rules, kept at hand in later scenes. */
-function Opening({ blocks }: { blocks: Block[] }): VNode | null {
-  const end = blocks.findIndex(({ kind }) => kind !== 'note');
-  const notes = blocks.slice(0, end < 0 ? undefined : end).filter((block) => block.kind === 'note');
+/** Keeps an episode's opening at hand in later scenes. */
+function Opening({ scenes }: { scenes: Scene[] }): VNode | null {
+  const notes = openingOf(scenes);
   if (notes.length === 0) return null;
 
   return (
@@ -82,7 +82,7 @@ export function Pane({ name, ...place }: Place & { name: string }): VNode {
         <Timeline {...place} />
       </div>
       <div class="blocks">
-        {scene !== scenes[0] && <Opening blocks={scenes[0]?.blocks ?? []} />}
+        {scene !== scenes[0] && <Opening scenes={scenes} />}
         {scene ? (
           [
             ...scene.blocks.flatMap((block) => [<BlockView block={block} />, ...verdictsOn(block)]),

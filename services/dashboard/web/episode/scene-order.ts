@@ -19,6 +19,18 @@ export function titlesOf(pair: { scenes: Scene[] }[]): string[] {
   ).map(([title]) => title);
 }
 
+/** The notes that open an episode, such as its question or rules. */
+export function openingOf([first]: Scene[]): Extract<Block, { kind: 'note' }>[] {
+  const { blocks = [] } = first ?? {};
+  const end = blocks.findIndex(({ kind }) => kind !== 'note');
+  const notes = blocks.slice(0, end < 0 ? undefined : end).filter((block) => block.kind === 'note');
+
+  // An ask's prompt stands as a note before its first tool call.
+  const next = blocks[end];
+  const isPrompt = next?.kind === 'tool' && notes.at(-1)?.label === `To ${next.speaker}`;
+  return isPrompt ? notes.slice(0, -1) : notes;
+}
+
 function saidIn(block: Block): string[] {
   if (block.kind === 'tool') return [block.arguments, block.result];
   return block.kind === 'speech' ? [block.text] : [];
