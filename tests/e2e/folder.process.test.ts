@@ -35,6 +35,15 @@ afterAll(async () => {
   await server.stop();
 });
 
+test('an export that names no table lists those of the sweep and of its analysis', async () => {
+  expect(await space.cli('export', 'undisturbed')).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(
+      /name one table.* The tables of undisturbed are .*actions, .*summary/,
+    ),
+  });
+});
+
 test('after kill -9, the same command repeats only the calls that were in flight', async () => {
   const { run, release } = await runUntilHeld('killed', 70);
   const inFlight = server.asked.slice(-8).map(({ key }) => key);

@@ -5,12 +5,12 @@ import { TABLE_FORMATS, type TableFormat } from '../../../adapters/files/write-t
 import { InputError } from '../../../core/input/errors.js';
 import type { EarlierSize } from '../../../core/sweep/earlier-size.js';
 import type { Murmur } from '../../client/connect.js';
-import { exportAll, exportTable, gapsOf } from '../export-tables.js';
+import { exportAll, exportTable, gapsOf, tableNames } from '../export-tables.js';
 import { jsonFlag, nested, wholeNumber, type JsonFlag, type Pairs } from '../flags.js';
 import { print, tell } from '../output.js';
 import type { Program } from '../program.js';
 import { saveReport } from '../save-report.js';
-import { expectData } from '../session.js';
+import { expectData, hasData } from '../session.js';
 
 interface ResultFlags extends JsonFlag {
   out?: string;
@@ -67,9 +67,12 @@ export function exportCommands(program: Program): void {
     .option('--out <file>', 'by default stdout; with --all a folder, by default exports/SWEEP')
     .pairs('--set', SETTING)
     .json(new Option('--json', 'the same as --format jsonl'))
-    .withMurmur((murmur, sweep: string, table: string | undefined, flags: ExportFlags) => {
+    .withMurmur(async (murmur, sweep: string, table: string | undefined, flags: ExportFlags) => {
       if (Boolean(flags.all) === (table !== undefined)) {
-        throw new InputError('name one table, or give --all for every table');
+        const names =
+          !flags.all && hasData(murmur) && (await tableNames(murmur, sweep, nested(flags.set)));
+        const choice = names ? `. The tables of ${sweep} are ${names.join(', ')}` : '';
+        throw new InputError(`name one table, or give --all for every table${choice}`);
       }
       return exportTables(expectData(murmur), sweep, table, flags);
     });
