@@ -30,6 +30,8 @@ const writtenCall = z.union([
 ]);
 
 const MARKUP = /<tool_call>|<function=|\[TOOL_CALLS\]|<\|(python_tag|tool_calls?\w*)\|>/;
+const CALL_BEGINS =
+  /["'](?:tool|name)["']\s*:\s*["'](\w+)["']\s*,\s*["'](?:arguments|parameters)\b/g;
 
 /** The calls that a text holds as JSON. */
 export function callsInText(text: string): ToolCall[] {
@@ -56,7 +58,12 @@ export function holdsCall(text: string, tools: Tool[]): boolean {
 
 /** Whether a text is at least an attempt at a call, and so no speech. */
 export function attemptsCall(text: string, tools: Tool[]): boolean {
-  return tools.length > 0 && (MARKUP.test(text) || holdsCall(text, tools));
+  if (tools.length === 0) return false;
+
+  const begun = [...text.matchAll(CALL_BEGINS)].map(([, name]) => name);
+  return (
+    MARKUP.test(text) || holdsCall(text, tools) || tools.some(({ name }) => begun.includes(name))
+  );
 }
 
 /** A call's arguments for a server, which refuses a conversation in which they are no JSON object. */

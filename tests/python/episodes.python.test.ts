@@ -336,6 +336,16 @@ describe('tools', () => {
     ]);
   });
 
+  test('in text, a call that is no whole JSON goes back to the model too', async () => {
+    const call = '{"tool": "halve", "arguments": {"number": 8}';
+    lab.server.script.chat = ({ messages }) =>
+      ({ 2: call, 4: `${call}}` })[messages.length] ?? 'Four';
+    await lab.run('short', CODE, { params: { model: { name: 'gpu/small', tools: 'text' } } });
+
+    const called = await lab.table('short', 'tool_calls');
+    expect(called.map(({ tool }) => tool)).toEqual(['(unreadable)', 'halve']);
+  });
+
   test('a text that was cut says so to whoever gets it', async () => {
     const choices = [{ message: { content: 'I will never' }, finish_reason: 'length' }];
     lab.server.script.fault = (_, response) =>
