@@ -14,7 +14,7 @@ import { forcedCall } from '../fork/forced.js';
 import { branchingIn, branchLabels, episodeAt, treatmentsIn } from '../fork/lineage.js';
 import { InputError } from '../input/errors.js';
 import type { Item } from '../items/item.js';
-import { ABANDONED, isCut, isRefused, UNWANTED_TRACE } from '../replies/ending.js';
+import { ABANDONED, isCut, isRefused } from '../replies/ending.js';
 import { partThinking, type Parted } from '../replies/thinking.js';
 import type { Again, Answer, Attempt, Question, RoundContext } from '../study/question.js';
 import { digest } from '../values/hash.js';
@@ -84,7 +84,7 @@ function asHashed({ role, content, calls, native, tool }: Message): Message {
 }
 
 function isAnswer({ finish }: Pick<Reply, 'finish'>): boolean {
-  return !isRefused(finish) && finish !== ABANDONED && finish !== UNWANTED_TRACE;
+  return !isRefused(finish) && finish !== ABANDONED;
 }
 
 /** A sampled restatement is sometimes a new answer. Thinking models loop at 0, or refuse it. */

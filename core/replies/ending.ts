@@ -2,8 +2,6 @@
 
 /** The server could not parse what the model wrote, or stopped without a reason. */
 export const ABANDONED = 'abandoned';
-/** The model thought under `think: false`. Its answer would be one of another condition. */
-export const UNWANTED_TRACE = 'unwanted_trace';
 
 const REFUSED = /refus|filter|safety|recitation|prohibited|blocklist|spii|guardrail|sensitive/i;
 

@@ -46,7 +46,7 @@ import { probeOf, type SendProbe } from './probes.js';
 import type { Route } from './replicas.js';
 import type { Retries } from './retry-budget.js';
 import type { Slot } from './slots.js';
-import { createThinkCheck, markedIfThought } from './think-check.js';
+import { createThinkCheck, drawOf, hasUnwantedTrace } from './think-check.js';
 
 /** What all the sweeps in one process share. */
 export interface Worker {
@@ -101,9 +101,7 @@ export async function askFor(
     void providers.set(model, providers.get(model) ?? providerIn(served));
   for (const { model, served } of await usageOf(db, sweep.id)) pin(model, served);
 
-  const thinking = createThinkCheck();
-  const marked = (call: Call, reply: Reply): Reply =>
-    isFirstEdition ? reply : markedIfThought(call, reply);
+  const checkThinking = createThinkCheck();
   const underWay = new Map<string, Promise<Reply>>();
   /** Paid for, and refused by the database. A resume offers them to it again. */
   const unstored = new Map<string, Received>();
@@ -114,13 +112,14 @@ export async function askFor(
     if (known) return store(call, asker, known);
 
     let retries: Retries | undefined;
+    let draw = 1;
     try {
       for (;;) {
         givenUp.throwIfAborted();
         const term = lease.term();
         const { found, isReserved } = await lookUpAndReserve(call);
         if (found?.sweep === sweep.id) return found.reply;
-        if (found) return await store(call, asker, unpaid(marked(call, found.reply)), true);
+        if (found) return await store(call, asker, unpaid(found.reply), true);
 
         if (!isReserved) {
           await pass(timing.poll);
@@ -142,14 +141,16 @@ export async function askFor(
             return store(sent, { ...asker, earlier: undefined }, answer);
           };
           const outcome =
-            (await thinking.faultOf(call, slot, probe)) ??
             (await endpoint.tools.faultOf(call, slot.url, probe)) ??
-            (await pay(call, asker, endpoint, slot));
+            (await pay(drawOf(call, draw), asker, endpoint, slot));
 
           if (!(outcome instanceof ModelFault)) {
             const { reply } = outcome;
-            if (thinking.doubts(call, slot, reply)) {
+            const thought = !isFirstEdition && checkThinking(call.request, draw++, slot, reply);
+            if (thought) {
               await setAside(call, asker, reply);
+              if (thought.kind === 'lasting') await guard.pause(thought.reason);
+              if (thought.kind === 'episode') throw thought;
               continue;
             }
 
@@ -192,7 +193,8 @@ export async function askFor(
     return calls.map(({ hash, request }) => {
       const serves = (row: Found): boolean =>
         row.sweep === sweep.id ||
-        isReusable(row.reply, request, context.endpoints, changesTo(request, kept));
+        (isReusable(row.reply, request, context.endpoints, changesTo(request, kept)) &&
+          (isFirstEdition || !hasUnwantedTrace(request, row.reply)));
       return { found: byHash.get(hash)?.find(serves), isReserved: reserved.has(hash) };
     });
   });
@@ -229,7 +231,7 @@ export async function askFor(
     const outcome = await endpoint.send(sweep.id, sent, slot, asker.givenUp, terms);
     if (!(outcome instanceof ModelFault)) {
       pin(call.request.model, outcome.reply.served);
-      return { ...outcome, reply: marked(call, noting(outcome.reply, changes)) };
+      return { ...outcome, reply: noting(outcome.reply, changes) };
     }
     if (outcome instanceof RejectedReply) await setAside(call, asker, outcome.reply);
 

@@ -7,9 +7,9 @@ import { changesIn } from '../../core/calls/served.js';
 import type { Cause } from '../../core/events/cause.js';
 import { isModelReplied } from '../../core/events/episode-facts.js';
 import type { Fact } from '../../core/events/fact.js';
-import { ABANDONED, UNWANTED_TRACE } from '../../core/replies/ending.js';
+import { ABANDONED } from '../../core/replies/ending.js';
 import { jsonParts } from '../../core/replies/json-object-in.js';
-import { firstTraceTag, partThinking, withoutThinking } from '../../core/replies/thinking.js';
+import { partThinking, withoutThinking } from '../../core/replies/thinking.js';
 import { digest } from '../../core/values/hash.js';
 import { excerpt } from '../../core/values/text.js';
 
@@ -17,8 +17,6 @@ import { excerpt } from '../../core/values/text.js';
 const FEWEST = 10;
 /** A server that lets a smaller share of replies leave their schema is taken to hold them to it. */
 const SLIPS = 1 / 3;
-/** Under `think: false`, each clean reply excuses this much of a trace. */
-const STRAY_TRACES = 1 / 20;
 /** Characters. A longer trace does not come twice by chance. */
 const TELLING_TRACE = 200;
 
@@ -29,17 +27,6 @@ const INSIST = 'To go on regardless, resume with --limit unusable=1.';
 
 export const traceOf = ({ thinking, text }: Reply): string =>
   thinking || partThinking(text).thinking;
-
-/** Reasoning in tags that the prompt asks for says nothing of the server's switch. */
-function isAskedFor({ messages }: ChatRequest, { thinking, text }: Reply): boolean {
-  const tag = firstTraceTag(text);
-  if (thinking || !tag) return false;
-  return messages.some(({ role, content }) => role !== 'assistant' && content.includes(tag));
-}
-
-export function hasUnwantedTrace(request: ChatRequest, reply: Reply): boolean {
-  return request.think === false && traceOf(reply) !== '' && !isAskedFor(request, reply);
-}
 
 function isHeldToSchema({ schema, omit = [], extra }: ChatRequest, { served }: Reply): boolean {
   const unsent = [...omit, ...changesIn(served).unsent];
@@ -68,26 +55,10 @@ export function watchObedience(): Obedience {
   /** By model and `think`, the replies without a trace. Null once one had a trace. */
   const untraced = new Map<string, number | null>();
   const thinkOfTrace = new LRUCache<string, Think>({ max: 10_000 });
-  /** By model, a cumulative sum that no long run of clean replies takes below zero. */
-  const excessTraces = new Map<string, number>();
   const underSchema = new Map<string, { all: number; free: number }>();
   /** The calls whose replies left their schema, until their rounds say whether they were read. */
   const free = new LRUCache<string, true>({ max: 10_000 });
   let found: Cause | undefined;
-
-  /** For traces from a server that passed the probe of think-check.ts. */
-  function hearOff(model: string, { finish }: Reply): void {
-    const step = finish === UNWANTED_TRACE ? 1 : -STRAY_TRACES;
-    const excess = Math.max(0, (excessTraces.get(model) ?? 0) + step);
-    excessTraces.set(model, excess < FEWEST ? excess : 0);
-    if (excess < FEWEST) return;
-
-    found = {
-      code: 'think_ignored',
-      cause: `${model} has think: false, and ${FEWEST} or more of its latest replies show thinking`,
-      cure: `They count as unreadable. Use a model and a server that can turn thinking off, under a new name. ${INSIST}`,
-    };
-  }
 
   function hearThinking(model: string, think: Think, reply: Reply): void {
     const [key, trace] = [`${model} ${think}`, traceOf(reply)];
@@ -124,7 +95,6 @@ export function watchObedience(): Obedience {
     heard({ request, hash }, reply) {
       if (request.kind !== 'chat') return;
       if (request.think) hearThinking(request.model, request.think, reply);
-      if (request.think === false) hearOff(request.model, reply);
       if (reply.finish !== 'stop' || !isHeldToSchema(request, reply)) return;
 
       const counts = underSchema.get(request.model) ?? { all: 0, free: 0 };

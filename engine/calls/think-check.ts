@@ -1,90 +1,65 @@
 // A trace under `think: false` means that the server ignores the switch, or only that the model slipped.
-// A slip comes again with its seed, so pausing at it would end the sweep for good. A probe tells the two
-// apart. Until then no trace is stored, so that a mended server's replies are the only ones. After it,
-// the slip is stored as a reply that cannot be read, so that it counts as a fault and gives no answer.
+// Either way the reply is of another condition, so it is set aside, and the call is drawn again. A slip
+// comes again with its seed, so each draw has its own. Only a replica that does nothing else is to blame.
 import { ModelFault } from '../../adapters/models/fault.js';
-import type { Call, ChatRequest, Reply } from '../../core/calls/call.js';
-import { UNWANTED_TRACE } from '../../core/replies/ending.js';
+import type { Call, Reply, Request } from '../../core/calls/call.js';
+import { firstTraceTag } from '../../core/replies/thinking.js';
+import { samplingSeed } from '../../core/values/random.js';
 import { excerpt } from '../../core/values/text.js';
-import { hasUnwantedTrace, traceOf } from './obedience.js';
-import { sharedProbes, type Finding, type SendProbe } from './probes.js';
+import { traceOf } from './obedience.js';
 import type { Slot } from './slots.js';
 
-/** A model that thinks does so here, and one that does not is done in a few tokens. */
-const PROBE = { role: 'user', content: 'What is 17 times 23? Give the number alone.' } as const;
-const PROBE_TOKENS = 256;
+const MOST_DRAWS = 5;
+const MOST_IN_A_ROW = 10;
 
 const CURE =
-  'Start the server with a chat template that can turn thinking off, and resume. For a model that always thinks, give think a level, under a new name.';
+  'Start the server with a chat template that can turn thinking off, and resume. For a model that cannot stop, give think a level or leave it out, under a new name.';
 
-type Replica = Pick<Slot, 'url' | 'host'>;
+export function hasUnwantedTrace(request: Request, reply: Reply): boolean {
+  if (request.kind !== 'chat' || request.think !== false || !traceOf(reply)) return false;
 
-/** One worker's knowledge of one sweep's replicas. */
-export interface ThinkCheck {
-  /** Whether a marked reply has to be set aside, and its call made again after a probe. */
-  doubts(call: Call, replica: Replica, reply: Reply): boolean;
-  /** Probes a replica that is in doubt. */
-  faultOf(call: Call, replica: Replica, send: SendProbe): Finding;
+  // Reasoning in tags that the prompt asks for says nothing of the server's switch.
+  const tag = firstTraceTag(reply.text);
+  if (reply.thinking || !tag) return true;
+  return !request.messages.some(
+    ({ role, content }) => role !== 'assistant' && content.includes(tag),
+  );
 }
 
-interface Doubt {
-  request: ChatRequest;
-  trace: string;
-  /** The hashes of the calls that were set aside. */
-  calls: Set<string>;
-  shared: ReturnType<typeof sharedProbes>;
+/** What is sent for a call's draw, counted from 1. The reply is stored under the call's own hash. */
+export function drawOf(call: Call, draw: number): Call {
+  return draw === 1 ? call : { ...call, seed: samplingSeed(call.seed, draw) };
 }
 
-export function markedIfThought({ request }: Call, reply: Reply): Reply {
-  const hasThought = request.kind === 'chat' && hasUnwantedTrace(request, reply);
-  return hasThought ? { ...reply, finish: UNWANTED_TRACE } : reply;
-}
+/** Gives nothing for a reply that stands. A fault that is `passing` asks for the next draw. */
+export type ThinkCheck = (
+  request: Request,
+  draw: number,
+  replica: Pick<Slot, 'url' | 'host'>,
+  reply: Reply,
+) => ModelFault | undefined;
 
-async function probe({ request, trace }: Doubt, host: Replica['host'], send: SendProbe): Finding {
-  // A system prompt can turn thinking on. Tools would make a small model ramble.
-  const messages = [...request.messages.filter(({ role }) => role === 'system'), PROBE];
-  const max_tokens = Math.max(request.max_tokens, PROBE_TOKENS);
-  const asked = { ...request, max_tokens, tools: undefined, messages };
-  const reply = await send(asked);
-
-  // A probe that is refused or cut shows nothing, and a marked reply does no harm.
-  if (reply instanceof ModelFault) return reply.kind === 'passing' ? reply : undefined;
-  if (!hasUnwantedTrace(asked, reply)) return undefined;
-
-  const cause = `${request.model} at ${host} thinks although it has think: false: ${excerpt(trace, 100)}`;
-  return new ModelFault('lasting', { code: 'think_ignored', cause, cure: CURE });
-}
-
+/** One worker's, for one sweep. */
 export function createThinkCheck(): ThinkCheck {
   /** By replica and model. */
-  const doubts = new Map<string, Doubt>();
-  /** A probe speaks only for the calls that led to it, since the server may be another by the next. */
-  const excused = new Set<string>();
+  const inARow = new Map<string, number>();
 
-  return {
-    doubts({ request, hash }, { url }, reply) {
-      if (request.kind !== 'chat' || request.think !== false) return false;
-      if (excused.delete(`${url} ${hash}`) || reply.finish !== UNWANTED_TRACE) return false;
+  return (request, draw, { url, host }, reply) => {
+    if (request.kind !== 'chat' || request.think !== false) return undefined;
 
-      const key = `${url} ${request.model}`;
-      const { calls = new Set<string>(), shared = sharedProbes() } = doubts.get(key) ?? {};
-      doubts.set(key, { request, trace: traceOf(reply), calls: calls.add(hash), shared });
-      return true;
-    },
+    const key = `${url} ${request.model}`;
+    const count = hasUnwantedTrace(request, reply) ? (inARow.get(key) ?? 0) + 1 : 0;
+    inARow.set(key, count % MOST_IN_A_ROW);
+    if (count === 0) return undefined;
 
-    async faultOf({ request }, { url, host }, send) {
-      const key = `${url} ${request.model}`;
-      const doubt = doubts.get(key);
-      if (!doubt) return undefined;
+    const fault = (kind: ModelFault['kind'], where: string, cure: string): ModelFault => {
+      const cause = `${request.model} thinks although it has think: false, ${where}: ${excerpt(traceOf(reply), 100)}`;
+      return new ModelFault(kind, { code: 'think_ignored', cause, cure });
+    };
+    if (count === MOST_IN_A_ROW)
+      return fault('lasting', `${count} times in a row at ${host}`, CURE);
 
-      return doubt.shared(key, async () => {
-        const fault = await probe(doubt, host, send);
-        if (fault) return fault;
-
-        for (const hash of doubt.calls) excused.add(`${url} ${hash}`);
-        doubts.delete(key);
-        return undefined;
-      });
-    },
+    const cure = `If it does so only here, give up on the episode. Otherwise: ${CURE}`;
+    return fault(draw < MOST_DRAWS ? 'passing' : 'episode', `in ${draw} draws of one call`, cure);
   };
 }

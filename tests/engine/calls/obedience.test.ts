@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { sum } from 'd3-array';
-import { watchObedience } from '../../../engine/calls/obedience.js';
 import { preflight } from '../../../engine/sweeps/preflight.js';
 import { connect } from '../../../services/client/connect.js';
 import { readTable } from '../../../services/client/read-table.js';
@@ -55,7 +54,7 @@ describe('think', () => {
     thinkWith(() => 'Let me see.');
     expect((await play('off', { think: false })).paused).toMatchObject({
       code: 'think_ignored',
-      cause: `gpu/small at ${new URL(server.openaiUrl).host} thinks although it has think: false: Let me see.`,
+      cause: `gpu/small thinks although it has think: false, 10 times in a row at ${new URL(server.openaiUrl).host}: Let me see.`,
     });
 
     thinkWith(() => '\n\n');
@@ -70,93 +69,42 @@ describe('think', () => {
     server.script.chat = (asked) =>
       `${isStray(asked) ? 'Three.</think>' : ''}${validReply(asked, asked.seed)}`;
   }
-  const isProbe = ({ messages }) => messages.at(-1).content.includes('17 times 23');
 
-  test('a stray tag that its seed always brings is unreadable, once a probe has come through', async () => {
+  test('a slip that its seed always brings is drawn again, the same way in every run', async () => {
     let unlucky;
-    let probes = 0;
-    server.script.fault = (asked, response) =>
-      isProbe(asked) && probes++ === 0 && sendJson(response, 429, { error: 'Slow down' });
     strayWhen(({ seed }) => seed === (unlucky ??= seed));
     const { state, spend } = await play('stray', { think: false });
+    await play('stray-again', { think: false });
 
-    const calls = await collect(readTable(api, 'stray', 'calls'));
-    expect(state).toBe('complete');
-    expect(calls.filter(({ thinking }) => thinking)).toMatchObject([
-      { thinking: 'Three.', finish: 'unwanted_trace', valid: false },
-    ]);
-    // The probe, and the reply that was set aside.
-    expect([probes, sum(spend, (row) => row.calls)]).toEqual([2, calls.length + 2]);
+    const [calls, again] = await Promise.all(
+      ['stray', 'stray-again'].map((name) => collect(readTable(api, name, 'calls'))),
+    );
+    expect([state, sum(spend, (row) => row.calls)]).toEqual(['complete', calls.length + 1]);
+    expect(calls.filter(({ thinking, valid }) => thinking || !valid)).toEqual([]);
+    expect(again).toEqual(calls);
   });
 
-  const flawsOf = ({ replies }) => [
-    sum(replies, (it) => it.unreadable),
-    sum(replies, (it) => it.replies),
-  ];
+  test('a prompt that always brings one fails its episode, and says why', async () => {
+    let unlucky;
+    strayWhen(
+      ({ messages }) => JSON.stringify(messages) === (unlucky ??= JSON.stringify(messages)),
+    );
+    const { paused, failures } = await play('prompt', { think: false });
 
-  test.each([
-    [
-      'cut',
-      200,
-      { model: 'small-v1', choices: [{ message: { content: 'Let me' }, finish_reason: 'length' }] },
-    ],
-    ['refused', 400, { error: 'No sums here' }],
-  ])(
-    'a probe that is %s fails no episode, and the slip gives no answer',
-    async (name, code, body) => {
-      let unlucky;
-      strayWhen(({ seed }) => seed === (unlucky ??= seed));
-      server.script.fault = (asked, response) => isProbe(asked) && sendJson(response, code, body);
-      const status = await play(name, { think: false });
-      expect([status.state, flawsOf(status)[0]]).toEqual(['complete', 1]);
-    },
-  );
+    expect(paused).toBeNull();
+    expect(failures).toMatchObject([
+      { cause: expect.stringContaining('in 5 draws of one call: Three.') },
+    ]);
+  });
 
-  test('a server that passed a probe is probed again when it begins to think', async () => {
-    let [unlucky, isIgnoring] = [undefined, false];
-    strayWhen(({ seed }) => {
-      isIgnoring ||= server.counts.calls > 10;
-      return isIgnoring || seed === (unlucky ??= seed);
-    });
-    expect((await play('late', { think: false })).paused?.cause).toContain('thinks although');
+  test('a server that begins to think late spoils no reply', async () => {
+    strayWhen(() => server.counts.calls > 4);
+    expect((await play('late', { think: false })).paused?.code).toBe('think_ignored');
 
     server.reset();
-    const status = await resume('late');
-    expect([status.state, flawsOf(status)[0]]).toEqual(['complete', 1]);
-  });
-
-  test('the probe has the system prompt of the call that thought', async () => {
-    strayWhen(({ messages }) => messages[0].content.includes('/think'));
-    const { paused } = await play('one', { think: false }, { 'model.system': ['Hi.', '/think'] });
-    expect(paused?.cause).toContain('thinks although');
-  });
-
-  test('ten traces in a row count, however many clean replies came before', () => {
-    const obedience = watchObedience();
-    const call = {
-      request: { kind: 'chat', model: 'm', think: false, schema: null, messages: [] },
-    };
-    const hear = (count: number, finish: string) => {
-      for (let at = 0; at < count; at++) obedience.heard(call, { finish, text: '3', served: 'm' });
-      return obedience.thinkIgnored()?.code;
-    };
-    const found = [hear(9, 'unwanted_trace'), hear(10_000, 'stop'), hear(9, 'unwanted_trace')];
-    expect([...found, hear(1, 'unwanted_trace')]).toEqual([
-      ...found.map(() => undefined),
-      'think_ignored',
-    ]);
-  });
-
-  test('a model that thinks about the experiment and not about the probe pauses it', async () => {
-    strayWhen((asked) => !isProbe(asked));
-    const { paused } = await play('choosy', { think: false });
-    expect(paused?.cause).toBe(
-      'gpu/small has think: false, and 10 or more of its latest replies show thinking',
-    );
-
-    const status = await resume('choosy', { unusable: 1 });
-    const [unreadable, replies] = flawsOf(status);
-    expect([status.state, unreadable]).toEqual(['complete', replies]);
+    expect((await resume('late')).state).toBe('complete');
+    const calls = await collect(readTable(api, 'late', 'calls'));
+    expect(calls.filter(({ thinking, valid }) => thinking || !valid)).toEqual([]);
   });
 
   test('reasoning in tags that the prompt asks for does not, but a trace before it does', async () => {
