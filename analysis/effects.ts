@@ -266,17 +266,6 @@ export function effectsIn(evidence: Evidence): Effects {
       effects.trends.push(...withMeans(slopes, evidence, isNamed && named.test === 'trend').means);
     }
   }
-
-  const byMeasure = group(effects.contrasts, ({ measure }) => measure);
-  for (const whole of [...effects.mainEffects, ...effects.trends]) {
-    const cells = new Set(whole.cells);
-    whole.comparison.restsOn = byMeasure
-      .get(whole.measure)
-      ?.filter(
-        (it) => it !== whole && it.axis === whole.axis && it.cells.every((cell) => cells.has(cell)),
-      )
-      .map(({ comparison }) => comparison);
-  }
   return effects;
 }
 

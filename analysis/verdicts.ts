@@ -61,7 +61,7 @@ export function judge(claims: readonly Claim[], looks: Looks = {}): Map<Claim, V
   return new Map(verdicts.map((it) => [it.claim, asLead(it)]));
 }
 
-/** A fault can cancel or thin out in a sum of contrasts, and still have made each one that it touched. */
+/** A fault can cancel in a difference of two contrasts, and still have made both. */
 function withParts(own: Verdict, verdicts: Map<Claim, Verdict>): Verdict {
   const part = own.claim.restsOn?.find(
     (it) => it.doubt && verdicts.get(it)?.reason === it.doubt.reason,

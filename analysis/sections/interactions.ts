@@ -28,6 +28,11 @@ export interface Interaction extends Result {
 export function interactionsIn(evidence: Evidence, contrasts: Effect[]): Interaction[] {
   const axes = axesByInterest(evidence);
   const byAxis = group(contrasts, ({ axis }) => axis);
+  const byFirstCell = group(
+    contrasts,
+    ({ measure }) => measure,
+    ({ cells }) => cells[0],
+  );
 
   return everyPair(axes).flatMap(([axis, by]) => {
     const order = [...valuesOf(evidence.cells, by)];
@@ -50,8 +55,14 @@ export function interactionsIn(evidence: Evidence, contrasts: Effect[]): Interac
       const name = `whether the effect of ${effect} differs at ${nameOf(pick(at.labels, [by]))}`;
       const plain = contrast(name, [...armsOf(at), ...armsOf(first)], [1, -1, -1, 1]);
       const obstacle = plain.obstacle ?? evidence.obstacleTo(at.measure);
-      const comparison = { ...plain, obstacle, restsOn: [at.comparison, first.comparison] };
-      const confound = evidence.confoundIn([...at.cells, ...first.cells]);
+      const cells = [...at.cells, ...first.cells];
+      // It is the same sum of cells along either axis.
+      const restsOn = cells
+        .flatMap((cell) => byFirstCell.get(at.measure)?.get(cell) ?? [])
+        .filter((it) => it.cells.every((cell) => cells.includes(cell)))
+        .map(({ comparison }) => comparison);
+      const comparison = { ...plain, obstacle, restsOn };
+      const confound = evidence.confoundIn(cells);
       return { by, at, first, labels, effect, confound, comparison, claim: comparison };
     });
   });

@@ -315,51 +315,21 @@ test('the same question under four ids is one cluster', async () => {
   expect(rows('contrasts')[0].p).toBe(2 / 2 ** 6);
 });
 
-describe('what rests on a withheld contrast', () => {
-  const cut = [call({ finish: 'length' })];
-  const verdictsIn = (rows) => [...new Set(rows.map(({ verdict }) => verdict))];
-  const grid = cross(['a', 'b'], [1, 5], (arm, gain) => ({ arm, gain }));
-
-  test('is withheld as an interaction, in which the faults cancel', async () => {
-    const { rows, findings } = await analysed({
-      cells: grid,
-      episode: ({ arm, gain, seed }) => ({
-        y: noise(arm, gain, seed) + (arm === 'b' ? 10 * gain : 0),
-        calls: arm === 'b' ? cut : [call()],
-      }),
-    });
-    expect(rows('interactions')).toMatchObject([
-      { verdict: 'withheld', reason: expect.stringContaining('raise max_tokens') },
-    ]);
-    expect(findings.join()).not.toContain('depends on');
+test.each([
+  ['arm', 'gain'],
+  ['gain', 'arm'],
+])('an interaction of withheld contrasts is withheld, with the axes %s and %s', async (...axes) => {
+  const cells = cross(['a', 'b'], [1, 5], (arm, gain) => ({ arm, gain }));
+  const { rows, findings } = await analysed({
+    cells: cells.map((cell) => Object.fromEntries(axes.map((axis) => [axis, cell[axis]]))),
+    primary: { measure: 'y', axis: axes[0] },
+    episode: ({ arm, gain, seed }) => ({
+      y: noise(arm, gain, seed) + (arm === 'b' ? 10 * gain : 0),
+      calls: [call(arm === 'b' ? { finish: 'length' } : {})],
+    }),
   });
-
-  test('is withheld as a main effect, and as a primary test passes nothing on', async () => {
-    const { rows, stated } = await analysed({
-      cells: grid,
-      primary: { measure: 'y', axis: 'arm' },
-      episode: ({ arm, gain, seed }) => ({
-        y: noise(arm, gain, seed) + (arm === 'b' ? 10 : 0) + 10 * gain,
-        calls: (arm === 'b') === (gain === 1) ? cut : [call()],
-      }),
-    });
-    expect(verdictsIn(rows('main_effects'))).toEqual(['withheld']);
-    expect(stated).toEqual([]);
-  });
-
-  test('is withheld as a trend', async () => {
-    const { rows } = await analysed({
-      cells: [1, 2, 3, 4].map((gain) => ({ gain })),
-      episode: ({ gain, seed }) => ({
-        y: noise(gain, seed) + 10 * gain,
-        calls: gain === 1 || gain === 4 ? [call()] : cut,
-      }),
-    });
-    expect(rows('contrasts').map(({ verdict }) => verdict)).toEqual([
-      'withheld',
-      'withheld',
-      'effect',
-    ]);
-    expect(verdictsIn(rows('trends'))).toEqual(['withheld']);
-  });
+  expect(rows('interactions')).toMatchObject([
+    { verdict: 'withheld', reason: expect.stringContaining('raise max_tokens') },
+  ]);
+  expect(findings.join()).not.toContain('depends on');
 });
