@@ -2,7 +2,8 @@
 import { range, sum } from 'd3-array';
 import type { EpisodeRow } from '../../adapters/postgres/episodes.js';
 import { isFirstAsked } from '../../core/calls/kinds.js';
-import { askOf } from '../../core/calls/tools.js';
+import { askOf, turnNumberOf } from '../../core/calls/tools.js';
+import { speakerOf } from '../../core/episode/round-context.js';
 import { isModelReplied } from '../../core/events/episode-facts.js';
 import type { Fact } from '../../core/events/fact.js';
 import { agentText, type SeatOrName } from '../../core/fork/agents.js';
@@ -62,6 +63,21 @@ function refuseUnlike(change: Change, other: Change, { agent, agent_name }: Fork
   if (canonical(change.seat) !== canonical(other.seat)) {
     throw new InputError(
       `${agentText(agent ?? agent_name ?? '')} has different models in the episodes; give a whole one with --set model=…, or name the episodes`,
+    );
+  }
+}
+
+/** An earlier fork forced the turn after an agent's tool calls. Drawn anew, the agent may never reach it. */
+function expectForcedTurns({ episode }: EpisodeSetting, round: number, kept: string[] = []): void {
+  for (const { reply, round: forcedIn } of episode.fork?.treatments ?? []) {
+    if (!reply || forcedIn < round) continue;
+
+    const [ask, turn] = [askOf(reply.purpose), turnNumberOf(reply.purpose)];
+    const before = speakerOf(turn === 2 ? ask : `${ask}/${turn - 1}`, reply.agent);
+    if (turn === 1 || (forcedIn === round && kept.includes(before))) continue;
+
+    throw new InputError(
+      `in round ${forcedIn}, agent ${reply.agent} called tools before its forced reply. This fork would draw those calls anew, and could lose that reply; fork a later moment`,
     );
   }
 }
@@ -144,6 +160,7 @@ export function treating(
     const { parent, setting, rounds } = played;
     const { round } = order;
     if (round === 'all') {
+      if (study.code) expectForcedTurns(setting, 1);
       const from = (at: number): Treatment => ({
         sweep: sweep.name,
         round: at,
@@ -171,12 +188,14 @@ export function treating(
 
     if (change.reply) {
       const preceding = await tryReply(await trialOf(played, round), arms.treated, change.reply);
+      if (study.code) expectForcedTurns(setting, round, preceding);
       if (sum(preceding, ({ length }) => length) <= LONGEST_PRECEDING)
         return { treatments, preceding, purpose };
       throw new InputError(
         `round ${round} has ${counted(preceding.length, 'ask')} before that reply, which is too many to keep; force an earlier one`,
       );
     }
+    if (study.code) expectForcedTurns(setting, round);
     if (first) return { treatments };
 
     const doubts = await tryChange(await trialOf(played, round), arms, forget);

@@ -718,6 +718,12 @@ describe('a forced reply of an agent that called tools', () => {
     expect(
       await outcomes(again.name, (it) => it.arm === 'treated' && it.parent_arm === 'treated'),
     ).toEqual(forced);
+
+    for (const earlier of [
+      { round: 'all' },
+      { round: 1, agent: 'ann', set: { model: 'gpu/large' } },
+    ])
+      await expect(runFork(lab.api, name, earlier)).rejects.toThrow('could lose that reply');
   });
 });
 
