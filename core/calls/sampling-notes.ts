@@ -3,7 +3,7 @@ import type { Cell } from '../cells/cell.js';
 import { modelsOfCell } from '../fork/seats.js';
 import type { Endpoints } from './endpoint.js';
 import { splitModelName } from './model.js';
-import { changesIn, UNNAMED } from './served.js';
+import { changesIn, isVersion } from './served.js';
 import type { Usage } from './spend.js';
 
 const OLLAMA_DIGEST = /^[0-9a-f]{12}\b/;
@@ -14,7 +14,7 @@ export function samplingNotes(cells: Cell[], usage: Usage[], endpoints: Endpoint
 
   return groups(models, ({ name }) => name).flatMap(([name, settings]) => {
     const served = usage.flatMap((row) =>
-      row.model === name && row.served !== UNNAMED ? row.served : [],
+      row.model === name && isVersion(row.served) ? row.served : [],
     );
     if (served.length === 0) return [];
 

@@ -7,6 +7,10 @@ import { splitModelName, thinkSchema, type Think } from './model.js';
 
 /** For a reply that came as an error, which names no model. */
 export const UNNAMED = '(not named)';
+/** For a reply that was paid for and not used, since the server ignored `think` or left a tool call unparsed. */
+export const SET_ASIDE = '(set aside)';
+
+export const isVersion = (served: string): boolean => served !== UNNAMED && served !== SET_ASIDE;
 
 /** A server's refusal leaves a field unsent. The rest is from sweeps that ran under an endpoint's `think` or `omit`. */
 export interface Changes {

@@ -5,7 +5,7 @@ import type { Limits } from '../sweep/file.js';
 import { counted } from '../values/text.js';
 import type { Endpoints } from './endpoint.js';
 import { splitModelName } from './model.js';
-import { servedAs, UNNAMED } from './served.js';
+import { servedAs, isVersion, SET_ASIDE } from './served.js';
 
 export const tokensSchema = z.object({
   input_tokens: z.number(),
@@ -79,7 +79,7 @@ export function totalsOf(spend: Omit<Spend, 'served' | 'reused' | 'unmetered'>[]
 }
 
 /** A generation that came as an error has no counts, even from a server that gives them. */
-const isUnmetered = ({ unmetered, served }: Spend): boolean => unmetered > 0 && served !== UNNAMED;
+const isUnmetered = ({ unmetered, served }: Spend): boolean => unmetered > 0 && isVersion(served);
 
 /** The reason to pause, if the spend has reached a limit or cannot be held to one. */
 export function limitReached(limits: Limits, spend: Spend[]): Cause | null {
@@ -114,9 +114,9 @@ export function limitReached(limits: Limits, spend: Spend[]): Cause | null {
 /** The reason to pause, if a model's `fresh` replies come from another version than its earlier ones. */
 export function modelChange(fresh: Usage[], all: Usage[]): Cause | null {
   const versionOf = ({ served }: Usage): string => servedAs(served, { unsent: [] });
-  const named = all.filter((row) => versionOf(row) !== UNNAMED);
+  const named = all.filter((row) => isVersion(versionOf(row)));
 
-  for (const now of fresh.filter((row) => versionOf(row) !== UNNAMED)) {
+  for (const now of fresh.filter((row) => isVersion(versionOf(row)))) {
     const others = named.filter((row) => row.model === now.model && row.served !== now.served);
     const [before] = others;
     if (!before || others.some((row) => versionOf(row) === versionOf(now))) continue;
@@ -132,7 +132,7 @@ export function modelChange(fresh: Usage[], all: Usage[]): Cause | null {
 
 /** One warning per model that answered under more than one digest or name. */
 export function changedModels(spend: Usage[]): string[] {
-  const named = spend.filter(({ served }) => served !== UNNAMED);
+  const named = spend.filter(({ served }) => isVersion(served));
 
   return groups(named, (row) => row.model)
     .filter(([, rows]) => rows.length > 1)
@@ -140,4 +140,14 @@ export function changedModels(spend: Usage[]): string[] {
       const forms = rows.map((row) => `${row.served} (${counted(row.calls + row.reused, 'call')})`);
       return `${model} changed during the sweep. It answered as ${forms.join(' and as ')}.`;
     });
+}
+
+/** One warning per model of whose replies over a twentieth were set aside. */
+export function setAsideModels(spend: Usage[]): string[] {
+  return groups(spend, (row) => row.model).flatMap(([model, rows]) => {
+    const all = sum(rows, (row) => row.calls);
+    const aside = sum(rows, (row) => (row.served === SET_ASIDE ? row.calls : 0));
+    if (aside <= all / 20) return [];
+    return `Of ${counted(all, 'reply', 'replies')} from ${model}, ${aside} were set aside for a trace under think: false or an unparsed tool call. The results rest on the others.`;
+  });
 }

@@ -33,7 +33,7 @@ import { callOf, type Call, type Reply } from '../../core/calls/call.js';
 import { splitModelName } from '../../core/calls/model.js';
 import type { Quoter } from '../../core/calls/passages.js';
 import { deltaOf, type Prompt } from '../../core/calls/prompt-delta.js';
-import { isReusable, providerIn, UNNAMED } from '../../core/calls/served.js';
+import { isReusable, providerIn, SET_ASIDE } from '../../core/calls/served.js';
 import { messageOf } from '../../core/input/errors.js';
 import { batched } from '../batched.js';
 import type { Context } from '../context.js';
@@ -243,7 +243,7 @@ export async function askFor(
   /** Like a probe, it is spend under a hash that no episode asks for. It is no version of the model. */
   async function setAside({ request }: Call, asker: Asker, reply: Reply): Promise<void> {
     const aside = callOf(request, randomInt(2 ** 31), 'rejected');
-    await store(aside, asker, unpaid({ ...reply, served: UNNAMED }));
+    await store(aside, asker, unpaid({ ...reply, served: SET_ASIDE }));
   }
 
   /** Says of each reply whether it was the first. */

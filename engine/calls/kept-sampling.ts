@@ -16,7 +16,14 @@ import {
   splitModelName,
   type OptionalSettings,
 } from '../../core/calls/model.js';
-import { changesIn, servedAs, UNNAMED, type Changes, type Kept } from '../../core/calls/served.js';
+import {
+  changesIn,
+  isVersion,
+  servedAs,
+  UNNAMED,
+  type Changes,
+  type Kept,
+} from '../../core/calls/served.js';
 import type { Cell } from '../../core/cells/cell.js';
 import { withLaterParams } from '../../core/fork/lineage.js';
 import { modelsOfCell } from '../../core/fork/seats.js';
@@ -69,7 +76,7 @@ export async function keptSampling(context: Context, sweep: SweepRow): Promise<K
 
   const usage = await usageOf(context.db, sweep.id);
   const noted = sort(usage, ({ calls, reused }) => -(calls + reused))
-    .filter(({ served }) => served !== UNNAMED)
+    .filter(({ served }) => isVersion(served))
     .map(({ model, served }) => ({ model, ...changesIn(served) }));
 
   const models = noted.map(({ model }) => model);

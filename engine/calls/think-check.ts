@@ -2,7 +2,7 @@
 // Either way the reply is of another condition, so it is set aside, and the call is drawn again. A slip
 // comes again with its seed, so each draw has its own. Only a replica that does nothing else is to blame.
 import { ModelFault } from '../../adapters/models/fault.js';
-import type { Call, Reply, Request } from '../../core/calls/call.js';
+import { isGreedy, type Call, type Reply, type Request } from '../../core/calls/call.js';
 import { firstTraceTag } from '../../core/replies/thinking.js';
 import { samplingSeed } from '../../core/values/random.js';
 import { excerpt } from '../../core/values/text.js';
@@ -48,18 +48,21 @@ export function createThinkCheck(): ThinkCheck {
     if (request.kind !== 'chat' || request.think !== false) return undefined;
 
     const key = `${url} ${request.model}`;
-    const count = hasUnwantedTrace(request, reply) ? (inARow.get(key) ?? 0) + 1 : 0;
+    if (!hasUnwantedTrace(request, reply)) return void inARow.delete(key);
+
+    // A prompt that always slips says no more of the server with each draw.
+    const count = (inARow.get(key) ?? 0) + Number(draw === 1);
     inARow.set(key, count % MOST_IN_A_ROW);
-    if (count === 0) return undefined;
 
     const fault = (kind: ModelFault['kind'], where: string, cure: string): ModelFault => {
       const cause = `${request.model} thinks although it has think: false, ${where}: ${excerpt(traceOf(reply), 100)}`;
       return new ModelFault(kind, { code: 'think_ignored', cause, cure });
     };
     if (count === MOST_IN_A_ROW)
-      return fault('lasting', `${count} times in a row at ${host}`, CURE);
+      return fault('lasting', `in ${count} calls in a row at ${host}`, CURE);
 
-    const cure = `If it does so only here, give up on the episode. Otherwise: ${CURE}`;
-    return fault(draw < MOST_DRAWS ? 'passing' : 'episode', `in ${draw} draws of one call`, cure);
+    const isLast = draw === MOST_DRAWS || isGreedy(request);
+    const cure = `A resume makes the same draws, so if the model thinks only here, give up on the episode. Otherwise: ${CURE}`;
+    return fault(isLast ? 'episode' : 'passing', 'in every draw of one call', cure);
   };
 }

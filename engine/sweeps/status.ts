@@ -5,7 +5,13 @@ import { usageOf } from '../../adapters/postgres/replies.js';
 import { replyCountsOf } from '../../adapters/postgres/reply-counts.js';
 import { listSweeps, pendingOf, type SweepRow } from '../../adapters/postgres/sweeps.js';
 import { liveWorkers } from '../../adapters/postgres/workers.js';
-import { changedModels, priced, totalsOf, type Usage } from '../../core/calls/spend.js';
+import {
+  changedModels,
+  setAsideModels,
+  priced,
+  totalsOf,
+  type Usage,
+} from '../../core/calls/spend.js';
 import { messageOf } from '../../core/input/errors.js';
 import { replyWarnings, type ReplyCount } from '../../core/replies/reply-counts.js';
 import { counted } from '../../core/values/text.js';
@@ -51,7 +57,13 @@ export function warningsOf(sweep: SweepRow, usage: Usage[], replies: ReplyCount[
       (row) =>
         `${row.model} reported no token counts for ${counted(row.unmetered, 'call')}, so tokens and cost are too low.`,
     );
-  return [...sweep.warnings, ...changedModels(usage), ...unmetered, ...replyWarnings(replies)];
+  return [
+    ...sweep.warnings,
+    ...changedModels(usage),
+    ...setAsideModels(usage),
+    ...unmetered,
+    ...replyWarnings(replies),
+  ];
 }
 
 export async function statusOf(context: Context, runner: Runner, sweep: SweepRow): Promise<Status> {

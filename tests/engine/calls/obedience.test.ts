@@ -36,9 +36,9 @@ afterAll(async () => {
   await Promise.all([server.stop(), space.close(), ollamaV1.close()]);
 });
 
-async function play(name: string, model: object, grid = {}) {
+async function play(name: string, model: object, grid = {}, seeds = 1) {
   const params = { model: { name: 'gpu/small', ...model } };
-  const changes = { seeds: 1, params, grid: { game: 'pgg', ...grid } };
+  const changes = { seeds, params, grid: { game: 'pgg', ...grid } };
   const file = await writeSweep(space, name, 'network-games', changes);
   return runSweep(api, join(space.folder, file));
 }
@@ -52,9 +52,9 @@ function thinkWith(trace: (asked) => string) {
 describe('think', () => {
   test('a trace under false pauses the sweep, and is in no result once the server is mended', async () => {
     thinkWith(() => 'Let me see.');
-    expect((await play('off', { think: false })).paused).toMatchObject({
+    expect((await play('off', { think: false }, {}, 3)).paused).toMatchObject({
       code: 'think_ignored',
-      cause: `gpu/small thinks although it has think: false, 10 times in a row at ${new URL(server.openaiUrl).host}: Let me see.`,
+      cause: `gpu/small thinks although it has think: false, in 10 calls in a row at ${new URL(server.openaiUrl).host}: Let me see.`,
     });
 
     thinkWith(() => '\n\n');
@@ -84,25 +84,38 @@ describe('think', () => {
     expect(again).toEqual(calls);
   });
 
-  test('a prompt that always brings one fails its episode, and says why', async () => {
-    let unlucky;
-    strayWhen(
-      ({ messages }) => JSON.stringify(messages) === (unlucky ??= JSON.stringify(messages)),
-    );
-    const { paused, failures } = await play('prompt', { think: false });
+  test.each([
+    [1, 5],
+    [0, 1],
+  ])(
+    'a prompt that always brings one at temperature %d fails its episode in %d draws',
+    async (temperature, draws) => {
+      let unlucky;
+      strayWhen(
+        ({ messages }) => JSON.stringify(messages) === (unlucky ??= JSON.stringify(messages)),
+      );
+      const { paused, failures, spend } = await play(`prompt-${draws}`, {
+        think: false,
+        temperature,
+      });
 
-    expect(paused).toBeNull();
-    expect(failures).toMatchObject([
-      { cause: expect.stringContaining('in 5 draws of one call: Three.') },
-    ]);
-  });
+      expect(paused).toBeNull();
+      expect(spend.find(({ served }) => served === '(set aside)').calls).toBe(draws);
+      expect(failures).toMatchObject([
+        { cause: expect.stringContaining('in every draw of one call: Three.') },
+      ]);
+    },
+  );
 
   test('a server that begins to think late spoils no reply', async () => {
-    strayWhen(() => server.counts.calls > 4);
-    expect((await play('late', { think: false })).paused?.code).toBe('think_ignored');
+    strayWhen(() => server.counts.calls > 2);
+    expect((await play('late', { think: false }, {}, 4)).paused?.code).toBe('think_ignored');
 
     server.reset();
-    expect((await resume('late')).state).toBe('complete');
+    expect(await resume('late')).toMatchObject({
+      state: 'complete',
+      warnings: [expect.stringContaining('were set aside for a trace')],
+    });
     const calls = await collect(readTable(api, 'late', 'calls'));
     expect(calls.filter(({ thinking, valid }) => thinking || !valid)).toEqual([]);
   });
@@ -114,7 +127,7 @@ describe('think', () => {
     expect((await play('prompted', model)).state).toBe('complete');
 
     server.script.chat = () => `Let me see.</think>${reasoned}`;
-    expect((await play('doubled', model)).paused?.code).toBe('think_ignored');
+    expect((await play('doubled', model, {}, 3)).paused?.code).toBe('think_ignored');
   });
 
   test('no trace under true pauses the sweep, until the user insists', async () => {
