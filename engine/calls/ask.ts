@@ -113,6 +113,7 @@ export async function askFor(
 
     let retries: Retries | undefined;
     let draw = 1;
+    let thoughtAt: string | undefined;
     try {
       for (;;) {
         givenUp.throwIfAborted();
@@ -129,7 +130,8 @@ export async function askFor(
         if (call.perform) return await store(call, asker, unpaid(await call.perform()));
 
         const endpoint = await endpointFor(call);
-        const slot = await endpoint.slots.take(sweep.id, { home, avoid: retries?.failedAt });
+        const avoid = retries?.failedAt ?? thoughtAt;
+        const slot = await endpoint.slots.take(sweep.id, { home, avoid });
         try {
           await guard.mayPay();
           if (!lease.holds(term)) continue;
@@ -151,6 +153,7 @@ export async function askFor(
               await setAside(call, asker, reply);
               if (thought.kind === 'lasting') await guard.pause(thought.reason);
               if (thought.kind === 'episode') throw thought;
+              thoughtAt = slot.url;
               continue;
             }
 

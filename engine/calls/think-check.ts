@@ -55,14 +55,13 @@ export function createThinkCheck(): ThinkCheck {
     inARow.set(key, count % MOST_IN_A_ROW);
 
     const fault = (kind: ModelFault['kind'], where: string, cure: string): ModelFault => {
-      const cause = `${request.model} thinks although it has think: false, ${where}: ${excerpt(traceOf(reply), 100)}`;
+      const cause = `${request.model} thinks although it has think: false, ${where} at ${host}: ${excerpt(traceOf(reply), 100)}`;
       return new ModelFault(kind, { code: 'think_ignored', cause, cure });
     };
-    if (count === MOST_IN_A_ROW)
-      return fault('lasting', `in ${count} calls in a row at ${host}`, CURE);
+    if (count === MOST_IN_A_ROW) return fault('lasting', `in ${count} calls in a row`, CURE);
 
     const isLast = draw === MOST_DRAWS || isGreedy(request);
-    const cure = `A resume makes the same draws, so if the model thinks only here, give up on the episode. Otherwise: ${CURE}`;
+    const cure = `${CURE} If it thinks only here, give up on the episode: a resume makes the same draws, and at temperature 0 there is just one.`;
     return fault(isLast ? 'episode' : 'passing', 'in every draw of one call', cure);
   };
 }

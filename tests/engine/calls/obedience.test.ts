@@ -14,15 +14,17 @@ import { configFor, writeSweep } from '../../support/sweeps.js';
 const ollamaV1 = createServer((_, response) =>
   sendJson(response, 200, { data: [{ id: 'small', owned_by: 'library' }] }),
 );
-let server, space, api;
+let server, thinker, space, api;
 
 beforeAll(async () => {
   server = await startModelServer();
+  thinker = await startModelServer({ chat: () => '<think>Hm.</think>3' });
   await once(ollamaV1.listen(0, '127.0.0.1'), 'listening');
   const { gpu } = configFor(server).endpoints;
   const endpoints = {
     gpu,
     other: gpu,
+    pair: { ...gpu, urls: [server.openaiUrl, thinker.openaiUrl] },
     hasty: { ...gpu, timeout_seconds: 0.1, patience_seconds: 0.05 },
     v1: { ...gpu, urls: [`http://127.0.0.1:${ollamaV1.address().port}/v1`] },
   };
@@ -33,7 +35,7 @@ beforeAll(async () => {
 beforeEach(() => server.reset());
 afterAll(async () => {
   await api.close();
-  await Promise.all([server.stop(), space.close(), ollamaV1.close()]);
+  await Promise.all([server.stop(), thinker.stop(), space.close(), ollamaV1.close()]);
 });
 
 async function play(name: string, model: object, grid = {}, seeds = 1) {
@@ -102,10 +104,18 @@ describe('think', () => {
       expect(paused).toBeNull();
       expect(spend.find(({ served }) => served === '(set aside)').calls).toBe(draws);
       expect(failures).toMatchObject([
-        { cause: expect.stringContaining('in every draw of one call: Three.') },
+        { cause: expect.stringMatching(/in every draw of one call at 127.*: Three/) },
       ]);
     },
   );
+
+  test('a call is drawn again on another replica', async () => {
+    const model = { name: 'pair/small', think: false };
+    const { state } = await play('pair', model, { agents: 2, rounds: 1, links: 0 }, 4);
+
+    expect(state).toBe('complete');
+    expect(thinker.counts.calls).toBeGreaterThan(0);
+  });
 
   test('a server that begins to think late spoils no reply', async () => {
     strayWhen(() => server.counts.calls > 2);
