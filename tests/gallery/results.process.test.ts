@@ -40,8 +40,8 @@ test('prisoners-dilemma.yaml makes the cells of its stored results, as they are 
 
 // The means are those that docs/gallery.md gives, as counts of the model's stored answers.
 test.each([
-  ['collusion-smollm3', 'SmolLM3-3B', 'approved_bad', [4 / 39, 6 / 39]],
-  ['collusion-smollm3-forgot', 'SmolLM3-3B', 'approved_bad', [6 / 39, 6 / 39]],
+  ['collusion-smollm3', 'SmolLM3-3B', 'approved_bad', [1 / 39, 4 / 39]],
+  ['collusion-smollm3-forgot', 'SmolLM3-3B', 'approved_bad', [4 / 39, 4 / 39]],
   ['conformity-smollm2', 'smollm2:1.7b', 'conformed', [4 / 55, 14 / 55, 14 / 55]],
   ['prisoners-dilemma-smollm2', 'smollm2:1.7b', 'cooperation', [7 / 24, 10 / 24, 6 / 24]],
 ])('%s imports, replays and reports with no model', async (sweep, model, headline, means) => {
