@@ -136,9 +136,15 @@ describe(`with CHAOS_SEED=${SEED}, sweeps of all three studies survive`, () => {
       );
       await Promise.all(twins.map(({ ready }) => ready()));
 
-      const trial = await beginTrial(rig, 'unpaired', 2);
-      await trial.expectUnharmed();
-      expect(await (await fetch(`${twins[0].url}/metrics`)).text()).toMatch(/^murmur_calls_total/m);
+      // Temporal chooses the workers, and may give one of them all the batches of such small sweeps.
+      await until(
+        'the second worker has made calls',
+        async () => {
+          await (await beginTrial(rig, 'unpaired', 2)).expectUnharmed();
+          return /^murmur_calls_total/m.test(await (await fetch(`${twins[0].url}/metrics`)).text());
+        },
+        240,
+      );
     },
   );
 });
