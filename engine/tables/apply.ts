@@ -6,6 +6,7 @@ import {
   type Applied,
 } from '../../adapters/postgres/applied.js';
 import { streamPages } from '../../adapters/postgres/commits.js';
+import type { Sql } from '../../adapters/postgres/database.js';
 import { episodesByName } from '../../adapters/postgres/episodes.js';
 import { upsertRows } from '../../adapters/postgres/metric-rows.js';
 import type { SweepRow } from '../../adapters/postgres/sweeps.js';
@@ -32,7 +33,7 @@ interface Stream {
 }
 
 /** Postgres error classes that blame the rows or the table, so that trying again cannot help. */
-const REFUSAL = /^(22|23|3F|42|54|P0)/;
+const isRefusal = (error: unknown): boolean => /^(22|23|3F|42|54|P0)/.test(codeOf(error) ?? '');
 
 /** The facts that follow `seq`, each once, or undefined if the deliveries leave a gap. */
 function factsAfter(deliveries: Delivery[], seq: number): Fact[] | undefined {
@@ -52,7 +53,12 @@ interface Gap {
   seq: number;
 }
 
-function applyTo(context: Context, sweep: SweepRow, streams: Stream[]): Promise<Gap[]> {
+async function applyTo(
+  context: Context,
+  sql: Sql,
+  sweep: SweepRow,
+  streams: Stream[],
+): Promise<Gap[]> {
   const byId = new Map(streams.map((stream) => [stream.id, stream]));
   const tables = new Map<string, Row[]>();
 
@@ -72,60 +78,68 @@ function applyTo(context: Context, sweep: SweepRow, streams: Stream[]): Promise<
     checkpoint.completed ||= facts.some(({ type }) => type === 'episode.completed');
   }
 
+  if (!(await lockProjection(sql, sweep.id, 'shared')).exists) return [];
+
+  const checkpoints = await lockStreams(sql, sweep.id, [...byId.keys()]);
+  const gaps: Gap[] = [];
+  let events = 0;
+
+  for (const checkpoint of checkpoints) {
+    const stream = byId.get(checkpoint.stream);
+    if (!stream) continue;
+
+    const facts = factsAfter(stream.deliveries, checkpoint.seq);
+    if (!facts) {
+      gaps.push({ stream, seq: checkpoint.seq });
+      continue;
+    }
+    checkpoint.seq += facts.length;
+    events += facts.length;
+    checkpoint.parked ??= stream.refused ?? null;
+
+    try {
+      if (stream.episode && !checkpoint.parked) tabulate(checkpoint, stream.episode, facts);
+    } catch (error) {
+      checkpoint.parked = excerpt(messageOf(error), 300);
+    }
+  }
+
+  for (const [table, rows] of tables) {
+    await upsertRows(sql, { study: studyOf(context, sweep), sweep: sweep.name, table }, rows);
+  }
+  await saveApplied(sql, sweep.id, checkpoints, events);
+  return gaps;
+}
+
+/** The refusal and the parking are under one lock, or a rebuild between them would be undone. */
+function parkIfRefused(context: Context, sweep: SweepRow, stream: Stream): Promise<Gap[]> {
   return context.db.transaction(async (sql) => {
-    if (!(await lockProjection(sql, sweep.id, 'shared')).exists) return [];
+    await lockProjection(sql, sweep.id, 'shared');
+    await sql.query('savepoint applying');
+    try {
+      return await applyTo(context, sql, sweep, [stream]);
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
 
-    const checkpoints = await lockStreams(sql, sweep.id, [...byId.keys()]);
-    const gaps: Gap[] = [];
-    let events = 0;
-
-    for (const checkpoint of checkpoints) {
-      const stream = byId.get(checkpoint.stream);
-      if (!stream) continue;
-
-      const facts = factsAfter(stream.deliveries, checkpoint.seq);
-      if (!facts) {
-        gaps.push({ stream, seq: checkpoint.seq });
-        continue;
-      }
-      checkpoint.seq += facts.length;
-      events += facts.length;
-      checkpoint.parked ??= stream.refused ?? null;
-
-      try {
-        if (stream.episode && !checkpoint.parked) tabulate(checkpoint, stream.episode, facts);
-      } catch (error) {
-        checkpoint.parked = excerpt(messageOf(error), 300);
-      }
+      await sql.query('rollback to savepoint applying');
+      return applyTo(context, sql, sweep, [{ ...stream, refused: excerpt(messageOf(error), 300) }]);
     }
-
-    for (const [table, rows] of tables) {
-      await upsertRows(sql, { study: studyOf(context, sweep), sweep: sweep.name, table }, rows);
-    }
-    await saveApplied(sql, sweep.id, checkpoints, events);
-    return gaps;
   });
 }
 
 /** Postgres does not say whose rows it refused, so the batch is halved until it has to. */
 async function applyOrPark(context: Context, sweep: SweepRow, streams: Stream[]): Promise<Gap[]> {
   try {
-    return await applyTo(context, sweep, streams);
+    return await context.db.transaction((sql) => applyTo(context, sql, sweep, streams));
   } catch (error) {
-    if (!REFUSAL.test(codeOf(error) ?? '')) throw error;
+    const [first, second] = streams;
+    if (!first || !isRefusal(error)) throw error;
+    if (!second) return parkIfRefused(context, sweep, first);
 
-    if (streams.length > 1) {
-      return [
-        ...(await applyOrPark(context, sweep, streams.slice(0, streams.length / 2))),
-        ...(await applyOrPark(context, sweep, streams.slice(streams.length / 2))),
-      ];
-    }
-    const refused = excerpt(messageOf(error), 300);
-    return applyTo(
-      context,
-      sweep,
-      streams.map((stream) => ({ ...stream, refused })),
-    );
+    return [
+      ...(await applyOrPark(context, sweep, streams.slice(0, streams.length / 2))),
+      ...(await applyOrPark(context, sweep, streams.slice(streams.length / 2))),
+    ];
   }
 }
 

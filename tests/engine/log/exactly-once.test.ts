@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { range } from 'd3-array';
 import { pino } from 'pino';
 import { Registry } from 'prom-client';
-import { resetApplied } from '../../../adapters/postgres/applied.js';
+import { parkedOf, resetApplied } from '../../../adapters/postgres/applied.js';
 import { appendToEpisodes, commitsAfter } from '../../../adapters/postgres/commits.js';
 import { pendingEpisodes } from '../../../adapters/postgres/episodes.js';
 import { deleteMetricRows } from '../../../adapters/postgres/metric-schema.js';
@@ -17,6 +17,7 @@ import { createPlayer } from '../../../engine/play/player.js';
 import { relayOnce } from '../../../engine/relay.js';
 import { submitSweep } from '../../../engine/sweeps/submit.js';
 import { projectDelivered } from '../../../engine/tables/from-kafka.js';
+import { rebuild } from '../../../engine/tables/rebuild.js';
 import { loadConfig } from '../../../services/setup/config.js';
 import { copyEmptyDatabase } from '../../support/empty-database.js';
 import { startModelServer, type ModelServer } from '../../support/model-server.js';
@@ -127,6 +128,39 @@ describe('the tables count each event once', () => {
     // Three agents give 5 each: a payoff of 20 - 5 + 1.6 × 15 / 3 = 23.
     expect(await db.query('select count(*), sum(payoff) from network_games.actions')).toEqual([
       { count: EPISODES * AGENTS * ROUNDS, sum: expect.closeTo(23 * EPISODES * AGENTS * ROUNDS) },
+    ]);
+  });
+
+  test('when a missing table is rebuilt just after it refused their rows', async () => {
+    const { db } = context;
+    const sweep = await sweepNamed(context, 'projected');
+    await resetApplied(db, sweep.id);
+    await db.query('drop table network_games.actions cascade');
+
+    const transaction = (work) =>
+      db.transaction(work).catch(async (error) => {
+        await rebuild(context, [sweep]);
+        throw error;
+      });
+    const { subject } = events.at(-1);
+    const own = events.filter((event) => event.subject === subject);
+    await projectDelivered({ ...context, db: { ...db, transaction } }, own);
+
+    expect(await parkedOf(db, sweep.id)).toEqual([]);
+    expect(await db.query('select count(*) from network_games.actions')).toEqual([
+      { count: EPISODES * AGENTS * ROUNDS },
+    ]);
+  });
+
+  test('and an episode whose rows are still refused is parked', async () => {
+    const { db } = context;
+    const sweep = await sweepNamed(context, 'projected');
+    await resetApplied(db, sweep.id);
+    await db.query('drop table network_games.actions cascade');
+    await projectDelivered(context, events);
+
+    expect(await parkedOf(db, sweep.id)).toMatchObject([
+      { count: EPISODES, cause: expect.stringContaining('does not exist') },
     ]);
   });
 });
