@@ -148,6 +148,6 @@ export function setAsideModels(spend: Usage[]): string[] {
     const all = sum(rows, (row) => row.calls);
     const aside = sum(rows, (row) => (row.served === SET_ASIDE ? row.calls : 0));
     if (aside <= all / 20) return [];
-    return `Of ${counted(all, 'reply', 'replies')} from ${model}, ${aside} were set aside for a trace under think: false or an unparsed tool call. The results rest on the others.`;
+    return `Of ${counted(all, 'reply', 'replies')} from ${model}, ${aside} were set aside for a trace under think: false or an unparsed tool call. No result rests on them.`;
   });
 }

@@ -113,7 +113,7 @@ export async function askFor(
 
     let retries: Retries | undefined;
     let draw = 1;
-    let thoughtAt: string | undefined;
+    let avoid: string | undefined;
     try {
       for (;;) {
         givenUp.throwIfAborted();
@@ -130,7 +130,6 @@ export async function askFor(
         if (call.perform) return await store(call, asker, unpaid(await call.perform()));
 
         const endpoint = await endpointFor(call);
-        const avoid = retries?.failedAt ?? thoughtAt;
         const slot = await endpoint.slots.take(sweep.id, { home, avoid });
         try {
           await guard.mayPay();
@@ -145,6 +144,7 @@ export async function askFor(
           const outcome =
             (await endpoint.tools.faultOf(call, slot.url, probe)) ??
             (await pay(drawOf(call, draw), asker, endpoint, slot));
+          avoid = slot.url;
 
           if (!(outcome instanceof ModelFault)) {
             const { reply } = outcome;
@@ -153,7 +153,6 @@ export async function askFor(
               await setAside(call, asker, reply);
               if (thought.kind === 'lasting') await guard.pause(thought.reason);
               if (thought.kind === 'episode') throw thought;
-              thoughtAt = slot.url;
               continue;
             }
 
@@ -163,7 +162,7 @@ export async function askFor(
           }
 
           retries ??= endpoint.retryBudget.open(sweep.id, call);
-          const fault = await retries.spend(outcome, slot.url, async (request) => {
+          const fault = await retries.spend(outcome, async (request) => {
             await guard.mayPay();
             return probe(request);
           });

@@ -19,7 +19,7 @@ export interface Replica {
 export interface Route {
   /** The address whose cache holds this episode's prompts. A round's calls share this object. */
   home: { url: string | undefined };
-  /** The address at which this call last failed. */
+  /** The address at which this call last failed, or brought a reply that was set aside. */
   avoid?: string | undefined;
 }
 

@@ -14,10 +14,8 @@ const BRING_BACK =
 /** One call's part of the budget, from its first fault. */
 export interface Retries {
   failures: number;
-  /** The address at which it last failed. */
-  failedAt?: string;
   /** What a fault comes to: `passing` while the budget lasts. It may `send` a probe to find out. */
-  spend(fault: ModelFault, url: string, send: SendProbe): Promise<ModelFault>;
+  spend(fault: ModelFault, send: SendProbe): Promise<ModelFault>;
   /** The call was answered or given up, so the sweep's next fault begins a new wait. */
   close(): void;
 }
@@ -86,9 +84,8 @@ export function createRetryBudget(name: string, { patience_seconds }: EndpointCo
 
     const retries: Retries = {
       failures: 0,
-      async spend(met, url, send) {
+      async spend(met, send) {
         retries.failures++;
-        retries.failedAt = url;
         const fault = met.isAmbiguous ? await blame(met, send) : met;
         return fault.kind === 'passing' ? escalate(fault) : fault;
       },

@@ -109,7 +109,10 @@ describe('think', () => {
     },
   );
 
-  test('a call is drawn again on another replica', async () => {
+  test('a call is drawn again on another replica, also after that one has failed it', async () => {
+    let met = 0;
+    server.script.fault = (_, response) =>
+      met++ === 0 && sendJson(response, 500, { error: 'Busy' });
     const model = { name: 'pair/small', think: false };
     const { state } = await play('pair', model, { agents: 2, rounds: 1, links: 0 }, 4);
 

@@ -10,7 +10,7 @@ const call = callOf({ kind: 'embed', model: 'gpu/encoder', texts: ['bees'] }, 0,
 const down = passing('unreachable', 'no connection');
 
 const pass = (seconds: number) => jest.advanceTimersByTime(seconds * 1000);
-const spend = (retries: Retries, fault: ModelFault) => retries.spend(fault, URL, async () => fault);
+const spend = (retries: Retries, fault: ModelFault) => retries.spend(fault, async () => fault);
 
 beforeEach(() => void jest.useFakeTimers());
 afterEach(() => void jest.useRealTimers());
