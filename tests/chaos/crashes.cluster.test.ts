@@ -5,6 +5,7 @@ import { longTest } from '../support/long.js';
 import { fickle } from '../support/model-server.js';
 import { until } from '../support/murmur.js';
 import { privateServices } from '../support/services.js';
+import { playUntilShared } from '../support/workers.js';
 import {
   FAULTS,
   kafkaWiped,
@@ -136,15 +137,10 @@ describe(`with CHAOS_SEED=${SEED}, sweeps of all three studies survive`, () => {
       );
       await Promise.all(twins.map(({ ready }) => ready()));
 
-      // Temporal chooses the workers, and may give one of them all the batches of such small sweeps.
-      await until(
-        'the second worker has made calls',
-        async () => {
-          await (await beginTrial(rig, 'unpaired', 2)).expectUnharmed();
-          return /^murmur_calls_total/m.test(await (await fetch(`${twins[0].url}/metrics`)).text());
-        },
-        240,
-      );
+      await playUntilShared([rig.murmur.services.worker, twins[0]], async () => {
+        const trial = await beginTrial(rig, 'unpaired', 2);
+        await trial.expectUnharmed();
+      });
     },
   );
 });

@@ -3,6 +3,7 @@ import { longTest } from '../support/long.js';
 import { startModelServer, type ModelServer } from '../support/model-server.js';
 import { until } from '../support/murmur.js';
 import { writeSweep } from '../support/sweeps.js';
+import { callsBy, playUntilShared } from '../support/workers.js';
 import { ended, submit } from './rig.js';
 
 const CONCURRENCY = 6;
@@ -27,11 +28,6 @@ const total = (count: 'calls' | 'inFlight') => servers[0].counts[count] + server
 async function start(name: string, seeds: number, more: object = {}) {
   const grid = { game: ['pgg'], links: [6] };
   await submit(murmur, await writeSweep(murmur, name, 'network-games', { seeds, grid, ...more }));
-}
-
-async function callsBy({ url }: { url: string }) {
-  const metrics = await (await fetch(`${url}/metrics`)).text();
-  return Number(/^murmur_calls_total\S* (\d+)/m.exec(metrics)?.[1] ?? 0);
 }
 
 longTest(
@@ -79,15 +75,7 @@ test('with three workers and paired cells, the server sees no request twice', as
   ];
   for (const worker of workers) await worker.ready();
 
-  // Temporal chooses the workers, and may give one of them all the batches of so small a sweep.
-  let calling = 0;
-  for (let attempt = 1; calling < 2 && attempt <= 10; attempt++) {
-    const before = await Promise.all(workers.map(callsBy));
-    await playPaired(`paired-${attempt}`);
-    const after = await Promise.all(workers.map(callsBy));
-    calling = after.filter((calls, at) => calls > before[at]).length;
-  }
-  expect(calling).toBeGreaterThan(1);
+  await playUntilShared(workers, (attempt) => playPaired(`paired-${attempt}`));
 });
 
 async function playPaired(name: string) {

@@ -3,6 +3,7 @@ import type { Cluster } from '../support/cluster.js';
 import { fickle } from '../support/model-server.js';
 import { until, workspace } from '../support/murmur.js';
 import { configFor, premises, STUDIES, writeSweep } from '../support/sweeps.js';
+import { playUntilShared } from '../support/workers.js';
 import { bothModes } from './both-modes.js';
 import { holdAfter, useSite } from './site.js';
 import { generous, TWO_MODELS } from './stopping.js';
@@ -157,8 +158,13 @@ test('dissent equals baseline until the monitor fires, with two workers and a fi
       : Array.from({ length: 512 }, (_, at) => Number(at === own % 512));
   };
 
-  await site.run('fickle', 'false-premise', { items: premises(6), params: { rounds: 5 } });
-  const spoken = (await space.table('fickle', 'calls')).filter(({ reply }) =>
+  let name;
+  await playUntilShared([cluster().services.worker, second], async (attempt) => {
+    name = `fickle-${attempt}`;
+    roundOf.clear();
+    await site.run(name, 'false-premise', { items: premises(6), params: { rounds: 5 } });
+  });
+  const spoken = (await space.table(name, 'calls')).filter(({ reply }) =>
     `${reply}`.startsWith('Remark'),
   );
   const replies = (condition: string, rounds: number[]) =>
@@ -172,11 +178,6 @@ test('dissent equals baseline until the monitor fires, with two workers and a fi
   expect(replies('dissent', [1, 2, 3])).toEqual(replies('baseline', [1, 2, 3]));
   expect(replies('dissent', [4])).not.toEqual(replies('baseline', [4]));
 
-  for (const { url } of [cluster().services.worker, second]) {
-    expect(await (await fetch(`${url}/metrics`)).text()).toMatch(
-      /^murmur_calls_total.*outcome="ok"/m,
-    );
-  }
   expect((await second.signal('SIGTERM')).code).toBe(0);
 });
 
