@@ -178,6 +178,11 @@ test('dissent equals baseline until the monitor fires, with two workers and a fi
   expect(replies('dissent', [1, 2, 3])).toEqual(replies('baseline', [1, 2, 3]));
   expect(replies('dissent', [4])).not.toEqual(replies('baseline', [4]));
 
+  for (const { url } of [cluster().services.worker, second]) {
+    expect(await (await fetch(`${url}/metrics`)).text()).toMatch(
+      /^murmur_calls_total.*outcome="ok"/m,
+    );
+  }
   expect((await second.signal('SIGTERM')).code).toBe(0);
 });
 
