@@ -336,6 +336,21 @@ describe('tools', () => {
     ]);
   });
 
+  test('a whole call left in the text goes back too, once the server has parsed others', async () => {
+    const left = 'Sent: {"name": "halve", "arguments": {"number": 2}}';
+    lab.server.script.calls = ({ tools, messages }) =>
+      tools && messages.at(-1).content !== 'Go.'
+        ? [{ name: tools[0].name, arguments: { number: 2 } }]
+        : [];
+    lab.server.script.chat = ({ tools }) => (tools ? left : 'One');
+    await lab.run('left', CODE);
+
+    expect(await lab.table('left', 'tool_calls')).toMatchObject([
+      { tool: '(unreadable)', arguments: left },
+      { tool: 'halve', result: '{"half":1}' },
+    ]);
+  });
+
   test('in text, a call that is no whole JSON goes back to the model too', async () => {
     const call = '{"tool": "halve", "arguments": {"number": 8}';
     lab.server.script.chat = ({ messages }) =>
