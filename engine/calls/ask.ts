@@ -113,7 +113,7 @@ export async function askFor(
 
     let retries: Retries | undefined;
     let draw = 1;
-    let avoid: string | undefined;
+    const tried: string[] = [];
     try {
       for (;;) {
         givenUp.throwIfAborted();
@@ -130,7 +130,7 @@ export async function askFor(
         if (call.perform) return await store(call, asker, unpaid(await call.perform()));
 
         const endpoint = await endpointFor(call);
-        const slot = await endpoint.slots.take(sweep.id, { home, avoid });
+        const slot = await endpoint.slots.take(sweep.id, { home, tried });
         try {
           await guard.mayPay();
           if (!lease.holds(term)) continue;
@@ -144,7 +144,7 @@ export async function askFor(
           const outcome =
             (await endpoint.tools.faultOf(call, slot.url, probe)) ??
             (await pay(drawOf(call, draw), asker, endpoint, slot));
-          avoid = slot.url;
+          tried.push(slot.url);
 
           if (!(outcome instanceof ModelFault)) {
             const { reply } = outcome;
@@ -162,7 +162,7 @@ export async function askFor(
           }
 
           retries ??= endpoint.retryBudget.open(sweep.id, call);
-          const fault = await retries.spend(outcome, async (request) => {
+          const fault = await retries.spend(outcome, slot.url, async (request) => {
             await guard.mayPay();
             return probe(request);
           });

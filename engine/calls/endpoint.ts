@@ -67,7 +67,7 @@ export function createEndpoint(
 
       tools.expectParsed(request, slot.url, reply);
       slot.answered();
-      retryBudget.answered(call);
+      retryBudget.answered(call, slot.url);
       return { reply, replica: slot.host, milliseconds: span.answered(reply) };
     } catch (error) {
       // A call that is given up says nothing of the server.

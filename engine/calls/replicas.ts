@@ -1,4 +1,4 @@
-import { least } from 'd3-array';
+import { least, min } from 'd3-array';
 import { backoff } from '../repeat.js';
 
 /** Failures in a row that trip a replica's circuit breaker. */
@@ -19,8 +19,8 @@ export interface Replica {
 export interface Route {
   /** The address whose cache holds this episode's prompts. A round's calls share this object. */
   home: { url: string | undefined };
-  /** The address at which this call last failed, or brought a reply that was set aside. */
-  avoid?: string | undefined;
+  /** The addresses at which this call failed, or brought a reply that was set aside, in order. */
+  tried?: readonly string[];
 }
 
 export function replicaAt(url: string): Replica {
@@ -35,8 +35,10 @@ export function chooseReplica(up: Replica[], limit: number, route: Route): Repli
   const hasRoom = (replica: Replica): boolean =>
     replica.busy < (sound.includes(replica) ? share : 1);
 
-  const others = up.filter(({ url }) => url !== route.avoid);
-  const allowed = others.some((replica) => sound.includes(replica)) ? others : up;
+  // A call meets every sound replica before it meets one again.
+  const lastTry = ({ url }: Replica): number => route.tried?.lastIndexOf(url) ?? -1;
+  const longestAgo = min(sound, lastTry) ?? Infinity;
+  const allowed = up.filter((replica) => lastTry(replica) <= longestAgo);
 
   const home = sound.find(({ url }) => url === route.home.url);
   if (home && allowed.includes(home)) return hasRoom(home) ? home : undefined;

@@ -14,15 +14,15 @@ const BRING_BACK =
 /** One call's part of the budget, from its first fault. */
 export interface Retries {
   failures: number;
-  /** What a fault comes to: `passing` while the budget lasts. It may `send` a probe to find out. */
-  spend(fault: ModelFault, send: SendProbe): Promise<ModelFault>;
+  /** What a fault at `url` comes to: `passing` while the budget lasts. It may `send` a probe there. */
+  spend(fault: ModelFault, url: string, send: SendProbe): Promise<ModelFault>;
   /** The call was answered or given up, so the sweep's next fault begins a new wait. */
   close(): void;
 }
 
 /** Decides whether a failed call is tried again, fails its episode, or pauses its sweep. */
 export interface RetryBudget {
-  answered(call: Call): void;
+  answered(call: Call, url: string): void;
   open(sweep: number, call: Call): Retries;
 }
 
@@ -35,24 +35,24 @@ export function createRetryBudget(name: string, { patience_seconds }: EndpointCo
   // Per sweep, not per call: a server that is down gets one call at a time, and in a long queue none
   // would come round twice.
   const failingSince = new Map<number, number>();
-  const refusals = new Set<{ settings: string; areOthersAnswered: boolean }>();
+  const refusals = new Set<{ settings: string; answering: Set<string> }>();
   let answeredAt = 0;
 
   function open(sweep: number, call: Call): Retries {
-    const refusal = { settings: settingsOf(call), areOthersAnswered: false };
+    const refusal = { settings: settingsOf(call), answering: new Set<string>() };
     let previousAt = Infinity;
     let loneFailures = 0;
 
     /**
      * An unknown 400 or 403 may be about one prompt, or about the key or a setting. It is the prompt's
-     * if the server answers a request that differs in the prompt alone, and refuses this one again.
+     * if one replica answers a request that differs in the prompt alone, and refuses this one again.
      */
-    async function blame(fault: ModelFault, send: SendProbe): Promise<ModelFault> {
+    async function blame(fault: ModelFault, url: string, send: SendProbe): Promise<ModelFault> {
       if (!refusals.has(refusal)) {
         refusals.add(refusal);
         return new ModelFault('passing', fault.reason);
       }
-      if (refusal.areOthersAnswered) return promptRefused(fault.message);
+      if (refusal.answering.has(url)) return promptRefused(fault.message);
 
       const probed = await send(probeFor(call));
       if (!(probed instanceof ModelFault)) return promptRefused(fault.message);
@@ -84,9 +84,9 @@ export function createRetryBudget(name: string, { patience_seconds }: EndpointCo
 
     const retries: Retries = {
       failures: 0,
-      async spend(met, send) {
+      async spend(met, url, send) {
         retries.failures++;
-        const fault = met.isAmbiguous ? await blame(met, send) : met;
+        const fault = met.isAmbiguous ? await blame(met, url, send) : met;
         return fault.kind === 'passing' ? escalate(fault) : fault;
       },
       close() {
@@ -99,10 +99,10 @@ export function createRetryBudget(name: string, { patience_seconds }: EndpointCo
 
   return {
     open,
-    answered(call) {
+    answered(call, url) {
       answeredAt = Date.now();
       const settings = refusals.size > 0 && settingsOf(call);
-      for (const refusal of refusals) refusal.areOthersAnswered ||= refusal.settings === settings;
+      for (const refusal of refusals) if (refusal.settings === settings) refusal.answering.add(url);
     },
   };
 }

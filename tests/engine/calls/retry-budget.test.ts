@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { passing, type ModelFault } from '../../../adapters/models/fault.js';
+import { faultOf, passing, type ModelFault } from '../../../adapters/models/fault.js';
 import { callOf } from '../../../core/calls/call.js';
 import { endpointSchema } from '../../../core/calls/endpoint.js';
 import { createRetryBudget, type Retries } from '../../../engine/calls/retry-budget.js';
@@ -10,7 +10,7 @@ const call = callOf({ kind: 'embed', model: 'gpu/encoder', texts: ['bees'] }, 0,
 const down = passing('unreachable', 'no connection');
 
 const pass = (seconds: number) => jest.advanceTimersByTime(seconds * 1000);
-const spend = (retries: Retries, fault: ModelFault) => retries.spend(fault, async () => fault);
+const spend = (retries: Retries, fault: ModelFault) => retries.spend(fault, URL, async () => fault);
 
 beforeEach(() => void jest.useFakeTimers());
 afterEach(() => void jest.useRealTimers());
@@ -33,13 +33,26 @@ test('the wait begins anew after a reply, and after a pause', async () => {
   await spend(retries, down);
 
   pass(50);
-  budget.answered(call);
+  budget.answered(call, URL);
   pass(50);
   expect((await spend(retries, down)).kind).toBe('passing');
 
   retries.close();
   pass(3600);
   expect((await spend(budget.open(1, call), down)).kind).toBe('passing');
+});
+
+test.each([
+  [URL, 'prompt_refused'],
+  ['http://b.test', 'request_refused'],
+])('a call that a.test refuses twice, while %s answers others, ends as %s', async (url, code) => {
+  const budget = createRetryBudget('gpu', config);
+  const retries = budget.open(1, call);
+  const refused = faultOf('a.test', 400, {}, 'no');
+
+  expect((await spend(retries, refused)).kind).toBe('passing');
+  budget.answered(call, url);
+  expect((await spend(retries, refused)).reason.code).toBe(code);
 });
 
 test('a Retry-After beyond the patience pauses at once', async () => {
@@ -59,7 +72,7 @@ test.each([
     const kinds = [];
     while (kinds.length < 11) {
       pass(1);
-      budget.answered(call);
+      budget.answered(call, URL);
       kinds.push((await spend(retries, passing(code, 'no'))).kind);
     }
 

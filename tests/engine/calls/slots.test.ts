@@ -217,8 +217,22 @@ describe('replicas', () => {
   test('take over a call that failed on another, which stays its home', async () => {
     const { granted, ask } = endpoint(2, { urls: [A, B] });
     const home = { url: A };
-    await ask(1, 1, { home, avoid: A });
+    await ask(1, 1, { home, tried: [A] });
     expect([granted[0].url, home.url]).toEqual([B, A]);
+  });
+
+  test('each get a call that keeps failing, before any gets it again', async () => {
+    const urls = [A, B, 'http://c.test', 'http://d.test'];
+    const { granted, ask, end } = endpoint(4, { urls });
+    const route = { home: { url: A }, tried: [] as string[] };
+    while (route.tried.length < 8) {
+      await ask(1, 1, route);
+      route.tried.push(granted[0].url);
+      await end();
+    }
+
+    expect(route.tried.slice(0, 4).sort()).toEqual(urls);
+    expect(route.tried.slice(4)).toEqual(route.tried.slice(0, 4));
   });
 
   test('go on while one of them asks for a rest with a 503', async () => {
