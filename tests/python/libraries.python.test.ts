@@ -30,7 +30,7 @@ test('games that are interleaved and resumed end as they do in a plain loop', as
   };
   const keys = { python: file, seeds: 3, grid: { game } };
   const stretch = Math.ceil(
-    sum(Object.values(plain), ({ moves }) => moves) / (process.env.GAMES ? 15 : 3),
+    sum(Object.values(plain), ({ moves }) => moves) / (process.env.GAMES ? 100 : 3),
   );
   const resumed = new Set();
 
